@@ -1,0 +1,1 @@
+"""Decision trees for people who live in spreadsheets."""

@@ -1,0 +1,1 @@
+"""Puts names and meaning on the engine's arrays."""

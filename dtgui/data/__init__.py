@@ -1,0 +1,1 @@
+"""Tables: reading, typing, ordering and writing them."""

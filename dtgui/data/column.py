@@ -1,0 +1,79 @@
+"""One immutable column of a table."""
+
+from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+Kind = Literal["number", "date", "category", "text"]
+EPOCH = datetime(1970, 1, 1)
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """How the column's cells were written, so that later cells and files are read alike."""
+
+    decimal_comma: bool = False
+    date_format: str = ""
+    merged: tuple[tuple[str, str], ...] = ()  # (a spelling, the label that it became)
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Compared by identity: an unchanged column is the same object, which keeps caches simple.
+
+    Numbers are float64, and dates are float64 seconds since `EPOCH`; NaN is blank.
+    Categories and text are int32 positions in `labels`; -1 is blank. Labels are distinct, in no
+    particular order, and some may be unused. A stray word among numbers counts as blank, but
+    `strays` keeps it, as a position in `labels` (-1 for every other row).
+    """
+
+    name: str
+    kind: Kind
+    values: NDArray
+    labels: pd.Index = field(default_factory=lambda: pd.Index([], dtype="str"))
+    strays: NDArray[np.int32] | None = None
+    formula: str | None = None
+    spelling: Spelling = Spelling()
+
+    def __post_init__(self) -> None:
+        self.values.flags.writeable = False
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind in ("number", "date")
+
+    def blanks(self) -> NDArray[np.bool_]:
+        return np.isnan(self.values) if self.is_numeric else self.values < 0
+
+    def text(self, row: int) -> str:
+        """The cell as the grid spells it."""
+        value = self.values[row]
+        if not self.is_numeric:
+            return self.labels[value] if value >= 0 else ""
+        if self.strays is not None and self.strays[row] >= 0:
+            return self.labels[self.strays[row]]
+        return spell(self.kind, value)
+
+    def take(self, rows: NDArray[np.integer]) -> Self:
+        strays = None if self.strays is None else self.strays[rows]
+        return replace(self, values=self.values[rows], strays=strays)
+
+
+def spell(kind: Kind, value: float) -> str:
+    """The shortest text that reads back as exactly this number or date."""
+    if np.isnan(value):
+        return ""
+    if kind == "date":
+        return to_datetime(value).isoformat(" ").removesuffix(" 00:00:00")
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def to_datetime(seconds: float) -> datetime:
+    return EPOCH + timedelta(seconds=float(seconds))

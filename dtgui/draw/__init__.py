@@ -1,0 +1,1 @@
+"""The picture of a tree, for the screen and for files."""

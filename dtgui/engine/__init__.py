@@ -1,0 +1,1 @@
+"""Grows and prunes trees. Arrays in, arrays out; it knows no names."""

@@ -1,0 +1,127 @@
+"""A grown tree, as flat arrays by node."""
+
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+NodePath = tuple[int, ...]  # The branch taken at each step from the root.
+
+
+class Stop(IntEnum):
+    """Why a node was not split."""
+
+    SPLIT = 0
+    PURE = 1
+    DEPTH = 2
+    TOO_FEW_ROWS = 3  # under min-split
+    NO_SPLIT = 4  # no column separates its rows within min-leaf
+    NO_GAIN = 5
+    INSIGNIFICANT = 6
+    PRUNED = 7
+    PINNED = 8
+
+
+@dataclass(frozen=True, eq=False)
+class Tree:
+    """Nodes are numbered breadth first, so children are adjacent and follow their parent.
+
+    A split's rule is the slice `rule_start[node] : rule_start[node + 1]` of `rule_values`. For a
+    number column those are its rising thresholds: branch i takes what is above i of them, and
+    one further branch, if there is one, takes only blanks. For a category column they are the
+    rising codes seen at the node (blank is the code after the last level), and `rule_branches`
+    says where each goes.
+    """
+
+    parent: NDArray[np.int32]  # -1 at the root
+    first_child: NDArray[np.int32]
+    child_count: NDArray[np.int32]  # 0 at a leaf
+    column: NDArray[np.int32]  # -1 at a leaf
+    otherwise: NDArray[np.int32]  # the branch for blanks and unseen categories
+    saw_blanks: NDArray[np.bool_]  # whether the node held blanks in its column
+    score: NDArray[np.float64]
+    stop: NDArray[np.int8]
+    pinned: NDArray[np.bool_]
+    rows: NDArray[np.int64]
+    counts: NDArray[np.int64]  # [node, class], unweighted; no columns for a numeric target
+    stats: NDArray[np.float64]  # [node, class] of weights; or [node, (weight, mean, RSS)]
+    rule_start: NDArray[np.int64]
+    rule_values: NDArray[np.float64]
+    rule_branches: NDArray[np.int32]
+
+    def __len__(self) -> int:
+        return len(self.parent)
+
+    @property
+    def is_regression(self) -> bool:
+        return self.counts.shape[1] == 0
+
+    @cached_property
+    def leaves(self) -> NDArray[np.intp]:
+        return np.flatnonzero(self.child_count == 0)
+
+    @cached_property
+    def predictions(self) -> NDArray:
+        """Each node's mean, or its heaviest class; the first of those that tie."""
+        if self.is_regression:
+            return self.stats[:, 1]
+        heaviest = self.stats.max(axis=1, keepdims=True)
+        return (self.stats >= heaviest * (1 - 1e-9)).argmax(axis=1)
+
+    @cached_property
+    def levels(self) -> list[slice]:
+        """The nodes at each depth, so that a walk over the tree takes one numpy step a level."""
+        levels = [slice(0, 1)]
+        while count := int(self.child_count[levels[-1]].sum()):
+            levels.append(slice(levels[-1].stop, levels[-1].stop + count))
+        return levels
+
+    @cached_property
+    def depth(self) -> NDArray[np.intp]:
+        return np.repeat(np.arange(len(self.levels)), [s.stop - s.start for s in self.levels])
+
+    def children(self, node: int) -> range:
+        first = int(self.first_child[node])
+        return range(first, first + int(self.child_count[node]))
+
+    def rule(self, node: int) -> slice:
+        return slice(self.rule_start[node], self.rule_start[node + 1])
+
+    def lineage(self, node: int) -> list[int]:
+        """The nodes from the root down to this one."""
+        nodes = [int(node)]
+        while nodes[-1]:
+            nodes.append(int(self.parent[nodes[-1]]))
+        return nodes[::-1]
+
+    def branch(self, node: int) -> int:
+        """The node's position among its siblings."""
+        return int(node - self.first_child[self.parent[node]])
+
+    def path(self, node: int) -> NodePath:
+        return tuple(self.branch(step) for step in self.lineage(node)[1:])
+
+    def find(self, path: NodePath) -> int | None:
+        node = 0
+        for branch in path:
+            if branch >= self.child_count[node]:
+                return None
+            node = int(self.first_child[node]) + branch
+        return node
+
+    def below(self, node: int) -> NDArray[np.bool_]:
+        """Marks this node and all its descendants."""
+        marked = np.zeros(len(self), bool)
+        marked[node] = True
+        for level in self.levels[self.depth[node] + 1 :]:
+            marked[level] = marked[self.parent[level]]
+        return marked
+
+    def add_up(self, values: NDArray) -> NDArray:
+        """For each node, the sum of `values` over itself and its descendants."""
+        sums = values.copy()
+        for level in self.levels[:0:-1]:
+            np.add.at(sums, self.parent[level], sums[level].copy())
+        return sums

@@ -1,0 +1,1 @@
+"""A tree as text, code, a workbook or a report."""

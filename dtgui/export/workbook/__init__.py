@@ -1,0 +1,1 @@
+"""An Excel workbook that shows its working."""

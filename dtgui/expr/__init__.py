@@ -1,0 +1,1 @@
+"""One small expression language, for formulas, branch conditions and worked maths."""

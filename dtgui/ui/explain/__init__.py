@@ -1,0 +1,1 @@
+"""Why a split won, and how to overrule it."""
