@@ -1,0 +1,122 @@
+"""The colours, font and icons that the window and its pictures share."""
+
+import colorsys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib.resources import files
+from itertools import count
+
+from PySide6.QtGui import QFont, QFontDatabase, QGuiApplication, QIcon
+
+
+@dataclass(frozen=True)
+class Theme:
+    dark: bool
+    window: str
+    panel: str
+    text: str
+    muted: str
+    border: str
+    accent: str
+    accent_soft: str
+    good: str
+    bad: str
+    good_soft: str
+    bad_soft: str
+
+
+LIGHT = Theme(
+    dark=False,
+    window="#f6f7fa",
+    panel="#ffffff",
+    text="#1b2030",
+    muted="#626b7f",
+    border="#d9dde6",
+    accent="#5a48d8",
+    accent_soft="#eeecfc",
+    good="#17794f",
+    bad="#bb2a20",
+    good_soft="#dcf2e7",
+    bad_soft="#fce9e7",
+)
+DARK = Theme(
+    dark=True,
+    window="#15171e",
+    panel="#1e212b",
+    text="#e9ebf2",
+    muted="#9ba3b6",
+    border="#383d4d",
+    accent="#9d90ff",
+    accent_soft="#2f2c52",
+    good="#5fd3a0",
+    bad="#ff8d84",
+    good_soft="#1c3b31",
+    bad_soft="#46262a",
+)
+
+# After Okabe and Ito, and Paul Tol: neighbours differ in lightness as well as in hue.
+_PALETTE = (
+    *("#e69422", "#2478bd", "#1fa67e", "#cc79a7", "#6cc0ee", "#c4501b", "#d9c93a"),
+    *("#6a4fb3", "#8c6239", "#9fd6b4", "#a12f63", "#7d8a2e", "#f2a9a0", "#55707f"),
+)
+_GOLDEN_TURN = 0.381966
+
+
+def current() -> Theme:
+    """The theme that suits the application's palette."""
+    if QGuiApplication.instance() is None:
+        return LIGHT
+    return DARK if QGuiApplication.palette().window().color().lightness() < 128 else LIGHT
+
+
+def class_colours(classes: Sequence[str], chosen: Mapping[str, str] = {}) -> list[str]:
+    """A colour for each class: the one chosen for it, or else one that no other class has."""
+    taken = {chosen[label].lower() for label in classes if label in chosen}
+    free = (colour for colour in _endless_palette() if colour not in taken)
+    usual = list(zip(classes, _endless_palette(), strict=False))
+    # A choice for one class must not shift the colours of the others.
+    kept = {label: colour for label, colour in usual if label not in chosen and colour not in taken}
+    taken.update(kept.values())
+    return [chosen.get(label) or kept.get(label) or next(free) for label in classes]
+
+
+def _endless_palette() -> Iterator[str]:
+    yield from _PALETTE
+    for step in count():
+        lightness, saturation = (0.42, 0.56, 0.7)[step % 3], 0.45 + step % 7 * 0.05
+        channels = colorsys.hls_to_rgb(step * _GOLDEN_TURN % 1, lightness, saturation)
+        yield "#" + bytes(round(255 * channel) for channel in channels).hex()
+
+
+@lru_cache(maxsize=4096)
+def blend(base: str, other: str, share: float) -> str:
+    """The colour that lies `share` of the way from `base` to `other`."""
+    pairs = zip(bytes.fromhex(base[1:]), bytes.fromhex(other[1:]), strict=True)
+    return "#" + bytes(round(start + (stop - start) * share) for start, stop in pairs).hex()
+
+
+@cache
+def load_fonts() -> None:
+    """Give the bundled font to the running application, once."""
+    for name in ("Inter-Regular.ttf", "Inter-SemiBold.ttf"):
+        data = (files("dtgui.resources") / "fonts" / name).read_bytes()
+        QFontDatabase.addApplicationFontFromData(data)
+
+
+def font(size_px: int = 13, bold: bool = False) -> QFont:
+    load_fonts()
+    inter = QFont("Inter")
+    inter.setPixelSize(size_px)
+    inter.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    return inter
+
+
+def icon_path(name: str) -> str:
+    """Where an icon is, spelled as a stylesheet's url() wants it."""
+    return str(files("dtgui.resources") / "icons" / f"{name}.svg").replace("\\", "/")
+
+
+def icon(name: str) -> QIcon:
+    """The line icons are one grey, which shows on both themes."""
+    return QIcon(icon_path(name))
