@@ -1,0 +1,138 @@
+"""The way back from a project to the one before it, holding only what differs between them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dtgui.analysis.recipe import Recipe
+from dtgui.data.column import Column, Kind, Spelling
+from dtgui.data.moves import RowMove
+from dtgui.data.table import Table
+from dtgui.document.project import Project
+
+
+@dataclass(frozen=True, slots=True)
+class _Cells:
+    """The overwritten cells of an array, by new row, and the cells of its removed rows."""
+
+    rows: NDArray[np.intp]
+    overwritten: NDArray
+    removed: NDArray
+
+    def restore(self, new: NDArray, back: RowMove) -> NDArray:
+        if len(self.rows):
+            new = new.copy()
+            new[self.rows] = self.overwritten
+        return back.carry(new, self.removed)
+
+
+def _cells(old: NDArray, new: NDArray, move: RowMove) -> _Cells:
+    rows = np.empty(0, np.intp)
+    carried = move.carry(old, new[move.added])
+    if carried is not new:
+        bits = f"i{old.itemsize}"  # NaN differs from itself; its bits do not.
+        rows = np.flatnonzero(carried.view(bits) != new.view(bits))
+    return _Cells(rows, carried[rows], old[move.removed])
+
+
+def _strays(column: Column) -> NDArray[np.int32]:
+    return np.full(len(column), -1, np.int32) if column.strays is None else column.strays
+
+
+@dataclass(frozen=True, slots=True)
+class _Patch:
+    """Rebuilds an old column from its successor. Its labels begin with `shared` of the new."""
+
+    name: str
+    kind: Kind
+    formula: str | None
+    spelling: Spelling
+    values: _Cells
+    strays: _Cells | None
+    shared: int
+    other_labels: pd.Index | None
+
+    def restore(self, new: Column, back: RowMove) -> Column:
+        labels = new.labels if self.shared == len(new.labels) else new.labels[: self.shared]
+        if self.other_labels is not None:
+            labels = labels.append(self.other_labels)
+        values = self.values.restore(new.values, back)
+        strays = None if self.strays is None else self.strays.restore(_strays(new), back)
+        return Column(self.name, self.kind, values, labels, strays, self.formula, self.spelling)
+
+
+def _patch(old: Column, new: Column, move: RowMove) -> _Patch | Column:
+    """The old column itself, where a patch would be no smaller."""
+    if old.values.dtype != new.values.dtype:
+        return old
+    values = _cells(old.values, new.values, move)
+    if 2 * len(values.rows) > len(old):
+        return old
+    strays = None if old.strays is None else _cells(old.strays, _strays(new), move)
+    shared = min(len(old.labels), len(new.labels))
+    if old.labels is not new.labels and not old.labels[:shared].equals(new.labels[:shared]):
+        shared = 0
+    # A slice would keep all of the old labels alive; `take` copies.
+    rest = np.arange(shared, len(old.labels))
+    other_labels = old.labels.take(rest) if len(rest) else None
+    return _Patch(
+        old.name, old.kind, old.formula, old.spelling, values, strays, shared, other_labels
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class WayBack:
+    """`successors` gives each old column's position in the new table, and `changed` the rest."""
+
+    move: RowMove
+    successors: NDArray[np.int32] | None  # None when the table is the same
+    changed: Mapping[int, _Patch | Column]
+    table_name: str
+    recipes: tuple[Recipe, ...]
+    colours: Mapping[str, str]
+
+    @property
+    def cells(self) -> int:
+        """How many cells `restore` has to copy."""
+        return len(self.changed) * max(self.move.count_before, self.move.count_after)
+
+    def restore(self, project: Project) -> Project:
+        if self.successors is None:
+            return Project(project.table, self.recipes, self.colours)
+        back, new = self.move.reversed(), project.table.columns
+        columns = []
+        for position, successor in enumerate(self.successors.tolist()):
+            change = self.changed.get(position)
+            if isinstance(change, _Patch):
+                change = change.restore(new[successor], back)
+            columns.append(new[successor] if change is None else change)
+        return Project(Table(tuple(columns), self.table_name), self.recipes, self.colours)
+
+
+def way_back(old: Project, new: Project, move: RowMove) -> WayBack:
+    before, after = old.table, new.table
+    if before is after:
+        return WayBack(move, None, {}, before.name, old.recipes, old.colours)
+    successors = column_successors(before, after)
+    changed: dict[int, _Patch | Column] = {}
+    for position, (column, successor) in enumerate(zip(before.columns, successors, strict=True)):
+        if successor < 0:
+            changed[position] = column
+        elif after.columns[successor] is not column:
+            changed[position] = _patch(column, after.columns[successor], move)
+    positions = np.array(successors, np.int32)
+    return WayBack(move, positions, changed, before.name, old.recipes, old.colours)
+
+
+def column_successors(before: Table, after: Table) -> list[int]:
+    """Each old column's position in the new table, or -1. A renamed column keeps its place."""
+    same_width = len(before.columns) == len(after.columns)
+    return [
+        position
+        if same_width and name not in after and after.columns[position].name not in before
+        else after.positions.get(name, -1)
+        for position, name in enumerate(before.positions)
+    ]

@@ -1,0 +1,31 @@
+"""Everything that the user can change, save and undo."""
+
+import weakref
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from dtgui.analysis.recipe import Recipe
+from dtgui.data.moves import RowMove
+from dtgui.data.table import Table
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    """A table and how to grow its tree. Two recipes are shown side by side.
+
+    `colours` holds the colours that the user chose, as "#rrggbb" by class label. An edit that
+    inserts or deletes rows leaves in `origin` the table it began with and how its rows moved.
+    """
+
+    table: Table
+    recipes: tuple[Recipe, ...] = (Recipe(),)
+    colours: Mapping[str, str] = field(default_factory=dict)
+    origin: tuple[weakref.ref[Table], RowMove] | None = field(default=None, repr=False)
+
+    def moved_since(self, table: Table) -> RowMove:
+        """How the rows of an earlier table line up with these: from the top, unless known."""
+        if self.origin is not None and table is not self.table:
+            source, move = self.origin
+            if source() is table and move.count_after == self.table.row_count:
+                return move
+        return RowMove.at_end(table.row_count, self.table.row_count)
