@@ -1,0 +1,53 @@
+"""The base of every chart: themed, still, and easy to copy."""
+
+import html
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from dtgui.draw.theme import current, font
+
+_COPY_SCALE = 2  # sharp enough for a slide
+
+
+class Chart(pg.PlotWidget):
+    """Call `reset` before drawing: it clears the chart and takes up the current theme."""
+
+    def __init__(self, name: str = "Chart", parent: QWidget | None = None) -> None:
+        super().__init__(parent, enableMenu=False)
+        self.setAccessibleName(name)
+        self.setAntialiasing(True)
+        self.setMinimumSize(120, 80)
+        plot = self.getPlotItem()
+        plot.setMouseEnabled(False, False)
+        plot.hideButtons()
+        plot.layout.setContentsMargins(2, 6, 10, 2)
+        copy = QAction("Copy chart", self)
+        copy.setShortcut(QKeySequence.StandardKey.Copy)
+        copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        copy.triggered.connect(self.copy)
+        self.addAction(copy)
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        self.reset()
+
+    def reset(self, bottom: str = "", left: str = "") -> None:
+        """Start an empty chart, with these axis titles in plain text."""
+        theme, plot = current(), self.getPlotItem()
+        plot.clear()
+        self.setBackground(theme.panel)
+        for side, title in (("bottom", bottom), ("left", left)):
+            axis = plot.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setPen(theme.border)
+            axis.setTextPen(theme.muted)
+            axis.setStyle(tickFont=font(11), tickLength=3, maxTickLevel=1)
+            axis.label.setFont(font(11))
+            axis.setLabel(html.escape(title) or None, color=theme.muted)
+
+    def copy(self) -> None:
+        picture = QPixmap(self.size() * _COPY_SCALE)
+        picture.setDevicePixelRatio(_COPY_SCALE)
+        QWidget.render(self, picture)
+        QGuiApplication.clipboard().setPixmap(picture)

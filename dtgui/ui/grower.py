@@ -1,0 +1,87 @@
+"""Keeps one tree in step with a table and a recipe."""
+
+from PySide6.QtCore import QObject, Signal
+
+from dtgui.analysis.analyse import Analysis, stages
+from dtgui.analysis.recipe import Recipe
+from dtgui.data.table import Table
+from dtgui.feedback import UserError
+from dtgui.ui.worker import Latest
+
+# A sheet with fewer rows filled in than this is still being typed: no tree is no error.
+_FEWEST_ROWS = 2
+_LARGEST_NEW_SHEET = 100_000  # cells
+
+
+class Grower(QObject):
+    """The old tree stays until the new one is there. With no tree, `problem` says why."""
+
+    changed = Signal()
+    ended = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.worker = Latest(self)
+        self.analysis: Analysis | None = None
+        self.problem = ""
+        self.busy = False
+        self.stopped = False
+        self._wanted: tuple[Table, Recipe] | None = None
+
+    @property
+    def awaits_typing(self) -> bool:
+        """Whether the table is a new sheet that holds too little to learn from."""
+        table = self._wanted[0] if self._wanted else Table(())
+        if table.row_count * len(table.columns) > _LARGEST_NEW_SHEET:
+            return False
+        filled = [(~column.blanks()).sum() for column in table.columns]
+        return sum(count >= _FEWEST_ROWS for count in filled) < 2
+
+    def request(self, table: Table, recipe: Recipe) -> None:
+        if (table, recipe) != self._wanted:
+            self._grow(table, recipe)
+
+    def stop(self) -> None:
+        """Give up. A tree from before the last change goes too, since nothing will replace it."""
+        if self.busy:
+            self.worker.cancel()
+            self.stopped = True
+            shown = self.analysis
+            current = shown is not None and (shown.table, shown.recipe) == self._wanted
+            self._end(shown if current else None, "Growing was stopped.")
+
+    def resume(self) -> None:
+        if self.stopped and self._wanted:
+            self._grow(*self._wanted)
+            self.ended.emit()
+
+    def clear(self) -> None:
+        self.worker.cancel()
+        self.analysis, self._wanted, self.problem = None, None, ""
+        self.busy = self.stopped = False
+
+    def _grow(self, table: Table, recipe: Recipe) -> None:
+        self._wanted, self.busy, self.stopped = (table, recipe), True, False
+        previous = self.analysis
+        self.worker.stream(
+            lambda progress: stages(table, recipe, previous, progress), self._show, self._fail
+        )
+
+    def _show(self, analysis: Analysis) -> None:
+        if analysis.provisional:
+            self.analysis, self.problem = analysis, ""
+            self.changed.emit()
+        else:
+            self._end(analysis, "")
+
+    def _fail(self, error: Exception) -> None:
+        if isinstance(error, UserError):
+            self._end(None, str(error))
+        else:
+            self._end(None, "The tree could not be grown. Your table is unchanged.")
+            raise error
+
+    def _end(self, analysis: Analysis | None, problem: str) -> None:
+        self.analysis, self.problem, self.busy = analysis, problem, False
+        self.changed.emit()
+        self.ended.emit()
