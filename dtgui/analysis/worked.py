@@ -1,0 +1,282 @@
+"""Each criterion as named textbook steps over a split's statistics.
+
+The Worked maths panel shows the steps with numbers in them, and the workbook with cell addresses.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.analysis.arithmetic import evaluate
+from dtgui.expr.nodes import Expr, Ref, Value, call
+
+Branch = int | None  # None stands for the whole node, t.
+ONE, HALF, TWO = Value(1), Value(0.5), Value(2)
+
+
+@dataclass(frozen=True)
+class Quantity:
+    """`symbol` may hold {b} for the branch and {j} for the class."""
+
+    symbol: str
+    branch: Branch = None
+    class_code: int | None = None
+
+    @property
+    def ref(self) -> Ref:
+        branch = "t" if self.branch is None else self.branch
+        return Ref(self.symbol.format(b=branch, j=self.class_code))
+
+    def text(self, branch_count: int, classes: Sequence[str]) -> str:
+        label = "" if self.class_code is None else classes[self.class_code]
+        return self.symbol.format(b=branch_letter(self.branch, branch_count), j=label)
+
+
+@dataclass(frozen=True)
+class Step:
+    """One textbook formula, and the quantities that are worked out with it."""
+
+    name: str
+    formula: str
+    lines: dict[Quantity, Expr]
+
+
+def branch_letter(branch: Branch, branch_count: int) -> str:
+    if branch is None:
+        return "t"
+    return "LR"[branch] if branch_count == 2 else str(branch + 1)
+
+
+def count(branch: Branch, class_code: int | None = None) -> Quantity:
+    return Quantity("n({b})" if class_code is None else "n({b}, {j})", branch, class_code)
+
+
+def mean(branch: Branch) -> Quantity:
+    return Quantity("mean({b})", branch)
+
+
+def rss(branch: Branch) -> Quantity:
+    return Quantity("RSS({b})", branch)
+
+
+GAIN = Quantity("Gain")
+BONFERRONI = Quantity("log₁₀ m")
+
+
+def table_of(branch_count: int, class_count: int) -> dict[Branch, list[Quantity]]:
+    """The table that the steps start from: a row for each branch, then one for the node."""
+    return {
+        b: [count(b, j) for j in (*range(class_count), None)]
+        if class_count
+        else [count(b), mean(b), rss(b)]
+        for b in (*range(branch_count), None)
+    }
+
+
+def givens(stats: NDArray, regression: bool, log10_bonferroni: float = 0.0) -> dict[str, float]:
+    """The values of `table_of`, from `stats[branch, ...]` as in `Tree.stats`."""
+    if regression:
+        weights, means, squares = stats.T
+        middle = np.average(means, weights=weights) if weights.any() else 0.0
+        whole = [weights.sum(), middle, squares.sum() + weights @ (means - middle) ** 2]
+        cells = np.vstack([stats, whole])
+    else:
+        cells = np.vstack([stats, stats.sum(axis=0)])
+        cells = np.column_stack([cells, cells.sum(axis=1)])
+    table = table_of(len(stats), 0 if regression else stats.shape[1])
+    names = [quantity.ref.name for row in table.values() for quantity in row]
+    values = dict(zip(names, cells.astype(float).ravel().tolist(), strict=True))
+    return values | {BONFERRONI.ref.name: float(log10_bonferroni)}
+
+
+def steps(criterion: str, branch_count: int, class_count: int, adjusted: bool) -> list[Step]:
+    """The score is the last line of the last step. `adjusted` asks for Bonferroni's adjustment."""
+    branches, classes = range(branch_count), range(class_count)
+    if criterion == "chi-square":
+        return _chi_square(branches, classes, adjusted)
+    by_name = {
+        "entropy": _information_gain,
+        "gain-ratio": _gain_ratio,
+        "gini": _gini,
+        "phi": _phi,
+        "no-log": _no_log,
+        "rss": _rss,
+    }
+    return by_name[criterion](branches, classes)
+
+
+def result_of(working: Sequence[Step]) -> Quantity:
+    return list(working[-1].lines)[-1]
+
+
+def work_out(working: Sequence[Step], given: dict[str, float]) -> dict[str, float]:
+    values = dict(given)
+    for step in working:
+        for quantity, expr in step.lines.items():
+            values[quantity.ref.name] = evaluate(expr, values)
+    return values
+
+
+def rounded(working: Sequence[Step], values: dict[str, float]) -> dict[str, float]:
+    """The values with the fewest digits that let every line be checked from the numbers shown."""
+    result = result_of(working).ref.name
+    scale = values.get(rss(None).ref.name, 1.0)
+    size = abs(values[result]) if abs(values[result]) > 1e-11 * scale else scale
+    magnitude = math.floor(math.log10(size)) if size else 0
+    least = max(
+        2 - magnitude, min(4, 5 - magnitude), 0
+    )  # Three digits, and four decimals if small.
+    lines = [(quantity.ref.name, expr) for step in working for quantity, expr in step.lines.items()]
+    for extra in range(12):
+        places = dict.fromkeys(values, least + extra) | {result: least}
+        shown = {name: round(value, places[name]) for name, value in values.items()}
+        if all(round(evaluate(expr, shown), places[name]) == shown[name] for name, expr in lines):
+            break
+    return shown
+
+
+def _sum(terms: Iterable[Expr]) -> Expr:
+    return call("SUM", *terms)
+
+
+def _share(part: Quantity, whole: Quantity) -> Expr:
+    return call("/", part.ref, whole.ref)
+
+
+def _entropy(shares: Iterable[Expr]) -> Expr:
+    return call("NEG", _sum(call("ORZERO", call("*", p, call("LOG2", p))) for p in shares))
+
+
+def _one(name: str, formula: str, symbol: str, expr: Expr) -> Step:
+    return Step(name, formula, {Quantity(symbol): expr})
+
+
+def _each(
+    name: str, formula: str, letter: str, branches: range, expr: Callable[[Branch], Expr]
+) -> Step:
+    lines = {Quantity(letter + "({b})", b): expr(b) for b in (None, *branches)}
+    return Step(name, f"{letter}(b) = {formula}", lines)
+
+
+def _after(noun: str, letter: str, branches: range) -> Step:
+    """The branches' average of a measure, each weighted by its share of the rows."""
+    terms = (call("*", _share(count(b), count(None)), Ref(f"{letter}({b})")) for b in branches)
+    formula = f"{letter}(s,t) = Σ P(b) × {letter}(b)"
+    return _one(f"{noun} after the split", formula, f"{letter}(s,t)", call("ORZERO", _sum(terms)))
+
+
+def _fall(name: str, symbol: str, letter: str) -> Step:
+    before, after = f"{letter}(t)", f"{letter}(s,t)"
+    return _one(name, f"{symbol} = {before} − {after}", symbol, call("-", Ref(before), Ref(after)))
+
+
+def _information_gain(branches: range, classes: range) -> list[Step]:
+    def entropy(b: Branch) -> Expr:
+        return _entropy(_share(count(b, j), count(b)) for j in classes)
+
+    return [
+        _each("Entropy", "−Σ P(j|b) × log₂ P(j|b)", "H", branches, entropy),
+        _after("Entropy", "H", branches),
+        _fall("Information gain, in bits", GAIN.symbol, "H"),
+    ]
+
+
+def _gain_ratio(branches: range, classes: range) -> list[Step]:
+    sizes = _entropy(_share(count(b), count(None)) for b in branches)
+    ratio = call("ORZERO", call("/", GAIN.ref, Ref("H(s)")))
+    return [
+        *_information_gain(branches, classes),
+        _one("Entropy of the branch sizes", "H(s) = −Σ P(b) × log₂ P(b)", "H(s)", sizes),
+        _one("Gain ratio", "Ratio = Gain / H(s)", "Ratio", ratio),
+    ]
+
+
+def _gini(branches: range, classes: range) -> list[Step]:
+    def impurity(b: Branch) -> Expr:
+        squares = (call("SQUARE", _share(count(b, j), count(b))) for j in classes)
+        return call("ORZERO", call("-", ONE, _sum(squares)))
+
+    return [
+        _each("Gini impurity", "1 − Σ P(j|b)²", "Gini", branches, impurity),
+        _after("Impurity", "Gini", branches),
+        _fall("Fall in impurity", "ΔGini", "Gini"),
+    ]
+
+
+def _phi(branches: range, classes: range) -> list[Step]:
+    sides = [_share(count(b), count(None)) for b in branches]
+    balance = call("ORZERO", call("*", call("*", TWO, sides[0]), sides[1]))
+    gaps = (
+        call("ABS", call("-", *(_share(count(b, j), count(b)) for b in branches))) for j in classes
+    )
+    return [
+        _one("Balance of the branches", "B = 2 × P(L) × P(R)", "B", balance),
+        _one("Gap between them", "Q = Σ |P(j|L) − P(j|R)|", "Q", call("ORZERO", _sum(gaps))),
+        _one("Goodness of split", "Φ = B × Q", "Φ", call("*", Ref("B"), Ref("Q"))),
+    ]
+
+
+def _no_log(branches: range, classes: range) -> list[Step]:
+    def lead(b: Branch) -> Expr:
+        shares = (_share(count(b, j), count(b)) for j in classes)
+        return call("ORZERO", call("ABS", call("-", *shares)))
+
+    def error(b: Branch) -> Expr:
+        commonest = call("MAX", *(count(b, j).ref for j in classes))
+        return call("ORZERO", call("-", ONE, call("/", commonest, count(b).ref)))
+
+    if len(classes) != 2:
+        return [
+            _each("Error rate", "1 − max P(j|b)", "E", branches, error),
+            _after("Error rate", "E", branches),
+            _fall("Fall in the error rate", "ΔE", "E"),
+        ]
+    fall = call("*", HALF, call("-", Ref("D(s,t)"), Ref("D(t)")))
+    return [
+        _each("Lead of one class", "|p(b) − q(b)|", "D", branches, lead),
+        _after("Lead", "D", branches),
+        _one("Fall in the error rate", "ΔE = ½ × (D(s,t) − D(t))", "ΔE", fall),
+    ]
+
+
+def _rss(branches: range, classes: range) -> list[Step]:
+    after = _sum(rss(b).ref for b in branches)
+    return [
+        _one("RSS after the split", "RSS(s,t) = Σ RSS(b)", "RSS(s,t)", after),
+        _fall("Fall in RSS", "ΔRSS", "RSS"),
+    ]
+
+
+def _chi_square(branches: range, classes: range, adjusted: bool) -> list[Step]:
+    def expected(b: int, j: int) -> Quantity:
+        return Quantity("E({b}, {j})", b, j)
+
+    def by_chance(b: int, j: int) -> Expr:
+        margins = call("*", count(b).ref, count(None, j).ref)
+        return call("ORZERO", call("/", margins, count(None).ref))
+
+    def surprise(b: int, j: int) -> Expr:
+        gap = call("-", count(b, j).ref, expected(b, j).ref)
+        return call("ORZERO", call("/", call("SQUARE", gap), expected(b, j).ref))
+
+    def free(margin: Iterable[Quantity]) -> Expr:
+        return call("-", _sum(call("SIGN", total.ref) for total in margin), ONE)
+
+    cells = [(b, j) for b in branches for j in classes]
+    freedom = call("*", free(map(count, branches)), free(count(None, j) for j in classes))
+    chances = {expected(b, j): by_chance(b, j) for b, j in cells}
+    pearson = _sum(surprise(b, j) for b, j in cells)
+    worth = call("LOGWORTH", Ref("χ²"), Ref("df"))
+    working = [
+        Step("Expected by chance", "E(b, j) = n(b) × n(t, j) / n(t)", chances),
+        _one("Pearson's statistic", "χ² = Σ (n(b, j) − E(b, j))² / E(b, j)", "χ²", pearson),
+        _one("Degrees of freedom", "df = (branches − 1) × (classes − 1)", "df", freedom),
+        _one("Evidence against chance", "W = −log₁₀ p", "W", worth),
+    ]
+    if adjusted:
+        less = call("-", Ref("W"), BONFERRONI.ref)
+        working.append(_one("Adjusted for the m splits tried", "W′ = W − log₁₀ m", "W′", less))
+    return working

@@ -1,0 +1,120 @@
+"""Log or no log: two ways to score a branch by its share of one class."""
+
+from html import escape
+
+import numpy as np
+import pyqtgraph as pg
+from numpy.typing import NDArray
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QTextBrowser
+
+from dtgui.analysis.arithmetic import number_text
+from dtgui.analysis.candidates import Candidate
+from dtgui.analysis.model import Model
+from dtgui.analysis.worked import branch_letter
+from dtgui.draw.theme import current, font
+from dtgui.ui.charts import Chart
+from dtgui.ui.controller import Controller
+from dtgui.ui.explain.worked import CandidatePanel
+
+MOST_BRANCHES = 8
+
+
+def without_log(p: NDArray) -> NDArray:
+    return p - (1 - p)
+
+
+def with_log(p: NDArray) -> NDArray:
+    """1 − H(p). Raising a share to its own power makes 0 × log 0 come out as 0."""
+    return 1 + np.log2(p**p * (1 - p) ** (1 - p))
+
+
+class LessonPanel(CandidatePanel):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self.chart = Chart("Log or no log")
+        self.words = QTextBrowser()
+        self.words.setAccessibleName("What the curves say")
+        self.words.setFont(font(12))
+        self.words.document().setDocumentMargin(2)
+        layout = QHBoxLayout(self.body)
+        layout.setContentsMargins(6, 2, 8, 2)
+        layout.addWidget(self.chart, 4)
+        layout.addWidget(self.words, 5)
+
+    def describe(self, model: Model, candidate: Candidate, criterion: str) -> None:
+        if not model.classes:
+            self.show_empty(
+                "These curves are about the share of a class. The target is a quantity."
+            )
+            return
+        analysis = self.controller.analysis
+        positive = analysis.settled.positive if analysis else None
+        code = model.classes.index(positive) if positive in model.classes else -1
+        sizes = candidate.stats.sum(axis=1)
+        branches = np.sort(np.argsort(-sizes, kind="stable")[:MOST_BRANCHES])
+        branches = branches[sizes[branches] > 0]
+        shares = candidate.stats[branches, code] / sizes[branches]
+        letters = [branch_letter(branch, len(sizes)) for branch in branches]
+        self._draw(shares, letters, f"p, the share of “{model.classes[code]}”")
+        labels = [candidate.split.label(branch) for branch in branches]
+        self.words.setHtml(_words(candidate, letters, labels, shares, len(model.classes)))
+
+    def _draw(self, shares: NDArray, letters: list[str], title: str) -> None:
+        theme, p = current(), np.linspace(0, 1, 201)
+        self.chart.reset(bottom=title)
+        self.chart.setRange(xRange=(0, 1), yRange=(-1, 1.1), padding=0.05)
+        self.chart.getAxis("left").setTicks([[(-1, "−1"), (0, "0"), (1, "+1")]])
+        self.chart.getAxis("bottom").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
+        self.chart.addLine(y=0, pen=pg.mkPen(theme.border))
+        for share, letter in zip(shares, letters, strict=True):
+            dotted = pg.mkPen(theme.muted, style=Qt.PenStyle.DotLine)
+            self.chart.plot([share, share], [-1, 1], pen=dotted)
+            self._write(letter, theme.text, share, 1.0, (0.5, 0.9))
+        for curve, colour, name, place, anchor in (
+            (without_log, theme.good, "no log", (0.2, -0.6), (0, 0)),
+            (with_log, theme.accent, "log", (0.07, 0.65), (0, 1)),
+        ):
+            self.chart.plot(p, curve(p), pen=pg.mkPen(colour, width=2))
+            dots = {"symbol": "o", "symbolSize": 9, "symbolBrush": colour, "symbolPen": theme.panel}
+            self.chart.plot(shares, curve(shares), pen=None, **dots)
+            self._write(name, colour, *place, anchor)
+
+    def _write(self, text: str, colour: str, x: float, y: float, anchor: tuple) -> None:
+        item = pg.TextItem(text, colour, anchor=anchor)
+        item.setFont(font(11, bold=True))
+        item.setPos(x, y)
+        self.chart.addItem(item)
+
+
+def _words(
+    candidate: Candidate, letters: list[str], labels: list[str], shares: NDArray, class_count: int
+) -> str:
+    theme = current()
+    plain, logged = (f'<b style="color:{colour}">' for colour in (theme.good, theme.accent))
+    figures = np.column_stack([shares, without_log(shares), with_log(shares)]).round(2)
+    rows = [["", escape(candidate.column), "p", f"{plain}no log</b>", f"{logged}log</b>"]]
+    for letter, label, numbers in zip(letters, labels, figures, strict=True):
+        rows.append([f"<b>{letter}</b>", escape(label), *map(number_text, numbers)])
+    table = "".join(
+        "<tr>"
+        + "".join(
+            f'<td align="{"right" if position > 1 else "left"}" style="padding-right:10px">{cell}</td>'
+            for position, cell in enumerate(row)
+        )
+        + "</tr>"
+        for row in rows
+    )
+    notes = [
+        "A branch near either end predicts well. One in the middle is a coin toss.",
+        f"{plain}No log,</b> p − (1 − p), runs straight from −1 to +1. Its sign names the likelier "
+        "class, and a split scores only if the sign changes.",
+        f"{logged}Log,</b> 1 − H(p), is never negative and is highest at both ends. It bends, so "
+        "any split that moves p apart gains.",
+    ]
+    if class_count > 2:
+        notes.append("Here one class stands against all the others together.")
+    if len(letters) < len(candidate.stats):
+        notes.append(f"The {len(letters)} largest of {len(candidate.stats):,} branches are marked.")
+    paragraphs = "".join(f'<p style="margin:5px 0 0 0">{note}</p>' for note in notes)
+    return f'<table cellspacing="0">{table}</table>{paragraphs}'

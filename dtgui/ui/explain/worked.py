@@ -1,0 +1,87 @@
+"""The Worked maths panel: from the table of counts to the score, one line at a time."""
+
+from PySide6.QtCore import QMimeData
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QHBoxLayout, QTextBrowser, QVBoxLayout
+
+from dtgui.analysis.candidates import Candidate
+from dtgui.analysis.model import Model
+from dtgui.analysis.recipe import CRITERIA
+from dtgui.draw.theme import LIGHT, current, font
+from dtgui.ui.controller import Controller
+from dtgui.ui.explain.worked_page import WorkedPage
+from dtgui.ui.panel import Panel
+from dtgui.ui.style import button, label
+
+MOST_CELLS = 600  # Beyond this nobody would read the working, and laying it out would be felt.
+
+
+class CandidatePanel(Panel):
+    """A panel about the candidate that is picked in Why this split."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self._picked: tuple[Model, Candidate, str] | None = None
+
+    def show_candidate(self, candidate: Candidate | None, criterion: str) -> None:
+        analysis = self.controller.analysis
+        self._picked = (analysis.model, candidate, criterion) if analysis and candidate else None
+        self.invalidate()
+
+    def refresh(self) -> None:
+        if self._picked:
+            self.describe(*self._picked)
+        else:
+            self.show_empty("No column splits these rows. Click a node that asks a question.")
+
+    def describe(self, model: Model, candidate: Candidate, criterion: str) -> None:
+        raise NotImplementedError
+
+
+class WorkedPanel(CandidatePanel):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self._page: WorkedPage | None = None
+        self.view = QTextBrowser()
+        self.view.setAccessibleName("Worked maths")
+        self.view.setFont(font(12))
+        self.view.setOpenLinks(False)
+        self.view.document().setDocumentMargin(2)
+        self.title = label(role="muted")
+        self.title.setWordWrap(True)
+        self.result = label(role="headline")
+        self.copy_button = button("Copy")
+        self.copy_button.setToolTip("Copy the working, for a document or a spreadsheet")
+        self.copy_button.clicked.connect(self._copy)
+        side = QVBoxLayout()
+        side.setSpacing(0)
+        side.addWidget(self.result)
+        side.addWidget(self.title)
+        side.addStretch()
+        side.addWidget(self.copy_button)
+        layout = QHBoxLayout(self.body)
+        layout.setContentsMargins(10, 4, 10, 6)
+        layout.addWidget(self.view, 1)
+        layout.addLayout(side)
+
+    def describe(self, model: Model, candidate: Candidate, criterion: str) -> None:
+        title = CRITERIA[criterion].title
+        cells = len(candidate.stats) * int(candidate.stats.any(axis=0).sum())
+        if cells > MOST_CELLS:
+            self.show_empty(
+                f"{title} is {candidate.score:.4g} for {candidate.column}. "
+                f"Its table of {cells:,} counts is too large to work through here."
+            )
+            return
+        self._page = WorkedPage(model, candidate, criterion)
+        self.view.setHtml(self._page.html(current()))
+        self.result.setText(self._page.result)
+        self.title.setText(title)
+
+    def _copy(self) -> None:
+        if self._page:
+            data = QMimeData()
+            data.setText(self._page.text())
+            data.setHtml(self._page.html(LIGHT))
+            QGuiApplication.clipboard().setMimeData(data)
+            self.controller.status("Copied the working.")

@@ -1,0 +1,186 @@
+"""Dialogs that show an export before it is copied or saved."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QFontDatabase, QImage, QPixmap
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QHBoxLayout,
+    QPlainTextEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from dtgui.analysis.analyse import Analysis
+from dtgui.draw.files import PRESETS, image
+from dtgui.feedback import Progress, UserError
+from dtgui.ui.style import button, label
+from dtgui.ui.worker import Job, Latest
+
+MOST_CHARACTERS = 60_000  # of text in a preview; more would be slow to lay out
+PREVIEW_SIZE = (720, 400)
+
+
+@dataclass(frozen=True)
+class Picture:
+    """What to draw, and how."""
+
+    analyses: tuple[Analysis, ...]
+    colours: Mapping[str, str]
+    root: int = 0
+    preset: str | None = None
+    greyscale: bool = False
+
+    @property
+    def options(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "analyses"}
+
+    def image(self, progress: Progress) -> QImage:
+        return image(self.analyses, progress=progress, **self.options)
+
+
+class Preview(QDialog):
+    """Choices above, the preview in the middle, and buttons below."""
+
+    def __init__(self, window: QWidget, title: str, view: QWidget) -> None:
+        super().__init__(window)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.worker = Latest(self)
+        self.note = label(role="muted")
+        self.note.setWordWrap(True)
+        self.choices, self._buttons = QHBoxLayout(), QHBoxLayout()
+        self._buttons.addWidget(self.note, 1)
+        self.add_button("Close", self.reject)
+        layout = QVBoxLayout(self)
+        layout.addLayout(self.choices)
+        layout.addWidget(view, 1)
+        layout.addLayout(self._buttons)
+        self.finished.connect(self.worker.cancel)
+
+    def add_button(self, text: str, slot: Callable[[], object], main: bool = False) -> QPushButton:
+        made = button(text, "primary" if main else "")
+        made.setDefault(main)
+        made.clicked.connect(lambda: slot())
+        self._buttons.addWidget(made)
+        return made
+
+    def add_choice(self, name: str, items: Mapping[str, object]) -> QComboBox:
+        box = QComboBox()
+        box.setAccessibleName(name)
+        box.addItems(list(items))
+        box.activated.connect(lambda: self.refresh())
+        self.choices.addWidget(label(name, "muted"))
+        self.choices.addWidget(box)
+        return box
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def make(self, job: Job, show: Callable[[Any], None]) -> None:
+        self.note.setText("Preparing the preview…")
+        self.worker.submit(job, show, self._failed)
+
+    def _failed(self, error: Exception) -> None:
+        if not isinstance(error, UserError):
+            raise error
+        self.note.setText(str(error))
+
+
+class PictureDialog(Preview):
+    copy_asked = Signal(object)
+    save_asked = Signal(object, str)
+
+    def __init__(self, window: QWidget, subjects: Mapping[str, Picture]) -> None:
+        self.view = label()
+        super().__init__(window, "Export a picture", self.view)
+        self.view.setAccessibleName("Preview")
+        self.view.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.view.setMinimumSize(PREVIEW_SIZE[0] + 16, PREVIEW_SIZE[1] + 16)
+        self.view.setStyleSheet("background: palette(mid); border-radius: 8px")
+        self._subjects = subjects
+        self._presets = {"Natural size": None} | {item.title: key for key, item in PRESETS.items()}
+        self.subject = self.add_choice("Show", subjects)
+        self.preset = self.add_choice("Size", self._presets)
+        self.greyscale = QCheckBox("Greyscale")
+        self.greyscale.clicked.connect(lambda: self.refresh())
+        self.choices.addSpacing(8)
+        self.choices.addWidget(self.greyscale)
+        self.choices.addStretch()
+        self.add_button("Copy", lambda: self.copy_asked.emit(self.picture))
+        self.add_button("Save PDF…", lambda: self.save_asked.emit(self.picture, ".pdf"))
+        self.add_button("Save SVG…", lambda: self.save_asked.emit(self.picture, ".svg"))
+        self.add_button("Save PNG…", lambda: self.save_asked.emit(self.picture, ".png"), main=True)
+        self.refresh()
+
+    @property
+    def picture(self) -> Picture:
+        return replace(
+            self._subjects[self.subject.currentText()],
+            preset=self._presets[self.preset.currentText()],
+            greyscale=self.greyscale.isChecked(),
+        )
+
+    def refresh(self) -> None:
+        picture, ratio = self.picture, self.devicePixelRatioF()
+        width, height = (round(side * ratio) for side in PREVIEW_SIZE)
+
+        def draw(progress: Progress) -> tuple[QImage, str]:
+            whole = picture.image(progress)
+            smooth = Qt.TransformationMode.SmoothTransformation
+            small = whole.scaled(width, height, Qt.AspectRatioMode.KeepAspectRatio, smooth)
+            small.setDevicePixelRatio(ratio)
+            return small, f"{whole.width():,} × {whole.height():,} pixels as PNG"
+
+        self.view.clear()
+        self.make(draw, self._show)
+
+    def _show(self, drawn: tuple[QImage, str]) -> None:
+        self.view.setPixmap(QPixmap.fromImage(drawn[0]))
+        self.note.setText(drawn[1])
+
+
+class TextDialog(Preview):
+    """`write` makes the text, given the options that the chosen dialect stands for."""
+
+    copy_asked = Signal(str)
+    save_asked = Signal(object)
+
+    def __init__(
+        self, window: QWidget, title: str, write: Callable[..., str], dialects: Mapping[str, Any]
+    ) -> None:
+        self.view = QPlainTextEdit()
+        super().__init__(window, title, self.view)
+        self.resize(760, 500)
+        self.view.setAccessibleName(title)
+        self.view.setReadOnly(True)
+        self.view.setLineWrapMode(QPlainTextEdit.LineWrapMode.NoWrap)
+        self.view.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
+        self._write, self._dialects, self._text = write, dialects, ""
+        self.dialect = self.add_choice("Database", dialects) if dialects else None
+        self.choices.addStretch()
+        self._copy = self.add_button("Copy", lambda: self.copy_asked.emit(self._text))
+        self.add_button("Save…", lambda: self.save_asked.emit(self._options()), main=True)
+        self.refresh()
+
+    def refresh(self) -> None:
+        write, options = self._write, self._options()
+        self._copy.setEnabled(False)
+        self.view.clear()
+        self.make(lambda progress: write(**options), self._show)
+
+    def _options(self) -> dict[str, Any]:
+        return {"dialect": self._dialects[self.dialect.currentText()]} if self.dialect else {}
+
+    def _show(self, text: str) -> None:
+        self._text = text
+        self._copy.setEnabled(True)
+        self.view.setPlainText(text[:MOST_CHARACTERS])
+        cut = len(text) > MOST_CHARACTERS
+        self.note.setText("This is the start. Copy and Save take all of it." if cut else "")
