@@ -1,0 +1,139 @@
+"""Columns as the engine's arrays. Each is worked out once, and forgotten with its column."""
+
+from collections.abc import Callable
+from functools import wraps
+from typing import NamedTuple, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dtgui.analysis.split import DAY, Input
+from dtgui.data.cells import natural_order
+from dtgui.data.column import Column, spell
+from dtgui.engine.inputs import Feature
+from dtgui.feedback import UserError
+
+UNSEEN = -2
+BLOCK = 32_768  # rows scanned at a time, so that temporaries stay in the processor's cache
+
+Fact = TypeVar("Fact")
+
+
+class Coded(NamedTuple):
+    """The labels in use, in natural order; each row's position among them (-1 is blank)."""
+
+    levels: tuple[str, ...]
+    codes: NDArray[np.int32]
+
+
+def per_column(find: Callable[[Column], Fact]) -> Callable[[Column], Fact]:
+    """Remember a fact for as long as its column lives. The fact must not hold the column."""
+    known: WeakKeyDictionary[Column, Fact] = WeakKeyDictionary()
+
+    @wraps(find)
+    def remembered(column: Column) -> Fact:
+        if column not in known:
+            known[column] = find(column)
+        return known[column]
+
+    return remembered
+
+
+def spread(values: NDArray, count: int = 256) -> NDArray:
+    """About `count` values from all over an array: enough to rule most things out cheaply."""
+    return values[:: len(values) // count + 1]
+
+
+@per_column
+def label_counts(column: Column) -> NDArray[np.intp]:
+    """How many rows of a category or text column hold each of its labels."""
+    return np.bincount(column.values + 1, minlength=len(column.labels) + 1)[1:]
+
+
+@per_column
+def factorized(column: Column) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
+    """Each row's position among a number column's distinct values, and those values, rising."""
+    codes, distinct = pd.factorize(column.values)
+    order = np.argsort(distinct)
+    return recode(codes, np.argsort(order)), distinct[order]
+
+
+def distinct_count(column: Column) -> int:
+    if column.is_numeric:
+        return len(factorized(column)[1])
+    return int(np.count_nonzero(label_counts(column)))
+
+
+def recode(codes: NDArray[np.integer], new_codes: NDArray[np.integer]) -> NDArray[np.int32]:
+    """Replace each code by its entry in `new_codes`. Blank stays blank."""
+    if np.array_equal(new_codes, np.arange(len(new_codes))):
+        return codes.astype(np.int32, copy=False)
+    return np.append(new_codes, -1).astype(np.int32).take(codes)
+
+
+@per_column
+def coded(column: Column) -> Coded:
+    """Any column as categories."""
+    if column.is_numeric:
+        codes, distinct = factorized(column)
+        return Coded(tuple(spell(column.kind, value) for value in distinct), codes)
+    used = np.flatnonzero(label_counts(column))
+    labels = column.labels if len(used) == len(column.labels) else column.labels[used]
+    order = np.asarray(natural_order(labels), dtype=np.intp)
+    new_codes = np.full(len(column.labels), -1)
+    new_codes[used[order]] = np.arange(len(used))
+    listed = labels.tolist()
+    return Coded(tuple(listed[place] for place in order), recode(column.values, new_codes))
+
+
+@per_column
+def is_whole(column: Column) -> bool:
+    """Whether it holds only whole numbers, or only dates with no time of day."""
+    if not column.is_numeric:
+        return False
+    values = column.values
+    blocks = (values[start : start + BLOCK] for start in range(0, len(values), BLOCK))
+
+    def has_fraction(block: NDArray) -> bool:
+        units = block / DAY if column.kind == "date" else block
+        return bool((np.floor(units) < units).any())
+
+    return not has_fraction(values[:64]) and not any(map(has_fraction, blocks))
+
+
+@per_column
+def input_of(column: Column) -> Input:
+    levels = () if column.is_numeric else coded(column).levels
+    whole = is_whole(column)
+    zero_one = whole and not any(
+        ((part < 0) | (part > 1)).any() for part in (spread(column.values), column.values)
+    )
+    return Input(column.name, column.kind, levels, whole, column.spelling, column.formula, zero_one)
+
+
+@per_column
+def feature_of(column: Column) -> Feature:
+    if column.is_numeric:
+        return Feature(column.values)
+    levels, codes = coded(column)
+    return Feature(codes, max(len(levels), 1))  # With no levels it would be taken for numbers.
+
+
+def codes_among(column: Column, levels: tuple[str, ...]) -> NDArray[np.int32]:
+    """Each row's position in `levels`: -1 if blank, and `UNSEEN` if it is not there."""
+    own, codes = coded(column) if column.is_numeric else (column.labels, column.values)
+    found = pd.Index(levels, dtype="str").get_indexer(pd.Index(own, dtype="str"))
+    return recode(codes, np.where(found < 0, UNSEEN, found))
+
+
+def feature_like(input: Input, column: Column) -> Feature:
+    """A column of another table, coded as `input` was for growing."""
+    if not input.is_numeric:
+        return Feature(codes_among(column, input.levels), max(len(input.levels), 1))
+    if column.is_numeric:
+        return Feature(column.values)
+    if not column.blanks().all():
+        raise UserError(f"“{input.name}” holds text here, but the tree needs {input.kind}s in it.")
+    return Feature(np.full(len(column), np.nan))

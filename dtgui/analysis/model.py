@@ -1,0 +1,119 @@
+"""A tree with its names: all that predicting, drawing and exporting need."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.analysis import stored
+from dtgui.analysis.encode import feature_like
+from dtgui.analysis.split import Input, Reach, Split
+from dtgui.data.table import Table
+from dtgui.engine.tree import Stop, Tree
+from dtgui.feedback import UserError
+
+WHY_LEAF = {
+    Stop.PURE: "All its rows are of one class, so there is nothing left to separate.",
+    Stop.DEPTH: "It lies at the depth limit.",
+    Stop.TOO_FEW_ROWS: "It has too few rows to be split.",
+    Stop.NO_SPLIT: "No column can divide its rows and leave enough of them on each branch.",
+    Stop.NO_GAIN: "No split of its rows gains anything.",
+    Stop.INSIGNIFICANT: "No split of its rows is significant at the 0.05 level.",
+    Stop.PRUNED: "Its splits were pruned: they gain too little for a tree of this size.",
+    Stop.PINNED: "It is pinned as a leaf.",
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    tree: Tree
+    target: str
+    classes: tuple[str, ...]  # empty for a quantity
+    inputs: tuple[Input, ...]  # `tree.column` counts these
+    criterion: str
+    sources: tuple[Input, ...] = ()  # other columns that formula inputs read
+
+    @cached_property
+    def asked(self) -> tuple[Input, ...]:
+        """The inputs that some node asks about."""
+        columns = np.unique(self.tree.column[self.tree.child_count > 0])
+        return tuple(self.inputs[column] for column in columns)
+
+    @cached_property
+    def _splits(self) -> dict[int, Split]:
+        return {}
+
+    def split(self, node: int) -> Split | None:
+        if not self.tree.child_count[node]:
+            return None
+        if node not in self._splits:
+            self._splits[node] = Split.at(self.tree, node, self.inputs[self.tree.column[node]])
+        return self._splits[node]
+
+    def prediction(self, node: int) -> str | float:
+        predicted = self.tree.predictions[node]
+        return self.classes[predicted] if self.classes else float(predicted)
+
+    def why_leaf(self, node: int) -> str:
+        """Why the node was not split; empty if it was."""
+        stop = Stop(self.tree.stop[node])
+        if stop == Stop.PURE and not self.classes:
+            return "All its rows have the same value, so there is nothing left to separate."
+        return WHY_LEAF.get(stop, "")
+
+    def rule_words(self, node: int, most: int | None = None) -> list[str]:
+        """The conditions on the way to a node, with those on one column merged."""
+        merged: dict[str, Reach] = {}
+        for step in self.tree.lineage(node)[1:]:
+            split = self.split(int(self.tree.parent[step]))
+            assert split is not None
+            reach, name = split.reach(self.tree.branch(step)), split.input.name
+            merged[name] = merged[name] & reach if name in merged else reach
+        return [reach.words(most) for reach in merged.values()]
+
+    def route(self, table: Table) -> NDArray[np.int32]:
+        """The leaf of each row of a table whose columns are typed like the inputs."""
+        from dtgui.engine.route import route
+
+        if not self.asked:
+            return np.zeros(table.row_count, np.int32)
+        features = {input.name: feature_like(input, table[input.name]) for input in self.asked}
+        return route(self.tree, tuple(features.get(input.name) for input in self.inputs))
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "target": self.target,
+            "classes": list(self.classes),
+            "criterion": self.criterion,
+            "inputs": [stored.input_json(input) for input in self.inputs],
+            "sources": [stored.input_json(source) for source in self.sources],
+            "tree": stored.tree_json(self.tree),
+        }
+
+    @classmethod
+    def from_json(cls, data: Any) -> Self:
+        try:
+            inputs = tuple(map(stored.read_input, data["inputs"]))
+            classes = stored.read_labels(data["classes"])
+            return cls(
+                stored.read_tree(data["tree"], inputs, len(classes)),
+                stored.read_text(data["target"]),
+                classes,
+                inputs,
+                stored.read_criterion(data["criterion"]),
+                tuple(map(stored.read_input, data["sources"])),
+            )
+        except (LookupError, TypeError, ValueError, OverflowError) as error:
+            raise UserError("The saved tree is damaged.") from error
+
+
+def format_quantity(value: float, digits: int = 4) -> str:
+    """A mean or an error in a few characters: "211,967", "2.121", "9e-10"."""
+    if not math.isfinite(value):
+        return "undefined"
+    if 10 ** (digits - 1) <= abs(value) < 1e15:
+        return f"{value:,.0f}"
+    return f"{value + 0.0:.{digits}g}"

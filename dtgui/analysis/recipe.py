@@ -1,0 +1,188 @@
+"""Every setting that a tree depends on. None means "work it out from the table"."""
+
+import math
+from dataclasses import dataclass, replace
+from numbers import Integral, Real
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+from dtgui.feedback import UserError
+
+if TYPE_CHECKING:
+    from dtgui.data.table import Table
+
+DEFAULT_FOLDS = 5
+MAX_FOLDS = 100
+SPLIT_STYLES = ("binary", "multiway")
+PRUNING_COSTS = ("impurity", "errors")
+
+
+class Criterion(NamedTuple):
+    title: str
+    sentence: str
+
+
+CRITERIA = {
+    "entropy": Criterion(
+        "Information gain", "Asks the question that removes the most doubt about the class, in bits."
+    ),
+    "phi": Criterion(
+        "Phi (goodness of split)",
+        "Prefers two branches of like size whose mixes of classes differ the most.",
+    ),
+    "gini": Criterion(
+        "Gini", "Lowers the chance that two rows drawn from one branch differ in class."
+    ),
+    "gain-ratio": Criterion(
+        "Gain ratio", "Information gain, marked down for breaking the rows into many pieces (C4.5)."
+    ),
+    "chi-square": Criterion(
+        "Chi-square", "Takes the split least likely to be chance; with multiway splits it is CHAID."
+    ),
+    "no-log": Criterion(
+        "No logarithm", "Takes the split that most lowers the share of rows predicted wrongly."
+    ),
+    "rss": Criterion(
+        "Squared error (RSS)", "For a quantity: brings each row closest to its branch's mean."
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Pin:
+    """The user's choice at one node. No column makes a leaf; no cut takes the column's best."""
+
+    path: tuple[int, ...]
+    column: str | None
+    thresholds: tuple[float, ...] | None = None
+    groups: tuple[tuple[str | None, ...], ...] | None = None  # None in a group is blank
+    otherwise: int | None = None
+
+    def __post_init__(self) -> None:
+        for branch in self.path:
+            _check_whole("A pin's branch", branch, 0)
+        if self.otherwise is not None:
+            _check_whole("A pin's branch", self.otherwise, 0)
+        cuts = list(self.thresholds or ())
+        if not all(map(_is_finite, cuts)) or cuts != sorted(set(cuts)):
+            raise UserError("A pin's cuts must be finite numbers in rising order.")
+
+    @property
+    def place(self) -> str:
+        """The path as `--pin` spells it: "root.1.0"."""
+        return ".".join(["root", *map(str, self.path)])
+
+
+@dataclass(frozen=True)
+class Recipe:
+    target: str | None = None
+    use: tuple[str, ...] | None = None  # exactly these predictors
+    ignore: tuple[str, ...] = ()
+    keep: tuple[str, ...] = ()  # put back, although the defaults would leave them out
+    criterion: str | None = None
+    splits: str = "binary"
+    max_depth: int | None = None
+    min_leaf: int | None = None
+    min_split: int | None = None
+    once: bool = False
+    size: str | int = "auto"
+    prune_by: str = "impurity"
+    folds: int = DEFAULT_FOLDS
+    weights: str | None = None
+    class_weight: tuple[tuple[str, float], ...] = ()
+    balance: bool = False
+    bonferroni: bool = True
+    pins: tuple[Pin, ...] = ()
+    positive: str | None = None
+    holdout: float | None = None
+    test_column: str | None = None
+    test_table: "Table | None" = None
+    only: str | None = None  # a formula that chooses the rows to work with
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if self.criterion is not None:
+            _check_choice("The criterion", self.criterion, tuple(CRITERIA))
+        _check_choice("Splits", self.splits, SPLIT_STYLES)
+        _check_choice("The pruning cost", self.prune_by, PRUNING_COSTS)
+        for title, value, least in (
+            ("The depth limit", self.max_depth, 0),
+            ("The least rows in a leaf", self.min_leaf, 1),
+            ("The least rows to split", self.min_split, 2),
+        ):
+            if value is not None:
+                _check_whole(title, value, least)
+        _check_whole("The seed", self.seed, 0)
+        if self.size not in ("auto", "full") and not _is_whole(self.size, 1):
+            raise UserError(f"Size must be auto, full or a number of leaves, not “{self.size}”.")
+        if not _is_whole(self.folds, 0) or self.folds == 1 or self.folds > MAX_FOLDS:
+            raise UserError(f"Folds must be 0, or from 2 to {MAX_FOLDS}, not “{self.folds}”.")
+        for label, weight in self.class_weight:
+            if not _is_finite(weight) or weight <= 0:
+                raise UserError(f"The weight of “{label}” must be a number above 0.")
+        if self.holdout is not None and not (_is_finite(self.holdout) and 0 < self.holdout < 1):
+            raise UserError(f"The held-out share must lie between 0 and 1, not “{self.holdout}”.")
+        if sum(way is not None for way in (self.holdout, self.test_column, self.test_table)) > 1:
+            raise UserError("Test on a held-out share, marked rows or another file: only one.")
+
+    def renamed(self, old: str, new: str) -> Self:
+        from dtgui.data.table import Table
+        from dtgui.expr.parse import rename
+
+        def follow(name: Any) -> Any:
+            return new if name == old else name
+
+        test = self.test_table
+        if test is not None and old in test and new not in test:
+            columns = tuple(replace(column, name=follow(column.name)) for column in test.columns)
+            test = Table(columns, test.name)
+        return replace(
+            self,
+            target=follow(self.target),
+            use=None if self.use is None else tuple(map(follow, self.use)),
+            ignore=tuple(map(follow, self.ignore)),
+            keep=tuple(map(follow, self.keep)),
+            weights=follow(self.weights),
+            pins=tuple(replace(pin, column=follow(pin.column)) for pin in self.pins),
+            test_column=follow(self.test_column),
+            test_table=test,
+            only=self.only and rename(self.only, old, new),
+        )
+
+    def without_column(self, name: str) -> Self:
+        """The recipe once a column is deleted. Its pins stay, and say that they no longer fit."""
+        from dtgui.expr.parse import parse, references
+
+        def others(names: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(other for other in names if other != name)
+
+        recipe = replace(
+            self,
+            use=(self.use and others(self.use)) or None,
+            ignore=others(self.ignore),
+            keep=others(self.keep),
+            weights=None if self.weights == name else self.weights,
+            test_column=None if self.test_column == name else self.test_column,
+            only=None if self.only and name in references(parse(self.only)) else self.only,
+        )
+        if self.target == name:
+            return replace(recipe, target=None, criterion=None, class_weight=(), positive=None)
+        return recipe
+
+
+def _is_whole(value: Any, least: int) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
+
+
+def _is_finite(value: Any) -> bool:
+    return isinstance(value, Real) and math.isfinite(value)
+
+
+def _check_whole(title: str, value: Any, least: int) -> None:
+    if not _is_whole(value, least):
+        raise UserError(f"{title} must be a whole number of at least {least}, not “{value}”.")
+
+
+def _check_choice(title: str, value: Any, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        listed = f"{', '.join(choices[:-1])} or {choices[-1]}"
+        raise UserError(f"{title} must be {listed}, not “{value}”.")

@@ -1,0 +1,170 @@
+"""A split in the user's terms: the one place where a branch's condition is spelled out."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+from dtgui.data.column import Kind, Spelling, spell, to_datetime
+from dtgui.engine.tree import Tree
+from dtgui.expr.nodes import Expr, Ref, Value, call
+
+DAY = 86_400.0
+LABELS_ON_A_BRANCH = 12
+
+Group = tuple[str | None, ...]  # None is blank
+
+
+@dataclass(frozen=True)
+class Input:
+    """What a tree must remember of a column to ask about it, with no table at hand."""
+
+    name: str
+    kind: Kind
+    levels: tuple[str, ...] = ()  # the categories, in natural order
+    whole: bool = False  # only whole numbers, or dates with no time of day
+    spelling: Spelling = Spelling()
+    formula: str | None = None
+    zero_one: bool = False
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.kind in ("number", "date")
+
+
+@dataclass(frozen=True)
+class Reach:
+    """The values of one column that a branch takes: above `low` and up to `high`, or a group."""
+
+    input: Input
+    low: float = -math.inf
+    high: float = math.inf
+    blank: bool = False
+    labels: tuple[str, ...] = ()
+
+    def __and__(self, other: Self) -> "Reach":
+        shared = set(other.labels)
+        return Reach(
+            self.input,
+            max(self.low, other.low),
+            min(self.high, other.high),
+            self.blank and other.blank,
+            tuple(label for label in self.labels if label in shared),
+        )
+
+    def label(self, most: int | None = None) -> str:
+        """Such as "≤ 9.5" or "1st or 2nd". Categories beyond `most` are counted, not named."""
+        if self.input.is_numeric:
+            if self.low >= self.high:
+                return "blank"
+            if self._is_unbounded():
+                return "anything" if self.blank else "not blank"
+            return self._interval() + (" or blank" if self.blank else "")
+        named = self.labels if most is None or len(self.labels) <= most else self.labels[: most - 1]
+        words = [_unmistakable(label) for label in named]
+        if len(named) < len(self.labels):
+            words.append(f"{len(self.labels) - len(named):,} others")
+        return either([*words, "blank"] if self.blank else words)
+
+    def words(self, most: int | None = None) -> str:
+        label = self.label(most)
+        if not self.input.is_numeric or self.low >= self.high or self._is_unbounded():
+            return f"{self.input.name} is {label}"
+        return f"{self.input.name} {'' if label[0] in '≤≥>=' else 'from '}{label}"
+
+    def _is_unbounded(self) -> bool:
+        return self.low == -math.inf and self.high == math.inf
+
+    def _interval(self) -> str:
+        kind = self.input.kind
+        step = DAY if kind == "date" else 1.0
+        cuts = [cut for cut in (self.low, self.high) if math.isfinite(cut)]
+        # Only a cut that lies between two whole values may be shown as those values.
+        if not (self.input.whole and all(cut % step for cut in cuts)):
+            above, up_to = self.low > -math.inf, self.high < math.inf
+            return " and ".join(
+                ([f"> {spell(kind, self.low)}"] if above else [])
+                + ([f"≤ {spell(kind, self.high)}"] if up_to else [])
+            )
+        first = self.low // step * step + step if self.low > -math.inf else self.low
+        last = self.high // step * step if self.high < math.inf else self.high
+        if self.input.zero_one:
+            first, last = max(first, 0.0), min(last, 1.0)
+        if first == last:
+            return f"= {spell(kind, first)}"
+        if first == -math.inf:
+            return f"≤ {spell(kind, last)}"
+        if last == math.inf:
+            return f"≥ {spell(kind, first)}"
+        return f"{spell(kind, first)} to {spell(kind, last)}"
+
+
+@dataclass(frozen=True)
+class Split:
+    """Numbers have `thresholds`, and perhaps a last branch for blanks; categories have `groups`."""
+
+    input: Input
+    thresholds: tuple[float, ...]
+    groups: tuple[Group, ...]
+    otherwise: int  # takes blanks and unseen categories
+    saw_blanks: bool
+    branch_count: int
+
+    @classmethod
+    def at(cls, tree: Tree, node: int, input: Input) -> Self:
+        """The split that a node makes on `input`."""
+        rule, count = tree.rule(node), int(tree.child_count[node])
+        values = tree.rule_values[rule].tolist()
+        fallback = int(tree.otherwise[node]), bool(tree.saw_blanks[node])
+        if input.is_numeric:
+            return cls(input, tuple(values), (), *fallback, count)
+        groups: list[list[str | None]] = [[] for _ in range(count)]
+        for code, branch in zip(values, tree.rule_branches[rule].tolist(), strict=True):
+            groups[branch].append(input.levels[int(code)] if code < len(input.levels) else None)
+        return cls(input, (), tuple(map(tuple, groups)), *fallback, count)
+
+    def reach(self, branch: int) -> Reach:
+        """What the rows that were learned from hold on this branch."""
+        blank = self.saw_blanks and branch == self.otherwise
+        if not self.input.is_numeric:
+            group = self.groups[branch]
+            labels = tuple(label for label in group if label is not None)
+            return Reach(self.input, blank=blank or None in group, labels=labels)
+        edges = (-math.inf, *self.thresholds, math.inf, -math.inf)
+        return Reach(self.input, edges[branch], edges[branch + 1], blank)
+
+    def label(self, branch: int, most: int | None = LABELS_ON_A_BRANCH) -> str:
+        return self.reach(branch).label(most)
+
+    def words(self, branch: int, most: int | None = None) -> str:
+        return self.reach(branch).words(most)
+
+    def condition(self, branch: int) -> Expr:
+        """The branch's own test. What passes no branch's test goes to `otherwise`."""
+        reach, column = self.reach(branch), Ref(self.input.name)
+        is_blank = call("ISBLANK", column)
+        tests: list[Expr] = []
+        if not self.input.is_numeric:
+            tests += [call("IN", column, *map(Value, reach.labels))] if reach.labels else []
+        elif reach.low < reach.high:
+            for operator, cut in ((">", reach.low), ("<=", reach.high)):
+                if math.isfinite(cut):
+                    value = to_datetime(cut) if self.input.kind == "date" else cut
+                    tests.append(call(operator, column, Value(value)))
+            tests = tests or [call("NOT", is_blank)]
+        if not tests:
+            return is_blank
+        test = tests[0] if len(tests) == 1 else call("AND", *tests)
+        return call("OR", test, is_blank) if reach.blank else test
+
+
+def either(words: Sequence[str], joiner: str = "or") -> str:
+    """A list in prose: "a, b or c"."""
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {joiner} {words[-1]}"
+
+
+def _unmistakable(label: str) -> str:
+    """Quote a label that would otherwise read as a blank or as two labels."""
+    return f"“{label}”" if label == "blank" or " or " in label or ", " in label else label
