@@ -1,12 +1,24 @@
 """An expression is a value, a reference, or an operator with arguments."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
 from datetime import datetime
+from typing import Any, TypeVar
+
+from dtgui.feedback import UserError
+
+T = TypeVar("T")
+
+
+def _place() -> Any:
+    """Where a node starts in the text of its formula, counting from 0."""
+    return field(default=0, compare=False, repr=False)
 
 
 @dataclass(frozen=True)
 class Value:
     value: float | str | bool | datetime | None
+    position: int = _place()
 
 
 @dataclass(frozen=True)
@@ -14,6 +26,7 @@ class Ref:
     """A column, or a named quantity in worked maths."""
 
     name: str
+    position: int = _place()
 
 
 @dataclass(frozen=True)
@@ -22,10 +35,47 @@ class Call:
 
     operator: str
     arguments: tuple["Expr", ...]
+    position: int = _place()
 
 
 Expr = Value | Ref | Call
 
 
+class FormulaError(UserError):
+    """A mistake in a formula. `position` is its place in the text, counting from 0."""
+
+    def __init__(self, message: str, position: int = 0) -> None:
+        super().__init__(message)
+        self.position = position
+
+
 def call(operator: str, *arguments: Expr) -> Call:
     return Call(operator, arguments)
+
+
+def walk(expr: Expr) -> Iterator[Expr]:
+    """Every node once, each after its arguments. A node may be shared by several calls."""
+    seen: set[int] = set()
+    stack = [(expr, False)]
+    while stack:
+        node, opened = stack.pop()
+        if opened:
+            yield node
+        elif id(node) not in seen:
+            seen.add(id(node))
+            stack.append((node, True))
+            if isinstance(node, Call):
+                stack.extend((argument, False) for argument in reversed(node.arguments))
+
+
+def fold(expr: Expr, visit: Callable[[Expr, list[T]], T]) -> T:
+    """`visit(node, its arguments' results)` from the leaves up, without recursion."""
+    nodes = [(node, node.arguments if isinstance(node, Call) else ()) for node in walk(expr)]
+    last_reader = {id(argument): node for node, arguments in nodes for argument in arguments}
+    results: dict[int, T] = {}
+    for node, arguments in nodes:
+        results[id(node)] = visit(node, [results[id(argument)] for argument in arguments])
+        for argument in arguments:  # A result may be a whole column, so let go of it early.
+            if last_reader[id(argument)] is node:
+                results.pop(id(argument), None)
+    return results[id(expr)]

@@ -1,0 +1,66 @@
+"""TEXT(value, format): dates and numbers in Excel's commonest formats."""
+
+import re
+
+from dtgui.expr.evaluate import simplified as make
+from dtgui.expr.nodes import Expr, FormulaError, Value
+from dtgui.expr.typed import EMPTY, ONE, ZERO, Typed, as_number, joined, padded, unless_blank
+
+MONTHS = "January February March April May June July August September October November December"
+WEEKDAYS = "Saturday Sunday Monday Tuesday Wednesday Thursday Friday"  # From serial number 0.
+DATE_CODE = r"yyyy|yy|m{1,4}|d{1,4}|hh?|ss?|[-/.,: ]"
+
+
+def text(value: Typed, pattern: Typed) -> Typed:
+    number, code = as_number(value), str(pattern.constant).lower()
+    if isinstance(pattern.constant, str):
+        if match := re.fullmatch(r"(0{1,15})(?:\.(0{1,9}))?(%?)", code):
+            spelled = _number(number, len(match[1]), len(match[2] or ""), match[3])
+            return Typed(unless_blank(number, spelled), "text")
+        if code and not re.sub(DATE_CODE, "", code):
+            return Typed(unless_blank(number, _date(number, re.findall(DATE_CODE, code))), "text")
+    message = 'The format of TEXT must be one like "yyyy-mm", "dddd", "hh:mm", "0.00" or "0%".'
+    raise FormulaError(message, pattern.position)
+
+
+def _number(number: Expr, width: int, decimals: int, percent: str) -> Expr:
+    unit = Value(10.0**decimals)
+    scaled = make("ROUND", make("*", number, Value(10.0 ** (decimals + 2 * len(percent)))), ZERO)
+    size = make("ABS", scaled)
+    whole = make("SPELLED", make("INT", make("/", size, unit)))
+    zeros = make("LEFT", Value("0" * width), make("-", Value(width), make("LEN", whole)))
+    parts = [make("PICK_TEXT", make("BELOW", scaled, ZERO), Value("-"), EMPTY), zeros, whole]
+    if decimals:
+        parts += [Value("."), padded(make("MOD", size, unit), decimals)]
+    return joined("JOIN", [*parts, Value(percent)])
+
+
+def _date(date: Expr, codes: list[str]) -> Expr:
+    parts = []
+    for index, code in enumerate(codes):
+        letters = [other[0] for other in codes[:index] if other.isalpha()][-1:]
+        following = [other[0] for other in codes[index + 1 :] if other.isalpha()][:1]
+        # As in Excel, "m" means minutes only after hours or before seconds.
+        parts.append(_date_part(date, code, minutes=letters == ["h"] or following == ["s"]))
+    return joined("JOIN", parts)
+
+
+def _date_part(date: Expr, code: str, minutes: bool) -> Expr:
+    if not code.isalpha():
+        return Value(code)
+    if code in ("ddd", "dddd"):
+        return _name(WEEKDAYS, make("MOD", make("INT", date), Value(7)), len(code))
+    if code in ("mmm", "mmmm"):
+        return _name(MONTHS, make("-", make("MONTH", date), ONE), len(code))
+    units = {"y": "YEAR", "m": "MINUTE" if minutes else "MONTH", "d": "DAY", "h": "HOUR"}
+    number = make(units.get(code[0], "SECOND"), date)
+    if code == "yy":
+        number = make("MOD", number, Value(100))
+    return padded(number, len(code)) if len(code) > 1 else make("SPELLED", number)
+
+
+def _name(names: str, index: Expr, letters: int) -> Expr:
+    width = 3 if letters == 3 else 9
+    table = Value("".join(name[:width].ljust(width) for name in names.split()))
+    start = make("+", make("*", index, Value(width)), ONE)
+    return make("SUBSTITUTE", make("MID", table, start, Value(width)), Value(" "), EMPTY)

@@ -1,0 +1,311 @@
+"""The one table of operators: what each computes, and its spelling in SQL, Python and Excel.
+
+A blank number, date or test is NaN in numpy and Python, NULL in SQL and an error value in Excel,
+so that it spreads through arithmetic in all four. A blank text is the empty text. Dates are
+Excel's serial numbers.
+"""
+
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from dtgui.expr import texts
+from dtgui.expr.texts import on_labels
+
+DAY = 86_400
+SERIAL_ZERO = -25_569 * DAY  # 30 December 1899, in seconds since 1970
+
+
+@dataclass(frozen=True)
+class Operator:
+    """`sql` and `excel` are templates over {0}, {1} and {2}; `python` is code over a, b and c.
+
+    Where the numpy function or a spelling is missing, `means` stands in: the same operator in
+    terms of others, over a, b and c. `sql` runs as it is on SQLite, DuckDB and PostgreSQL, and
+    sqlglot translates it for other engines, unless `native` gives them a better start.
+    """
+
+    numpy: Callable[..., Any] | None = None
+    sql: str = ""
+    python: str = ""
+    excel: str = ""
+    means: str = ""
+    native: Mapping[str, str] = field(default_factory=dict)
+
+
+def _test(compare: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda *values: compare(*values).astype(np.float64)
+
+
+def _known(compare: Callable[..., Any]) -> Callable[..., Any]:
+    return lambda a, b: np.where(np.isnan(a) | np.isnan(b), np.nan, compare(a, b))
+
+
+def _logarithm(function: Callable[..., Any], python: str, excel: str, sql: str) -> Operator:
+    return Operator(
+        lambda a: np.where(a > 0, function(a), np.nan),
+        f"CASE WHEN {{0}} > 0 THEN {sql} END",
+        f"math.{python}(a) if a > 0 else math.nan",
+        excel,
+    )
+
+
+def _power(a: Any, b: Any) -> Any:
+    result = np.power(a, b)
+    return np.where(np.isfinite(result + a + b) & ((a != 0) | (b != 0)), result, np.nan)
+
+
+# Each symbol, and the name of its twin that is blank, rather than false, beside a blank.
+COMPARISONS = {
+    "=": ("EQUAL", operator.eq, "=="),
+    "<>": ("UNEQUAL", operator.ne, "!="),
+    "<": ("BELOW", operator.lt, "<"),
+    "<=": ("AT_MOST", operator.le, "<="),
+    ">": ("ABOVE", operator.gt, ">"),
+    ">=": ("AT_LEAST", operator.ge, ">="),
+}
+
+
+def _comparisons() -> dict[str, Operator]:
+    rows = {}
+    for symbol, (name, compare, python) in COMPARISONS.items():
+        sql, excel, python = f"({{0}} {symbol} {{1}})", f"({{0}}{symbol}{{1}})", f"a {python} b"
+        known = f"math.nan if math.isnan(a) or math.isnan(b) else {python}"
+        rows[symbol] = Operator(_test(compare))
+        rows[name] = Operator(_known(compare), sql, known, excel)
+        # Excel ignores case by itself; `resolve` lowers both sides for the others.
+        rows[f"TEXT_{name}"] = Operator(on_labels(compare, False), sql, python, excel)
+    return rows
+
+
+# Symbols are spelled as themselves; render.py has their precedence.
+ARITHMETIC = {
+    "+": Operator(np.add),
+    "-": Operator(np.subtract),
+    "*": Operator(np.multiply),
+    "/": Operator(np.divide),
+    "^": Operator(np.power),
+    "NEG": Operator(np.negative),
+    "MAX": Operator(np.maximum),
+    "MIN": Operator(np.minimum),
+    "DIVIDE": Operator(
+        lambda a, b: np.where(b == 0, np.nan, a / b),
+        "({0} / NULLIF({1}, 0))",
+        "a / b if b else math.nan",
+        "({0}/{1})",
+    ),
+    "POWER": Operator(
+        _power,
+        "CASE WHEN {0} > 0 OR {0} < 0 AND {1} = FLOOR({1}) OR {0} = 0 AND {1} > 0 "
+        "THEN POWER({0}, {1}) END",
+        "try:\n    return math.pow(a, b) if math.isfinite(a + b) and (a or b) else math.nan\n"
+        "except (OverflowError, ValueError):\n    return math.nan",
+        "IF(OR({0}>0,{1}>0,{0}<0)*OR({0}>=0,{1}=INT({1})),POWER({0},{1}),NA())",
+    ),
+    "ABS": Operator(np.abs, "ABS({0})", "abs(a)", "ABS({0})"),
+    "SIGN": Operator(excel="SIGN({0})", means="IF(a > 0, 1, IF(a < 0, -1, a))"),
+    "SQRT": Operator(
+        np.sqrt,
+        "CASE WHEN {0} >= 0 THEN SQRT({0}) END",
+        "math.sqrt(a) if a >= 0 else math.nan",
+        "SQRT({0})",
+    ),
+    "EXP": Operator(
+        lambda a: np.where(a < 709.78, np.exp(a), np.nan),
+        "CASE WHEN {0} < -745 THEN 0 WHEN {0} < 709.78 THEN EXP({0}) END",
+        "math.exp(a) if a < 709.78 else math.nan",
+        "EXP({0})",
+    ),
+    "LN": _logarithm(np.log, "log", "LN({0})", "LN({0})"),
+    "LOG2": _logarithm(np.log2, "log2", "LOG({0},2)", "LN({0}) / LN(2)"),
+    "LOG10": _logarithm(np.log10, "log10", "LOG10({0})", "LOG10({0})"),
+    "LOG": Operator(excel="LOG({0},{1})", means="DIVIDE(LOG10(a), LOG10(b))"),
+    "LARGER": Operator(
+        np.fmax,
+        "CASE WHEN {1} IS NULL OR {0} > {1} THEN {0} ELSE {1} END",
+        "a if math.isnan(b) or a > b else b",
+        "MAX(IFERROR({0},{1}),IFERROR({1},{0}))",
+    ),
+    "SMALLER": Operator(
+        np.fmin,
+        "CASE WHEN {1} IS NULL OR {0} < {1} THEN {0} ELSE {1} END",
+        "a if math.isnan(b) or a < b else b",
+        "MIN(IFERROR({0},{1}),IFERROR({1},{0}))",
+    ),
+}
+
+# Excel rounds the decimal that it shows: ROUND(1.005, 2) is 1.01, although the nearest float is
+# below 1.005. A nudge of two units in the last place gives the same answers.
+UP, DOWN = "1.0000000000000004", "0.9999999999999996"
+
+
+def _rounding(excel: str, whole: str) -> Operator:
+    """`whole` turns the size of the number, shifted by `b` digits, into a whole number."""
+    finer, coarser = "POWER(10, INT(LARGER(b, 0)))", "POWER(10, INT(LARGER(-b, 0)))"
+    shifted = f"ABS(a) * {finer} / {coarser}"
+    rounded = f"SIGN(a) * {whole.format(shifted)} * {coarser} / {finer}"
+    return Operator(excel=excel, means=f"IF({shifted} >= 1e15, a, {rounded}) + 0 * b")
+
+
+ROUNDING = {
+    "INT": Operator(np.floor, "FLOOR({0})", "a // 1 if math.isfinite(a) else a", "INT({0})"),
+    "MOD": Operator(excel="MOD({0},{1})", means="a - b * INT(DIVIDE(a, b))"),
+    "ROUND": _rounding("ROUND({0},{1})", f"INT({{}} * {UP} + 0.5)"),
+    "ROUNDDOWN": _rounding("ROUNDDOWN({0},{1})", f"INT({{}} * {UP})"),
+    "ROUNDUP": _rounding("ROUNDUP({0},{1})", f"-INT(-{{}} * {DOWN})"),
+    "MROUND": Operator(means="IF(b = 0, 0 * a, ROUND(DIVIDE(a, b), 0) * b)"),
+    "FLOOR": Operator(means="b * INT(DIVIDE(a, b) + ABS(DIVIDE(a, b)) * 4e-16)"),
+    "CEILING": Operator(means="IF(b = 0, 0 * a, -FLOOR(-a, b))"),
+}
+
+LOGIC = {
+    # Tests that are simply false beside a blank, for the tree's conditions and for `means`.
+    "AND": Operator(_test(np.logical_and)),
+    "OR": Operator(_test(np.logical_or)),
+    "NOT": Operator(_test(np.logical_not), "(NOT {0})", "not a", "NOT({0})"),
+    "IF": Operator(
+        lambda test, yes, no: np.where(test == 1, yes, no),
+        "CAST(CASE WHEN {0} THEN {1} ELSE {2} END AS FLOAT8)",
+        "b if a else c",
+        "IF({0},{1},{2})",
+    ),
+    # A formula's tests have three values: true, false and blank.
+    "BOTH": Operator(
+        lambda a, b: np.where((a == 0) | (b == 0), 0.0, a * b),
+        "({0} AND {1})",
+        "False if a == 0 or b == 0 else a * b",
+        "IF(AND(IFERROR({0},TRUE),IFERROR({1},TRUE)),AND({0},{1}),FALSE)",
+    ),
+    "EITHER": Operator(
+        lambda a, b: np.where((a == 1) | (b == 1), 1.0, a + b),
+        "({0} OR {1})",
+        "True if a == 1 or b == 1 else a + b",
+        "IF(OR(IFERROR({0},FALSE),IFERROR({1},FALSE)),TRUE,OR({0},{1}))",
+    ),
+    "OPPOSITE": Operator(lambda a: 1 - a, "(NOT {0})", "1 - a", "NOT({0})"),
+    "PICK": Operator(
+        lambda test, yes, no: np.where(test == 1, yes, np.where(test == 0, no, np.nan)),
+        "CAST(CASE WHEN {0} THEN {1} WHEN NOT {0} THEN {2} END AS FLOAT8)",
+        "b if a == 1 else c if a == 0 else math.nan",
+        "IF({0},{1},{2})",
+    ),
+    "PICK_TEXT": Operator(
+        texts.choose_text,
+        "CASE WHEN {0} THEN {1} WHEN NOT {0} THEN {2} ELSE '' END",
+        'b if a == 1 else c if a == 0 else ""',
+        'IFERROR(IF({0},{1},{2}),"")',
+    ),
+    "UNKNOWN": Operator(_test(np.isnan), "({0} IS NULL)", "math.isnan(a)", "ISERROR({0})"),
+    "OTHERWISE": Operator(
+        lambda a, b: np.where(np.isnan(a), b, a),
+        "COALESCE({0}, {1})",
+        "b if math.isnan(a) else a",
+        "IFERROR({0},{1})",
+    ),
+}
+
+# The three default engines share no function that finds text or squeezes spaces, so a character
+# that real text lacks serves as a marker.
+MARKED = "REPLACE({1}, {0}, '␟')"
+UNSIGNED = "CASE WHEN SUBSTR({0}, 1, 1) = '-' THEN SUBSTR({0}, 2, 400) ELSE {0} END"
+TEXT = {
+    "JOIN": Operator(on_labels(operator.add), "({0} || {1})", "a + b", "({0}&{1})"),
+    "LEN": Operator(on_labels(len, False), "CAST(LENGTH({0}) AS FLOAT8)", "len(a)", "LEN({0})"),
+    "LOWER": Operator(on_labels(str.lower), "LOWER({0})", "a.lower()", "LOWER({0})"),
+    "UPPER": Operator(on_labels(str.upper), "UPPER({0})", "a.upper()", "UPPER({0})"),
+    "PROPER": Operator(on_labels(str.title), "", "a.title()", "PROPER({0})"),
+    "TRIM": Operator(
+        on_labels(lambda text: " ".join(filter(None, text.split(" ")))),
+        "TRIM(REPLACE(REPLACE(REPLACE({0}, ' ', ' ␟'), '␟ ', ''), '␟', ''))",
+        '" ".join(filter(None, a.split(" ")))',
+        "TRIM({0})",
+    ),
+    "EXACT": Operator(on_labels(operator.eq, False), "({0} = {1})", "a == b", "EXACT({0},{1})"),
+    "MID": Operator(
+        on_labels(texts.middle),
+        "CASE WHEN {1} >= 1 AND {2} >= 0 THEN SUBSTR({0}, CAST(FLOOR({1}) AS INTEGER), "
+        "CAST(FLOOR({2}) AS INTEGER)) ELSE '' END",
+        'a[int(b) - 1 :][: int(c)] if 1 <= b < 1e9 and 0 <= c < 1e9 else ""',
+        'IFERROR(MID({0},{1},{2}),"")',
+    ),
+    "LEFT": Operator(excel='IFERROR(LEFT({0},{1}),"")', means="MID(a, 1, b)"),
+    "RIGHT": Operator(
+        excel='IFERROR(RIGHT({0},{1}),"")', means="MID(a, LARGER(LEN(a) - INT(b) + 1, 1), b)"
+    ),
+    "SUBSTITUTE": Operator(
+        on_labels(texts.substitute),
+        "REPLACE({0}, {1}, {2})",
+        "a.replace(b, c) if b else a",
+        "SUBSTITUTE({0},{1},{2})",
+    ),
+    "LOCATE": Operator(
+        on_labels(lambda part, text: text.find(part) + 1 or np.nan, False),
+        f"CASE WHEN {{0}} = '' THEN 1.0 ELSE NULLIF(LENGTH({MARKED}) - "
+        f"LENGTH(LTRIM({MARKED}, {{1}})), LENGTH({MARKED})) + 1e0 END",
+        "b.find(a) + 1 or math.nan",
+        'IF({0}="",1,FIND({0},{1}))',
+        native={"": "CAST(NULLIF(STRPOS({1}, {0}), 0) AS FLOAT8)"},
+    ),
+    "FIND": Operator(means="IF(c >= 1, LOCATE(a, MID(b, c, 32767)) + INT(c) - 1, NA())"),
+    "NA": Operator(lambda: np.array([np.nan]), "CAST(NULL AS FLOAT8)", "math.nan", "NA()"),
+    "NUMERAL": Operator(
+        on_labels(texts.to_number, False),
+        f"CASE WHEN LTRIM(RTRIM({UNSIGNED}, '0123456789'), '0123456789') IN ('', '.') "
+        "AND RTRIM({0}, '-.') <> '' THEN CAST({0} AS FLOAT8) END".replace("{0}", "TRIM({0})"),
+        f'float(a) if re.fullmatch(r"{texts.NUMERAL}", a.strip(" ")) else math.nan',
+        # Excel's own VALUE would also take dates, times and whatever the computer's locale has.
+        'IF(SUMPRODUCT(LEN({0})-LEN(SUBSTITUTE({0},{{0,1,2,3,4,5,6,7,8,9,"."," "}},"")))'
+        '+(LEFT(TRIM({0}))="-")=LEN({0}),IF(OR(TRIM({0})="",ISNUMBER(FIND(" ",TRIM({0})))),NA(),'
+        '_xlfn.NUMBERVALUE({0},".",",")),NA())',
+        native={
+            "": r"CASE WHEN TRIM({0}) ~ '^-?([0-9]+[.]?[0-9]*|[.][0-9]+)$' "
+            "THEN CAST(TRIM({0}) AS FLOAT8) END",
+            "tsql": "CASE WHEN {0} LIKE '%[0-9]%' AND TRIM({0}) NOT LIKE '%[^-.0-9]%' "
+            "THEN TRY_CAST({0} AS FLOAT8) END",
+        },
+    ),
+    "SPELLED": Operator(
+        on_labels(lambda number: f"{number + 0.0:.15g}" if number == number else ""),
+        "COALESCE(CASE WHEN {0} = FLOOR({0}) AND ABS({0}) < 1e15 "
+        "THEN CAST(CAST({0} AS BIGINT) AS TEXT) ELSE CAST({0} AS TEXT) END, '')",
+        '"" if math.isnan(a) else f"{a + 0.0:.15g}"',
+        'IFERROR({0}&"","")',
+    ),
+}
+
+# The calendar as plain arithmetic, which every SQL engine shares. Years start in March, so that
+# the leap day comes last, and the days that centuries drop are put back before dividing.
+DATES = {
+    "QUARTER_DAYS": Operator(
+        means="4 * (INT(a) + INT((3 * INT((4 * INT(a) + 2775599) / 146097) + 3) / 4)) + 2775599"
+    ),
+    "FIFTH_DAYS": Operator(means="5 * INT(MOD(QUARTER_DAYS(a), 1461) / 4) + 2"),
+    "YEAR": Operator(excel="YEAR({0})", means="INT((QUARTER_DAYS(a) + 237) / 1461)"),
+    "MONTH": Operator(excel="MONTH({0})", means="MOD(INT(FIFTH_DAYS(a) / 153) + 2, 12) + 1"),
+    "DAY": Operator(excel="DAY({0})", means="INT(MOD(FIFTH_DAYS(a), 153) / 5) + 1"),
+    "MARCH_FIRST": Operator(means="INT(365.25 * a) - INT(a / 100) + INT(a / 400) - 693899"),
+    "MONTH_START": Operator(means="MARCH_FIRST(INT(a / 12)) + INT((153 * MOD(a, 12) + 2) / 5)"),
+    "DATE": Operator(means="MONTH_START(12 * INT(a) + INT(b) - 3) + INT(c) - 1"),
+    "EOMONTH": Operator(means="DATE(YEAR(a), MONTH(a) + ROUNDDOWN(b, 0) + 1, 0)"),
+    "EDATE": Operator(means="SMALLER(EOMONTH(a, ROUNDDOWN(b, 0) - 1) + DAY(a), EOMONTH(a, b))"),
+    "WHOLE_MONTHS": Operator(
+        means="IF(INT(b) >= INT(a), 12 * (YEAR(b) - YEAR(a)) + MONTH(b) - MONTH(a) "
+        "- IF(DAY(b) < DAY(a), 1, 0), NA())"
+    ),
+    "SECONDS": Operator(means=f"INT(a * {DAY} + 0.5)"),
+    "HOUR": Operator(means="MOD(INT(SECONDS(a) / 3600), 24)"),
+    "MINUTE": Operator(means="MOD(INT(SECONDS(a) / 60), 60)"),
+    "SECOND": Operator(means="MOD(SECONDS(a), 60)"),
+    # The last step of a formula that gives dates: whole seconds, within the years 1 to 9999.
+    "AS_DATE": Operator(means=f"IF(ABS(a - 1132436) < 1826029, SECONDS(a) / {DAY}, NA())"),
+}
+
+OPERATORS: Mapping[str, Operator] = ARITHMETIC | ROUNDING | LOGIC | _comparisons() | TEXT | DATES
+
+# SQL keeps tests apart from numbers, so these are never folded into a constant.
+TESTS = frozenset(_comparisons()) | {
+    *("AND", "OR", "NOT", "BOTH", "EITHER", "OPPOSITE", "UNKNOWN", "EXACT")
+}

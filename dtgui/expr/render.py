@@ -1,0 +1,176 @@
+"""Spell an expression in words, as a formula, or for Excel, Python or SQL."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+from typing import Any
+
+from dtgui.expr.evaluate import expanded
+from dtgui.expr.nodes import Call, Expr, Ref, fold
+from dtgui.expr.operators import COMPARISONS, DAY, OPERATORS, SERIAL_ZERO
+from dtgui.expr.parse import bracket
+from dtgui.feedback import UserError
+
+MAX_LENGTH = 1_000_000  # Spelling out can repeat arguments, and so grow at every level.
+SIGNED, ATOM = 4.5, 9
+PRECEDENCE = {"OR": 1, "AND": 2, **dict.fromkeys(COMPARISONS, 3), "&": 4}
+PRECEDENCE |= {"+": 5, "-": 5, "*": 6, "/": 6, "^": 7}
+TIGHT = {symbol: symbol for symbol in PRECEDENCE if not symbol.isalpha()}
+SPACED = {symbol: f" {symbol} " for symbol in PRECEDENCE}
+Piece = tuple[str, float]  # Text, and how tightly it binds.
+
+
+@dataclass(frozen=True)
+class Notation:
+    """`template(call)` is a pattern over {0}, {1}…, or "" for the usual NAME(arguments)."""
+
+    symbols: Mapping[str, str]
+    value: Callable[[Any], str]
+    template: Callable[[Call], str] = lambda call: ""
+    separator: str = ", "
+    names: Mapping[str, str] = field(default_factory=dict)
+
+
+def render(expr: Expr, dialect: str | Notation, ref: Callable[[str], str] = bracket) -> str:
+    """`dialect` is "words", "formula", "excel" or "python"; `ref` spells each reference."""
+    notation = NOTATIONS[dialect] if isinstance(dialect, str) else dialect
+
+    def visit(node: Expr, parts: list[Piece]) -> Piece:
+        if isinstance(node, Ref):
+            return ref(node.name), ATOM
+        if isinstance(node, Call):
+            piece = _call(node, parts, notation)
+            if len(piece[0]) > MAX_LENGTH and node.operator != "IN":
+                raise UserError("A formula is too deeply nested to be written out in this format.")
+            return piece
+        text = notation.value(node.value)
+        return text, SIGNED if text.startswith("-") else ATOM
+
+    return fold(expanded(expr, "excel") if dialect == "excel" else expr, visit)[0]
+
+
+def _call(node: Call, parts: list[Piece], notation: Notation) -> Piece:
+    operator = node.operator
+    if template := notation.template(node):
+        return _filled(template, parts), ATOM
+    if operator == "NEG":  # Languages disagree on -2^2, so brackets always say what is meant.
+        return "-" + _within(parts[0], ATOM), SIGNED
+    if operator in notation.symbols:
+        level = PRECEDENCE[operator]
+        first = level + 0.1 if operator in (*COMPARISONS, "^") else level
+        texts = [_within(parts[0], first), *(_within(part, level + 0.1) for part in parts[1:])]
+        return notation.symbols[operator].join(texts), level
+    name = notation.names.get(operator, operator)
+    return f"{name}({notation.separator.join(text for text, _ in parts)})", ATOM
+
+
+def _within(piece: Piece, level: float) -> str:
+    return piece[0] if piece[1] >= level else f"({piece[0]})"
+
+
+def _filled(template: str, parts: list[Piece]) -> str:
+    def fill(match: re.Match[str]) -> str:
+        if match[1] is None:
+            return match[0][0]
+        before, after = template[: match.start()].rstrip(), template[match.end() :]
+        set_apart = before.endswith(("(", ",", "WHEN", "THEN", "ELSE")) and after.startswith(
+            (")", ",", " THEN", " WHEN", " ELSE", " END", " AS ")
+        )
+        return _within(parts[int(match[1])], 0 if set_apart else ATOM)
+
+    return re.sub(r"\{(\d+)\}|\{\{|\}\}", fill, template)
+
+
+def slots(call: Call, template: str, separator: str) -> str:
+    """`template` for each argument after the first, joined: the candidates of an IN."""
+    return separator.join(template % f"{{{i}}}" for i in range(1, len(call.arguments)))
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as exactly this number."""
+    return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def serial(moment: datetime) -> float:
+    """Excel's number for a date."""
+    return ((moment - datetime(1970, 1, 1)).total_seconds() - SERIAL_ZERO) / DAY
+
+
+def _word(value: Any) -> str:
+    if isinstance(value, datetime):
+        return value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, bool):
+        return str(value).upper()
+    return "blank" if value is None else value if isinstance(value, str) else number_text(value)
+
+
+def _formula_value(value: Any) -> str:
+    if isinstance(value, str | datetime):
+        return '"' + _word(value).replace('"', '""') + '"'
+    return "NA()" if value is None else _word(value)
+
+
+def _excel_value(value: Any) -> str:
+    if isinstance(value, datetime):
+        day = f"DATE({value.year},{value.month},{value.day})"
+        whole = serial(value).is_integer() and value.year > 1900
+        return day if whole else number_text(serial(value))
+    if not isinstance(value, str):
+        return _formula_value(value)
+    # A text in a formula holds at most 255 characters, and the file cannot carry control
+    # characters, or anything that looks like its own escape for them (_x000A_).
+    runs = re.findall(r"[\x00-\x1f]|[^\x00-\x1f](?:(?!(?<=_)x)[^\x00-\x1f]){0,119}", value)
+    parts = [f"CHAR({ord(run)})" if run < " " else _formula_value(run) for run in runs or [""]]
+    return '""' if not value else parts[0] if len(parts) == 1 else f"({'&'.join(parts)})"
+
+
+def _python_value(value: Any) -> str:
+    if isinstance(value, datetime):
+        return repr(value).removeprefix("datetime.")
+    if isinstance(value, str | bool):
+        return repr(value)
+    return "math.nan" if value is None else repr(float(value))
+
+
+def _words_template(call: Call) -> str:
+    if call.operator == "IN":
+        return "{0} is " + slots(call, "%s", " or ")
+    return {"ISBLANK": "{0} is blank", "NOT": "not ({0})"}.get(call.operator, "")
+
+
+def _exact_template(call: Call) -> str:
+    if call.operator != "IN":
+        return ""
+    matches = slots(call, "EXACT({0},%s)", ",")
+    return matches if len(call.arguments) == 2 else f"OR({matches})"
+
+
+def _excel_template(call: Call) -> str:
+    row = OPERATORS.get(call.operator)
+    return row.excel if row else _exact_template(call)
+
+
+def python_name(operator: str) -> str:
+    """The function that stands for an operator in exported Python."""
+    return "_" + operator.lower()
+
+
+NOTATIONS = {
+    "words": Notation(
+        SPACED
+        | {"<=": " ≤ ", ">=": " ≥ ", "<>": " ≠ ", "-": " − ", "*": " × ", "^": "^"}
+        | {"AND": " and ", "OR": " or "},
+        _word,
+        _words_template,
+        names={"LOG2": "log₂", "LOG10": "log₁₀", "LN": "ln", "SQRT": "√"}
+        | {name: name.lower() for name in ("ABS", "MAX", "MIN")},
+    ),
+    "formula": Notation(TIGHT, _formula_value, _exact_template, ","),
+    "excel": Notation(TIGHT, _excel_value, _excel_template, ","),
+    "python": Notation(
+        SPACED | {"=": " == ", "<>": " != ", "^": " ** ", "AND": " and ", "OR": " or "},
+        _python_value,
+        names={operator: python_name(operator) for operator in OPERATORS},
+    ),
+}

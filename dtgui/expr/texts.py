@@ -1,0 +1,87 @@
+"""Whole columns of text, worked on label by label rather than row by row."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+NUMERAL = r"-?([0-9]+\.?[0-9]*|\.[0-9]+)"
+MAX_TEXT = 32_767  # Excel's limit for a cell; it also stops a formula from filling the memory.
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """Positions in `labels`, with -1 for the empty text. A constant has one position."""
+
+    codes: NDArray[np.integer]
+    labels: pd.Index
+
+    @classmethod
+    def of(cls, texts: list[str]) -> "Texts":
+        codes, labels = pd.factorize(pd.Index([text or None for text in texts], dtype="str"))
+        return cls(codes, labels)
+
+    def at(self, rows: NDArray[np.integer]) -> list[str]:
+        if not len(self.labels):
+            return [""] * len(rows)
+        return self.labels.take(self.codes[rows], fill_value=np.nan).fillna("").tolist()
+
+
+def on_labels(function: Callable[..., Any], gives_text: bool = True) -> Callable[..., Any]:
+    """Lift a function of single values to columns. It runs once for each distinct combination."""
+
+    def lifted(*arguments: Any) -> Any:
+        keys = [a.codes if isinstance(a, Texts) else a for a in arguments]
+        combination, count = _combinations(keys)
+        example = np.empty(count, np.intp)
+        example[combination] = np.arange(len(combination))
+        columns = []
+        for argument, key in zip(arguments, keys, strict=True):
+            rows = example if len(key) > 1 else example[:1] * 0
+            values = argument.at(rows) if isinstance(argument, Texts) else key[rows].tolist()
+            columns.append(values if len(key) > 1 else values * count)
+        results = [function(*values) for values in zip(*columns, strict=True)]
+        if not gives_text:
+            return np.array(results, np.float64)[combination]
+        distinct = Texts.of([text if len(text) <= MAX_TEXT else "" for text in results])
+        return Texts(distinct.codes[combination], distinct.labels)
+
+    return lifted
+
+
+def _combinations(keys: list[NDArray]) -> tuple[NDArray[np.intp], int]:
+    combination, count = np.zeros(1, np.intp), 1
+    for key in keys:
+        if len(key) != 1:
+            codes, distinct = pd.factorize(key, use_na_sentinel=False)
+            if count > 1:
+                codes, distinct = pd.factorize(combination * len(distinct) + codes)
+            combination, count = codes, len(distinct)
+    return combination, count
+
+
+def choose_text(test: NDArray, yes: Texts, no: Texts) -> Texts:
+    shifted = np.where(no.codes < 0, -1, no.codes + len(yes.labels))
+    codes = np.where(test == 1, yes.codes, np.where(test == 0, shifted, -1))
+    merged, labels = pd.factorize(yes.labels.append(no.labels))
+    return Texts(np.append(merged, -1)[codes], labels)
+
+
+def middle(text: str, start: float, length: float) -> str:
+    if not (1 <= start < 1e9 and 0 <= length < 1e9):
+        return ""
+    return text[int(start) - 1 :][: int(length)]
+
+
+def substitute(text: str, old: str, new: str) -> str:
+    if len(text) + text.count(old) * (len(new) - len(old)) > MAX_TEXT:
+        return "" if old else text
+    return text.replace(old, new) if old else text
+
+
+def to_number(text: str) -> float:
+    return float(text) if re.fullmatch(NUMERAL, text.strip(" ")) else np.nan
