@@ -100,7 +100,7 @@ def _fingerprints(model: Model) -> NDArray[np.uint64]:
     column_of = tree.column[owner]
     parts = pd.util.hash_array(tree.rule_values + 0.0)
     for column in np.unique(column_of):
-        if model.inputs[column].kind not in ("number", "date"):
+        if not model.inputs[column].is_numeric:
             here = column_of == column
             labels = _hashes((*model.inputs[column].levels, ""))
             codes = tree.rule_values[here].astype(np.intp)

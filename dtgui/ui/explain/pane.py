@@ -1,21 +1,113 @@
-"""The tabs that explain the tree."""
+"""The tabs that explain the tree, and the Tree menu that steers it."""
 
-from PySide6.QtWidgets import QTabWidget
+from dataclasses import replace
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from dtgui.ui.commands import Commands
 from dtgui.ui.controller import Controller
+from dtgui.ui.explain.case import CasePanel
+from dtgui.ui.explain.comparison import SIDES, ComparePanel, rival_of
+from dtgui.ui.explain.criteria import CriteriaPanel
+from dtgui.ui.explain.inquiry import Inquiry
+from dtgui.ui.explain.lesson import LessonPanel
+from dtgui.ui.explain.rules import RulesPanel
+from dtgui.ui.explain.steer import Steer
+from dtgui.ui.explain.watcher import Watcher
+from dtgui.ui.explain.why import WhyPanel
+from dtgui.ui.explain.worked import WorkedPanel
 
 
 class ExplainPane(QTabWidget):
     def __init__(self, controller: Controller, commands: Commands) -> None:
         super().__init__()
         self._controller = controller
-        commands.add("Tree", "Compare", self._toggle_compare)
-        commands.add("Tree", "Try a case", lambda: controller.light(0))
+        self._inquiry = inquiry = Inquiry(controller, self)
+        steer = Steer(controller, self)
+        for index in range(len(SIDES)):
+            Watcher(controller, index, self)
+        self.why = WhyPanel(controller, inquiry, steer)
+        self.worked = WorkedPanel(controller)
+        self.criteria = CriteriaPanel(controller, inquiry)
+        self.lesson = LessonPanel(controller)
+        self.rules = RulesPanel(controller)
+        self.case = CasePanel(controller)
+        self.comparison = ComparePanel(controller)
+        for panel, title in (
+            (self.why, "Why this split"),
+            (self.worked, "Worked maths"),
+            (self.criteria, "Criteria"),
+            (self.lesson, "Log or no log"),
+            (self.rules, "Rules"),
+            (self.case, "Try a case"),
+            (self.comparison, "Compare"),
+        ):
+            self.addTab(panel, title)
+        self.setElideMode(Qt.TextElideMode.ElideRight)
+        self._start_afresh()
+
+        steer.add_commands(commands)
+        commands.add(
+            "Tree",
+            "Compare",
+            self._toggle_compare,
+            "Ctrl+K",
+            lambda: controller.project,
+            self._is_comparing,
+            "tabs",
+        )
+        commands.add(
+            "Tree",
+            "Try a case",
+            self._try_a_case,
+            "Ctrl+T",
+            lambda: controller.analysis,
+            section="tabs",
+        )
+        inquiry.pick_changed.connect(self._hand_over)
+        self.criteria.listing.confirmed.connect(lambda: self.setCurrentWidget(self.worked))
+        self.currentChanged.connect(self._follow_tab)
+        controller.loaded.connect(self._start_afresh)
+        controller.project_changed.connect(self._follow_project)
+
+    def _is_comparing(self) -> bool:
+        return len(self._controller.analyses) > 1
 
     def _toggle_compare(self) -> None:
-        from dataclasses import replace
+        """Stopping keeps the tree that is active."""
+        controller, recipe = self._controller, self._controller.recipe
+        if self._is_comparing():
+            controller.apply(replace(controller.project, recipes=(recipe,)), "Stop comparing")
+        else:
+            recipes = (recipe, rival_of(recipe, controller.analysis))
+            controller.apply(replace(controller.project, recipes=recipes), "Compare")
 
-        project = self._controller.project
-        recipes = project.recipes * 2 if len(project.recipes) == 1 else project.recipes[:1]
-        self._controller.apply(replace(project, recipes=recipes), "Compare")
+    def _try_a_case(self) -> None:
+        self._offer(self.case, True)
+        self.setCurrentWidget(self.case)
+        self.case.start()
+
+    def _start_afresh(self) -> None:
+        for panel in (self.case, self.comparison):
+            self._offer(panel, False)
+        self._follow_tab()
+
+    def _follow_project(self) -> None:
+        if self._is_comparing() != self.isTabVisible(self.indexOf(self.comparison)):
+            self._offer(self.comparison, self._is_comparing())
+            if self._is_comparing():
+                self.setCurrentWidget(self.comparison)
+
+    def _offer(self, panel: QWidget, offered: bool) -> None:
+        if not offered and self.currentWidget() is panel:
+            self.setCurrentWidget(self.why)
+        self.setTabVisible(self.indexOf(panel), offered)
+
+    def _follow_tab(self) -> None:
+        about_a_node = (self.why, self.worked, self.criteria, self.lesson)
+        self._inquiry.set_wanted(self.currentWidget() in about_a_node)
+
+    def _hand_over(self) -> None:
+        for panel in (self.worked, self.lesson):
+            panel.show_candidate(self._inquiry.picked, self._inquiry.criterion)

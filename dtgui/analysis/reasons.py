@@ -1,0 +1,128 @@
+"""Why a split won, and where a node stands, in the user's words."""
+
+from collections.abc import Mapping, Sequence
+
+from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.candidates import Candidate
+from dtgui.analysis.metrics import ClassScores, Scores
+from dtgui.analysis.model import Model, format_quantity
+from dtgui.analysis.recipe import CRITERIA
+from dtgui.analysis.split import either
+from dtgui.feedback import plural
+
+NAMED = 3  # The most conditions or columns that a sentence lists.
+SHORT_TITLES = {
+    "entropy": "Gain, bits",
+    "phi": "Phi",
+    "gini": "Gini fall",
+    "gain-ratio": "Gain ratio",
+    "chi-square": "χ² −log p",
+    "no-log": "No log",
+    "rss": "RSS fall",
+}
+
+
+def format_score(score: float) -> str:
+    """Four decimals where they suit; RSS and tiny gains get four significant figures."""
+    if abs(score) >= 1e7 or 0 < abs(score) < 1e-4:
+        return f"{score:.3e}"
+    if abs(score) >= 100:
+        return f"{score:,.{0 if abs(score) >= 1000 else 1}f}"
+    return f"{score:.4f}"
+
+
+def rule_text(model: Model, node: int) -> str:
+    return " and ".join(model.rule_words(node)) or "All rows"
+
+
+def place_words(model: Model, node: int) -> str:
+    """The opening of a sentence about a node: "At the root", "Where sex = male"."""
+    words = model.rule_words(node, NAMED)
+    if not words:
+        return "At the root"
+    return "Where " + ("… " if len(words) > NAMED else "") + " and ".join(words[-NAMED:])
+
+
+def node_words(model: Model, node: int) -> str:
+    """What a node asks, by its first branch, or else what it predicts."""
+    if split := model.split(node):
+        return split.words(0, NAMED)
+    prediction = model.prediction(node)
+    return f"leaf: {prediction if isinstance(prediction, str) else format_quantity(prediction)}"
+
+
+def figures_of(analysis: Analysis) -> dict[str, str]:
+    """The few figures by which one tree is set against another."""
+
+    def score(scores: Scores | None) -> str:
+        if scores is None:
+            return "checking…" if analysis.provisional else "not tested"
+        return (
+            f"{scores.accuracy:.1%}"
+            if isinstance(scores, ClassScores)
+            else format_quantity(scores.rmse)
+        )
+
+    measure = "RMSE" if analysis.tree.is_regression else "Right"
+    pins = len(analysis.recipe.pins)
+    return {
+        "Criterion": CRITERIA[analysis.model.criterion].title,
+        "Size": plural(len(analysis.tree.leaves), "leaf", "leaves")
+        + (f", {plural(pins, 'pin')}" if pins else ""),
+        f"{measure} on unseen rows": score(analysis.validation)
+        + (" (optimistic)" if pins and analysis.validation else ""),
+        f"{measure} on these rows": score(analysis.training),
+    }
+
+
+def agreement_words(rankings: Mapping[str, Sequence[Candidate]]) -> str:
+    """Which column each criterion chooses."""
+    backers: dict[str, list[str]] = {}
+    for criterion, ranked in rankings.items():
+        choice = next((candidate.column for candidate in ranked if candidate.wins), "no split")
+        backers.setdefault(choice, []).append(SHORT_TITLES[criterion])
+    (common, most), *others = sorted(backers.items(), key=lambda choice: -len(choice[1]))
+    if len(rankings) == 1:
+        return f"A quantity has one criterion, which chooses {common}."
+    if not others:
+        return f"Every criterion chooses {common}."
+    exceptions = "; ".join(f"{either(names, 'and')}: {column}" for column, names in others)
+    return f"{len(most)} of {len(rankings)} criteria choose {common}. {exceptions}."
+
+
+def verdict(analysis: Analysis, node: int, ranked: Sequence[Candidate]) -> str:
+    """Why the node is split as it is, or why it is a leaf."""
+    chosen = next((candidate for candidate in ranked if candidate.chosen), None)
+    if chosen is None:
+        return analysis.model.why_leaf(node)
+    winner = next((candidate for candidate in ranked if candidate.wins), None)
+    if analysis.tree.pinned[node]:
+        if winner is None or winner is chosen:
+            return "Pinned by you" + (", and the best split too." if winner else ".")
+        return f"Pinned by you. Left alone, the tree would ask {winner.split.words(0, NAMED)}."
+    rivals = [candidate for candidate in ranked if candidate is not chosen]
+    if not rivals:
+        return f"Only {chosen.column} can split these rows."
+    if chosen is not ranked[0]:
+        return _passed_over(analysis, ranked[0])
+    if chosen.score <= 0:
+        return "No column gains anything alone, but the next split below this one does."
+    if chosen.tied:
+        return f"{chosen.column} ties with {rivals[0].column}; the leftmost column wins a tie."
+    share = max(rivals[0].score, 0) / chosen.score
+    share_words = f"{share:.0%}" if share < 0.995 else "over 99%"
+    return f"{chosen.column} scores highest; {rivals[0].column} reaches {share_words} of that."
+
+
+def _passed_over(analysis: Analysis, top: Candidate) -> str:
+    if analysis.model.criterion == "gain-ratio":
+        return f"{top.column} has a higher ratio, but its gain is below average, so it is left out."
+    return f"{top.column} scores as well, within rounding."
+
+
+def stability_words(wins: Mapping[str, int], column: str, resamples: int) -> str:
+    """How often a column won when the rows were drawn again, and which others did."""
+    others = sorted((name for name in wins if name != column and wins[name]), key=wins.__getitem__)
+    rest = ", ".join(f"{name} in {wins[name]}" for name in others[::-1][: NAMED - 1])
+    own = f"{column} is chosen in {wins[column]} of {resamples} resamples"
+    return f"{own}; {rest}." if rest else f"{own}."

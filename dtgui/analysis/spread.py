@@ -1,0 +1,124 @@
+"""How one column's values, and the target with them, are spread over a node's rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.analysis.candidates import Contest
+from dtgui.analysis.split import Split
+from dtgui.engine.rivals import cut_scores
+
+Floats = NDArray[np.float64]
+BARS = 24
+CURVE_STEPS = 400
+TAIL = 0.005  # The share of rows at each end that may be folded into the last bar.
+
+
+@dataclass(frozen=True, eq=False)
+class Bars:
+    """Rows by bar; `counts[bar, class]` for classes, or else each bar's mean (NaN if empty)."""
+
+    rows: NDArray[np.int64]
+    counts: NDArray[np.int64] | None
+    means: Floats | None
+
+
+@dataclass(frozen=True, eq=False)
+class NumberSpread:
+    edges: Floats
+    bars: Bars
+    blanks: int
+    cuts: Floats  # every allowed cut, rising
+    scores: Floats
+    drawn: NDArray[np.intp]  # the cuts that give the curve its shape on a screen
+
+    def nearest(self, value: float) -> int:
+        """The position of the allowed cut that is closest to this value."""
+        above = min(int(np.searchsorted(self.cuts, value)), len(self.cuts) - 1)
+        below = max(above - 1, 0)
+        return below if value - self.cuts[below] <= self.cuts[above] - value else above
+
+
+@dataclass(frozen=True, eq=False)
+class CategorySpread:
+    """The node's categories (None is blank) by branch, and within a branch the largest first."""
+
+    labels: list[str | None]
+    branches: NDArray[np.intp]
+    bars: Bars
+
+
+def spread_of(contest: Contest, split: Split) -> NumberSpread | CategorySpread:
+    position = contest.names.index(split.input.name)
+    values = contest.problem.features[position].values[contest.rows]
+    if not split.input.is_numeric:
+        return _categories(contest, split, values)
+    filled = ~np.isnan(values)
+    values = values[filled]
+    edges = _edges(values, split)
+    count = len(edges) - 1
+    bar_of = np.clip(np.searchsorted(edges, values) - 1, 0, count - 1)
+    cuts, scores = cut_scores(contest.problem, contest.rows, position)
+    bars = _bars(contest, contest.rows[filled], bar_of, count)
+    drawn = outline(cuts, scores, edges[0], edges[-1])
+    return NumberSpread(edges, bars, len(filled) - len(values), cuts, scores, drawn)
+
+
+def outline(cuts: Floats, scores: Floats, low: float, high: float) -> NDArray[np.intp]:
+    """The lowest and highest point in each sliver of the axis, so that no peak is lost."""
+    if len(cuts) <= 2 * CURVE_STEPS:
+        return np.arange(len(cuts))
+    inner = np.searchsorted(cuts, np.linspace(low, high, CURVE_STEPS))
+    starts = np.unique([0, *inner[inner < len(cuts)]])
+    slivers = list(zip(starts, np.split(scores, starts[1:]), strict=True))
+    return np.unique(
+        [start + at for start, part in slivers for at in (part.argmin(), part.argmax())]
+    )
+
+
+def _edges(values: Floats, split: Split) -> Floats:
+    finite = values[np.isfinite(values)]
+    marks = list(split.thresholds)
+    if not len(finite):
+        finite = np.array(marks or [0.0])
+    low, high = finite.min(), finite.max()
+    # A few wild values must not squeeze all the others into one bar.
+    near_low, near_high = np.quantile(
+        finite[:: len(finite) // 50_000 + 1], [TAIL, 1 - TAIL], method="nearest"
+    )
+    if 0 < near_high - near_low < (high - low) / 4:
+        low, high = near_low, near_high
+    low, high = min([low, *marks]), max([high, *marks])
+    if split.input.whole and split.input.kind == "number" and max(-low, high) < 2**50:
+        low, high = np.floor(low), np.ceil(high)
+        width = np.ceil((high - low + 1) / BARS)
+        return low - 0.5 + width * np.arange(np.ceil((high - low + 1) / width) + 1)
+    margin = 0 if high > low else max(abs(low), 1) / 2
+    return np.linspace(low - margin, high + margin, BARS + 1)
+
+
+def _categories(contest: Contest, split: Split, codes: NDArray[np.int32]) -> CategorySpread:
+    names = (*split.input.levels, None)
+    codes = np.where(codes < 0, len(names) - 1, codes)
+    sizes = np.bincount(codes, minlength=len(names))
+    present = np.flatnonzero(sizes)
+    branch_of = {label: branch for branch, group in enumerate(split.groups) for label in group}
+    branches = np.array([branch_of.get(names[code], split.otherwise) for code in present])
+    order = np.lexsort((-sizes[present], branches))
+    bar_of = np.zeros(len(names), np.intp)
+    bar_of[present[order]] = np.arange(len(present))
+    bars = _bars(contest, contest.rows, bar_of[codes], len(present))
+    return CategorySpread([names[code] for code in present[order]], branches[order], bars)
+
+
+def _bars(contest: Contest, rows: NDArray, bar_of: NDArray[np.intp], count: int) -> Bars:
+    target = contest.problem.target
+    values, sizes = target.values[rows], np.bincount(bar_of, minlength=count)
+    if classes := target.class_count:
+        counts = np.bincount(bar_of * classes + values, minlength=count * classes)
+        return Bars(sizes, counts.reshape(count, classes), None)
+    weights = np.ones(len(rows)) if target.weights is None else target.weights[rows]
+    with np.errstate(invalid="ignore"):
+        means = np.bincount(bar_of, values * weights, count) / np.bincount(bar_of, weights, count)
+    return Bars(sizes, None, means)

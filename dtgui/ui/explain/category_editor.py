@@ -1,0 +1,134 @@
+"""A bar for each category at one node, and moving categories between branches."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
+
+from dtgui.analysis import steering
+from dtgui.analysis.candidates import Candidate
+from dtgui.analysis.model import format_quantity
+from dtgui.analysis.split import Split
+from dtgui.analysis.spread import CategorySpread
+from dtgui.draw.theme import current
+from dtgui.feedback import plural
+from dtgui.ui.commands import literal
+from dtgui.ui.controller import Controller
+from dtgui.ui.explain.listing import Cell, Heading, Listing, text_width
+from dtgui.ui.explain.steer import Steer
+from dtgui.ui.style import button
+
+MOST_BRANCHES_OFFERED = 100
+MOST_CLASSES_NAMED = 12
+MENU_LETTERS = 60
+
+
+class CategoryEditor(QWidget):
+    def __init__(self, controller: Controller, steer: Steer) -> None:
+        super().__init__()
+        self._controller, self._steer = controller, steer
+        self._split: Split
+        self._spread: CategorySpread
+        self._colours: list[str] = []
+        self._classes: tuple[str, ...] = ()
+        self._multiway = False
+        self.listing = Listing("Categories", many=True)
+        self.listing.confirmed.connect(self._move_chosen)
+        self.listing.selectionModel().selectionChanged.connect(self._offer)
+        self.mover = button("", "link")
+        self.mover.clicked.connect(self._move_chosen)
+        self.menu = QMenu(self)
+        bottom = QHBoxLayout()
+        bottom.addStretch()
+        bottom.addWidget(self.mover)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(2)
+        layout.addWidget(self.listing, 1)
+        layout.addLayout(bottom)
+
+    def display(
+        self,
+        candidate: Candidate,
+        spread: CategorySpread,
+        colours: list[str],
+        classes: tuple[str, ...],
+        multiway: bool,
+    ) -> None:
+        self._split, self._spread = candidate.split, spread
+        self._colours, self._classes = colours, classes
+        self._multiway = multiway or candidate.split.branch_count > 2
+        means = spread.bars.means
+        widest = (
+            [f"{spread.bars.rows.max():,}", "Rows"]
+            if means is None
+            else [*map(format_quantity, (means.min(), means.max())), "Mean"]
+        )
+        headings = [
+            Heading(candidate.column),
+            Heading("By class" if means is None else "", 76),
+            Heading(widest[-1], text_width(widest), right=True),
+            Heading("Branch", 54, right=True),
+        ]
+        self.listing.fill(headings, len(spread.labels), self._cell)
+        self._offer()
+
+    def _cell(self, row: int, column: int) -> Cell:
+        name, bars, theme = self._spread.labels[row], self._spread.bars, current()
+        if column == 0:
+            return Cell("blank", colour=theme.muted) if name is None else Cell(name)
+        if column == 3:
+            branch = int(self._spread.branches[row])
+            side = str(branch + 1) if self._multiway else ("left", "right")[branch]
+            return Cell(
+                side,
+                self._split.words(branch, MOST_CLASSES_NAMED),
+                colour=theme.accent if branch % 2 else theme.muted,
+            )
+        rows = plural(int(bars.rows[row]), "row")
+        if bars.means is not None:
+            floor = min(bars.means.min(), 0)
+            share = (bars.means[row] - floor) / ((bars.means.max() - floor) or 1)
+            mean = format_quantity(bars.means[row])
+            return Cell(
+                mean, f"Mean {mean} over {rows}", bar=[(share, theme.muted)] if column == 1 else ()
+            )
+        assert bars.counts is not None
+        counts = bars.counts[row]
+        present = np.flatnonzero(counts)
+        largest = present[np.argsort(-counts[present], kind="stable")[:MOST_CLASSES_NAMED]]
+        tip = "\n".join([rows, *(f"{self._classes[code]}: {counts[code]:,}" for code in largest)])
+        stripes = [(counts[code] / bars.rows[row], self._colours[code]) for code in present]
+        return Cell(f"{bars.rows[row]:,}", tip, bar=stripes if column == 1 else ())
+
+    def _offer(self) -> None:
+        chosen = len(self.listing.chosen_rows())
+        action = "Move to another branch…" if self._multiway else "Move to the other branch"
+        self.mover.setText(action if chosen else "Pick a category to move it")
+        self.mover.setEnabled(chosen > 0)
+
+    def _move_chosen(self) -> None:
+        rows, split = self.listing.chosen_rows(), self._split
+        if not len(rows):
+            return
+        labels = [self._spread.labels[row] for row in rows]
+        sources = set(self._spread.branches[rows].tolist())
+        if not self._multiway and len(sources) == 1:
+            self._move(split, labels, 1 - sources.pop())
+            return
+        self.menu.clear()
+        for branch in range(min(split.branch_count, MOST_BRANCHES_OFFERED)):
+            if sources != {branch}:
+                text = literal(f"{branch + 1}: {split.label(branch)[:MENU_LETTERS]}")
+                self.menu.addAction(text, partial(self._move, split, labels, branch))
+        if self._multiway:
+            self.menu.addAction(
+                "A new branch", partial(self._move, split, labels, split.branch_count)
+            )
+        self.menu.popup(self.mover.mapToGlobal(self.mover.rect().bottomLeft()))
+
+    def _move(self, split: Split, labels: list[str | None], branch: int) -> None:
+        self._steer.do(
+            f"Move {plural(len(labels), 'category', 'categories')}",
+            lambda analysis, node: steering.move_categories(analysis, node, split, labels, branch),
+        )

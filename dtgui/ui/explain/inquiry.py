@@ -1,0 +1,84 @@
+"""The selected node's candidates, and the one that the user picked, shared by several tabs."""
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from dtgui.analysis.candidates import Candidate, Contest
+from dtgui.ui.controller import Controller
+from dtgui.ui.worker import Latest
+
+
+class Inquiry(QObject):
+    """Works only while it is wanted. `contest` is None until the first answer has come."""
+
+    ranked_changed = Signal()
+    pick_changed = Signal()
+
+    def __init__(self, controller: Controller, parent: QObject) -> None:
+        super().__init__(parent)
+        self._controller = controller
+        self.contest: Contest | None = None
+        self.ranked: list[Candidate] = []
+        self.picked: Candidate | None = None
+        self.criterion = ""  # the one under which `picked` was found
+        self._wanted = False
+        self._worker = Latest(self)
+        self._soon = QTimer(self, singleShot=True, interval=0)
+        self._soon.timeout.connect(self._ask)
+        for signal in (controller.analysis_changed, controller.selection_changed):
+            signal.connect(self._fall_behind)
+
+    @property
+    def is_current(self) -> bool:
+        contest, controller = self.contest, self._controller
+        return bool(
+            contest and contest.analysis is controller.analysis and contest.node == controller.node
+        )
+
+    def set_wanted(self, wanted: bool) -> None:
+        self._wanted = wanted
+        if not self._worker.busy:
+            self._fall_behind()
+
+    def pick(self, candidate: Candidate | None, criterion: str) -> None:
+        self.picked, self.criterion = candidate, criterion
+        self.pick_changed.emit()
+
+    def _fall_behind(self) -> None:
+        self._worker.cancel()
+        if self._wanted:
+            self._soon.start()
+
+    def _ask(self) -> None:
+        analysis, node = self._controller.analysis, self._controller.node
+        if analysis is None:
+            self.contest, self.ranked = None, []
+            self.pick(None, "")
+        elif not self.is_current:
+
+            def rank(_: object) -> tuple[Contest, list[Candidate]]:
+                contest = Contest.at(analysis, node)
+                return contest, contest.ranked()
+
+            self._worker.submit(rank, lambda found: self._accept(*found))
+
+    def _accept(self, contest: Contest, ranked: list[Candidate]) -> None:
+        # A rival that the user is studying stays picked while the data changes under it.
+        stays = self.picked and not self.picked.chosen and self._same_place(contest)
+        column = self.picked.column if stays and self.picked else None
+        self.contest, self.ranked = contest, ranked
+        self.ranked_changed.emit()
+        favourite = min(
+            ranked,
+            key=lambda each: (each.column != column, not each.chosen, not each.wins),
+            default=None,
+        )
+        self.pick(favourite, contest.criterion)
+
+    def _same_place(self, new: Contest) -> bool:
+        old = self.contest
+        return (
+            old is not None
+            and old.analysis.recipe == new.analysis.recipe
+            and old.analysis.table.name == new.analysis.table.name
+            and old.analysis.tree.path(old.node) == new.analysis.tree.path(new.node)
+        )

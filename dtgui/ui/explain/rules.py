@@ -1,0 +1,114 @@
+"""The leaves as a table of rules, linked to the canvas and the grid."""
+
+import numpy as np
+from PySide6.QtGui import QGuiApplication
+from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
+
+from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.leaves import Field, rule_fields, rules_table
+from dtgui.data.blocks import block_text
+from dtgui.feedback import Progress, plural
+from dtgui.ui.controller import Controller
+from dtgui.ui.explain.listing import Cell, Heading, Listing, text_width
+from dtgui.ui.panel import Panel
+from dtgui.ui.style import ElidedLabel, button
+from dtgui.ui.worker import Latest
+
+WIDEST_FIELD = 110
+
+
+class RulesPanel(Panel):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "Once there is a tree, each of its leaves is a rule here.")
+        self._worker = Latest(self)
+        self._analysis: Analysis | None = None
+        self._fields: list[Field] = []
+        self._leaves = np.zeros(0, np.intp)
+        self._sorted_by, self._falling = 0, False
+        self.listing = Listing("Rules", many=True)
+        self.listing.picked.connect(self._select)
+        self.listing.copy_asked.connect(
+            lambda: self._copy(self._leaves[self.listing.chosen_rows()])
+        )
+        header = self.listing.horizontalHeader()
+        header.setSectionsClickable(True)
+        # Qt would also select the whole column.
+        header.sectionPressed.disconnect()
+        header.sectionClicked.connect(self._sort_by)
+        self.note = ElidedLabel()
+        self.note.setContentsMargins(6, 0, 0, 0)
+        self.copy_all = button("Copy all", "link")
+        self.copy_all.clicked.connect(lambda: self._copy(self._leaves))
+        bottom = QHBoxLayout()
+        bottom.addWidget(self.note, 1)
+        bottom.addWidget(self.copy_all)
+        layout = QVBoxLayout(self.body)
+        layout.setContentsMargins(8, 2, 8, 4)
+        layout.setSpacing(2)
+        layout.addWidget(self.listing, 1)
+        layout.addLayout(bottom)
+        controller.selection_changed.connect(self.invalidate)
+
+    def refresh(self) -> None:
+        analysis = self.controller.analysis
+        if analysis is self._analysis:
+            self._follow_selection()
+        elif analysis:
+            self._worker.submit(
+                lambda _: rule_fields(analysis.model), lambda fields: self._show(analysis, fields)
+            )
+
+    def _show(self, analysis: Analysis, fields: list[Field]) -> None:
+        self._analysis, self._fields = analysis, fields
+        leaves, keys = analysis.tree.leaves, fields[self._sorted_by].values
+        keys = -keys[leaves] if self._falling else keys[leaves]
+        leaves = self._leaves = leaves[np.lexsort((fields[0].values[leaves], keys))]
+        headings = [self._heading(position, leaves) for position in range(len(fields))]
+        self.listing.fill(
+            headings, len(leaves), lambda row, column: Cell(fields[column].text(int(leaves[row])))
+        )
+        self._follow_selection()
+
+    def _heading(self, position: int, leaves: np.ndarray) -> Heading:
+        field = self._fields[position]
+        mark = (" ↓" if self._falling else " ↑") if position == self._sorted_by else ""
+        if position == 0:
+            return Heading(field.title + mark, tip=field.meaning)
+        values = field.values[leaves]
+        samples = (*leaves[:30], leaves[values.argmin()], leaves[values.argmax()])
+        width = text_width([field.title + "↓", *map(field.text, samples)])
+        return Heading(
+            field.title + mark, min(width, WIDEST_FIELD), not field.is_words, field.meaning
+        )
+
+    def _sort_by(self, column: int) -> None:
+        again = column == self._sorted_by
+        self._falling = not self._falling if again else not self._fields[column].is_words
+        self._sorted_by = column
+        if self._analysis:
+            self._show(self._analysis, self._fields)
+
+    def _follow_selection(self) -> None:
+        node = self.controller.node
+        rows = np.flatnonzero(self._leaves == node)
+        if len(rows) and self._analysis is self.controller.analysis:
+            self.listing.go_to(int(rows[0]), max(self.listing.currentIndex().column(), 0))
+        else:
+            self.listing.selectionModel().clear()
+        self.note.set_text(f"{plural(len(self._leaves), 'rule')}, scored on the rows learned from")
+
+    def _select(self, row: int) -> None:
+        if self._analysis and self._analysis is self.controller.analysis:
+            self.controller.select(self._analysis.tree.path(self._leaves[row]))
+
+    def _copy(self, leaves: np.ndarray) -> None:
+        fields = self._fields
+
+        def spell(progress: Progress) -> str:
+            return b"".join(block_text(rules_table(fields, leaves, progress), names=True)).decode()
+
+        def copy(text: str) -> None:
+            QGuiApplication.clipboard().setText(text)
+            self.controller.status(f"Copied {plural(len(leaves), 'rule')}.")
+
+        self.controller.run("Copying the rules", spell, copy, must_finish=False)

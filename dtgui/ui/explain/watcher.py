@@ -1,0 +1,61 @@
+"""After each re-grow: makes the changed nodes glow and says what happened."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.changes import Change, what_changed
+from dtgui.ui.controller import Controller, Message
+from dtgui.ui.explain.comparison import SIDES
+from dtgui.ui.worker import Latest
+
+
+class Watcher(QObject):
+    """Watches the tree of one recipe. A provisional tree is never the one compared against."""
+
+    def __init__(self, controller: Controller, index: int, parent: QObject) -> None:
+        super().__init__(parent)
+        self._controller, self._index = controller, index
+        self._topic = f"change {index}"
+        self._settled: Analysis | None = None
+        self._worker = Latest(self)
+        controller.analysis_changed.connect(self._compare)
+        controller.project_changed.connect(self._drop_if_gone)
+        controller.loaded.connect(self._forget)
+
+    def _forget(self) -> None:
+        self._settled = None
+        self._worker.cancel()
+        self._controller.post(self._topic, [])
+
+    def _drop_if_gone(self) -> None:
+        if self._index >= len(self._controller.analyses):
+            self._forget()
+
+    def _compare(self, index: int) -> None:
+        if index != self._index:
+            return
+        before, after = self._settled, self._controller.analyses[index]
+        if after is None:
+            self._forget()
+            return
+        if before is not None:
+            self._worker.submit(lambda _: what_changed(before, after), partial(self._tell, after))
+        if not after.provisional:
+            self._settled = after
+
+    def _tell(self, analysis: Analysis, change: Change | None) -> None:
+        controller = self._controller
+        controller.mark(self._index, change.nodes if change else set())
+        messages = []
+        if change:
+            side = f"{SIDES[self._index]}: " if len(controller.analyses) > 1 else ""
+            link = "Show those rows" if len(change.rows) else ""
+            show = partial(self._show_rows, analysis, change)
+            messages = [Message(side + change.sentence, link, show if link else None)]
+        controller.post(self._topic, messages)
+
+    def _show_rows(self, analysis: Analysis, change: Change) -> None:
+        if analysis.table is self._controller.project.table:
+            self._controller.show_rows(change.rows, "Prediction changed")

@@ -1,0 +1,206 @@
+"""Why this split: the columns ranked at left, and the picked one in detail at right."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
+
+from dtgui.analysis import steering
+from dtgui.analysis.candidates import Candidate, Contest, resampled_winners
+from dtgui.analysis.reasons import SHORT_TITLES, format_score, stability_words, verdict
+from dtgui.analysis.spread import CategorySpread, NumberSpread, spread_of
+from dtgui.draw.theme import blend, current, font
+from dtgui.feedback import plural
+from dtgui.ui.controller import Controller
+from dtgui.ui.explain.category_editor import CategoryEditor
+from dtgui.ui.explain.cut_editor import CutEditor
+from dtgui.ui.explain.inquiry import Inquiry
+from dtgui.ui.explain.listing import Cell, Heading, Listing, text_width
+from dtgui.ui.explain.steer import Steer
+from dtgui.ui.panel import Panel
+from dtgui.ui.style import button, label, tooltip
+from dtgui.ui.worker import Latest
+
+RESAMPLES = 100
+Offer = tuple[str, Callable[[], None]]
+
+
+class WhyPanel(Panel):
+    def __init__(self, controller: Controller, inquiry: Inquiry, steer: Steer) -> None:
+        super().__init__(controller, "Once there is a tree, click a node to see why it was split.")
+        self._inquiry, self._steer = inquiry, steer
+        self._spreads, self._resampling = Latest(self), Latest(self)
+        self._listed: Contest | None = None
+        self._offers: list[Offer] = []
+        self.picked: Candidate | None = None
+        self.ranking = Listing("Candidate splits")
+        self.ranking.picked.connect(self._pick)
+        self.ranking.confirmed.connect(self._split_on_picked)
+        self.note = label()
+        self.note.setFont(font(12))
+        self.note.setWordWrap(True)
+        self.note.setIndent(6)
+        self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.note.setFixedHeight(2 * self.note.fontMetrics().lineSpacing() + 2)
+        self.buttons = [button(""), button("")]
+        for position, each in enumerate(self.buttons):
+            each.setStyleSheet("padding: 3px 8px")
+            each.clicked.connect(lambda _, position=position: self._offers[position][1]())
+        self.stability = button("How stable?", "link")
+        self.stability.setToolTip(
+            tooltip(f"Resample these rows {RESAMPLES} times, and count each column’s wins.")
+        )
+        self.stability.clicked.connect(self._resample)
+        self.cuts = CutEditor(controller, steer)
+        self.categories = CategoryEditor(controller, steer)
+        self.detail = QStackedWidget()
+        for page in (QWidget(), self.cuts, self.categories):
+            self.detail.addWidget(page)
+        self._lay_out()
+        inquiry.pick_changed.connect(self.invalidate)
+
+    def _lay_out(self) -> None:
+        row = QHBoxLayout()
+        row.setContentsMargins(6, 0, 0, 0)
+        row.setSpacing(5)
+        for each in self.buttons:
+            each.setFont(font(12))
+            row.addWidget(each)
+        row.addStretch()
+        row.addWidget(self.stability)
+        self.stability.setFont(font(12))
+        left = QVBoxLayout()
+        left.setSpacing(4)
+        left.addWidget(self.ranking, 1)
+        left.addWidget(self.note)
+        left.addLayout(row)
+        layout = QHBoxLayout(self.body)
+        layout.setContentsMargins(8, 2, 8, 6)
+        layout.setSpacing(10)
+        layout.addLayout(left, 1)
+        layout.addWidget(self.detail, 1)
+        self.detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.detail.setMinimumWidth(150)
+
+    def refresh(self) -> None:
+        inquiry, contest = self._inquiry, self._inquiry.contest
+        # What is shown stays, out of reach, until the new node's candidates have come.
+        self.body.setAttribute(
+            Qt.WidgetAttribute.WA_TransparentForMouseEvents, not inquiry.is_current
+        )
+        self._resampling.cancel()
+        self._spreads.cancel()
+        if contest is None:
+            self.show_empty("Ranking the columns…")
+        if contest is None or not inquiry.is_current:
+            return
+        ranked, analysis = inquiry.ranked, contest.analysis
+        if not ranked:
+            self.show_empty(
+                f"This is a leaf. {analysis.model.why_leaf(contest.node)} No column can split it."
+            )
+            return
+        if contest is not self._listed:
+            self._list(contest, ranked)
+        # The pick may have been made under another criterion, in another tab.
+        wanted = inquiry.picked or ranked[0]
+        picked = self.picked = min(
+            ranked, key=lambda each: (each is not wanted, each.column != wanted.column)
+        )
+        self.ranking.go_to(ranked.index(picked))
+        self._say(verdict(analysis, contest.node, ranked))
+        self._offer(contest, picked)
+        self._spreads.submit(
+            lambda _: spread_of(contest, picked.split), partial(self._show_spread, contest, picked)
+        )
+
+    def _list(self, contest: Contest, ranked: list[Candidate]) -> None:
+        self._listed = contest
+        top = max(candidate.score for candidate in ranked)
+
+        def score(candidate: Candidate) -> str:
+            return ("tie  " if candidate.tied else "") + format_score(candidate.score)
+
+        def cell(row: int, column: int) -> Cell:
+            candidate, theme = ranked[row], current()
+            tip = _branch_words(candidate)
+            if column != 1:
+                return Cell(score(candidate) if column else candidate.column, tip, candidate.chosen)
+            colour = theme.accent if candidate.chosen else blend(theme.muted, theme.panel, 0.5)
+            return Cell(tip=tip, bar=[(max(candidate.score, 0) / top if top > 0 else 0, colour)])
+
+        title = SHORT_TITLES[contest.criterion]
+        headings = [
+            Heading(
+                plural(len(contest.rows), "row"),
+                tip="Each column’s best split of this node’s rows.",
+            ),
+            Heading("", 64),
+            Heading(title, text_width([title, *map(score, ranked[:50])]), right=True),
+        ]
+        self.ranking.fill(headings, len(ranked), cell)
+
+    def _say(self, text: str) -> None:
+        self.note.setText(text)
+        self.note.setToolTip(tooltip(text))
+
+    def _offer(self, contest: Contest, picked: Candidate) -> None:
+        tree, steer = contest.analysis.tree, self._steer
+        first: Offer = ("Split on this", self._split_on_picked)
+        if picked.chosen:
+            first = (
+                ("Unpin", steer.unpin)
+                if tree.pinned[contest.node]
+                else ("Pin this split", steer.pin)
+            )
+        is_leaf = not tree.child_count[contest.node]
+        second = (
+            ("Grow the rest", steer.grow_the_rest) if is_leaf else ("Make a leaf", steer.make_leaf)
+        )
+        self._offers = [first, second]
+        for each, (text, _) in zip(self.buttons, self._offers, strict=True):
+            each.setText(text)
+        self.buttons[1].setEnabled(not is_leaf or steer.can_grow())
+
+    def _show_spread(
+        self, contest: Contest, picked: Candidate, spread: NumberSpread | CategorySpread
+    ) -> None:
+        if not self._inquiry.is_current:
+            return
+        model, colours = contest.analysis.model, self.controller.class_colours()
+        if isinstance(spread, NumberSpread):
+            self.cuts.display(picked, spread, colours, model.target)
+            self.detail.setCurrentWidget(self.cuts)
+        else:
+            multiway = contest.problem.rules.multiway
+            self.categories.display(picked, spread, colours, model.classes, multiway)
+            self.detail.setCurrentWidget(self.categories)
+
+    def _pick(self, row: int) -> None:
+        if self._listed and self._inquiry.is_current:
+            self._inquiry.pick(self._inquiry.ranked[row], self._listed.criterion)
+
+    def _split_on_picked(self) -> None:
+        if (picked := self.picked) and self._inquiry.is_current and not picked.chosen:
+            self._steer.do(
+                f"Split on {picked.column}",
+                lambda analysis, node: steering.split_on(analysis, node, picked.split),
+            )
+
+    def _resample(self) -> None:
+        if (contest := self._listed) and (picked := self.picked):
+            self._say(f"Drawing {plural(len(contest.rows), 'row')} again, {RESAMPLES} times…")
+            self._resampling.submit(
+                partial(resampled_winners, contest, RESAMPLES),
+                lambda wins: self._say(stability_words(wins, picked.column, RESAMPLES)),
+            )
+
+
+def _branch_words(candidate: Candidate, most: int = 6) -> str:
+    split = candidate.split
+    return "\n".join(
+        f"{split.words(branch, most)}: {plural(int(candidate.rows[branch]), 'row')}"
+        for branch in range(min(split.branch_count, most))
+    )
