@@ -73,7 +73,8 @@ def _filled(template: str, parts: list[Piece]) -> str:
     def fill(match: re.Match[str]) -> str:
         if match[1] is None:
             return match[0][0]
-        before, after = template[: match.start()].rstrip(), template[match.end() :]
+        start, end = match.span()
+        before, after = template[max(start - 6, 0) : start].rstrip(), template[end : end + 6]
         set_apart = before.endswith(("(", ",", "WHEN", "THEN", "ELSE")) and after.startswith(
             (")", ",", " THEN", " WHEN", " ELSE", " END", " AS ")
         )

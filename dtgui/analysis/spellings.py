@@ -1,0 +1,51 @@
+"""The other ways in which a new row may spell a category that the tree knows."""
+
+import re
+import unicodedata
+from collections import defaultdict
+
+from dtgui.analysis.split import Input
+from dtgui.data.column import spell
+from dtgui.data.spellings import fold
+from dtgui.data.texts import strings
+from dtgui.expr.texts import NUMERAL
+
+TRUTHS = {"true": ("1", "1.0"), "false": ("0", "0.0")}
+
+
+def other_spellings(input: Input) -> dict[str, str]:
+    """Each spelling, and the label that it stands for. Predictions and exports all use these.
+
+    They are the spellings that reading merged or tidied, and what a label becomes where a spreadsheet or a
+    database has taken it for a number or a truth value: 7 for 007, 1.0 for 1, true for TRUE.
+    """
+    if input.formula:
+        return {}
+    claims: defaultdict[str, set[str]] = defaultdict(set)
+    all_truths = all(level.lower() in TRUTHS for level in input.levels)
+    for level in input.levels:
+        if all_truths:
+            forms = {level.lower(), level.upper(), level.title(), *TRUTHS[level.lower()]}
+        elif re.fullmatch(NUMERAL, level) and len(level) <= 15:
+            forms = {spell("number", float(level)), repr(float(level))}
+        else:
+            forms = {level.replace("\n", "\r\n"), unicodedata.normalize("NFD", level)}
+        for form in forms:
+            claims[form].add(level)
+    spellings = {form: min(owners) for form, owners in claims.items() if len(owners) == 1}
+    spellings |= dict(input.spelling.merged)
+    levels = set(input.levels)
+    return {form: label for form, label in sorted(spellings.items()) if form not in levels}
+
+
+def loose_spellings(input: Input) -> dict[str, str]:
+    """Words that had several spellings match in any case: each folded form, and its label."""
+    labels = sorted({label for _, label in input.spelling.merged})
+    return dict(zip(fold(strings(labels)).to_pylist(), labels, strict=True))
+
+
+def by_label(spellings: dict[str, str]) -> dict[str, list[str]]:
+    forms: defaultdict[str, list[str]] = defaultdict(list)
+    for form, label in spellings.items():
+        forms[label].append(form)
+    return dict(forms)

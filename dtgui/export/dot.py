@@ -1,0 +1,37 @@
+"""The tree for Graphviz."""
+
+import textwrap
+
+from dtgui.analysis.model import Model
+from dtgui.export.rules import VISIBLE, leaf_words
+from dtgui.feedback import Progress, no_progress, plural
+
+# Graphviz reads \N and &amp; even inside quotes.
+ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
+WIDTH = 40
+
+
+def dot_text(model: Model, progress: Progress = no_progress) -> str:
+    tree = model.tree
+    lines = [
+        "digraph tree {",
+        f"  graph [label={_label(model.target)}, labelloc=t, ordering=out, fontname=Helvetica];",
+        '  node [shape=box, style="rounded,filled", fillcolor=white, fontname=Helvetica];',
+        "  edge [fontname=Helvetica, fontsize=12, arrowhead=none];",
+    ]
+    for node in range(len(tree)):
+        progress(node / len(tree))
+        split = model.split(node)
+        if split is None:
+            lines.append(f"  {node} [label={_label(*leaf_words(model, node))}, fillcolor=gray93];")
+            continue
+        question = _label(split.input.name + "?", plural(int(tree.rows[node]), "row"))
+        lines.append(f"  {node} [label={question}];")
+        for branch, child in enumerate(tree.children(node)):
+            lines.append(f"  {node} -> {child} [label={_label(' ' + split.label(branch))}];")
+    return "\n".join([*lines, "}", ""])
+
+
+def _label(*paragraphs: str) -> str:
+    lines = [line for text in paragraphs for line in textwrap.wrap(text.translate(VISIBLE), WIDTH)]
+    return '"' + "\\n".join(line.translate(ESCAPES) for line in lines) + '"'
