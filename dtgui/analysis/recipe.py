@@ -12,6 +12,8 @@ if TYPE_CHECKING:
 
 DEFAULT_FOLDS = 5
 MAX_FOLDS = 100
+MAX_CLASSES = 500
+MAX_DEPTH = 200
 SPLIT_STYLES = ("binary", "multiway")
 PRUNING_COSTS = ("impurity", "errors")
 
@@ -23,7 +25,8 @@ class Criterion(NamedTuple):
 
 CRITERIA = {
     "entropy": Criterion(
-        "Information gain", "Asks the question that removes the most doubt about the class, in bits."
+        "Information gain",
+        "Asks the question that removes the most doubt about the class, in bits.",
     ),
     "phi": Criterion(
         "Phi (goodness of split)",

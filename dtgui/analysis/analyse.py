@@ -1,0 +1,107 @@
+"""A tree is a function of a table and a recipe. The window, the command and Python all call it."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from dtgui.analysis.analysis import Analysis
+from dtgui.analysis.growth import Growth, grow_fully
+from dtgui.analysis.outcome import outcome_of
+from dtgui.analysis.predictors import choose_predictors
+from dtgui.analysis.recipe import DEFAULT_FOLDS, Recipe
+from dtgui.analysis.sizing import FULL
+from dtgui.analysis.validate import Validation, validate
+from dtgui.data.table import Table
+from dtgui.engine.compiled import ready
+from dtgui.feedback import Progress, no_progress, part_of
+
+__all__ = ["Analysis", "analyse", "resized", "stages"]
+
+ONE_PART_FROM = 50_000  # rows; from here on, one held-out part says as much as five folds
+QUICK_CELLS = 3_000  # So few validate before anyone could see a provisional tree.
+
+
+def analyse(table: Table, recipe: Recipe, progress: Progress = no_progress) -> Analysis:
+    growing, validating = _shares(table, recipe, progress)
+    growth = _grow(table, recipe, {}, growing)
+    return Analysis(growth, recipe, _validate(growth, validating))
+
+
+def stages(
+    table: Table, recipe: Recipe, previous: Analysis | None = None, progress: Progress = no_progress
+) -> Iterator[Analysis]:
+    """Yield a provisional tree if validation would keep the user waiting, then the final one.
+
+    The final one is what `analyse` gives, whatever came before.
+    """
+    if previous is not None and _same_growth(previous, table, recipe):
+        growth = previous.growth
+        if not previous.provisional:
+            yield replace(previous, recipe=recipe).prepared()
+            return
+    else:
+        growth = None
+    growing, validating = _shares(table, recipe, progress)
+    slow = table.row_count * len(table.columns) > QUICK_CELLS or not ready()
+    if not slow or not recipe.folds:
+        yield analyse(table, recipe, progress).prepared()
+        return
+
+    if previous is not None and recipe.target != previous.recipe.target:
+        previous = None
+    known = dict(previous.growth.predictors.verdicts) if previous else {}
+    growth = growth or _grow(table, recipe, known, growing)
+    yield Analysis(growth, recipe, None, _guess(growth, previous)).prepared()
+
+    if known:  # Verdicts on columns were taken on trust, and are now due.
+        predictors = choose_predictors(table, recipe, growth.outcome, {}, validating)
+        if predictors != growth.predictors:
+            growth = grow_fully(table, recipe, growth.outcome, predictors, growing)
+    yield Analysis(growth, recipe, _validate(growth, validating)).prepared()
+
+
+def resized(analysis: Analysis, size: str | int) -> Analysis:
+    """The same tree at another size, with no growing."""
+    return replace(analysis, recipe=replace(analysis.recipe, size=size))
+
+
+def _grow(table: Table, recipe: Recipe, known: dict[str, bool], progress: Progress) -> Growth:
+    outcome = outcome_of(table, recipe)
+    predictors = choose_predictors(table, recipe, outcome, known, progress)
+    return grow_fully(table, recipe, outcome, predictors, progress)
+
+
+def _validate(growth: Growth, progress: Progress) -> Validation | None:
+    rows, recipe = growth.outcome.learned, growth.asked
+    folds = min(recipe.folds, len(rows))
+    if folds < 2:
+        return None
+    one_part = _takes_one_part(len(rows), recipe)
+    return validate(growth.problem, rows, growth.grown, folds, one_part, recipe.seed, progress)
+
+
+def _takes_one_part(row_count: int, recipe: Recipe) -> bool:
+    return row_count >= ONE_PART_FROM and recipe.folds == DEFAULT_FOLDS
+
+
+def _shares(table: Table, recipe: Recipe, progress: Progress) -> tuple[Progress, Progress]:
+    """Progress for growing the main tree, and for validating it."""
+    share = 0.55 if _takes_one_part(table.row_count, recipe) else 1 / max(recipe.folds, 1)
+    return part_of(progress, 0, share), part_of(progress, share, 1)
+
+
+def _same_growth(previous: Analysis, table: Table, recipe: Recipe) -> bool:
+    alike = replace(previous.recipe, size=recipe.size, positive=recipe.positive)
+    return previous.table is table and alike == recipe
+
+
+def _guess(growth: Growth, previous: Analysis | None) -> float:
+    """A complexity to prune at until validation chooses one: the last, or else a typical one."""
+    grown = growth.grown
+    if previous is not None and previous.complexity != FULL:
+        before = previous.growth.grown
+        if before.costs[0] > 0 and before.tree.is_regression == grown.tree.is_regression:
+            complexity = min(previous.complexity, 1.5 * before.alphas[-1])
+            return float(complexity / before.costs[0] * grown.costs[0])
+    rows = len(growth.outcome.learned)
+    return float(1.5 * math.log(rows) * grown.costs[0] / rows)

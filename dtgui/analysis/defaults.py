@@ -1,0 +1,138 @@
+"""What a column is good for, and the settings that follow from the table."""
+
+import re
+
+import numpy as np
+
+from dtgui.analysis.encode import distinct_count, is_whole, label_counts, per_column, spread
+from dtgui.analysis.recipe import MAX_CLASSES, Recipe
+from dtgui.data.column import Column
+from dtgui.data.table import Table
+from dtgui.feedback import UserError
+
+FEW_ROWS = 50  # Under this, trees are not pruned and scores are not to be trusted.
+MOST_NUMBERED_CLASSES = 10
+NEARLY_ALL = 0.8
+FEWEST_TO_JUDGE = 5  # Three different words may be three categories; five look like names.
+
+PREDICTED_NAME = re.compile(r"predicted([ _.]\(?\d+\)?)?", re.IGNORECASE)
+IDENTIFIER_NAME = re.compile(
+    r"""
+    | (unnamed|column|col|field|var)(\ \d+)* | x | \d+ | (row\ ?)?(index|idx|names?)
+    | row | line | case | record | obs(ervation)? | subject | participant | respondent | sample
+    | ticket | invoice | order | account | customer | patient | student | employee | passenger
+    | id\ .* | (.*\ )?(u?u?id|guid|identifier|key|pk|no|nr|num|number|serial|seq|code|ref)(\ \d+)?
+    | (row|user|cust|customer|client|emp|employee|order|case|record|item|product|person|member
+       |patient|student|subject|passenger|account|ticket)(id|no|num)
+    """,
+    re.VERBOSE,
+)
+POSITIVE_LABELS = ("1", "yes", "y", "true", "positive")
+
+
+def is_predicted(name: str) -> bool:
+    """Whether this is the name under which a tree's predictions are shown or saved."""
+    return PREDICTED_NAME.fullmatch(name) is not None
+
+
+@per_column
+def has_values(column: Column) -> bool:
+    head = column.values[:1]
+    filled = ~np.isnan(head) if column.is_numeric else head >= 0
+    return bool(filled.any() or not column.blanks().all())
+
+
+@per_column
+def identifies_rows(column: Column) -> bool:
+    """Whether it is text that is nearly all different, or whole numbers that only number rows."""
+    if not column.is_numeric:
+        if len(column.labels) < FEWEST_TO_JUDGE:
+            return False
+        filled = int(label_counts(column).sum())
+        return filled >= FEWEST_TO_JUDGE and distinct_count(column) > NEARLY_ALL * filled
+    if column.kind != "number" or not is_whole(column):
+        return False
+    return _counts_up(column.values) or (_named_like_identifier(column.name) and _differs(column))
+
+
+def _counts_up(values: np.ndarray) -> bool:
+    """From 0 or 1, in steps of one. A few gaps, where rows were deleted, change nothing."""
+    if len(values) < FEW_ROWS or (np.diff(values[:FEW_ROWS]) <= 0).any():
+        return False
+    filled = values[np.isfinite(values)]
+    if len(filled) < FEW_ROWS or filled[0] not in (0, 1):
+        return False
+    steps = np.diff(filled)
+    return bool((steps > 0).all() and (steps == 1).mean() >= 0.9)
+
+
+def _named_like_identifier(name: str) -> bool:
+    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", name).lower())
+    return name.endswith("#") or IDENTIFIER_NAME.fullmatch(" ".join(words)) is not None
+
+
+def _differs(column: Column) -> bool:
+    for values in (spread(column.values), column.values):
+        rising = np.sort(values)
+        if (rising[1:] == rising[:-1]).any():
+            return False
+    return np.count_nonzero(~column.blanks()) > 2
+
+
+@per_column
+def is_quantity(column: Column) -> bool:
+    """Whether, as a target, it is an amount to estimate rather than a class to name."""
+    if column.kind != "number":
+        return False
+    sampled = np.unique(spread(column.values))  # All blanks count as one value.
+    if len(sampled) > MOST_NUMBERED_CLASSES + 1 or not is_whole(column):
+        return True
+    distinct = distinct_count(column)
+    if distinct > MOST_NUMBERED_CLASSES:
+        return True
+    repeats = 2 * distinct <= np.count_nonzero(~column.blanks())
+    return not repeats and not np.isin(column.values[~column.blanks()], (0, 1)).all()
+
+
+def default_criterion(target: Column) -> str:
+    return "rss" if is_quantity(target) else "entropy"
+
+
+def suits(criterion: str, target: Column) -> bool:
+    """Whether the criterion is for the task that this target has by default."""
+    return (criterion == "rss") == is_quantity(target)
+
+
+def default_target(table: Table, recipe: Recipe) -> str:
+    """The last column that could be a target, and that the recipe has no other use for."""
+    taken = {*recipe.ignore, recipe.weights, recipe.test_column}
+    free = [
+        column
+        for column in reversed(table.columns)
+        if column.name not in taken and not is_predicted(column.name) and has_values(column)
+    ]
+    if not free:
+        raise UserError("The table has no column with values to predict.")
+    free.sort(key=lambda column: column.name in (recipe.use or ()))
+    fitting = (column for column in free if _could_be_target(column, recipe.criterion))
+    return next(fitting, free[0]).name
+
+
+def _could_be_target(column: Column, criterion: str | None) -> bool:
+    if column.kind == "date" or identifies_rows(column):
+        return False
+    if (criterion or default_criterion(column)) != "rss":
+        return 2 <= distinct_count(column) <= MAX_CLASSES
+    return column.is_numeric and bool(np.nanmin(column.values) < np.nanmax(column.values))
+
+
+def default_min_leaf(row_count: int) -> int:
+    return 1 if row_count < FEW_ROWS else 5
+
+
+def default_positive(classes: tuple[str, ...], counts: np.ndarray) -> str:
+    """Of two classes, the one that says yes; otherwise the rarest, which people mostly seek."""
+    said = [label for label in classes if label.casefold() in POSITIVE_LABELS]
+    if len(classes) == 2 and said and not {"1", "2"} <= set(classes):
+        return said[0]
+    return classes[len(counts) - 1 - int(counts[::-1].argmin())]

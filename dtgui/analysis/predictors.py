@@ -1,0 +1,150 @@
+"""Which columns the tree may ask about, and a notice for each that is left out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from dtgui.analysis.defaults import has_values, identifies_rows, is_predicted
+from dtgui.analysis.encode import distinct_count, feature_of
+from dtgui.analysis.outcome import Outcome
+from dtgui.analysis.recipe import Recipe
+from dtgui.analysis.screening import helpful
+from dtgui.analysis.split import either
+from dtgui.data.column import Column
+from dtgui.data.table import Table
+from dtgui.feedback import Notice, Progress, UserError
+
+MANY_VALUES = 20
+NAMES_IN_A_NOTICE = 6
+SEPARATE_NOTICES = 5  # More columns left out for one reason share a notice.
+
+# Each reason for one column, and for several.
+NAMES = ("nearly all its values are different", "nearly all their values are different")
+NUMBERING = ("it only numbers the rows", "they only number the rows")
+PREDICTION = ("it holds a tree's predictions", "they hold a tree's predictions")
+SOURCE = ("the target is calculated from it", "the target is calculated from them")
+DERIVED = (
+    "it is calculated from the target or its inputs",
+    "they are calculated from the target or its inputs",
+)
+UNHELPFUL = (
+    f"it has over {MANY_VALUES} values and does not help on held-out rows",
+    f"they have over {MANY_VALUES} values and do not help on held-out rows",
+)
+Reason = tuple[str, str]
+
+
+@dataclass(frozen=True)
+class Predictors:
+    names: tuple[str, ...]  # in the table's order, which settles ties
+    notices: tuple[Notice, ...] = ()
+    verdicts: tuple[tuple[str, bool], ...] = ()  # whether each column of many values helps
+
+
+def choose_predictors(
+    table: Table, recipe: Recipe, outcome: Outcome, known: Mapping[str, bool], progress: Progress
+) -> Predictors:
+    """`known` holds verdicts to take on trust, in place of testing those columns again."""
+    taken = {outcome.name, recipe.weights, recipe.test_column, *recipe.ignore}
+    offered = [column for column in table.columns if column.name not in taken]
+    if recipe.use is not None:
+        wanted = {table[name].name for name in recipe.use}
+        names = tuple(column.name for column in offered if column.name in wanted)
+        if not names:
+            raise UserError(f"No column is chosen to predict “{outcome.name}” from.")
+        return Predictors(names)
+
+    insisted = {*recipe.keep, *(pin.column for pin in recipe.pins)}
+    related = _related_to_target(table, outcome.name)
+    left_out = {
+        column.name: reason
+        for column in offered
+        if column.name not in insisted and (reason := related.get(column.name) or _flaw(column))
+    }
+    kept = [column for column in offered if column.name not in left_out]
+    verdicts = _verdicts(kept, insisted, recipe, outcome, known, progress)
+    left_out |= {name: UNHELPFUL for name, helps in verdicts.items() if not helps}
+    kept = [column for column in kept if column.name not in left_out]
+    notices = _notices(left_out, recipe)
+    if not any(map(has_values, kept)):
+        cause = notices[0].text if notices else "no other column has values."
+        raise UserError(f"No column is usable to predict “{outcome.name}”: {cause}")
+    return Predictors(tuple(column.name for column in kept), notices, tuple(verdicts.items()))
+
+
+def listed(names: list[str]) -> str:
+    """Column names in prose, cut short if there are many."""
+    quoted = [f"“{name}”" for name in names[:NAMES_IN_A_NOTICE]]
+    more = len(names) - len(quoted)
+    return either([*quoted, f"{more:,} more"] if more else quoted, "and")
+
+
+def _flaw(column: Column) -> Reason | None:
+    if is_predicted(column.name):
+        return PREDICTION
+    if identifies_rows(column):
+        return NUMBERING if column.is_numeric else NAMES
+    return None
+
+
+def _related_to_target(table: Table, target: str) -> dict[str, Reason]:
+    """The columns that formulas tie to the target, and those saved with a prediction."""
+    related: dict[str, Reason] = {}
+    if any(map(is_predicted, table.names)):
+        related = dict.fromkeys(filter(_goes_with_prediction, table.names), PREDICTION)
+    formulas = [column.name for column in table.columns if column.formula]
+    if formulas:
+        from dtgui.data.formulas import sources
+
+        inputs = sources(table, target) if target in formulas else set()
+        related |= {name: DERIVED for name in formulas if sources(table, name) & {target, *inputs}}
+        related |= dict.fromkeys(inputs, SOURCE)
+    return related
+
+
+def _goes_with_prediction(name: str) -> bool:
+    return name.lower() == "leaf" or name.lower().startswith("share of ")
+
+
+def _verdicts(
+    columns: list[Column],
+    insisted: set[str | None],
+    recipe: Recipe,
+    outcome: Outcome,
+    known: Mapping[str, bool],
+    progress: Progress,
+) -> dict[str, bool]:
+    doubted = {
+        column.name: column
+        for column in columns
+        if not column.is_numeric
+        and column.name not in insisted
+        and len(column.labels) > MANY_VALUES
+        and distinct_count(column) > MANY_VALUES
+    }
+    if not doubted or (len(doubted) < len(columns) and known.keys() >= doubted.keys()):
+        return {name: known[name] for name in doubted}
+    found = helpful(
+        [feature_of(column) for column in doubted.values()],
+        [feature_of(column) for column in columns if column.name not in doubted],
+        outcome.target,
+        outcome.learned,
+        recipe.seed,
+        progress,
+    )
+    return dict(zip(doubted, found, strict=True))
+
+
+def _notices(left_out: dict[str, Reason], recipe: Recipe) -> tuple[Notice, ...]:
+    notices = []
+    for reason in dict.fromkeys(left_out.values()):
+        names = [name for name, its in left_out.items() if its == reason]
+        together = reason in (SOURCE, PREDICTION) or len(names) > SEPARATE_NOTICES
+        for group in [names] if together else [[name] for name in names]:
+            several = len(group) > 1
+            text = f"{listed(group)} {'are' if several else 'is'} left out, as {reason[several]}."
+            if reason == PREDICTION:
+                notices.append(Notice(text))
+            else:
+                link = "Put them back" if several else "Put it back"
+                notices.append(Notice(text, link, {"keep": (*recipe.keep, *group)}))
+    return tuple(notices)

@@ -1,0 +1,124 @@
+"""Whether a category column with many values helps, or only lets the tree learn rows by heart."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dtgui.analysis.defaults import default_min_leaf
+from dtgui.analysis.metrics import class_shares
+from dtgui.analysis.parts import Rows, deal
+from dtgui.analysis.sizing import SMALLEST, Grown
+from dtgui.analysis.validate import costs_of_rows, least
+from dtgui.engine.grow import grow
+from dtgui.engine.inputs import Feature, Problem, Rules, Target
+from dtgui.engine.route import route
+from dtgui.feedback import Progress, no_progress
+
+SAMPLE_ROWS = 12_000
+SAMPLE_ROWS_PER_VALUE = 30
+PARTS = 4
+ROTATE_UNDER = 4_000  # With fewer rows one part is too noisy, so each is held out in turn.
+DEPTH = 10
+BEYOND_CHANCE = 3.5  # standard errors
+
+
+def helpful(
+    doubted: Sequence[Feature],
+    trusted: Sequence[Feature],
+    target: Target,
+    rows: Rows,
+    seed: int,
+    progress: Progress,
+) -> list[bool]:
+    """Judge each doubted column beside the trusted ones.
+
+    Rows that share a value must err alike under a tree that lacks the column, and a tree that has
+    it must do better on held-out rows. Either test alone lets a random column in too often.
+    """
+    wanted = max(SAMPLE_ROWS, SAMPLE_ROWS_PER_VALUE * max(feature.levels for feature in doubted))
+    sample = _sample([*doubted, *trusted], target, rows, wanted, seed)
+    weights = None if target.weights is None else target.weights[sample]
+    target = Target(target.values[sample], target.class_count, weights)
+    others = [Feature(feature.values[sample], feature.levels) for feature in trusted]
+    others = others or [Feature(np.zeros(len(sample)))]
+    if len(sample) < PARTS:
+        return [False] * len(doubted)
+
+    cost, grown, complexity = _held_out_cost(others, target, seed, progress)
+    residuals = _residuals(grown, complexity, others, target)
+    verdicts = []
+    for feature in doubted:
+        progress(0.0)
+        own = Feature(feature.values[sample], feature.levels)
+        verdicts.append(
+            _likeness(own.values, residuals) > BEYOND_CHANCE
+            and _held_out_cost([*others, own], target, seed, progress)[0] < cost * (1 - 1e-9)
+        )
+    return verdicts
+
+
+def _sample(
+    features: Sequence[Feature], target: Target, rows: Rows, wanted: int, seed: int
+) -> Rows:
+    """Rows drawn by their contents, so that sorting the table cannot change a verdict."""
+    keys = np.zeros(len(target.values), np.uint64)
+    for values in (target.values, *(feature.values for feature in features)):
+        keys *= np.uint64(0x9E3779B97F4A7C15)
+        keys += values.view(f"u{values.itemsize}")
+        keys ^= keys >> np.uint64(29)
+    in_order = rows[np.argsort(pd.util.hash_array(keys[rows]))]
+    count = min(wanted, len(rows))
+    return in_order[np.random.default_rng(seed).choice(len(rows), count, replace=False)]
+
+
+def _held_out_cost(
+    features: Sequence[Feature], target: Target, seed: int, progress: Progress
+) -> tuple[float, Grown, float]:
+    """The cost at the best complexity, one of the trees behind it, and that complexity."""
+    count = len(target.values)
+    leaf = default_min_leaf(count)
+    criterion = "entropy" if target.class_count else "rss"
+    rules = Rules(criterion, max_depth=DEPTH, min_leaf=leaf, min_split=2 * leaf)
+    problem = Problem(tuple(features), target, rules)
+    rows = np.arange(count, dtype=np.int32)
+    part = deal(target.values, target.class_count, seed) % PARTS
+    trials = []
+    for index in range(PARTS if count < ROTATE_UNDER else 1):
+        progress(0.0)
+        grown = Grown(grow(problem, rows[part != index], no_progress), "impurity")
+        held = rows[part == index]
+        weights = None if target.weights is None else target.weights[held]
+        leaves = route(grown.tree, problem.features, held)
+        costs = costs_of_rows(grown.tree, leaves, target.values[held], weights, "impurity")
+        trials.append((grown, costs))
+    complexities = np.append(np.geomspace(1e-6, 1, 40) * grown.costs[0], SMALLEST)
+    total = np.sum([tree.over_leaves(costs, complexities) for tree, costs in trials], axis=0)
+    best = least(total)
+    return total[best], grown, complexities[best]
+
+
+def _residuals(
+    grown: Grown, complexity: float, features: Sequence[Feature], target: Target
+) -> NDArray[np.float64]:
+    """What the pruned tree leaves unexplained, by [class, row], or in one line for a quantity."""
+    tree, _ = grown.pruned(complexity)
+    leaves = route(tree, tuple(features))
+    if target.class_count:
+        commonest = np.argsort(-tree.stats[0], kind="stable")[:20, None]
+        residuals = (target.values == commonest) - class_shares(tree.stats).T[commonest, leaves]
+    else:  # As ranks, so that a few huge values cannot decide.
+        residuals = pd.Series(target.values - tree.predictions[leaves]).rank().to_numpy()[None]
+    return residuals - residuals.mean(axis=1, keepdims=True)
+
+
+def _likeness(codes: NDArray[np.int32], residuals: NDArray[np.float64]) -> float:
+    """The sum of residuals' products over pairs of rows that share a value, in standard errors."""
+    groups = codes + 1
+    sizes = np.bincount(groups).astype(float)
+    sums = np.array([np.bincount(groups, line) for line in residuals])
+    products = (sums**2).sum() - (residuals**2).sum()
+    covariance = residuals @ residuals.T / len(codes)
+    variance = 2 * (sizes @ (sizes - 1)) * (covariance**2).sum()
+    return float(products / np.sqrt(variance)) if variance > 0 else 0.0

@@ -1,0 +1,143 @@
+"""Settings as people give them to the command or to Python, turned into a recipe."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import fields, replace
+from difflib import get_close_matches
+from typing import Any
+
+from dtgui.analysis.defaults import default_target, suits
+from dtgui.analysis.encode import coded
+from dtgui.analysis.other_file import read_test_table
+from dtgui.analysis.recipe import Pin, Recipe
+from dtgui.data.column import spell
+from dtgui.data.table import Table
+from dtgui.feedback import UserError
+
+ALIASES = ("pin", "no_bonferroni", "test_file")
+TESTS = ("holdout", "test_column", "test_table")
+
+
+def recipe_for(table: Table, settings: Mapping[str, Any], saved: Recipe | None = None) -> Recipe:
+    """The saved recipe with these settings laid over it. None means "not given".
+
+    A saved setting that no longer fits only gets a notice, but one given outright is a mistake.
+    """
+    given = {name: value for name, value in settings.items() if value is not None}
+    known = [*(field.name for field in fields(Recipe)), *ALIASES]
+    for name in given:
+        if name not in known:
+            raise UserError(f"There is no setting named “{name}”{_hint(name, known)}")
+    changes = _typed(table, given)
+    recipe = replace(_giving_way(saved or Recipe(), table, changes), **changes)
+    _check_together(table, recipe, changes)
+    return recipe
+
+
+def _typed(table: Table, given: dict[str, Any]) -> dict[str, Any]:
+    changes = {name: value for name, value in given.items() if name not in ALIASES}
+    for name in changes.keys() & {"target", "weights", "test_column"}:
+        changes[name] = _column(table, changes[name])
+    for name in changes.keys() & {"use", "ignore", "keep"}:
+        changes[name] = tuple(_column(table, each) for each in _several(changes[name]))
+    if "no_bonferroni" in given:
+        changes["bonferroni"] = not given["no_bonferroni"]
+    if "positive" in given:
+        changes["positive"] = _label(given["positive"])
+    if isinstance(size := given.get("size"), str) and re.fullmatch(r"[0-9]{1,18}", size):
+        changes["size"] = int(size)
+    if given.get("class_weight") == "balanced":
+        changes |= {"class_weight": (), "balance": True}
+    elif "class_weight" in given:
+        changes["class_weight"] = _class_weights(given["class_weight"])
+    if given.keys() & {"pin", "pins"}:
+        changes["pins"] = _pins(table, given.get("pin", given.get("pins")))
+    if "test_file" in given:
+        changes["test_table"] = read_test_table(table, given["test_file"])
+    return changes
+
+
+def _giving_way(saved: Recipe, table: Table, changes: dict[str, Any]) -> Recipe:
+    """The saved recipe, less what the changes contradict."""
+    if changes.keys() & set(TESTS):
+        saved = replace(saved, holdout=None, test_column=None, test_table=None)
+    if "use" in changes:
+        saved = replace(saved, ignore=())
+    if changes.get("criterion") == "phi":
+        saved = replace(saved, splits="binary")
+    target = changes.get("target", saved.target)
+    if target != saved.target and saved.target is not None:
+        fits = saved.criterion is not None and suits(saved.criterion, table[target])
+        criterion = saved.criterion if fits else None
+        saved = replace(saved, criterion=criterion, class_weight=(), positive=None, pins=())
+    return saved
+
+
+def _check_together(table: Table, recipe: Recipe, changes: dict[str, Any]) -> None:
+    if recipe.criterion == "phi" and changes.get("splits") == "multiway":
+        raise UserError("Phi compares two branches, so it cannot make multiway splits.")
+    for name in changes.get("use", ()):
+        if name == recipe.target:
+            raise UserError(f"“{name}” is the target, so it cannot also be a predictor.")
+        if name in (recipe.weights, recipe.test_column):
+            raise UserError(f"“{name}” weighs or marks the rows, so it cannot be a predictor.")
+    labels = [label for label, _ in changes.get("class_weight", ())]
+    labels += [changes["positive"]] if "positive" in changes else []
+    if labels:
+        target = table[recipe.target or default_target(table, recipe)]
+        if recipe.criterion == "rss" or (recipe.criterion is None and suits("rss", target)):
+            raise UserError(f"“{target.name}” is a quantity, so it has no class “{labels[0]}”.")
+        classes = coded(target).levels
+        for label in labels:
+            if label not in classes:
+                raise UserError(f"“{target.name}” has no class “{label}”{_hint(label, classes)}")
+
+
+def _column(table: Table, name: Any) -> str:
+    for spelled in (str(name), str(name).strip()):
+        if spelled in table:
+            return spelled
+    raise UserError(f"The table has no column named “{name}”{_hint(str(name), table.names)}")
+
+
+def _hint(word: str, choices: Iterable[str]) -> str:
+    """The end of a sentence, with the nearest choice if one is near."""
+    folded = {choice.casefold(): choice for choice in choices}
+    near = get_close_matches(word.casefold(), folded, n=1)
+    return f"; did you mean “{folded[near[0]]}”?" if near else "."
+
+
+def _several(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
+
+
+def _label(value: Any) -> str:
+    """A class as the grid spells it, so that 1, 1.0 and "1" are one."""
+    return spell("number", value) if isinstance(value, float) else str(value)
+
+
+def _class_weights(value: Any) -> tuple[tuple[str, float], ...]:
+    weights = {}
+    for item in value.items() if isinstance(value, Mapping) else _several(value):
+        try:
+            # The last "=" divides, because a label such as "<=50K" may hold one.
+            label, weight = item.rsplit("=", 1) if isinstance(item, str) else item
+            weights[_label(label)] = float(weight)
+        except (TypeError, ValueError):
+            raise UserError(f"A class weight is written LABEL=WEIGHT, not “{item}”.") from None
+    return tuple(weights.items())
+
+
+def _pins(table: Table, value: Any) -> tuple[Pin, ...]:
+    if isinstance(value, Mapping):
+        value = [f"{place}={'' if name is None else name}" for place, name in value.items()]
+    pins = []
+    for item in _several(value):
+        if not isinstance(item, Pin):
+            place, _, name = str(item).partition("=")
+            if not re.fullmatch(r"root(\.[0-9]{1,9})*", place):
+                raise UserError(f"A pin is written PATH=COLUMN, as root.1=age, not “{item}”.")
+            path = tuple(map(int, place.split(".")[1:]))
+            item = Pin(path, _column(table, name) if name else None)
+        pins.append(item)
+    return tuple({pin.path: pin for pin in pins}.values())

@@ -1,0 +1,77 @@
+"""A fully grown tree, and the smaller trees that pruning makes of it."""
+
+import sys
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.engine import prune as pruning
+from dtgui.engine.tree import Tree
+
+FULL = -1.0  # A complexity below that of every split, so nothing is pruned.
+SMALLEST = sys.float_info.max  # One that only pins survive.
+
+
+@dataclass(frozen=True, eq=False)
+class Grown:
+    """A complexity is the cost that a leaf must save to be worth keeping."""
+
+    tree: Tree
+    prune_by: str
+
+    @cached_property
+    def costs(self) -> NDArray[np.float64]:
+        return pruning.node_costs(self.tree, self.prune_by)
+
+    @cached_property
+    def collapse(self) -> NDArray[np.float64]:
+        return pruning.collapse(self.tree, self.costs)
+
+    @cached_property
+    def _sequence(self) -> tuple[NDArray, NDArray, NDArray]:
+        return pruning.sequence(self.tree, self.collapse, self.costs)
+
+    @property
+    def alphas(self) -> NDArray[np.float64]:
+        """The complexity at which each tree of the pruning sequence takes over, largest first."""
+        return self._sequence[0]
+
+    @property
+    def leaves(self) -> NDArray[np.integer]:
+        return self._sequence[1]
+
+    @cached_property
+    def complexities(self) -> NDArray[np.float64]:
+        """For each tree of the sequence, the geometric middle of the range where it is best."""
+        roots = np.sqrt(self.alphas)
+        return np.append(roots[:-1] * roots[1:], SMALLEST)
+
+    @property
+    def weight(self) -> float:
+        root = self.tree.stats[0]
+        return float(root[0] if self.tree.is_regression else root.sum())
+
+    def step_within(self, leaves: int) -> int:
+        """The largest tree of the sequence with at most so many leaves, or else the smallest."""
+        return min(int(np.count_nonzero(self.leaves > leaves)), len(self.leaves) - 1)
+
+    def pruned(self, complexity: float) -> tuple[Tree, NDArray[np.integer]]:
+        """The tree, and where each node of the full tree ends up in it."""
+        if complexity == FULL:
+            return self.tree, np.arange(len(self.tree), dtype=np.int32)
+        return pruning.prune(self.tree, complexity < self.collapse)
+
+    def over_leaves(self, by_node: NDArray, complexities: NDArray) -> NDArray[np.float64]:
+        """The sum of `by_node` over the leaves that are left at each complexity."""
+        tree = self.tree
+        change = np.bincount(tree.parent[1:], by_node[1:], len(tree)) - by_node
+        splits = self._splits_strongest_first
+        running = np.append(0.0, np.cumsum(change[splits]))
+        return by_node[0] + running[np.searchsorted(-self.collapse[splits], -complexities)]
+
+    @cached_property
+    def _splits_strongest_first(self) -> NDArray[np.intp]:
+        splits = np.flatnonzero(self.tree.child_count)
+        return splits[np.argsort(-self.collapse[splits], kind="stable")]

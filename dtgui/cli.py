@@ -1,0 +1,191 @@
+"""The `dtgui` command. Nothing heavy is imported until the arguments are known to be sound."""
+
+import argparse
+import io
+import json
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, NoReturn
+
+from dtgui.analysis.recipe import CRITERIA, PRUNING_COSTS, SPLIT_STYLES
+from dtgui.feedback import UserError, plural
+
+USAGE = """dtgui [FILE]
+       dtgui grow FILE [settings] [--json] [--export PATH]...
+       dtgui predict PROJECT FILE --output OUT"""
+EXPORT_OPTIONS = ("preset", "greyscale", "include_rows", "sample")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UserError(f"{message[0].upper()}{message[1:]}; see {self.prog} --help.")
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # "≤" must survive any console or pipe.
+    try:
+        if words[:1] == ["grow"]:
+            return _grow(vars(_grow_parser().parse_args(words[1:])))
+        if words[:1] == ["predict"]:
+            return _predict(**vars(_predict_parser().parse_args(words[1:])))
+        return _open_window(**vars(_window_parser().parse_args(words)))
+    except UserError as error:
+        return _fail(str(error))
+    except MemoryError:
+        return _fail("There is not enough memory for this table.")
+    except BrokenPipeError:  # The reader, such as `head`, has seen enough.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except Exception as error:
+        if sys.flags.dev_mode:
+            raise
+        return _fail(f"dtgui met a fault of its own ({type(error).__name__}: {error}).")
+
+
+def _fail(sentence: str) -> int:
+    print(" ".join(sentence.splitlines()), file=sys.stderr)
+    return 1
+
+
+def _open_window(file: Path | None, version: bool) -> int:
+    if version:
+        from importlib import metadata
+
+        print("dtgui", metadata.version("dtgui"))
+        return 0
+    if file is not None and not file.exists():
+        raise UserError(f"Cannot open {file}: there is no such file.")
+    from dtgui.ui.app import run
+
+    return run(file)
+
+
+def _grow(settings: dict[str, Any]) -> int:
+    source, example = settings.pop("file"), settings.pop("example")
+    as_json, exports = settings.pop("json"), settings.pop("export") or []
+    options = {name: settings.pop(name) for name in EXPORT_OPTIONS}
+    if (source is None) == (example is None):
+        raise UserError("Name one table to grow a tree from: a FILE, or --sample NAME.")
+
+    from dtgui.export.dialects import dialect_named
+    from dtgui.result import Result, checked_ending
+    from dtgui.samples import open_sample
+    from dtgui.source import refuse_overwriting
+
+    # Mistakes that need no tree are caught before the wait for one.
+    dialect_named(settings["dialect"])
+    for path in exports:
+        refuse_overwriting(path, tuple(filter(None, (source, settings["test_file"]))))
+        checked_ending(path)
+    result = Result.grow(source or open_sample(example), **settings)
+    for path in exports:
+        result.export(path, **options)
+    if as_json:
+        print(json.dumps(result.to_dict(), allow_nan=False), flush=True)
+    else:
+        print(result, flush=True)
+    return 0
+
+
+def _predict(project: Path, file: Path, output: Path, sheet: str | None) -> int:
+    from dtgui.analysis.predict import scored
+    from dtgui.data.write import write_table
+    from dtgui.document.storage import open_project
+    from dtgui.source import refuse_overwriting
+
+    refuse_overwriting(output, (project, file))
+    _, models = open_project(project)
+    if not models or models[0] is None:
+        raise UserError(f"{project} was saved without a tree.")
+    table, notices = scored(models[0], file, sheet=sheet)
+    write_table(table, output)
+    print(f"Wrote {plural(table.row_count, 'row')} to {output}.")
+    for notice in notices:
+        print(f"Note: {notice.text}")
+    return 0
+
+
+def _window_parser() -> _Parser:
+    parser = _Parser(
+        "dtgui",
+        USAGE,
+        "Decision trees for people who live in spreadsheets. With no command, open the window.",
+        "dtgui grow --help and dtgui predict --help list their settings.",
+    )
+    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a table or a project")
+    parser.add_argument("--version", action="store_true", help="print the version")
+    return parser
+
+
+def _predict_parser() -> _Parser:
+    parser = _Parser("dtgui predict", description="Score a file with a project's saved tree.")
+    add = parser.add_argument
+    add("project", type=Path, metavar="PROJECT", help="a .dtgui file")
+    add("file", type=Path, metavar="FILE", help="the table to score")
+    add("--output", type=Path, required=True, metavar="OUT", help=".csv, .tsv, .xlsx or .parquet")
+    add("--sheet", metavar="NAME", help="the sheet of FILE, if it is a workbook")
+    return parser
+
+
+def _grow_parser() -> _Parser:
+    parser = _Parser(
+        "dtgui grow",
+        "dtgui grow FILE [settings] [--json] [--export PATH]...",
+        "Grow a tree, and print it with its scores.",
+        allow_abbrev=False,
+    )
+    # A setting that is not given stays None, so that a project's own value holds.
+    flag: dict[str, Any] = {"action": "store_true", "default": None}
+    column: dict[str, Any] = {"metavar": "COLUMN"}
+    columns: dict[str, Any] = {"metavar": "COLUMN", "action": "append"}
+    whole: dict[str, Any] = {"metavar": "N", "type": int}
+
+    add = parser.add_argument_group("the table").add_argument
+    add("file", nargs="?", type=Path, metavar="FILE", help="a table, or a project and its settings")
+    add("--sample", dest="example", metavar="NAME", help="a built-in sample, such as titanic")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--target", **column, help="what to predict (default: the last column that could be)")
+    add("--use", **columns, help="exactly these predictors; repeatable")
+    add("--ignore", **columns, help="leave this column out; repeatable")
+    add("--keep", **columns, help="put back a column that the defaults leave out; repeatable")
+    add("--only", metavar="FORMULA", help="work with the rows where this holds: '[age]>=18'")
+
+    add = parser.add_argument_group("growing").add_argument
+    add("--criterion", choices=CRITERIA, help="default: entropy for classes, rss for numbers")
+    add("--splits", choices=SPLIT_STYLES, help="default: binary")
+    add("--max-depth", **whole, help="the most questions on a path")
+    add("--min-leaf", **whole, help="the least rows on a branch (default: by the table's size)")
+    add("--min-split", **whole, help="the least rows to split (default: twice --min-leaf)")
+    add("--once", **flag, help="ask about each column once on a path")
+    add("--weights", **column, help="the column of row weights")
+    add("--class-weight", metavar="LABEL=WEIGHT", action="append", help="repeatable")
+    add("--balance", **flag, help="give every class the same total weight")
+    add("--no-bonferroni", **flag, help="do not adjust chi-square for the splits tried")
+    add("--pin", metavar="PATH=COLUMN", action="append", help="as root.1=age; root.1= is a leaf")
+
+    add = parser.add_argument_group("size and testing").add_argument
+    add("--size", metavar="auto|full|N", help="prune to at most N leaves (default: auto)")
+    add("--prune-by", choices=PRUNING_COSTS, help="default: impurity")
+    add("--folds", **whole, help="of cross-validation; 0 skips it (default: 5)")
+    add("--holdout", metavar="SHARE", type=float, help="test on this share of the rows, as 0.25")
+    add("--test-column", **column, help="test on the rows that it marks with test, yes or 1")
+    add("--test-file", metavar="FILE", type=Path, help="test on the rows of another file")
+    add("--positive", metavar="LABEL", help="the class that counts as positive")
+    add("--seed", **whole, help="for shuffling rows into folds (default: 0)")
+
+    add = parser.add_argument_group("output").add_argument
+    add("--json", action="store_true", help="print JSON in place of text")
+    endings = ".png .svg .pdf .xlsx .html .sql .py .txt .dot .dtgui"
+    add("--export", metavar="PATH", type=Path, action="append", help=f"{endings}; repeatable")
+    add("--dialect", metavar="NAME", help="of SQL (default: runs on SQLite, DuckDB, PostgreSQL)")
+    add("--preset", choices=("slide", "a4", "column"), help="fit pictures to a page")
+    add("--greyscale", action="store_true", help="draw pictures without colour")
+    add("--include-rows", action="store_true", help="put the table's rows in the HTML report")
+    add("--sample-rows", dest="sample", action="store_true", help="if too many for a workbook")
+    return parser

@@ -1,0 +1,155 @@
+"""A grown tree as Python sees it, and the one place where an ending chooses an export."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from dtgui.analysis.analyse import Analysis, analyse
+from dtgui.analysis.report import as_json, scores_text, sentences
+from dtgui.analysis.split import either
+from dtgui.atomic import replacing
+from dtgui.document.project import Project
+from dtgui.feedback import Notice, Progress, UserError, no_progress
+from dtgui.source import open_source, refuse_overwriting
+
+PICTURES = (".png", ".svg", ".pdf")
+ENDINGS = (*PICTURES, ".xlsx", ".html", ".sql", ".py", ".txt", ".dot", ".dtgui")
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Result:
+    analysis: Analysis
+    reading: tuple[Notice, ...] = ()  # what reading the file had to guess
+    inputs: tuple[Path, ...] = ()  # files that no export may overwrite
+    options: Mapping[str, Any] = field(default_factory=dict)  # defaults for `export`
+
+    @classmethod
+    def grow(cls, frame_or_path: Any, dialect: str | None = None, **settings: Any) -> Self:
+        project, reading, inputs = open_source(frame_or_path, settings)
+        analysis = analyse(project.table, project.recipes[0])
+        if analysis.recipe.test_table is not None:
+            _ = analysis.validation  # A test file that does not fit is refused now, not later.
+        return cls(analysis, reading, inputs, {"dialect": dialect, "colours": project.colours})
+
+    @property
+    def notices(self) -> list[str]:
+        return sentences(self.analysis, self.reading)
+
+    def predict(self, frame_or_path: Any) -> pd.Series:
+        """One prediction for each row. Classes that are numbers come back as numbers."""
+        from dtgui.analysis.predict import predict, read_for
+
+        model = self.analysis.model
+        prediction = predict(model, read_for(model, frame_or_path))
+        if model.classes and self.analysis.table[model.target].kind == "number":
+            numbers = np.asarray(pd.to_numeric(pd.Series(model.classes)))
+            values = numbers[model.tree.predictions].take(prediction.leaves)
+        else:
+            values = prediction.values
+        index = frame_or_path.index if isinstance(frame_or_path, pd.DataFrame) else None
+        return pd.Series(values, index, name="predicted", copy=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        return as_json(self.analysis, self.reading)
+
+    def export(self, path: str | PathLike[str], **options: Any) -> None:
+        """Write the tree in the format that the ending names. `export` lists the options."""
+        refuse_overwriting(Path(path), self.inputs)
+        export(self.analysis, Path(path), **{**self.options, **options})
+
+    def __str__(self) -> str:
+        from dtgui.export.rules import rules_text
+
+        notes = "\n".join(f"Note: {sentence}" for sentence in self.notices)
+        parts = (rules_text(self.analysis).rstrip(), scores_text(self.analysis), notes)
+        return "\n\n".join(filter(None, parts))
+
+    def __repr__(self) -> str:
+        model = self.analysis.model
+        return f"<Result target={model.target!r} leaves={len(model.tree.leaves)}>"
+
+    def _repr_svg_(self) -> str:
+        from dtgui.draw.files import svg_text
+
+        return svg_text([self.analysis], colours=self.options.get("colours", {}), fold=True)
+
+
+def checked_ending(path: Path) -> str:
+    ending = path.suffix.lower()
+    if ending not in ENDINGS:
+        raise UserError(f"Cannot export {path}: the name must end in {either(ENDINGS)}.")
+    return ending
+
+
+def export(
+    analysis: Analysis,
+    path: Path,
+    progress: Progress = no_progress,
+    *,
+    dialect: str | None = None,
+    preset: str | None = None,
+    greyscale: bool = False,
+    root: int = 0,
+    colours: Mapping[str, str] | None = None,
+    include_rows: bool = False,
+    sample: bool = False,
+) -> None:
+    """Write the file whole, or not at all. Each format imports only what it needs."""
+    path, colours = Path(path), colours or {}
+    ending = checked_ending(path)
+    if ending in PICTURES:
+        from dtgui.draw.files import save_picture
+
+        save_picture([analysis], path, preset, greyscale, root, colours, progress)
+    elif ending == ".xlsx":
+        from dtgui.draw.files import png_bytes
+        from dtgui.export.workbook import write_workbook
+
+        picture = png_bytes([analysis], colours=colours, fold=True)
+        write_workbook(analysis, path, picture, progress, sample)
+    elif ending == ".dtgui":
+        from dtgui.document.storage import save_project
+
+        project = Project(analysis.table, (analysis.recipe,), colours)
+        save_project(project, [analysis.model], path, progress)
+    elif ending == ".html":
+        from dtgui.draw.files import svg_text
+        from dtgui.export.report import report_html
+
+        svg = svg_text([analysis], colours=colours, fold=True)
+        _write_text(path, report_html(analysis, svg, include_rows))
+    else:
+        _write_text(path, export_text(analysis, ending, dialect, progress))
+
+
+def export_text(
+    analysis: Analysis, ending: str, dialect: str | None = None, progress: Progress = no_progress
+) -> str:
+    """The tree as SQL, Python, Graphviz DOT or rules in plain words."""
+    model, table = analysis.model, analysis.table
+    if ending == ".sql":
+        from dtgui.export.sql import sql_text
+
+        stored = [column.name for column in table.columns if not column.formula]
+        return sql_text(model, table.name, dialect, columns=stored, progress=progress)
+    if ending == ".py":
+        from dtgui.export.python import python_text
+
+        return python_text(model, progress)
+    if ending == ".dot":
+        from dtgui.export.dot import dot_text
+
+        return dot_text(model, progress)
+    from dtgui.export.rules import rules_text
+
+    return rules_text(analysis, progress)
+
+
+def _write_text(path: Path, text: str) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline="")  # Labels may hold line breaks.

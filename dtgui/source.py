@@ -1,0 +1,60 @@
+"""What the command and Python start from: a DataFrame, a table file or a project, with settings."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from dtgui.analysis.settings import recipe_for
+from dtgui.data.frames import from_frame
+from dtgui.document.project import Project
+from dtgui.feedback import Notice, UserError
+
+
+class Source(NamedTuple):
+    project: Project  # The settings are laid over its first recipe.
+    notices: tuple[Notice, ...] = ()  # what reading had to guess
+    paths: tuple[Path, ...] = ()  # every file that was read
+
+
+def open_source(source: Any, settings: Mapping[str, Any]) -> Source:
+    settings = dict(settings)
+    sheet = settings.pop("sheet", None)
+    project, notices = _open(source, sheet)
+    first, *others = project.recipes
+    recipes = (recipe_for(project.table, settings, first), *others)
+    read = (each for each in (source, settings.get("test_file")) if is_path(each))
+    return Source(replace(project, recipes=recipes), notices, tuple(map(Path, read)))
+
+
+def is_path(source: Any) -> bool:
+    return isinstance(source, str | PathLike)
+
+
+def refuse_overwriting(output: Path, inputs: tuple[Path, ...]) -> None:
+    """Links and other spellings of the same file count too."""
+    for path in inputs:
+        if output.exists() and path.exists() and output.samefile(path):
+            raise UserError(f"Cannot write {output}: it is the file that was read.")
+
+
+def _open(source: Any, sheet: str | None) -> tuple[Project, tuple[Notice, ...]]:
+    if is_path(source) and Path(source).suffix.lower() != ".dtgui":
+        from dtgui.data.read import ReadOptions, read_table
+
+        reading = read_table(Path(source), ReadOptions(sheet=sheet))
+        return Project(reading.table), tuple(reading.notices)
+    if sheet is not None:
+        raise UserError(f"There is no sheet “{sheet}”: only a workbook has sheets.")
+    if is_path(source):
+        from dtgui.document.storage import open_project
+
+        return open_project(Path(source))[0], ()
+    if isinstance(source, Project):
+        return source, ()
+    if isinstance(source, pd.DataFrame):
+        return Project(from_frame(source)), ()
+    raise UserError(f"A table must be a DataFrame or a path, not a {type(source).__name__}.")
