@@ -1,0 +1,101 @@
+"""Shapes and texts gathered by style, since a change of pen costs more than a shape does."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from dtgui.draw.inks import Ink
+from dtgui.draw.lettering import Lettering
+from dtgui.draw.scene import Box
+
+LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
+_HATCH_STEP = 4
+
+
+def pen(colour: str | QColor, width: float = 1) -> QPen:
+    made = QPen(QColor(colour), width)
+    made.setCapStyle(Qt.PenCapStyle.RoundCap)
+    made.setJoinStyle(Qt.PenJoinStyle.RoundJoin)
+    return made
+
+
+def grown(box: Box, margin: float) -> Box:
+    return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
+
+
+class Batch:
+    """Boxes are painted layer by layer, then lines, then text."""
+
+    def __init__(self) -> None:
+        self._boxes: dict[tuple[int, str, str, float], list] = defaultdict(list)
+        self._lines: dict[tuple[str, float], list[QLineF]] = defaultdict(list)
+        self._texts: dict[tuple[Lettering, str], list] = defaultdict(list)
+
+    def box(
+        self, layer: int, box: Box, radius: float, fill: str, edge: str = "", width: float = 1
+    ) -> None:
+        """The edge lies just inside the box. A colour may be "#aarrggbb", or "" for none."""
+        inset = width / 2 if edge else 0
+        left, top, right, bottom = box
+        rect = QRectF(left + inset, top + inset, right - left - 2 * inset, bottom - top - 2 * inset)
+        self._boxes[layer, fill, edge, width].append((rect, radius))
+
+    def swatch(self, layer: int, box: Box, radius: float, ink: Ink) -> None:
+        self.box(layer, box, radius, ink.colour)
+        if ink.hatch:
+            colour = "#000000" if QColor(ink.colour).lightness() > 160 else "#ffffff"
+            self._lines[colour, 0.8] += _hatching(box, ink.hatch)
+
+    def line(self, ends: Box, colour: str, width: float = 1) -> None:
+        self._lines[colour, width].append(QLineF(*ends))
+
+    def text(
+        self,
+        lines: Sequence[str],
+        x: float,
+        top: float,
+        lettering: Lettering,
+        colour: str,
+        align: float = LEFT,
+    ) -> None:
+        texts = self._texts[lettering, colour]
+        y = top + lettering.baseline
+        for line in lines:
+            texts.append((QPointF(x - align * lettering.width(line) if align else x, y), line))
+            y += lettering.line_height
+
+    def paint(self, painter: QPainter) -> None:
+        for (_, fill, edge, width), boxes in sorted(self._boxes.items(), key=lambda kv: kv[0][0]):
+            painter.setPen(pen(edge, width) if edge else Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(fill) if fill else Qt.BrushStyle.NoBrush)
+            for rect, radius in boxes:
+                painter.drawRoundedRect(rect, radius, radius)
+        for (colour, width), lines in self._lines.items():
+            painter.setPen(pen(colour, width))
+            painter.drawLines(lines)
+        for (lettering, colour), texts in self._texts.items():
+            painter.setFont(lettering.font)
+            painter.setPen(QColor(colour))
+            for point, text in texts:
+                painter.drawText(point, text)
+
+
+def _hatching(box: Box, directions: str) -> list[QLineF]:
+    """Real lines, because Qt's pattern brushes are bitmaps that vanish in print."""
+    left, top, right, bottom = grown(box, -0.5)
+    height = bottom - top
+    lines = []
+    if "-" in directions and right > left:
+        lines += [QLineF(left, y, right, y) for y in (top + height / 4, bottom - height / 4)]
+    for step in range(-int(height // _HATCH_STEP), int((right - left) // _HATCH_STEP) + 1):
+        x = left + 1.5 + step * _HATCH_STEP
+        if "|" in directions and left < x < right:
+            lines.append(QLineF(x, top, x, bottom))
+        start, stop = max(left - x, 0), min(right - x, height)
+        if start < stop and "/" in directions:
+            lines.append(QLineF(x + start, bottom - start, x + stop, bottom - stop))
+        if start < stop and "\\" in directions:
+            lines.append(QLineF(x + start, top + start, x + stop, top + stop))
+    return lines

@@ -1,0 +1,94 @@
+"""The size of cards and branch labels, from their measured text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import ceil
+
+from dtgui.draw.lettering import Typecase
+from dtgui.draw.wording import Face, Wording
+
+PAD = 8  # between a card's side and its text
+SPACE = 8  # between two texts on one line
+LABEL_PAD = 7
+CHIP_HEIGHT = 18
+_NARROWEST = 76
+_WIDEST_QUESTION, _WIDEST_ANSWER = 204, 112
+_ONE_LINE_LABEL, _WIDEST_LABEL = 124, 200
+
+
+@dataclass(frozen=True)
+class Spacing:
+    top: int  # above the title
+    above_bar: int
+    bar: int
+    below_bar: int
+    bottom: int
+    bend: int  # the least room in which branches turn
+    beside: int  # between neighbours
+
+
+ROOMY = Spacing(top=7, above_bar=4, bar=6, below_bar=4, bottom=6, bend=34, beside=12)
+TIGHT = Spacing(top=3, above_bar=1, bar=4, below_bar=1, bottom=3, bend=18, beside=8)
+
+
+@dataclass(frozen=True)
+class Style:
+    sideways: bool = False
+    spacing: Spacing = ROOMY
+    label_lines: int = 3
+    most_measured: int = 300  # in a larger scene, only a sample of the text is measured
+
+
+class CardSize:
+    """One size for all the questions of a scene, or for all its answers."""
+
+    def __init__(self, faces: Sequence[Face], case: Typecase, spacing: Spacing, widest: int):
+        self._case = case
+        titles = {face.title for face in faces}
+        asides = {face.aside for face in faces} - {""}
+        feet = {(face.foot, face.foot_aside) for face in faces}
+        aside = max((case.title.width(text) + SPACE for text in asides), default=0)
+        foot = max(
+            (case.small.width(a) + (b != "") * (SPACE + case.small.width(b)) for a, b in feet),
+            default=0,
+        )
+        self._title_width = max(min(widest, max(map(case.title.width, titles), default=0)), 1)
+        self._titles = case.title.wrap_apart(titles, self._title_width, 3)
+        lines = [line for wrapped in self._titles.values() for line in wrapped]
+        title = max(map(case.title.width, lines), default=0)
+        self._lines = max(map(len, self._titles.values()), default=1)
+        self.width = max(_NARROWEST, ceil(max(title + aside, foot)) + 2 * PAD)
+        self._room = self.width - 2 * PAD - aside
+        self.bar_top = spacing.top + self._lines * case.title.line_height + spacing.above_bar
+        self.foot_top = self.bar_top + spacing.bar + spacing.below_bar
+        self.height = self.foot_top + case.small.line_height + spacing.bottom
+
+    def title(self, text: str) -> list[str]:
+        return self._titles.get(text) or self._case.title.wrap(text, self._room, self._lines)
+
+
+def card_sizes(
+    wording: Wording, nodes: Sequence[int], case: Typecase, spacing: Spacing
+) -> tuple[CardSize, CardSize]:
+    """The size of questions and the size of answers."""
+    splits = wording.tree.child_count
+    questions = [wording.face(node) for node in nodes if splits[node]]
+    answers = [wording.face(node) for node in nodes if not splits[node]]
+    return (
+        CardSize(questions, case, spacing, _WIDEST_QUESTION),
+        CardSize(answers, case, spacing, _WIDEST_ANSWER),
+    )
+
+
+def label_lines(text: str, case: Typecase, most_lines: int) -> list[str]:
+    """A branch's condition on one line, or else on a few lines of even length."""
+    whole = case.label.width(text)
+    if whole <= _ONE_LINE_LABEL:
+        return [text]
+    width = min(max(whole * 0.6, 0.8 * _ONE_LINE_LABEL), _WIDEST_LABEL)
+    return case.label.wrap(text, width, most_lines)
+
+
+def label_size(lines: Sequence[str], case: Typecase) -> tuple[float, float]:
+    width = ceil(max(map(case.label.width, lines))) + 2 * LABEL_PAD
+    return width, len(lines) * case.label.line_height + 3

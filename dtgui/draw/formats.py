@@ -1,0 +1,141 @@
+"""A page as PNG, SVG or PDF. All of this needs a running Qt application."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from math import sqrt
+
+from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
+from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
+from PySide6.QtSvg import QSvgGenerator
+
+from dtgui.draw.figure import Figure
+from dtgui.draw.inks import GREY
+from dtgui.draw.lettering import printable
+from dtgui.draw.page import DPI, PRESETS, Page, best_page
+from dtgui.draw.subject import Subject
+from dtgui.draw.theme import LIGHT
+from dtgui.feedback import Progress, UserError, part_of, plural
+
+MOST_LEAVES = 20_000
+_PRINT_DPI = 300
+_MOST_PIXELS = 60_000_000  # within what Qt and most other readers will load
+_LONGEST_SIDE = 32_000  # QPainter promises nothing beyond 32,768
+_LONGEST_PDF_SIDE = 14_400  # points; Acrobat's limit
+_LEAST_PIXEL_SCALE = 0.7  # the smallest text is then about 8 pixels high
+_LEAST_PAGE_SCALE = 0.25  # and here about 2 points
+_SVG_FAMILIES = "Inter, 'Segoe UI', Helvetica, Arial, 'Liberation Sans', sans-serif"
+
+
+@dataclass(frozen=True)
+class Options:
+    preset: str | None = None
+    greyscale: bool = False
+    colours: Mapping[str, str] = field(default_factory=dict)
+    sideways: bool | None = None
+    fold: bool = False  # show a big tree's largest nodes, and the rest as chips
+
+
+def page_of(subjects: Sequence[Subject], options: Options) -> Page:
+    if options.preset is not None and options.preset not in PRESETS:
+        raise UserError(f"The picture preset must be one of {', '.join(PRESETS)}.")
+    preset = PRESETS[options.preset] if options.preset else None
+    models, theme = [subject.model for subject in subjects], GREY if options.greyscale else LIGHT
+    figures = [Figure(each, models, theme, options.colours, options.fold) for each in subjects]
+    if sum(figure.leaves for figure in figures) > MOST_LEAVES:
+        raise _too_big(figures, "for one picture", "")
+    page = best_page(figures, preset, options.sideways)
+    if preset and page.scale < _LEAST_PAGE_SCALE:
+        raise _too_big(figures, f"to be read at the size “{preset.title}”", "its natural size, ")
+    return page
+
+
+def image_of(page: Page, progress: Progress, at_any_size: bool = False) -> QImage:
+    scale = min(
+        _PRINT_DPI / DPI,
+        _LONGEST_SIDE / max(page.width, page.height),
+        sqrt(_MOST_PIXELS / (page.width * page.height)),
+    )
+    if scale * page.scale < _LEAST_PIXEL_SCALE and not at_any_size:
+        raise _too_big(page.figures, "to be read in a PNG", "SVG or PDF, ")
+    size = round(page.width * scale), round(page.height * scale)
+    image = QImage(*size, QImage.Format.Format_RGB32)
+    if image.isNull():
+        raise UserError("There is not enough memory for this PNG; choose SVG or PDF.")
+    image.fill("#ffffff")
+    _paint(page, image, scale, progress)
+    dots = round(scale * DPI / 0.0254)
+    image.setDotsPerMeterX(dots)
+    image.setDotsPerMeterY(dots)
+    return image
+
+
+def _png(page: Page, options: Options, progress: Progress, buffer: QBuffer) -> bytes:
+    image = image_of(page, part_of(progress, 0, 0.5), at_any_size=options.fold)
+    if options.greyscale:
+        image.convertTo(QImage.Format.Format_Grayscale8)
+    if not image.save(buffer, "PNG", 80):  # type: ignore[call-overload]
+        raise UserError("The PNG could not be made; choose SVG or PDF.")
+    return _contents(buffer)
+
+
+def _svg(page: Page, options: Options, progress: Progress, buffer: QBuffer) -> bytes:
+    generator = QSvgGenerator()
+    generator.setOutputDevice(buffer)
+    generator.setResolution(DPI)
+    generator.setSize(QSize(round(page.width), round(page.height)))
+    generator.setViewBox(QRectF(0, 0, page.width, page.height))
+    generator.setTitle(_title(page))
+    generator.setDescription(printable("; ".join(page.figures[0].subject.facts)))
+    _paint(page, generator, 1, progress)
+    # Qt names one font only, and a reader who lacks it would be given a serif.
+    families = f'font-family="{_SVG_FAMILIES}"'.encode()
+    return re.sub(rb'font-family="[^"]*"', families, _contents(buffer))
+
+
+def _pdf(page: Page, options: Options, progress: Progress, buffer: QBuffer) -> bytes:
+    points = min(72 / DPI, _LONGEST_PDF_SIDE / max(page.width, page.height))  # for each pixel
+    size = QSizeF(page.width * points, page.height * points)
+    writer = QPdfWriter(buffer)
+    writer.setPageSize(
+        QPageSize(size, QPageSize.Unit.Point, "", QPageSize.SizeMatchPolicy.ExactMatch)
+    )
+    writer.setPageMargins(QMarginsF())
+    writer.setTitle(_title(page))
+    writer.setCreator("dtgui")
+    _paint(page, writer, points * writer.resolution() / 72, progress)
+    return _contents(buffer)
+
+
+FORMATS: dict[str, Callable[[Page, Options, Progress, QBuffer], bytes]] = {
+    ".png": _png,
+    ".svg": _svg,
+    ".pdf": _pdf,
+}
+
+
+def encode(ending: str, subjects: Sequence[Subject], options: Options, progress: Progress) -> bytes:
+    buffer = QBuffer()
+    buffer.open(QBuffer.OpenModeFlag.WriteOnly)
+    return FORMATS[ending](page_of(subjects, options), options, progress, buffer)
+
+
+def _paint(page: Page, device: QPaintDevice, scale: float, progress: Progress) -> None:
+    with QPainter(device) as painter:
+        painter.scale(scale, scale)
+        page.paint(painter, progress)
+
+
+def _contents(buffer: QBuffer) -> bytes:
+    return bytes(buffer.data().data())
+
+
+def _title(page: Page) -> str:
+    return printable(", and ".join(figure.subject.title for figure in page.figures))
+
+
+def _too_big(figures: Sequence[Figure], purpose: str, remedies: str) -> UserError:
+    leaves = plural(max(figure.leaves for figure in figures), "leaf", "leaves")
+    return UserError(
+        f"A tree of {leaves} is too big {purpose}; choose {remedies}one branch or a smaller tree."
+    )

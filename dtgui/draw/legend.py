@@ -1,0 +1,99 @@
+"""The key to a tree: each class with its colour and rows, or the axis of a numeric target."""
+
+from dtgui.draw.batch import Batch
+from dtgui.draw.inks import Inks
+from dtgui.draw.lettering import Typecase, printable
+from dtgui.draw.paint import BAR, add_spread
+from dtgui.draw.scene import Box
+from dtgui.draw.wording import Wording
+from dtgui.feedback import plural
+
+LINE = 20
+MORE = -1  # stands for the classes that there was no room for
+_SWATCH, _BETWEEN, _WIDEST_NAME = 12, 16, 280
+
+
+class Legend:
+    """Entries flow into lines of a given width; or into `one_line`, by leaving some out."""
+
+    def __init__(
+        self, wording: Wording, inks: Inks, case: Typecase, width: float, one_line: bool = False
+    ) -> None:
+        self._wording, self._inks, self._case = wording, inks, case
+        self._width, self._one_line = width, one_line
+        self._x = self._y = 0.0
+        self.batch = Batch()
+        self.entries: list[tuple[Box, int]] = []  # with the class that each is for
+        if wording.model.classes:
+            self._classes()
+        else:
+            self._axis()
+        if wording.weighted:
+            kinds = "Bars and percentages" if wording.model.classes else "Means and spreads"
+            self._remark(f"{kinds} are weighted")
+        self.height = self._y + LINE
+
+    def _take(self, width: float) -> Box | None:
+        """Room for the next entry."""
+        if self._x and self._x + width > self._width:
+            if self._one_line:
+                return None
+            self._x, self._y = 0, self._y + LINE
+        box = (self._x, self._y, self._x + width, self._y + LINE)
+        self._x += width + _BETWEEN
+        return box
+
+    def _write(self, text: str, x: float, muted: bool = False) -> None:
+        theme = self._inks.theme
+        colour = theme.muted if muted else theme.text
+        self.batch.text([text], x, self._y + 2.5, self._case.body, colour)
+
+    def _remark(self, text: str) -> None:
+        if box := self._take(self._case.body.width(text)):
+            self._write(text, box[0], muted=True)
+
+    def _classes(self) -> None:
+        body, classes = self._case.body, [printable(name) for name in self._wording.model.classes]
+        short = body.wrap_apart(classes, max(min(_WIDEST_NAME, self._width - 100), 60), 1)
+        names = [short[name][0] for name in classes]
+        counts = [plural(count, "row") for count in self._wording.tree.counts[0].tolist()]
+        named = [_SWATCH + 6 + body.width(name) for name in names]
+        widths = [width + 6 + body.width(rows) for width, rows in zip(named, counts, strict=True)]
+        if self._one_line and sum(widths) + _BETWEEN * (len(widths) - 1) > self._width:
+            widths, counts = named, []
+        crowded = self._one_line and sum(widths) + _BETWEEN * (len(widths) - 1) > self._width
+        for code, name in enumerate(names):
+            more = f"+{len(names) - code} more"
+            if crowded and self._x + widths[code] + _BETWEEN + body.width(more) > self._width:
+                self.entries.append(((self._x, 0, self._x + body.width(more), LINE), MORE))
+                self.batch.text([more], self._x, 2.5, body, self._inks.theme.accent)
+                self._x = self._width
+                return
+            if box := self._take(widths[code]):
+                left, top = box[0], box[1] + (LINE - _SWATCH) / 2
+                swatch = (left, top, left + _SWATCH, top + _SWATCH)
+                self.batch.swatch(BAR, swatch, 3, self._inks.palette[code])
+                self._write(name, left + _SWATCH + 6)
+                if counts:
+                    self._write(counts[code], left + named[code] + 6, muted=True)
+                self.entries.append((box, code))
+
+    def _axis(self) -> None:
+        inks, body = self._inks, self._case.body
+        low, high = self._wording.quantity(inks.low), self._wording.quantity(inks.high)
+        start = f"Bars run from {low}"
+        step, ramp = 6, body.width(start) + 6
+        end = ramp + step * len(inks.palette) + 6
+        self._take(end + body.width(f"to {high}"))
+        self._write(start, 0)
+        for place, ink in enumerate(inks.palette):
+            left = ramp + place * step
+            self.batch.box(BAR, (left, 7, left + step - 0.6, 13), 1, ink.colour)
+        self._write(f"to {high}", end)
+        text = "mean ± standard deviation"
+        if box := self._take(38 + body.width(text)):
+            left, top = box[0], box[1] + 7
+            add_spread(
+                self.batch, (left, top, left + 32, top + 6), left + 16, inks.rest, inks.theme
+            )
+            self._write(text, left + 38, muted=True)

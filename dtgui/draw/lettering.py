@@ -1,0 +1,109 @@
+"""Measuring, wrapping and shortening the text of a picture."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from os.path import commonprefix
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont, QFontMetricsF, QTextLayout, QTextOption
+
+from dtgui.draw.theme import font
+
+# XML forbids most of these, and the rest would break a line or turn it round.
+_UNPRINTABLE = re.compile(
+    "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+"
+)
+_KEPT_START = 10  # letters
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(" ", text)
+
+
+class Lettering:
+    """One size and weight of type. It belongs to the thread that made it."""
+
+    def __init__(self, size: int, bold: bool = False) -> None:
+        self.font = font(size, bold)
+        # Unhinted letters keep their measured widths at every zoom and in every file format.
+        self.font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        self.font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+        self.line_height = size + 3
+        self.baseline = self.line_height / 2 + size * 0.36  # centres the capitals
+        self.lacks_letters = False
+        self._metrics = QFontMetricsF(self.font)
+        self._widths: dict[str, float] = {}
+        self._wrapped: dict[tuple[str, float, int], list[str]] = {}
+
+    def width(self, text: str) -> float:
+        width = self._widths.get(text)
+        if width is None:
+            width = self._widths[text] = self._metrics.horizontalAdvance(text)
+            if not text.isascii():
+                letters = map(ord, filter(str.isalpha, text))
+                self.lacks_letters |= not all(map(self._metrics.inFontUcs4, letters))
+        return width
+
+    def shorten(self, text: str, width: float) -> str:
+        if self.width(text) <= width:
+            return text
+        return self._metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width)
+
+    def wrap(self, text: str, width: float, most_lines: int) -> list[str]:
+        """Lines no wider than `width`. Text that needs too many loses its middle."""
+        if self.width(text) <= width:
+            return [text]
+        key = (text, width, most_lines)
+        if key not in self._wrapped:
+            *lines, rest = self._break(text, width, most_lines)
+            mode = Qt.TextElideMode.ElideLeft if lines else Qt.TextElideMode.ElideMiddle
+            self._wrapped[key] = [*lines, self._metrics.elidedText(rest, mode, width)]
+        return self._wrapped[key]
+
+    def wrap_apart(self, names: Iterable[str], width: float, most: int) -> dict[str, list[str]]:
+        """Wrap each name, so that names which differ only in the middle still look different."""
+        wrapped = {name: self.wrap(name, width, most) for name in names}
+        alike = defaultdict(list)
+        for name, lines in wrapped.items():
+            alike[tuple(lines)].append(name)
+        for group in (group for group in alike.values() if len(group) > 1):
+            shared = commonprefix(group)  # noqa: RUF071 (names, not paths)
+            start = max(shared.rfind(" ") + 1, len(shared) - _KEPT_START)
+            for name in group:
+                *lines, rest = self._break(f"{name[:_KEPT_START]}… {name[start:]}", width, most)
+                last = self._metrics.elidedText(rest, Qt.TextElideMode.ElideRight, width)
+                wrapped[name] = [*lines, last]
+        return wrapped
+
+    def _break(self, text: str, width: float, most_lines: int) -> list[str]:
+        """The lines of the text; the last one holds all that is left."""
+        option = QTextOption()
+        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
+        layout = QTextLayout(text, self.font)
+        layout.setTextOption(option)
+        layout.beginLayout()
+        starts: list[int] = []
+        while len(starts) < most_lines and (line := layout.createLine()).isValid():
+            line.setLineWidth(width)
+            starts.append(2 * line.textStart())
+        layout.endLayout()
+        units = text.encode("utf-16-le")  # Qt counts in UTF-16.
+        spans = zip(starts, [*starts[1:], len(units)], strict=True)
+        return [units[start:stop].decode("utf-16-le").strip() for start, stop in spans]
+
+
+class Typecase:
+    """The letterings of one picture or canvas."""
+
+    def __init__(self) -> None:
+        self.heading = Lettering(17, bold=True)
+        self.title = Lettering(13, bold=True)
+        self.body = Lettering(12)
+        self.label = Lettering(11, bold=True)
+        self.small = Lettering(11)
+
+    @property
+    def lacks_letters(self) -> bool:
+        """Whether any text measured so far has letters that no installed font can draw."""
+        return any(lettering.lacks_letters for lettering in vars(self).values())

@@ -1,0 +1,201 @@
+"""Where each card, label and branch of a tree stands, in pixels at 100%."""
+
+from copy import copy
+from math import ceil
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.draw.cards import (
+    CHIP_HEIGHT,
+    LABEL_PAD,
+    CardSize,
+    Style,
+    card_sizes,
+    label_lines,
+    label_size,
+)
+from dtgui.draw.folds import shown_levels
+from dtgui.draw.layout import tidy
+from dtgui.draw.lettering import Typecase
+from dtgui.draw.wording import Wording
+
+Box = tuple[float, float, float, float]  # left, top, right, bottom
+TRUNK = 38  # the width of a branch that holds all rows
+LABEL_GAP = 4  # between a label and its card
+CHIP_DROP = CHIP_HEIGHT - 2  # how far a chip hangs below its card
+_UNMEASURED_LABEL = (118, 2)  # the width and the lines kept free for a label not yet worded
+
+
+class Scene:
+    """The shown nodes, breadth first. An `item` is a position here; a `node` is one in the tree.
+
+    `x` and `y` are the top left corners of the cards. The tree runs down, or to the right.
+    """
+
+    def __init__(
+        self, wording: Wording, case: Typecase, style: Style, is_open: NDArray[np.bool_], root: int
+    ) -> None:
+        self.wording, self.tree, self.case, self.style = wording, wording.tree, case, style
+        levels = shown_levels(self.tree, root, is_open)
+        self.nodes = np.concatenate(levels)
+        self.level_starts = np.cumsum([0, *map(len, levels)])
+        self.depth = np.repeat(np.arange(len(levels)), np.diff(self.level_starts))
+        self.is_leaf = self.tree.child_count[self.nodes] == 0
+        self.folded = ~self.is_leaf & ~is_open[self.nodes]
+        self.child_count = self.tree.child_count[self.nodes] * ~self.folded
+        self.parent = np.append(0, np.repeat(np.arange(len(self)), self.child_count))
+        self._measure()
+        self._place()
+        self._share_trunk()
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    def size(self, item: int) -> CardSize:
+        return self.answer if self.is_leaf[item] else self.question
+
+    def label(self, item: int) -> list[str]:
+        text = self.wording.label(int(self.nodes[item]))
+        if self._all_measured:
+            return label_lines(text, self.case, self.style.label_lines)
+        return self.case.label.wrap(text, *_UNMEASURED_LABEL)
+
+    def card_box(self, item: int) -> Box:
+        x, y, size = float(self.x[item]), float(self.y[item]), self.size(item)
+        return x, y, x + size.width, y + size.height
+
+    def label_box(self, item: int) -> Box:
+        left, top, right, bottom = self.card_box(item)
+        width, height = label_size(self.label(item), self.case)
+        if self.style.sideways:
+            x, y = left - LABEL_GAP - width, (top + bottom - height) / 2
+        else:
+            x, y = (left + right - width) / 2, top - LABEL_GAP - height
+        return x, y, x + width, y + height
+
+    def chip_box(self, item: int) -> Box:
+        """Where a folded split has its chip, and an open one its handle for folding."""
+        left, _, right, bottom = self.card_box(item)
+        half = CHIP_HEIGHT / 2
+        if self.folded[item]:
+            chip = self.wording.chip(int(self.nodes[item]))
+            half = ceil(self.case.label.width(chip) / 2) + LABEL_PAD
+        middle, end = (left + right) / 2, bottom + CHIP_DROP
+        return middle - half, end - CHIP_HEIGHT, middle + half, end
+
+    def reach_box(self, item: int) -> Box:
+        """Round the card with its label and chip."""
+        left, top, right, bottom = (float(side[item]) for side in self._extents())
+        return left, top, right, bottom
+
+    def nearest_items(self, nodes: NDArray[np.intp]) -> NDArray[np.intp]:
+        """The item that shows each node or has it folded away; -1 if it is outside the scene."""
+        items = np.full(len(nodes), -1)
+        waiting = np.arange(len(nodes))
+        while len(waiting):
+            # Breadth-first numbers rise along the scene, so bisection finds them.
+            found = np.searchsorted(self.nodes, nodes).clip(max=len(self) - 1)
+            here = self.nodes[found] == nodes
+            items[waiting[here]] = found[here]
+            climbing = ~here & (nodes > self.nodes[0])
+            waiting, nodes = waiting[climbing], self.tree.parent[nodes[climbing]]
+        return items
+
+    def nearest_item(self, node: int) -> int:
+        return int(self.nearest_items(np.array([node]))[0])
+
+    def cards_in(self, box: Box) -> NDArray[np.intp]:
+        """The items whose card, label or chip may reach into the box."""
+        return np.flatnonzero(_meets(box, *self._extents()))
+
+    def branches_in(self, box: Box) -> NDArray[np.intp]:
+        """The items whose branch, from their parent, may cross the box."""
+        left, top, right, bottom = self.x, self.y, self.x + self.width, self.y + self.height
+        low = [np.minimum(side, side[self.parent]) for side in (left, top)]
+        high = [np.maximum(side, side[self.parent]) for side in (right, bottom)]
+        return np.flatnonzero(_meets(box, *low, *high)[1:]) + 1
+
+    def moved(self, x: NDArray, y: NDArray) -> Self:
+        """The same scene with its cards somewhere else, for a moment of an animation."""
+        scene = copy(self)
+        scene.x, scene.y = x, y
+        return scene
+
+    def _extents(self) -> tuple[NDArray, NDArray, NDArray, NDArray]:
+        left, top, right, bottom = self._reach
+        return self.x + left, self.y + top, self.x + right, self.y + bottom
+
+    def _measure(self) -> None:
+        self._all_measured = len(self) <= self.style.most_measured
+        sample = self.nodes if self._all_measured else self._sample()
+        sizes = card_sizes(self.wording, sample.tolist(), self.case, self.style.spacing)
+        self.question, self.answer = sizes
+        self.width = np.where(self.is_leaf, self.answer.width, self.question.width).astype(float)
+        self.height = np.where(self.is_leaf, self.answer.height, self.question.height).astype(float)
+        self._label_sizes = np.zeros((len(self), 2))
+        if not self._all_measured:
+            width, lines = _UNMEASURED_LABEL
+            self._label_sizes[1:] = width + 2 * LABEL_PAD, label_size([""] * lines, self.case)[1]
+        elif len(self) > 1:
+            labels = map(self.label, range(1, len(self)))
+            self._label_sizes[1:] = [label_size(lines, self.case) for lines in labels]
+
+    def _sample(self) -> NDArray[np.intp]:
+        """Nodes with the longest texts: those of most rows, and one for each column and class."""
+        tree, splits, leaves = self.tree, self.nodes[~self.is_leaf], self.nodes[self.is_leaf]
+        sample = [splits[np.unique(tree.column[splits], return_index=True)[1][:300]]]
+        sample += [nodes[np.argsort(-tree.rows[nodes])[:40]] for nodes in (splits, leaves)]
+        if not tree.is_regression:
+            sample.append(leaves[np.unique(tree.predictions[leaves], return_index=True)[1]])
+        return np.concatenate(sample)
+
+    def _place(self) -> None:
+        sideways, spacing = self.style.sideways, self.style.spacing
+        label_width, label_height = self._label_sizes.T
+        drop = CHIP_DROP * self.folded
+        if sideways:
+            breadth = np.maximum(self.height + 2 * drop, label_height)
+            length, label_length = self.width, label_width
+        else:
+            breadth = np.maximum(self.width, label_width)
+            length, label_length = self.height + drop, label_height
+        offsets = tidy(self.child_count, breadth, spacing.beside)
+        across = offsets.copy()
+        for start, stop in zip(self.level_starts[1:], self.level_starts[2:], strict=False):
+            across[start:stop] += across[self.parent[start:stop]]
+
+        def by_level(values: NDArray) -> NDArray:
+            return np.maximum.reduceat(values, self.level_starts[:-1])
+
+        # Branches that travel far get more room to turn. They end their turn under their label.
+        far = np.minimum(by_level(np.abs(offsets)) * spacing.bend / 640, 2.5 * spacing.bend)
+        bend = np.round(spacing.bend * (1.2 if sideways else 0.8) + far)
+        lead = by_level(label_length) + LABEL_GAP - 9
+        along = np.append(0, np.cumsum(by_level(length)[:-1] + bend[1:] + lead[1:]))[self.depth]
+        self.bend, self.lead = bend[self.depth], lead[self.depth]
+        if sideways:
+            self.x, self.y = along, np.round(across - self.height / 2)
+            over = (breadth - self.height) / 2
+            self._reach = (-label_width - LABEL_GAP, -over, self.width, self.height + over)
+        else:
+            self.x, self.y = np.round(across - self.width / 2), along
+            over = (breadth - self.width) / 2
+            self._reach = (-over, -label_height - LABEL_GAP, self.width + over, length)
+        left, top, right, bottom = self._extents()
+        self.bounds: Box = (left.min(), top.min(), right.max(), bottom.max())
+        self.span = (float(right.max() - left.min()), float(bottom.max() - top.min()))
+
+    def _share_trunk(self) -> None:
+        """Each branch's width, and where its low side leaves the parent, from the card's middle."""
+        self.flow = TRUNK * self.tree.rows[self.nodes] / self.tree.rows[0]
+        before = np.cumsum(self.flow) - self.flow
+        eldest = np.cumsum(self.child_count) - self.child_count + 1
+        self.flow_start = before - before[eldest[self.parent] % len(self)]
+        self.flow_start -= self.flow[self.parent] / 2
+
+
+def _meets(box: Box, *sides: NDArray) -> NDArray[np.bool_]:
+    left, top, right, bottom = sides
+    return (right >= box[0]) & (left <= box[2]) & (bottom >= box[1]) & (top <= box[3])

@@ -1,0 +1,66 @@
+"""What a picture shows of an analysis: its tree and the words of its caption."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.compare import differing_nodes
+from dtgui.analysis.metrics import ClassScores, Scores
+from dtgui.analysis.model import Model, format_quantity
+from dtgui.analysis.recipe import CRITERIA
+from dtgui.feedback import UserError, plural
+
+
+@dataclass(frozen=True)
+class Subject:
+    model: Model
+    title: str
+    facts: Sequence[str]
+    root: int = 0
+    differing: Sequence[int] = ()
+
+    def to_json(self) -> dict[str, Any]:
+        return {**vars(self), "model": self.model.to_json()}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(**{**data, "model": Model.from_json(data["model"])})
+
+
+def subjects_of(analyses: Sequence[Analysis], root: int) -> list[Subject]:
+    """`root` is a node of the first tree. A branch of it is drawn alone."""
+    if not analyses:
+        raise UserError("There is no tree to draw yet.")
+    first = analyses[0]
+    if not 0 <= root < len(first.tree):
+        raise UserError(f"The tree has no node number {root}.")
+    if root or len(analyses) == 1:
+        return [replace(_subject(first, f"Decision tree for {first.model.target}"), root=root)]
+    titles = [f"{CRITERIA[a.model.criterion].title} tree for {a.model.target}" for a in analyses]
+    return [
+        replace(_subject(analysis, title), differing=sorted(differing))
+        for analysis, title, differing in zip(
+            analyses, titles, differing_nodes(*analyses), strict=True
+        )
+    ]
+
+
+def _subject(analysis: Analysis, title: str) -> Subject:
+    tree = analysis.tree
+    facts = [
+        plural(int(tree.rows[0]), "row"),
+        CRITERIA[analysis.model.criterion].title,
+        plural(len(tree.leaves), "leaf", "leaves"),
+        f"{_score(analysis.training)} on these rows",
+    ]
+    if analysis.validation is not None:
+        facts.append(f"{_score(analysis.validation)} on unseen rows ({analysis.validation_words})")
+    return Subject(analysis.model, title, facts)
+
+
+def _score(scores: Scores) -> str:
+    if isinstance(scores, ClassScores):
+        return f"{scores.accuracy:.1%} right"
+    explained = "" if scores.r2 is None else f", R² {scores.r2:.3f}"
+    return f"RMSE {format_quantity(scores.rmse)}{explained}"

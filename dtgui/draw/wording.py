@@ -1,0 +1,145 @@
+"""What the cards, branches and tooltips of a tree say. Each node is worded when first asked for."""
+
+from functools import cached_property
+from math import ceil, log10
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.analysis.model import Model, format_quantity
+from dtgui.draw.lettering import printable
+from dtgui.feedback import plural
+
+_CLASSES_DESCRIBED = 8
+_LABELS_DESCRIBED = 60
+_LONGEST_DESCRIBED = 1500  # letters of one line in a tooltip
+
+
+class Face(NamedTuple):
+    """The text in the four corners of a card."""
+
+    title: str
+    aside: str
+    foot: str
+    foot_aside: str
+
+
+def percent(share: float) -> str:
+    """Never rounded to 0% or 100% unless it is exactly so."""
+    if 0 < share <= 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 - 1e-12 else f"{share:.0%}"
+
+
+def spread(stats: NDArray) -> NDArray:
+    """The standard deviation of a numeric target, from nodes' weight, mean and RSS."""
+    return np.sqrt(np.maximum(stats[..., 2], 0) / stats[..., 0])
+
+
+class Wording:
+    def __init__(self, model: Model, label_letters: int = 64) -> None:
+        """Categories that would take a branch's label past `label_letters` are only counted."""
+        self.model, self.tree, self._label_letters = model, model.tree, label_letters
+        self._faces: dict[int, Face] = {}
+        self._labels: dict[int, str] = {}
+
+    @cached_property
+    def leaf_counts(self) -> NDArray[np.int64]:
+        return self.tree.add_up((self.tree.child_count == 0).astype(np.int64))
+
+    @cached_property
+    def weighted(self) -> bool:
+        tree = self.tree
+        if tree.is_regression:
+            return not np.isclose(tree.stats[0, 0], tree.rows[0])
+        return not np.allclose(tree.stats[0], tree.counts[0])
+
+    @cached_property
+    def _digits(self) -> int:
+        """Enough to tell means apart, even where they all lie close to some large number."""
+        mean, deviation = abs(self.tree.stats[0, 1]), float(spread(self.tree.stats[0]))
+        return min(ceil(log10(mean / deviation)) + 3, 15) if mean > 10 * deviation > 0 else 4
+
+    def quantity(self, value: float) -> str:
+        return format_quantity(value, self._digits)
+
+    def face(self, node: int) -> Face:
+        if node not in self._faces:
+            self._faces[node] = self._word(node)
+        return self._faces[node]
+
+    def label(self, node: int) -> str:
+        """The condition on the branch that leads to this node."""
+        if node not in self._labels:
+            split = self.model.split(int(self.tree.parent[node]))
+            assert split is not None
+            reach = split.reach(self.tree.branch(node))
+            most = min(len(reach.labels), self._label_letters // 3)
+            while len(label := reach.label(most)) > self._label_letters and most > 2:
+                most -= 1
+            self._labels[node] = printable(label)
+        return self._labels[node]
+
+    def chip(self, node: int) -> str:
+        return "+" + plural(int(self.leaf_counts[node]), "leaf", "leaves")
+
+    def place(self, node: int) -> str:
+        """The conditions that lead to a node."""
+        return " and ".join(self.model.rule_words(node, _LABELS_DESCRIBED)) if node else "All rows"
+
+    def describe(self, node: int) -> str:
+        """A few plain lines with whole names, for a tooltip or a screen reader."""
+        tree, model = self.tree, self.model
+        rows = int(tree.rows[node])
+        if tree.child_count[node]:
+            lines = [f"Splits on {model.inputs[tree.column[node]].name}"]
+        else:
+            answer = model.prediction(node)
+            lines = [f"Predicts {answer if isinstance(answer, str) else self.quantity(answer)}"]
+        if node:
+            lines.append(f"Where {self.place(node)}")
+        lines.append(f"{plural(rows, 'row')}, {percent(rows / tree.rows[0])} of all")
+        lines += self._contents(node)
+        if not tree.child_count[node]:
+            lines.append(model.why_leaf(node))
+        elif tree.pinned[node]:
+            lines.append("This split is pinned.")
+        return "\n".join(
+            printable(line if len(line) <= _LONGEST_DESCRIBED else line[:_LONGEST_DESCRIBED] + "…")
+            for line in lines
+        )
+
+    def _contents(self, node: int) -> list[str]:
+        stats, counts = self.tree.stats[node], self.tree.counts[node]
+        if self.tree.is_regression:
+            mean, deviation = self.quantity(stats[1]), format_quantity(float(spread(stats)))
+            return [f"Mean {self.model.target} {mean}, standard deviation {deviation}"]
+        present = [code for code in np.argsort(-stats, kind="stable") if counts[code]]
+        basis = " of the weight" if self.weighted else ""
+        lines = [
+            f"{self.model.classes[code]}: {plural(int(counts[code]), 'row')}"
+            f" ({percent(stats[code] / stats.sum())}{basis})"
+            for code in present[:_CLASSES_DESCRIBED]
+        ]
+        if others := len(present[_CLASSES_DESCRIBED:]):
+            lines.append(f"and {plural(others, 'more class', 'more classes')}")
+        return lines
+
+    def _word(self, node: int) -> Face:
+        tree = self.tree
+        count, stats = int(tree.rows[node]), tree.stats[node].tolist()
+        rows = plural(count, "row")
+        if tree.child_count[node]:
+            name = printable(self.model.inputs[tree.column[node]].name)
+            question = name if name.endswith(("?", "？", "؟")) else name + "?"
+            if tree.is_regression:
+                return Face(question, "", rows, f"mean {self.quantity(stats[1])}")
+            return Face(question, "", rows, f"{percent(count / int(tree.rows[0]))} of all")
+        if tree.is_regression:
+            deviation = float(spread(tree.stats[node]))
+            return Face(self.quantity(stats[1]), "", rows, f"± {format_quantity(deviation, 3)}")
+        code = tree.predictions[node]
+        answer = printable(self.model.classes[code])
+        right = int(tree.counts[node, code])
+        return Face(answer, percent(stats[code] / sum(stats)), f"{right:,} of {rows}", "")

@@ -1,0 +1,231 @@
+"""One tree on screen."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QWidget
+
+from dtgui.analysis.model import Model
+from dtgui.draw import theme
+from dtgui.draw.batch import grown
+from dtgui.draw.distant import paint_distant
+from dtgui.draw.inks import Inks
+from dtgui.draw.lettering import Typecase
+from dtgui.draw.paint import Marks, paint_tree
+from dtgui.draw.scene import Scene
+from dtgui.draw.wording import Wording
+from dtgui.ui.canvas.camera import DISTANT, Camera
+from dtgui.ui.canvas.folding import Folding, least_zoom
+from dtgui.ui.canvas.glide import Glide
+
+
+class Canvas(QWidget):
+    """It is told what to show and what stands out. Its own state is only the view."""
+
+    view_changed = Signal()  # the camera or the scene
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setObjectName(name)
+        self.setAccessibleName("Decision tree")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
+        self.setMinimumSize(160, 100)
+        self.camera, self.folding, self.glide = Camera(), Folding(), Glide(self)
+        self.scene: Scene | None = None
+        self.inks: Inks | None = None
+        self.marks = Marks()
+        self.sideways = False
+        self.selected: int | None = None  # a node, as are the next
+        self.lit: int | None = None
+        self.message = ""  # shown while there is no tree
+        self.faded = False
+        self._marked: dict[str, NDArray[np.intp]] = {}
+        self._wording: Wording | None = None
+        self._case = Typecase()
+        self._whole = False  # whether the user asked to see it all, however small
+        self.view_changed.connect(self.update)
+
+    # What it shows
+
+    def show_model(
+        self, model: Model | None, colours: Mapping[str, str], beside: Sequence[Model]
+    ) -> None:
+        self.inks = Inks(model, theme.current(), colours, beside) if model else None
+        if model is (self._wording.model if self._wording else None):
+            self.view_changed.emit()
+            return
+        self._wording = Wording(model) if model else None
+        self.selected, self.lit, self._marked = None, None, {}
+        self._case = Typecase()  # It remembers every text, so it lasts for one tree.
+        self.rebuild()
+
+    def start_afresh(self) -> None:
+        self.camera, self.folding, self._whole = Camera(), Folding(), False
+        self.show_model(None, {}, ())
+
+    def pick_out(self, selected: int | None, lit: int | None) -> None:
+        self.selected, self.lit = selected, lit
+        if self._wording and selected is not None:
+            self.setAccessibleDescription(self._wording.describe(selected))
+        self._find_marks()
+
+    def mark(self, kind: str, nodes: Collection[int]) -> None:
+        """`kind` is "glowing", "found" or "differing"."""
+        self._marked[kind] = np.fromiter(nodes, np.intp, len(nodes))
+        self._find_marks()
+
+    def has_marks(self, kind: str) -> bool:
+        return len(self._marked.get(kind, ())) > 0
+
+    def hover(self, item: int) -> None:
+        if item != self.marks.hovered:
+            self.marks = replace(self.marks, hovered=item)
+            self.update()
+
+    def rebuild(self, anchor: int | None = None, glide: bool = True) -> None:
+        """Lay the tree out again. The node `anchor` keeps its place on the canvas if it can."""
+        old, camera, before = self.scene, self.camera, self.camera.transform
+        shown = old and self.glide.frame(old)
+        self.glide.stop()
+        self.scene = None
+        if self._wording:
+            fit = self.size() if camera.fitting else None
+            scene = self.scene = self.folding.scene(self._wording, self._case, self.sideways, fit)
+            item = 0 if anchor is None else max(scene.nearest_item(anchor), 0)
+            if old and anchor is not None and (was := old.nearest_item(anchor)) >= 0:
+                camera.centre += QPointF(scene.x[item] - old.x[was], scene.y[item] - old.y[was])
+            camera.least_fit = 0 if self._whole else least_zoom(scene)
+            camera.follow(scene, self.size(), item)
+            if not len(scene.cards_in(camera.view)):
+                camera.bring_into_view(scene.card_box(item))
+            if shown and glide and self.isVisible():
+                self.glide.begin(shown, scene, before * camera.transform.inverted()[0])
+        self._find_marks()
+        self.view_changed.emit()
+
+    # What the user does to the view
+
+    def fit(self, whole: bool = True) -> None:
+        """Show all that is unfolded; or, if not `whole`, as much of it as can be read."""
+        self.camera.fitting, self._whole = True, whole
+        self.rebuild(glide=False)
+
+    def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
+        if anchor is None:
+            anchor = QRectF(self.rect()).center()
+            if self.scene and self.marks.selected >= 0:
+                box = self.scene.card_box(self.marks.selected)
+                anchor = self.camera.to_canvas(box).center() if self.camera.sees(box) else anchor
+        self.camera.zoom_to(self.camera.zoom * factor, anchor)
+        self.view_changed.emit()
+
+    def pan(self, pixels: QPointF) -> None:
+        self.camera.pan(pixels)
+        self.view_changed.emit()
+
+    def toggle_fold(self, node: int) -> None:
+        scene = self.scene
+        if scene is None or (item := scene.nearest_item(node)) < 0 or scene.is_leaf[item]:
+            return
+        node = int(scene.nodes[item])
+        if scene.folded[item]:
+            self.folding.unfold(scene.tree, node)
+            if self.lit is not None and item in self.marks.lit:
+                self.folding.reveal(scene.tree, self.lit)
+        else:
+            self.folding.fold(scene.tree, node)
+        self._whole = False
+        self.rebuild(anchor=node)
+
+    def fold_all(self, unfolded: bool) -> None:
+        self.folding.restart(everything=unfolded)
+        self.fit(whole=unfolded)
+
+    def focus_on(self, node: int) -> None:
+        if self.scene:
+            self.folding.focus = self.scene.tree.path(node)
+            self.folding.restart()
+            self.camera.fitting, self._whole = True, False
+            self.rebuild()
+
+    def reveal(self, node: int) -> None:
+        """Unfold and pan until the node can be seen."""
+        if self.scene is None:
+            return
+        item = self.scene.nearest_item(node)
+        if item < 0 or self.scene.nodes[item] != node:
+            self.folding.reveal(self.scene.tree, node)
+            self.rebuild(anchor=node)
+        self.camera.bring_into_view(self.scene.reach_box(self.scene.nearest_item(node)))
+        self.view_changed.emit()
+
+    # Where things are
+
+    def card_rect(self, node: int) -> QRectF:
+        """On the canvas: the node's card, or the card that it is folded into."""
+        assert self.scene is not None
+        return self.camera.to_canvas(self.scene.card_box(self.scene.nearest_item(node)))
+
+    def item_at(self, point: QPointF) -> tuple[int, bool]:
+        """The item under a point of the canvas, or -1; and whether that is on its chip."""
+        if self.scene is None:
+            return -1, False
+        scene, near = self.scene, self.camera.zoom >= DISTANT
+        spot = self.camera.to_scene(point)
+        slack = 20 if near else 3 / self.camera.zoom
+        for item in scene.cards_in(grown((spot.x(), spot.y()) * 2, slack)).tolist():
+            has_chip = scene.folded[item] or (
+                item == self.marks.hovered and scene.child_count[item]
+            )
+            if near and has_chip and self.camera.to_canvas(scene.chip_box(item)).contains(point):
+                return item, True
+            boxes = [scene.card_box(item)] + ([scene.label_box(item)] if item and near else [])
+            if any(self.camera.to_canvas(b).adjusted(-2, -2, 2, 2).contains(point) for b in boxes):
+                return item, False
+        return -1, False
+
+    # Qt
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.scene and self.camera.fitting and not self.folding.everything:
+            self.rebuild(glide=False)
+        elif self.scene:
+            self.camera.follow(self.scene, self.size())
+            self.view_changed.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colours, camera = theme.current(), self.camera
+        with QPainter(self) as painter:
+            painter.fillRect(self.rect(), QColor(colours.window))
+            if self.scene is None or self.inks is None:
+                painter.setPen(QColor(colours.muted))
+                flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
+                painter.drawText(self.rect().adjusted(24, 0, -24, 0), flags, self.message)
+                return
+            scene = self.glide.frame(self.scene)
+            if camera.zoom < DISTANT:
+                paint_distant(painter, scene, self.inks, self.marks, camera.view, camera.transform)
+            else:
+                painter.setTransform(camera.transform)
+                paint_tree(painter, scene, self.inks, self.marks, camera.view, camera.zoom)
+                painter.resetTransform()
+            if self.faded:
+                painter.fillRect(self.rect(), QColor("#70" + colours.window[1:]))
+
+    def _find_marks(self) -> None:
+        self.marks = Marks()
+        if scene := self.scene:
+            lit = [] if self.lit is None else scene.tree.lineage(self.lit)
+            marked = {**self._marked, "lit": np.array(lit, np.intp)}
+            if "differing" in marked:  # A folded card does not answer for what is under it.
+                marked["differing"] = np.intersect1d(marked["differing"], scene.nodes, True)
+            items = {k: set(scene.nearest_items(v).tolist()) - {-1} for k, v in marked.items()}
+            selected = -1 if self.selected is None else scene.nearest_item(self.selected)
+            self.marks = Marks(selected, -1, **items)
+        self.update()

@@ -1,0 +1,105 @@
+"""The legend above the canvas, and choosing the classes' colours."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QIcon, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QColorDialog, QMenu, QSizePolicy, QToolTip, QWidget
+
+from dtgui.draw.legend import LINE, MORE, Legend
+from dtgui.feedback import plural
+from dtgui.ui.canvas.canvas import Canvas
+from dtgui.ui.commands import literal
+from dtgui.ui.controller import Controller
+from dtgui.ui.style import tooltip
+
+
+class LegendBar(QWidget):
+    """`menu` lists every class, for the keyboard and for those that there is no room for."""
+
+    def __init__(self, controller: Controller, menu: QMenu) -> None:
+        super().__init__()
+        self.setObjectName("legend")
+        self.setAccessibleName("Legend")
+        self.setFixedHeight(LINE)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.setMouseTracking(True)
+        self._controller, self._menu = controller, menu
+        self._canvas: Canvas | None = None
+        menu.aboutToShow.connect(self._fill_menu)
+
+    def describe(self, canvas: Canvas) -> None:
+        self._canvas = canvas
+        self.setAccessibleDescription(", ".join(self._classes))
+        self.update()
+
+    def legend(self) -> Legend | None:
+        if self._canvas is None or not (self._canvas.scene and self._canvas.inks):
+            return None
+        scene = self._canvas.scene
+        return Legend(scene.wording, self._canvas.inks, scene.case, self.width(), one_line=True)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if legend := self.legend():
+            with QPainter(self) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                legend.batch.paint(painter)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        over = self._code_at(event.position()) is not None
+        self.setCursor(Qt.CursorShape.PointingHandCursor if over else Qt.CursorShape.ArrowCursor)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        code = self._code_at(event.position())
+        if code == MORE:
+            self._menu.popup(event.globalPosition().toPoint())
+        elif code is not None:
+            self._choose(self._classes[code], self._controller.class_colours()[code])
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            code = self._code_at(QPointF(event.pos()))
+            text = "" if code is None or code == MORE else self._entry(code)
+            text += "\nClick to change its colour." if text else ""
+            QToolTip.showText(event.globalPos(), tooltip(text), self)
+            return True
+        return super().event(event)
+
+    @property
+    def _classes(self) -> tuple[str, ...]:
+        analysis = self._controller.analysis
+        return analysis.model.classes if analysis else ()
+
+    def _entry(self, code: int) -> str:
+        analysis = self._controller.analysis
+        assert analysis is not None
+        return f"{self._classes[code]}: {plural(int(analysis.tree.counts[0, code]), 'row')}"
+
+    def _code_at(self, point: QPointF) -> int | None:
+        legend = self.legend()
+        entries = legend.entries if legend else []
+        return next((code for box, code in entries if box[0] <= point.x() <= box[2]), None)
+
+    def _fill_menu(self) -> None:
+        self._menu.clear()
+        for code, colour in enumerate(self._controller.class_colours()):
+            swatch = QPixmap(12, 12)
+            swatch.fill(QColor(colour))
+            text = self.fontMetrics().elidedText(
+                self._entry(code), Qt.TextElideMode.ElideMiddle, 360
+            )
+            action = self._menu.addAction(QIcon(swatch), literal(text))
+            name = self._classes[code]
+            action.triggered.connect(lambda _=False, n=name, c=colour: self._choose(n, c))
+        self._menu.addSeparator()
+        project = self._controller.project
+        reset = self._menu.addAction("Use the usual colours", lambda: self._set({}))
+        reset.setEnabled(bool(project and project.colours))
+
+    def _choose(self, name: str, colour: str) -> None:
+        chosen = QColorDialog.getColor(QColor(colour), self, f"Colour of {name}")
+        if chosen.isValid() and chosen.name() != colour:
+            self._set({**self._controller.project.colours, name: chosen.name()})
+
+    def _set(self, colours: dict[str, str]) -> None:
+        self._controller.apply(replace(self._controller.project, colours=colours), "Change colours")

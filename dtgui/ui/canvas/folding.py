@@ -1,0 +1,93 @@
+"""What the user has folded, unfolded and focused on, kept as paths so that it outlives a tree."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import QSize
+
+from dtgui.draw.cards import ROOMY, TIGHT, Style
+from dtgui.draw.folds import largest_splits, open_mask
+from dtgui.draw.lettering import Typecase
+from dtgui.draw.scene import Scene
+from dtgui.draw.wording import Wording
+from dtgui.engine.tree import NodePath, Tree
+from dtgui.ui.canvas.camera import READABLE, fitting_zoom
+
+_BUDGETS = (21, 15, 11, 7)  # how many nodes a big tree opens with, by the room that there is
+_WHOLE = 41  # a tree of no more nodes opens whole, if it can be read
+_SMALL, LEAST_FOR_SMALL = 15, 0.56  # eight leaves are kept whole even when that makes them small
+_COMFORTABLE = 0.88  # the zoom below which cards give up their padding
+_STEP = 7  # the nodes that one unfolding shows
+
+
+class Folding:
+    def __init__(self) -> None:
+        self.focus: NodePath = ()
+        self.everything = False
+        self._opened: dict[NodePath, bool] = {}
+        self._budget = _BUDGETS[0]
+        self._spacing = ROOMY
+
+    def restart(self, everything: bool = False) -> None:
+        self.everything = everything
+        self._opened.clear()
+
+    def fold(self, tree: Tree, node: int) -> None:
+        self._opened[tree.path(node)] = False
+
+    def unfold(self, tree: Tree, node: int) -> None:
+        """What the user folded comes back as it was; anything else opens a few nodes deep."""
+        path = tree.path(node)
+        if path not in self._opened:
+            for split in largest_splits(tree, node, _STEP):
+                self._opened.setdefault(tree.path(split), True)
+        self._opened[path] = True
+
+    def reveal(self, tree: Tree, node: int) -> None:
+        path = tree.path(node)
+        if path[: len(self.focus)] != self.focus:
+            self.focus = ()
+        self._opened.update({path[:depth]: True for depth in range(len(path))})
+
+    def root(self, tree: Tree) -> int:
+        """The node in focus, or its nearest ancestor that the tree still has."""
+        found = (tree.find(self.focus[:depth]) for depth in range(len(self.focus), -1, -1))
+        return next(node for node in found if node is not None)
+
+    def scene(self, wording: Wording, case: Typecase, sideways: bool, fit: QSize | None) -> Scene:
+        """With a size to `fit`, choose afresh how much to show and how tightly."""
+        tree = wording.tree
+        root = self.root(tree)
+
+        def build() -> Scene:
+            style = Style(sideways, self._spacing)
+            return Scene(wording, case, style, self._open_splits(tree, root), root)
+
+        if fit is None or self.everything:
+            return build()
+        budgets: tuple[int, ...] = (self._budget,)
+        if not self._opened:
+            nodes = len(tree) if root == 0 else int(tree.below(root).sum())
+            budgets = (_WHOLE,) * (nodes <= _WHOLE) + tuple(b for b in _BUDGETS if b < nodes)
+        for self._budget in budgets:
+            self._spacing = ROOMY
+            scene = build()
+            if fitting_zoom(scene, fit) < _COMFORTABLE:
+                self._spacing = TIGHT
+                scene = build()
+            if fitting_zoom(scene, fit) >= least_zoom(scene):
+                break
+        return scene
+
+    def _open_splits(self, tree: Tree, root: int) -> NDArray[np.bool_]:
+        if self.everything:
+            is_open = tree.child_count > 0
+        else:
+            is_open = open_mask(tree, largest_splits(tree, root, self._budget))
+        for path, opened in self._opened.items():
+            if (node := tree.find(path)) is not None:
+                is_open[node] = opened
+        return is_open
+
+
+def least_zoom(scene: Scene) -> float:
+    return LEAST_FOR_SMALL if len(scene) <= _SMALL and not scene.folded.any() else READABLE

@@ -1,0 +1,72 @@
+"""A small map of the whole tree, in a corner of the canvas while not all of it is in view."""
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QTransform
+from PySide6.QtWidgets import QWidget
+
+from dtgui.draw.batch import pen
+from dtgui.draw.distant import paint_distant
+from dtgui.draw.paint import Marks
+from dtgui.ui.canvas.canvas import Canvas
+
+_WIDTH, _HEIGHT, _PAD = 156, 88, 8
+
+
+class Overview(QWidget):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self.setAccessibleName("Overview of the tree")
+        self.setToolTip("Click or drag to move round the tree")
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        self.setGeometry(_PAD, _PAD, _WIDTH, _HEIGHT)  # beside the root, where a tree is narrow
+        self.hide()
+        self.wanted = True
+        self._canvas = canvas
+        self._map = QPixmap()
+        self._mapped: tuple = ()  # what the map was painted from
+        canvas.view_changed.connect(self.follow)
+
+    def follow(self) -> None:
+        canvas = self._canvas
+        needed = canvas.scene is not None and not canvas.camera.sees(canvas.scene.bounds)
+        self.setVisible(self.wanted and needed and canvas.width() > 2 * _WIDTH)
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        scene, inks = self._canvas.scene, self._canvas.inks
+        if scene is None or inks is None:
+            return
+        ratio, frame = self.devicePixelRatioF(), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
+        if self._mapped != (scene, inks, ratio):
+            self._mapped, self._map = (scene, inks, ratio), QPixmap(self.size() * ratio)
+            self._map.setDevicePixelRatio(ratio)
+            self._map.fill(Qt.GlobalColor.transparent)
+            with QPainter(self._map) as painter:
+                paint_distant(painter, scene, inks, Marks(), scene.bounds, self._from_scene())
+        left, top, right, bottom = self._canvas.camera.view
+        seen = self._from_scene().mapRect(QRectF(QPointF(left, top), QPointF(right, bottom)))
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(pen(inks.theme.border))
+            painter.setBrush(QColor(inks.theme.panel))
+            painter.drawRoundedRect(frame, 7, 7)
+            painter.drawPixmap(0, 0, self._map)
+            painter.setPen(pen(inks.theme.accent, 1.2))
+            painter.setBrush(QColor("#20" + inks.theme.accent[1:]))
+            painter.drawRoundedRect(
+                seen.adjusted(-1, -1, 1, 1) & frame.adjusted(2, 2, -2, -2), 3, 3
+            )
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._canvas.camera.look_at(self._from_scene().inverted()[0].map(event.position()))
+        self._canvas.view_changed.emit()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if event.buttons():
+            self.mousePressEvent(event)
+
+    def _from_scene(self) -> QTransform:
+        scene = self._canvas.scene
+        assert scene is not None
+        x, y = (_WIDTH - 2 * _PAD) / scene.span[0], (_HEIGHT - 2 * _PAD) / scene.span[1]
+        return QTransform(x, 0, 0, y, _PAD - scene.bounds[0] * x, _PAD - scene.bounds[1] * y)

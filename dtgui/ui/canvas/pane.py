@@ -1,0 +1,227 @@
+"""The canvases, one for each recipe, kept in step with the controller."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPoint, Qt, QTimer, Signal
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QVBoxLayout, QWidget
+
+from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.compare import differing_nodes
+from dtgui.analysis.recipe import CRITERIA
+from dtgui.draw.figure import LACKING_LETTERS
+from dtgui.feedback import plural
+from dtgui.ui.canvas.canvas import Canvas
+from dtgui.ui.canvas.colours import LegendBar
+from dtgui.ui.canvas.frame import CanvasFrame
+from dtgui.ui.canvas.search import SearchBox, matching_nodes
+from dtgui.ui.canvas.view_menu import NODE_COMMANDS, ZoomButtons, add_view_commands
+from dtgui.ui.commands import Commands
+from dtgui.ui.controller import Controller, Message
+from dtgui.ui.style import label
+
+_PATIENCE = 250  # milliseconds before an old tree fades; a quick re-grow should not flicker
+
+
+class CanvasPane(QWidget):
+    drawn = Signal(object)  # an `Analysis`, once the first canvas holds its tree
+
+    def __init__(self, controller: Controller, commands: Commands) -> None:
+        super().__init__()
+        self._controller, self._commands = controller, commands
+        self.frames = [CanvasFrame("canvas"), CanvasFrame("second_canvas")]
+        self.canvases = [frame.canvas for frame in self.frames]
+        self.search, self.state, self.tally = SearchBox(), label(role="muted"), label(role="muted")
+        self._shown: list[Analysis | None] = [None, None]
+        self._found = np.zeros(0, np.intp)
+        self._followed = 0  # the canvas that last held the selection
+        self._slow = QTimer(self, singleShot=True, interval=_PATIENCE)
+        add_view_commands(commands, self)
+        self.legend = LegendBar(controller, commands.menu("View/Class colours", "tree view"))
+        self._zoom = ZoomButtons(commands)
+        self._arrange()
+        self._connect()
+        self._show_trees()
+
+    @property
+    def active(self) -> Canvas:
+        return self.canvases[self._controller.active]
+
+    @property
+    def sideways(self) -> bool:
+        return self.canvases[0].sideways
+
+    def _arrange(self) -> None:
+        strip = QHBoxLayout()
+        strip.setContentsMargins(12, 3, 6, 3)
+        strip.setSpacing(8)
+        strip.addWidget(self.legend, 1)
+        for widget in (self.state, self.tally, self.search, self._zoom):
+            strip.addWidget(widget)
+        self._divider = QFrame()
+        self._divider.setFixedWidth(1)
+        self._divider.setStyleSheet("background: palette(mid)")
+        trees = QHBoxLayout()
+        trees.addWidget(self.frames[0], 1)
+        trees.addWidget(self._divider)
+        trees.addWidget(self.frames[1], 1)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addLayout(strip)
+        column.addLayout(trees, 1)
+        self.setFocusProxy(self.canvases[0])
+
+    def _connect(self) -> None:
+        controller = self._controller
+        controller.loaded.connect(self._start_afresh)
+        for signal in ("analysis_changed", "project_changed", "theme_changed", "active_changed"):
+            getattr(controller, signal).connect(self._show_trees)
+        controller.selection_changed.connect(self._follow_selection)
+        controller.lit_changed.connect(self._pick_out)
+        controller.marks_changed.connect(self._pick_out)
+        controller.busy_changed.connect(self._show_state)
+        self._slow.timeout.connect(self._fade)
+        self.search.textChanged.connect(self._find)
+        self.search.stepped.connect(self._step)
+        self.search.left.connect(lambda: self.active.setFocus())
+        for index, frame in enumerate(self.frames):
+            frame.gestures.touched.connect(partial(controller.set_active, index))
+            frame.gestures.picked.connect(partial(self._pick, index))
+            frame.gestures.menu_wanted.connect(self._show_menu)
+            frame.canvas.view_changed.connect(self._show_zoom)
+
+    # From the controller
+
+    def _start_afresh(self) -> None:
+        self._shown, self._followed = [None, None], 0
+        self.search.clear()
+        for canvas in self.canvases:
+            canvas.start_afresh()
+
+    def _show_trees(self) -> None:
+        controller, before = self._controller, self._shown
+        self._shown = shown = [*controller.analyses, None, None][:2]
+        comparing = len(controller.analyses) > 1
+        self.frames[1].setVisible(comparing)
+        self._divider.setVisible(comparing)
+        if not comparing and before[1]:
+            self.canvases[1].start_afresh()
+        colours = dict(controller.project.colours) if controller.project else {}
+        if controller.analysis:
+            colours |= zip(
+                controller.analysis.model.classes, controller.class_colours(), strict=True
+            )
+        models = [analysis.model for analysis in shown if analysis]
+        for canvas, analysis in zip(self.canvases, shown, strict=True):
+            beside = [model for model in models if analysis and model is not analysis.model]
+            canvas.show_model(analysis.model if analysis else None, colours, beside)
+        if any(old is not new for old, new in zip(before, shown, strict=True)):
+            first, second = shown
+            differing = differing_nodes(first, second) if first and second else (set(), set())
+            for canvas, nodes in zip(self.canvases, differing, strict=True):
+                canvas.mark("differing", nodes)
+            lacking = any(c.scene and c.scene.case.lacks_letters for c in self.canvases)
+            controller.post("fonts", [Message(LACKING_LETTERS)] if lacking else [])
+        self.legend.describe(self.active)
+        self._entitle(comparing)
+        self._pick_out()
+        self._find()
+        self._show_state()
+        if shown[0] and shown[0] is not before[0]:
+            self.drawn.emit(shown[0])
+
+    def _entitle(self, comparing: bool) -> None:
+        for index, (frame, analysis) in enumerate(zip(self.frames, self._shown, strict=True)):
+            title, remark = f"Tree {index + 1}" * comparing, ""
+            if analysis and comparing:
+                title = CRITERIA[analysis.model.criterion].title
+                remark = plural(len(analysis.tree.leaves), "leaf", "leaves")
+                remark += " · ≠ marks a difference" * frame.canvas.has_marks("differing")
+            frame.entitle(title, remark, comparing and index == self._controller.active)
+
+    def _pick_out(self) -> None:
+        controller = self._controller
+        for index, (canvas, analysis) in enumerate(zip(self.canvases, self._shown, strict=True)):
+            # Another listener may speak of a new tree before this pane has been told of it.
+            if (
+                analysis
+                and index < len(controller.analyses)
+                and analysis is controller.analyses[index]
+            ):
+                active = index == controller.active
+                canvas.pick_out(*((controller.node, controller.lit) if active else (None, None)))
+                canvas.mark("glowing", controller.marks.get(index, ()))
+
+    def _follow_selection(self) -> None:
+        self._pick_out()
+        canvas, turned = self.active, self._followed != self._controller.active
+        self._followed = self._controller.active
+        # Turning to the other tree must not move it from under the click that did so.
+        if canvas.selected is not None and not turned:
+            canvas.reveal(canvas.selected)
+
+    def _show_state(self) -> None:
+        controller, analysis = self._controller, self._controller.analysis
+        text = tip = ""
+        if analysis and analysis.provisional:
+            text, tip = "Provisional", "This tree's size is still being checked on unseen rows."
+        if self._outdated(controller.active):
+            text, tip = "Updating…", "This is the tree from before your last change."
+        self.state.setText(text)
+        self.state.setToolTip(tip)
+        for index, grower in enumerate(controller.growers):
+            self.canvases[index].message = grower.problem or "Growing the tree…"
+        for index, canvas in enumerate(self.canvases):
+            canvas.faded = canvas.faded and self._outdated(index)
+            canvas.update()
+        if not controller.busy:
+            self._slow.stop()
+        elif not self._slow.isActive():
+            self._slow.start()
+
+    def _fade(self) -> None:
+        for index, canvas in enumerate(self.canvases):
+            canvas.faded = self._outdated(index)
+            canvas.update()
+
+    def _outdated(self, index: int) -> bool:
+        analysis, project = self._shown[index], self._controller.project
+        if analysis is None or not self._controller.busy or index >= len(project.recipes):
+            return False
+        return analysis.table is not project.table or analysis.recipe != project.recipes[index]
+
+    def _show_zoom(self) -> None:
+        self._zoom.show_zoom(self.active.camera.zoom)
+
+    # From the user
+
+    def _pick(self, index: int, node: int) -> None:
+        if analysis := self._shown[index]:
+            self._controller.set_active(index)
+            self._controller.select(analysis.tree.path(node))
+
+    def _find(self) -> None:
+        text = self.search.text()
+        for canvas, analysis in zip(self.canvases, self._shown, strict=True):
+            found = matching_nodes(analysis.model, text) if analysis else np.zeros(0, np.intp)
+            canvas.mark("found", found)
+            if canvas is self.active:
+                self._found = found
+        self.tally.setText(plural(len(self._found), "match", "matches") if text.strip() else "")
+
+    def _step(self, step: int) -> None:
+        found, node = self._found, self._controller.node
+        if len(found):
+            after = np.searchsorted(found, node, "right" if step > 0 else "left")
+            place = int(after if step > 0 else after - 1) % len(found)
+            self._pick(self._controller.active, int(found[place]))
+            self.tally.setText(f"{place + 1:,} of {len(found):,}")
+
+    def _show_menu(self, place: QPoint) -> None:
+        menu = QMenu(self)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.addActions([self._commands.action(text) for text in NODE_COMMANDS])
+        menu.addSeparator()
+        menu.addActions(self._commands.actions("Tree"))
+        menu.popup(place)

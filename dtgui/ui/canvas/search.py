@@ -1,0 +1,66 @@
+"""Finding nodes by a column, a category, a cut or an answer, folded away or not."""
+
+import numpy as np
+from numpy.typing import NDArray
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit
+
+from dtgui.analysis.model import Model
+from dtgui.draw.theme import icon
+
+
+def matching_nodes(model: Model, text: str) -> NDArray[np.intp]:
+    """The nodes that ask about, are reached by, or answer with the text; top first."""
+    tree, wanted = model.tree, text.strip().casefold().removesuffix("?")
+    if not wanted:
+        return np.zeros(0, np.intp)
+
+    def holding(names: tuple[str, ...]) -> list[int]:
+        return [code for code, name in enumerate(names) if wanted in name.casefold()]
+
+    found = np.isin(tree.column, holding(tuple(column.name for column in model.inputs)))
+    found[tree.leaves[np.isin(tree.predictions[tree.leaves], holding(model.classes))]] = True
+    owners = np.repeat(np.arange(len(tree)), np.diff(tree.rule_start))
+    columns = tree.column[owners]
+    for column in np.unique(columns).tolist():
+        asked = model.inputs[column]
+        if not asked.is_numeric and (codes := holding(asked.levels)):
+            rules = (columns == column) & np.isin(tree.rule_values, codes)
+            found[tree.first_child[owners[rules]] + tree.rule_branches[rules]] = True
+        elif asked.kind == "number" and (cut := _number(wanted)) is not None:
+            # A cut at 2.5 among whole numbers is shown as "≤ 2" and "≥ 3".
+            near = np.abs(tree.rule_values - cut) < 1 if asked.whole else tree.rule_values == cut
+            found[owners[(columns == column) & near]] = True
+    return np.flatnonzero(found)
+
+
+def _number(text: str) -> float | None:
+    try:
+        return float(text)
+    except ValueError:
+        return None
+
+
+class SearchBox(QLineEdit):
+    stepped = Signal(int)  # 1 for the next match, -1 for the one before
+    left = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("find_in_tree")
+        self.setAccessibleName("Find in tree")
+        self.setPlaceholderText("Find in tree")
+        self.setToolTip("Find a column, a category, a cut or a class. Enter goes to the next.")
+        self.addAction(icon("search"), QLineEdit.ActionPosition.LeadingPosition)
+        self.setFixedSize(132, 26)
+        self.setStyleSheet("padding: 0 2px")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.stepped.emit(-1 if event.modifiers() & Qt.KeyboardModifier.ShiftModifier else 1)
+        elif event.key() == Qt.Key.Key_Escape:
+            self.clear()
+            self.left.emit()
+        else:
+            super().keyPressEvent(event)

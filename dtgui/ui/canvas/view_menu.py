@@ -1,0 +1,97 @@
+"""The commands that change how the tree is viewed, and the buttons for the commonest."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
+
+from dtgui.draw.theme import icon
+from dtgui.ui.canvas.gestures import ZOOM_STEP
+from dtgui.ui.commands import Commands
+
+if TYPE_CHECKING:
+    from dtgui.ui.canvas.pane import CanvasPane
+
+NODE_COMMANDS = ("Fold or unfold", "Focus on this branch", "Show the whole tree")
+
+
+def add_view_commands(commands: Commands, pane: "CanvasPane") -> None:
+    def has_tree() -> bool:
+        return pane.active.scene is not None
+
+    def on_split() -> bool:
+        scene, node = pane.active.scene, pane.active.selected
+        return scene is not None and node is not None and bool(scene.tree.child_count[node])
+
+    def selected() -> int:
+        return pane.active.selected or 0
+
+    def add(
+        section: str, text: str, slot: Callable[[], object], key: Any = None, **more: Any
+    ) -> None:
+        commands.add("View", text, slot, key, section=section, **{"enabled": has_tree, **more})
+
+    def turn() -> None:
+        sideways = not pane.sideways
+        for canvas in pane.canvases:
+            canvas.sideways = sideways
+            canvas.fit(whole=False)
+
+    def toggle_overview() -> None:
+        for frame in pane.frames:
+            frame.overview.wanted = not frame.overview.wanted
+            frame.overview.follow()
+
+    def find() -> None:
+        pane.search.setFocus()
+        pane.search.selectAll()
+
+    keys = QKeySequence.StandardKey
+    add("zoom", "Zoom in", lambda: pane.active.zoom_by(ZOOM_STEP), [keys.ZoomIn, "Ctrl+="])
+    add("zoom", "Zoom out", lambda: pane.active.zoom_by(1 / ZOOM_STEP), keys.ZoomOut)
+    add("zoom", "Actual size", lambda: pane.active.zoom_by(1 / pane.active.camera.zoom))
+    add("zoom", "Fit the tree", lambda: pane.active.fit(), "Ctrl+0")
+    fold, focus, whole = NODE_COMMANDS
+    for text, slot, key, enabled in (
+        (fold, lambda: pane.active.toggle_fold(selected()), "Space", on_split),
+        ("Unfold everything", lambda: pane.active.fold_all(unfolded=True), "U", has_tree),
+        ("Fold to the largest nodes", lambda: pane.active.fold_all(unfolded=False), "L", has_tree),
+        (focus, lambda: pane.active.focus_on(selected()), "F", lambda: on_split() and selected()),
+        (whole, lambda: pane.active.focus_on(0), "W", lambda: pane.active.folding.focus),
+    ):
+        action = commands.add(
+            "View", text, slot, key, enabled, section="folds", widget=pane.canvases[0]
+        )
+        pane.canvases[1].addAction(action)
+    add("tree view", "Find in tree", find, "Ctrl+Shift+F")
+    add("tree view", "Left to right", turn, "Ctrl+L", checked=lambda: pane.sideways)
+    add("tree view", "Overview", toggle_overview, checked=lambda: pane.frames[0].overview.wanted)
+
+
+class ZoomButtons(QWidget):
+    def __init__(self, commands: Commands) -> None:
+        super().__init__()
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        row.setSpacing(0)
+        self.buttons: dict[str, QToolButton] = {}
+        for command, picture in (
+            ("Zoom out", "minus"),
+            ("Actual size", ""),
+            ("Zoom in", "plus"),
+            ("Fit the tree", "fit"),
+            ("Left to right", "sideways"),
+        ):
+            button = self.buttons[command] = QToolButton()
+            if picture:
+                button.setIcon(icon(picture))
+            button.setAccessibleName(command)
+            button.setToolTip(command)
+            button.setStyleSheet("padding: 2px")
+            button.setFixedSize(26 if picture else 48, 26)
+            button.clicked.connect(lambda _=False, text=command: commands.action(text).trigger())
+            row.addWidget(button)
+
+    def show_zoom(self, zoom: float) -> None:
+        self.buttons["Actual size"].setText(f"{zoom:.0%}" if zoom >= 0.01 else "<1%")
