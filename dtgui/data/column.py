@@ -20,6 +20,10 @@ class Spelling:
     date_format: str = ""
     merged: tuple[tuple[str, str], ...] = ()  # (a spelling, the label that it became)
 
+    @property
+    def day_first(self) -> bool | None:
+        return self.date_format.startswith("%d") if self.date_format else None
+
 
 @dataclass(frozen=True, eq=False)
 class Column:

@@ -1,0 +1,169 @@
+"""Cells as the user types and sees them."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dtgui.data.column import Column, Kind, Spelling
+from dtgui.data.dates import from_serials, parse_dates, spell_dates, to_serials
+from dtgui.data.kinds import decide, with_strays
+from dtgui.data.numbers import (
+    is_plain,
+    leading_numbers,
+    parse_numbers,
+    plain_numbers,
+    spell_numbers,
+)
+from dtgui.data.options import ReadOptions
+from dtgui.data.spellings import merged, same_words
+from dtgui.data.texts import Texts, strings
+
+Cells = Sequence[str] | pd.Series | pd.Index | NDArray | pa.Array
+
+# Where no notice can be shown, no label is changed.
+AS_WRITTEN = ReadOptions(merge_spellings=False)
+_DIGITS_COMPARED = 20
+
+
+def type_column(name: str, texts: Cells) -> Column:
+    """A column whose kind is decided from all its texts."""
+    cells = strings(texts)
+    numbers = plain_numbers(cells)
+    if numbers is not None and cells.null_count < len(cells):
+        return Column(name, "number", numbers)
+    return decide(name, Texts.of(cells), AS_WRITTEN).column
+
+
+def with_cells(column: Column, rows: Any, texts: Cells) -> Column:
+    """With `texts` typed into `rows`: one text for each row, or one for all."""
+    typed = Texts.of(texts)
+    if len(typed.distinct) and _is_empty(column):
+        guess = decide(column.name, typed, AS_WRITTEN).column
+        blanks = np.full(len(column), np.nan if guess.is_numeric else -1, guess.values.dtype)
+        column = Column(column.name, guess.kind, blanks, spelling=guess.spelling)
+    values = column.values.copy()
+    if not column.is_numeric:
+        values[rows] = -1
+        if column.kind == "category":
+            typed = _spelled_alike(typed, column, values)
+        labels, values[rows] = _extended(column.labels, typed.labels, typed.codes)
+        return replace(column, values=values, labels=labels)
+
+    entered = with_strays(replace(column, strays=None), typed, _values(column, typed)).column
+    values[rows] = entered.values
+    if column.strays is None and entered.strays is None:
+        return replace(column, values=values)
+    strays = np.full(len(column), -1, np.int32) if column.strays is None else column.strays.copy()
+    labels = column.labels
+    if entered.strays is None:
+        strays[rows] = -1
+    else:
+        labels, strays[rows] = _extended(labels, entered.labels, entered.strays)
+    return replace(
+        column, values=values, labels=labels, strays=strays if strays.max() >= 0 else None
+    )
+
+
+def _is_empty(column: Column) -> bool:
+    if not column.take(np.arange(min(len(column), 64))).blanks().all():
+        return False
+    return bool(column.blanks().all() and (column.strays is None or (column.strays < 0).all()))
+
+
+def _values(column: Column, typed: Texts) -> NDArray[np.float64]:
+    """What each distinct typed text means in a number or date column."""
+    if column.kind == "date":
+        return parse_dates(typed.distinct, column.spelling.day_first).values
+    plain = plain_numbers(typed.distinct)
+    if plain is not None:
+        return plain
+    # The grid shows a decimal point whatever the file had, so 1.234 must read back as shown.
+    values = np.empty(len(typed.distinct))
+    as_shown = is_plain(typed.distinct)
+    for part, comma in ((as_shown, False), (~as_shown, column.spelling.decimal_comma)):
+        numbers = parse_numbers(typed.distinct.filter(part), comma)
+        values[part] = np.where(numbers.rounded, np.nan, numbers.values)
+    return values
+
+
+def _spelled_alike(typed: Texts, column: Column, others: NDArray[np.int32]) -> Texts:
+    """New labels take the spelling that the other rows have for the same word."""
+    new = typed.labels[column.labels.get_indexer(typed.labels) < 0]
+    if new.empty:
+        return typed
+    used = np.bincount(others + 1, minlength=len(column.labels) + 1)[1:] > 0
+    known = column.labels[used]
+    both = strings(known.append(new))
+    words = same_words(Texts(both, np.arange(len(both), dtype=np.int32)))
+    words |= dict(column.spelling.merged)
+    return merged(typed, {text: to for text, to in words.items() if text in new and to in known})
+
+
+def _extended(labels: pd.Index, more: pd.Index, codes: NDArray) -> tuple[pd.Index, NDArray]:
+    """`labels` with `more` added, and `codes` in `more` as codes in that result."""
+    found = pc.index_in(strings(labels), strings(more)).fill_null(-1).to_numpy()
+    positions = np.full(len(more) + 1, -1, np.int32)  # The last entry serves the code -1.
+    positions[found[found >= 0]] = np.flatnonzero(found >= 0)
+    new = np.flatnonzero(positions[:-1] < 0)
+    positions[new] = len(labels) + np.arange(len(new))
+    return (labels.append(more[new]) if len(new) else labels), positions[codes]
+
+
+def as_kind(column: Column, kind: Kind) -> Column:
+    """No cell is lost: what is no number or date stays as a stray."""
+    if kind == column.kind:
+        return column
+    if not column.is_numeric and kind in ("category", "text"):
+        return replace(column, kind=kind)
+    if column.is_numeric and kind in ("number", "date") and column.strays is None:
+        values = (from_serials if kind == "date" else to_serials)(column.values)
+        if np.array_equal(np.isnan(values), column.blanks()):
+            return replace(column, kind=kind, values=values, spelling=Spelling())
+    options = replace(AS_WRITTEN, blank_words=kind in ("number", "date"))
+    changed = decide(column.name, distinct_texts(column), options, kind).column
+    return replace(changed, formula=column.formula)
+
+
+def distinct_texts(column: Column) -> Texts:
+    if not column.is_numeric:
+        return Texts(strings(column.labels), column.values).take(np.arange(len(column)))
+    if column.strays is not None:
+        return Texts.of(spelled(column))
+    codes, values = pd.factorize(column.values)
+    return Texts(spelled(Column("", column.kind, values)), codes.astype(np.int32)).cleaned()
+
+
+def spelled(column: Column) -> pa.Array:
+    """Every cell as the grid spells it; a blank is the empty text."""
+    if not column.is_numeric:
+        return _labelled(column.labels, column.values).fill_null("")
+    cells = (spell_dates if column.kind == "date" else spell_numbers)(column.values)
+    if column.strays is None:
+        return cells
+    return pc.coalesce(_labelled(column.labels, column.strays), cells)
+
+
+def _labelled(labels: pd.Index, codes: NDArray[np.int32]) -> pa.Array:
+    return strings(labels).take(pa.array(codes, mask=codes < 0))
+
+
+def texts(column: Column) -> pd.Series:
+    return pd.Series(pd.array(spelled(column), dtype="str"), name=column.name)
+
+
+def natural_order(labels: Cells) -> NDArray[np.intp]:
+    """The positions that sort `labels` as people would: 2 before 10, and regardless of case."""
+    cells = strings(labels)
+    padded = pc.replace_substring_regex(
+        pc.utf8_lower(cells), r"\d+", "0" * _DIGITS_COMPARED + r"\0"
+    )
+    padded = pc.replace_substring_regex(padded, rf"0*(\d{{{_DIGITS_COMPARED},}})", r"\1")
+    keys = pa.table({"number": leading_numbers(cells), "padded": padded, "exact": cells})
+    order = pc.sort_indices(keys, [(name, "ascending") for name in keys.column_names])
+    return order.to_numpy().astype(np.intp)

@@ -1,0 +1,181 @@
+"""Rows among the data that are not data: empty rows, totals, notes and repeated headers."""
+
+import re
+from collections.abc import Collection, Sequence
+from functools import cache
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.data.column import Column
+from dtgui.data.columns import Raw
+from dtgui.data.numbers import parse_numbers
+from dtgui.data.texts import Texts, matches, strings
+
+_TOTAL = (
+    r"(?i)^((grand |sub-? ?|overall )?totals?( .*)?|.* total|sum|(gesamt|zwischen)?summe|gesamt"
+    r"|insgesamt|totale|totaal|somme|suma|summa|razem|celkem|итого|всего|合计|合計|总计|합계)[:.]?$"
+)
+_SUMMARY = _TOTAL + "|^(all|overall|average|mean|avg|mittelwert|moyenne)[:.]?$"
+_NOTE = re.compile(
+    r"(?i)(sources?|notes?|quelle|exported|generated|printed)\b[: ]|[*†©]|# |```|\(?\d+ rows"
+)
+_MOST_TOTALS = 1_000
+_MOST_NOTES = 20
+
+
+class Extras:
+    """Each attribute holds positions among the raw rows."""
+
+    def __init__(
+        self,
+        raws: Sequence[Raw],
+        header: Sequence[str],
+        marked: Collection[int],
+        decimal_comma: bool,
+    ) -> None:
+        self._raws, self._decimal_comma = raws, decimal_comma
+        self._numbers = cache(self._parse)
+        self.empty = _empty_rows(raws)
+        self.headers = self._repeated_headers(header)
+        filled = np.ones(len(raws[0]), bool)
+        filled[self.empty] = False
+        rows = np.flatnonzero(filled)
+        self.notes = self._notes(rows)
+        rows = rows[: len(rows) - len(self.notes)]
+        self.totals = sorted({*self._totals(rows), *(row for row in marked if row < len(filled))})
+        # Empty rows after the last of the data are only the end of the file.
+        data = np.setdiff1d(rows[-_MOST_TOTALS - 1 :], self.totals)
+        self.end = int(data[-1]) + 1 if len(data) else 0
+        del self._raws, self._numbers
+
+    def _cells(self, row: int) -> list[str]:
+        return [cell_text(raw, row) for raw in self._raws]
+
+    def _parse(self, position: int) -> NDArray[np.float64]:
+        raw = self._raws[position]
+        if isinstance(raw, Column):
+            return raw.values
+        return raw.by_row(parse_numbers(raw.distinct, self._decimal_comma).values, np.nan)
+
+    def _repeated_headers(self, header: Sequence[str]) -> list[int]:
+        named = [(raw, name) for raw, name in zip(self._raws, header, strict=False) if name]
+        if len(named) < 2:
+            return []
+        rows = None
+        for raw, name in named:
+            words = words_of(raw)
+            found = np.flatnonzero(words.labels == name)
+            if not len(found):
+                return []
+            same = np.flatnonzero(words.codes == found[0])
+            rows = same if rows is None else np.intersect1d(rows, same)
+        return [] if rows is None else rows.tolist()
+
+    def _notes(self, rows: NDArray[np.intp]) -> list[int]:
+        """Lines of text below the table, each alone in its row."""
+        notes: list[int] = []
+        unsure: list[int] = []
+        for before, row in zip(rows[-2::-1][:_MOST_NOTES], rows[::-1], strict=False):
+            text, *others = self._cells(row)
+            if any(others) or not re.search(r"[^\W\d]|```", text):
+                break
+            unsure.append(int(row))
+            sentence = len(others) >= 2 and text.count(" ") >= 4
+            apart = bool(others) and row - before > 1 and " " in text
+            if text.startswith("```") or (others and _NOTE.match(text)) or sentence or apart:
+                notes, unsure = notes + unsure, []
+        return sorted(notes)
+
+    def _totals(self, rows: NDArray[np.intp]) -> list[int]:
+        if len(rows) < 3 or len(self._raws) < 2:
+            return []
+        labelled: dict[str, list[int]] = {}
+        for words in map(words_of, self._raws):
+            for code in np.flatnonzero(matches(words.distinct, _SUMMARY))[:_MOST_TOTALS]:
+                if 3 * words.counts[code] <= min(len(rows), 3 * _MOST_TOTALS):
+                    found = np.flatnonzero(words.codes == code).tolist()
+                    labelled.setdefault(words.distinct[code].as_py(), []).extend(found)
+        candidates = np.unique([row for found in labelled.values() for row in found]).astype(int)
+        last_data = np.setdiff1d(rows[-len(candidates) - 1 :], candidates).max(initial=-1)
+        totals: list[int] = []
+        for label, found in labelled.items():
+            # A category that happens to be called Total neither adds up nor stands alone at the end.
+            alone = len(found) == 1 and found[0] > last_data and self._split(found[0])[0] == 1
+            if (alone and matches(strings([label]), _TOTAL)[0]) or all(
+                self._sums_up(row, candidates) for row in found
+            ):
+                totals += found
+        return totals or [int(row) for row in rows[-1:] if self._is_unlabelled_total(row)]
+
+    def _split(self, row: int) -> tuple[int, list[int]]:
+        """How many words a row has, and the positions of its numbers."""
+        cells = strings(self._cells(row))
+        numbers = matches(cells, r"^[^\pL\d]*\d[^\pL]*(e[-+]\d+)?$")
+        return int((matches(cells, r"[\pL\d]") & ~numbers).sum()), np.flatnonzero(numbers).tolist()
+
+    def _sums_up(self, row: int, totals: NDArray[np.intp]) -> bool:
+        """Whether most of a row's numbers are the sum or mean of its group, or of all above."""
+        words, positions = self._split(row)
+        if words > 2:
+            return False
+        earlier = totals[totals < row]
+        agreed = 0
+        for values in map(self._numbers, positions):
+            groups = [values[earlier.max(initial=-1) + 1 : row]]
+            if row >= totals[-3:].min():
+                groups.append(np.delete(values[:row], earlier))
+            agreed += any(_sum_or_mean(values[row], group[~np.isnan(group)]) for group in groups)
+        return agreed > 0 and 2 * agreed >= len(positions)
+
+    def _is_unlabelled_total(self, row: int) -> bool:
+        words, positions = self._split(row)
+        if words > 1 or not positions or row < (3 if len(positions) > 1 else 8):
+            return False
+        for values in map(self._numbers, positions):
+            above = values[:row]
+            total = np.nansum(above)
+            if not np.isclose(values[row], total, rtol=1e-9, atol=0) or not total:
+                return False
+            if np.count_nonzero(np.nan_to_num(above)) < 3:
+                return False
+        # A label that other rows have too marks a row of data.
+        return all(
+            raw.codes[row] < 0 or position in positions or raw.counts[raw.codes[row]] == 1
+            for position, raw in enumerate(self._raws)
+            if isinstance(raw, Texts)
+        )
+
+
+def _sum_or_mean(value: float, group: NDArray[np.float64]) -> bool:
+    if len(group) < 2 or not np.isfinite(value) or not np.isfinite(group).all():
+        return False
+    # A summary is often shown with fewer decimals than it has.
+    slack = 1e-9 * abs(value) + (0.00501 if value % 1 else 0)
+    return bool(abs(value - group.sum()) <= slack or abs(value - group.mean()) <= slack)
+
+
+def words_of(raw: Raw) -> Texts:
+    """The cells that are held as text."""
+    if isinstance(raw, Texts):
+        return raw
+    return Texts(strings(raw.labels), np.empty(0, np.int32) if raw.strays is None else raw.strays)
+
+
+def cell_text(raw: Raw, row: int) -> str:
+    if isinstance(raw, Column):
+        return raw.text(row)
+    return raw.distinct[raw.codes[row]].as_py() if raw.codes[row] >= 0 else ""
+
+
+def is_empty(raw: Raw, rows: NDArray[np.intp] | slice) -> NDArray[np.bool_]:
+    if isinstance(raw, Texts):
+        return raw.codes[rows] < 0
+    return np.isnan(raw.values[rows]) & (raw.strays is None or raw.strays[rows] < 0)
+
+
+def _empty_rows(raws: Sequence[Raw]) -> NDArray[np.intp]:
+    rows = np.flatnonzero(is_empty(raws[0], slice(None)))
+    for raw in raws[1:]:
+        rows = rows[is_empty(raw, rows)]
+    return rows

@@ -1,0 +1,171 @@
+"""Decide what a column of texts holds, looking at the whole of it, and say what was guessed."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+from dtgui.data.column import Column, Kind, Spelling, spell
+from dtgui.data.dates import Dates, from_serials, parse_dates
+from dtgui.data.numbers import ZERO_PADDED, Numbers, parse_numbers
+from dtgui.data.options import ReadOptions
+from dtgui.data.spellings import merged, same_words
+from dtgui.data.texts import Texts, matches
+from dtgui.feedback import Notice, plural
+
+BLANK_WORD = r"(?i)^(n/?a|n\.a\.?|<na>|nan|nat|null|none|nil|missing|\\n|\?|\.|\p{Sc}? ?[-–—]+)$"
+ERROR = (
+    r"^(#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!|NV|WERT!|ZAHL!|BEZUG!)|Err:\d+)$"
+)
+_SERIAL = r"^\d{5}(\.\d+)?$"
+_MOST_CATEGORIES_IF_ALL_DIFFER = 20
+_GLANCE = 2_000
+
+
+@dataclass(frozen=True)
+class Typed:
+    column: Column
+    notices: tuple[Notice, ...] = ()
+    blank_words: tuple[str, ...] = ()  # Words such as NA that were taken for blanks.
+
+
+def decide(name: str, texts: Texts, options: ReadOptions, kind: Kind | None = None) -> Typed:
+    """`options` settle what the cells leave open. A `kind` given outright is not questioned."""
+    if kind in ("category", "text"):
+        return _labels(name, texts, options, kind)
+    if kind != "date" and (kind or _worth_parsing(texts, "number")):
+        numbers = parse_numbers(texts.distinct, bool(options.decimal_comma))
+        if kind or _mostly(texts, numbers.values):
+            if not kind and matches(texts.distinct, ZERO_PADDED).any():
+                return _labels(name, texts, options)
+            if not kind and numbers.rounded.any():
+                return _long_numbers(name, texts, options)
+            return _numbers(name, texts, numbers, options)
+    if kind or _worth_parsing(texts, "date"):
+        dates = parse_dates(texts.distinct, options.day_first)
+        if kind:
+            dates = replace(dates, values=_with_serials(texts.distinct, dates.values))
+        if kind or _mostly(texts, dates.values):
+            return _dates(name, texts, dates, options)
+    return _labels(name, texts, options)
+
+
+def _worth_parsing(texts: Texts, kind: Kind) -> bool:
+    """A quick look that spares parsing columns of plain words, and long ones of codes."""
+    if len(texts.distinct) <= _GLANCE:
+        return bool(matches(texts.distinct, r"\pN|∞").any())
+    some = texts.distinct.take(np.linspace(0, len(texts.distinct) - 1, _GLANCE).astype(int))
+    parsed = parse_numbers(some) if kind == "number" else parse_dates(some)
+    return not np.isnan(parsed.values).all()
+
+
+def _mostly(texts: Texts, values: NDArray[np.float64]) -> bool:
+    """Whether the words among these values are few enough to be strays."""
+    good = ~np.isnan(values)
+    words = ~good & ~matches(texts.distinct, BLANK_WORD) & ~matches(texts.distinct, ERROR)
+    parsed, strays = texts.counts[good].sum(), texts.counts[words].sum()
+    if not parsed:
+        return False
+    if good.sum() >= 10 and words.sum() <= 3:  # Measurements, and a remark such as "too low".
+        return bool(strays <= parsed)
+    if good.sum() > 3 * words.sum() and good.sum() >= 6:
+        return bool(4 * strays <= parsed)
+    return bool(9 * strays <= parsed or (strays <= 3 and 3 * strays <= parsed))
+
+
+def _with_serials(distinct: pa.Array, seconds: NDArray[np.float64]) -> NDArray[np.float64]:
+    serial = matches(distinct, _SERIAL)
+    seconds = seconds.copy()
+    seconds[serial] = from_serials(distinct.filter(serial).cast(pa.float64()).to_numpy())
+    return seconds
+
+
+def with_strays(column: Column, texts: Texts, values: NDArray, blank_words: bool = True) -> Typed:
+    """`column` filled from a value for each distinct text. Texts without one are kept as strays."""
+    words = np.isnan(values)
+    blank = words & matches(texts.distinct, BLANK_WORD) & blank_words
+    column = replace(column, values=texts.by_row(values, np.nan))
+    if (words & ~blank).any():
+        strays = texts.only(words & ~blank)
+        column = replace(column, labels=strays.labels, strays=strays.codes)
+    return Typed(column, (), tuple(texts.distinct.filter(blank).to_pylist()))
+
+
+def stray_notice(column: Column) -> Notice | None:
+    rows = np.flatnonzero(column.strays >= 0) if column.strays is not None else ()
+    if not len(rows):
+        return None
+    return Notice(
+        f"“{column.name}” has {plural(len(rows), 'cell')} with no {column.kind}, such as "
+        f"“{column.text(rows[0])[:40]}” in row {rows[0] + 1:,}: kept, but counted as blank."
+    )
+
+
+def _numbers(name: str, texts: Texts, numbers: Numbers, options: ReadOptions) -> Typed:
+    empty = Column(name, "number", np.empty(0), spelling=Spelling(numbers.decimal_comma))
+    typed = with_strays(empty, texts, numbers.values, options.blank_words)
+    notices = []
+    if "," in numbers.doubtful and not numbers.proven and options.decimal_comma is None:
+        notices.append(doubtful_number(numbers.doubtful, numbers.decimal_comma))
+    if numbers.unit.isalpha() or "°" in numbers.unit:
+        text = f"“{name}” is read as numbers, without its unit “{numbers.unit}”."
+        notices.append(Notice(text, "Keep as written", options.with_kind(name, "category")))
+    return replace(typed, notices=tuple(notices))
+
+
+def doubtful_number(text: str, decimal_comma: bool) -> Notice:
+    taken, other = (
+        spell("number", parse_numbers(Texts.of([text]).distinct, comma).values[0])
+        for comma in (decimal_comma, not decimal_comma)
+    )
+    return Notice(
+        f"“{text}” could mean {taken} or {other}; numbers like it are read as {taken}.",
+        f"Read as {other}",
+        {"decimal_comma": not decimal_comma},
+    )
+
+
+def _long_numbers(name: str, texts: Texts, options: ReadOptions) -> Typed:
+    text = f"“{name}” has whole numbers too long to hold exactly, so it is kept as text."
+    notice = Notice(text, "Round to numbers", options.with_kind(name, "number"))
+    return replace(_labels(name, texts, options), notices=(notice,))
+
+
+def _dates(name: str, texts: Texts, dates: Dates, options: ReadOptions) -> Typed:
+    form = {None: "", True: "%d/%m/%Y", False: "%m/%d/%Y"}[dates.day_first]
+    empty = Column(name, "date", np.empty(0), spelling=Spelling(date_format=form))
+    notices = []
+    if dates.doubtful and options.day_first is None:
+        text = f"Dates in “{name}”, such as {dates.doubtful}, could have the day or the month first"
+        notices.append(
+            Notice(f"{text}; they are read month first.", "Read day first", {"day_first": True})
+        )
+    if dates.zoned:
+        notices.append(Notice(f"The times in “{name}” have time zones, and are shown in UTC."))
+    typed = with_strays(empty, texts, dates.values, options.blank_words)
+    return replace(typed, notices=tuple(notices))
+
+
+def _labels(name: str, texts: Texts, options: ReadOptions, kind: Kind | None = None) -> Typed:
+    errors = matches(texts.distinct, ERROR) & options.blank_words
+    blank_words = tuple(texts.distinct.filter(errors).to_pylist())
+    if blank_words:
+        texts = texts.only(~errors)
+    if kind is None:
+        count = len(texts.distinct)
+        differ = count > _MOST_CATEGORIES_IF_ALL_DIFFER and count > 0.9 * texts.counts.sum()
+        kind = "text" if differ else "category"
+    words = same_words(texts) if kind == "category" and options.merge_spellings else {}
+    texts = merged(texts, words)
+    column = Column(
+        name, kind, texts.codes, texts.labels, spelling=Spelling(merged=tuple(words.items()))
+    )
+    if not words:
+        return Typed(column, (), blank_words)
+    rarer, usual = next(iter(words.items()))
+    more = f", and likewise {plural(len(words) - 1, 'other spelling')}" if len(words) > 1 else ""
+    text = f"In “{name}”, “{rarer}” is read as “{usual}”{more}."
+    return Typed(
+        column, (Notice(text, "Keep them apart", {"merge_spellings": False}),), blank_words
+    )

@@ -1,0 +1,148 @@
+"""Find the names and the first row of data among a file's first rows."""
+
+import re
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.data.dates import parse_dates
+from dtgui.data.kinds import BLANK_WORD, ERROR
+from dtgui.data.numbers import parse_numbers
+from dtgui.data.texts import Texts, matches
+
+HEAD_ROWS = 120
+_LAST_HEADER_ROW = 60
+_UNIT_MARK = re.compile(r"[-–—:]+|[(\[].*[)\]]|(?i:units?)|")
+_COMMENT = re.compile(r"# |//|```")
+
+
+@dataclass(frozen=True)
+class Layout:
+    """Positions from 0. `header` is None where the columns have no names."""
+
+    header: int | None
+    start: int
+    units: bool = False  # The row below the header gives units, and `start` is past it.
+
+
+class Head:
+    """The first rows as a block, with what each cell looks like."""
+
+    def __init__(self, rows: list[list[str]]) -> None:
+        width = max(map(len, rows), default=0)
+        self._texts = Texts.of([cell for row in rows for cell in row + [""] * (width - len(row))])
+        distinct, shape = self._texts.distinct, (len(rows), width)
+        self._labels = [*distinct.to_pylist(), ""]
+        self.codes = self._texts.codes.reshape(shape)
+        self.filled = self.codes >= 0
+        value = matches(distinct, r"^\PL*\d\PL*$") | ~np.isnan(parse_numbers(distinct).values)
+        value |= ~np.isnan(parse_dates(distinct).values)
+        self.value = self._texts.by_row(value, False).reshape(shape)
+        blank = matches(distinct, BLANK_WORD) | matches(distinct, ERROR)
+        self.word = self._texts.by_row(~value & ~blank, False).reshape(shape)
+
+    def row(self, position: int) -> list[str]:
+        return [self._labels[code] for code in self.codes[position]]
+
+    def texts_from(self, start: int) -> Texts:
+        return self._texts.take(np.arange(start * self.codes.shape[1], self.codes.size))
+
+    def layout(self, header_row: int | None, skip_units: bool) -> Layout:
+        if header_row is None:
+            header, start = self._header()
+        else:
+            header, start = (header_row - 1 if header_row else None), header_row
+        units = skip_units and header is not None and self._is_units(start)
+        return Layout(header, start + units, units)
+
+    def _header(self) -> tuple[int | None, int]:
+        """The header is the fullest row above the first that reads like the rows below it."""
+        counts = self.filled.sum(axis=1)
+        used = np.flatnonzero(counts)
+        width = np.sort(counts[used])[len(used) * 3 // 4]
+        wide = [
+            int(row)
+            for row in used[:_LAST_HEADER_ROW]
+            # A title sits in the first column; a header may leave just that one empty.
+            if 2 * counts[row] > width or (2 * counts[row] == width and not self.filled[row, 0])
+        ] or [int(used[0])]
+        wide = [row for row in wide if not self._is_comment(row, wide)] or wide
+        above = []
+        for row in wide:
+            as_data, as_names = self._votes(row)
+            if as_data and as_data >= as_names:
+                break
+            above.append((row, as_names))
+        if not above:
+            first = wide[0]
+            unnamed = not self._votes(first)[1] and not self._counts_up(first)
+            return (None, first) if unnamed else (first, first + 1)
+        header = self._best_header(above)
+        return header, header + 1
+
+    def _is_comment(self, row: int, wide: list[int]) -> bool:
+        marked = _COMMENT.match(self.row(row)[0])
+        return bool(marked) and self.filled[row].sum() < self.filled[wide[-1]].sum() + (
+            len(self.codes[0]) == 1
+        )
+
+    def _best_header(self, above: list[tuple[int, int]]) -> int:
+        """From rows with their votes as names. A later one must be clearly better than the first."""
+        best, best_votes = above[0]
+        for row, votes in above[1:]:
+            names, best_names = (len(set(self.codes[r][self.filled[r]])) for r in (row, best))
+            set_apart = not self.filled[best + 1 : row].any(axis=1).all()
+            if (
+                votes
+                and votes >= best_votes
+                and (
+                    names > best_names or (set_apart and names == best_names and votes > best_votes)
+                )
+            ):
+                best, best_votes = row, votes
+        return best
+
+    def _below(self, row: int) -> NDArray[np.intp]:
+        """The later rows, without repeats of this one, as when files are joined end to end."""
+        later = np.arange(row + 1, len(self.codes))
+        return later[(self.codes[later] != self.codes[row]).any(axis=1)]
+
+    def _value_columns(self, rows: NDArray[np.intp]) -> NDArray[np.bool_]:
+        return self.value[rows].sum(axis=0) > self.word[rows].sum(axis=0)
+
+    def _votes(self, row: int) -> tuple[int, int]:
+        """How many of a row's cells look like data of their column, and how many like its name."""
+        below = self._below(row)
+        values, codes = self._value_columns(below), self.codes[below]
+        recurs = (codes == self.codes[row]).any(axis=0) & self.word[row]
+        ordered = np.sort(codes, axis=0)
+        repeats = ((ordered[1:] == ordered[:-1]) & (ordered[1:] >= 0)).sum(axis=0)
+        repetitive = 2 * repeats >= np.maximum(self.filled[below].sum(axis=0), 1)
+        only_here = ~self.filled[below].any(axis=0) & (len(below) > 0)
+        as_data = (values & self.value[row]) | (~values & recurs)
+        as_names = self.word[row] & (values | (~recurs & repetitive) | only_here)
+        return int(as_data.sum()), int(as_names.sum())
+
+    def _counts_up(self, row: int) -> bool:
+        """Names such as 2019, 2020, 2021, or the 0, 1, 2 that pandas writes."""
+        cells = [cell for cell, value in zip(self.row(row), self.value[row], strict=True) if value]
+        if len(cells) < 2 or not all(re.fullmatch("[0-9]{1,4}", cell) for cell in cells):
+            return False
+        numbers = [int(cell) for cell in cells]
+        if all(1900 <= number <= 2100 for number in numbers):
+            return all(low < high for low, high in pairwise(numbers))
+        return numbers[0] <= 1 and len(numbers) > 2 and set(np.diff(numbers)) == {1}
+
+    def _is_units(self, row: int) -> bool:
+        """A row of words above the numbers, with nothing much above the words."""
+        if row >= len(self.codes) - 1:
+            return False
+        below = self._below(row)
+        values = self._value_columns(below)
+        marks = np.array([bool(_UNIT_MARK.fullmatch(cell)) for cell in self.row(row)])
+        recurs = (self.codes[below] == self.codes[row]).any(axis=0) & self.filled[row]
+        if self.value[row].any() or recurs.any() or not marks[~values].all():
+            return False
+        return bool((self.word[row] | (marks & self.filled[row]))[values].any())

@@ -1,0 +1,34 @@
+"""The stated limits on a table's size. Input past one is refused before it fills the memory."""
+
+import zipfile
+
+from dtgui.feedback import UserError
+
+MAX_ROWS = 20_000_000
+MAX_COLUMNS = 5_000
+MAX_CELLS = 250_000_000
+MAX_LINE_CHARACTERS = 16_000_000
+# A sheet is held whole while it is read, empty cells included, at 32 bytes a cell.
+MAX_SHEET_CELLS = 50_000_000
+MAX_WORKBOOK_BYTES = 2 * 10**9
+MAX_UNPACKED_BYTES = 8 * 10**9
+
+
+def check_size(rows: int, columns: int) -> None:
+    for count, limit, unit in (
+        (columns, MAX_COLUMNS, "columns"),
+        (rows, MAX_ROWS, "rows"),
+        (rows * columns, MAX_CELLS, "cells"),
+    ):
+        if count > limit:
+            raise UserError(f"The table is too large: it has more than {limit:,} {unit}.")
+
+
+def check_unpacked(size: int, limit: int) -> None:
+    if size > limit:
+        raise UserError(f"The file is too large: it unpacks to more than {limit // 10**6:,} MB.")
+
+
+def check_archive(archive: zipfile.ZipFile, limit: int) -> None:
+    """`zipfile` never yields more than a member declares, so the declared sizes are a bound."""
+    check_unpacked(sum(member.file_size for member in archive.infolist()), limit)

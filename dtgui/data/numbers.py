@@ -1,0 +1,151 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5, $5, 12%, (30), 7 kg."""
+
+import unicodedata
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dtgui.data.texts import STRING, matches, rewrite, strings
+
+EXACT_WHOLE_LIMIT = 2**53  # float64 holds every whole number below this.
+ZERO_PADDED = r"^0\d+$"
+
+_CURRENCY = r"(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?"
+# One-letter units need a space before them: 3m and 80s are as often labels.
+_MEASURE = (
+    r"[mk]g|lbs?|oz|[mck]m|[mck]?m[2²3³]|ft|mi|m[lL]|km/h|mph|ms|sec|min|hrs?|kWh?|[kKMGT]B|°[CF]?"
+    r"|years?|yrs?|months?|weeks?|days?|hours?|pcs|units?| [gmlLhstWV]"
+)
+_DRESSED = (
+    rf"^(?P<open>\(?)(?P<sign>[-+]?) ?(?P<before>{_CURRENCY}|%|) ?(?P<inner>[-+(]?)"
+    r"(?P<digits>[.,]?\d(?:[\d.,' ]*\d)?\.?)(?P<exponent>[eE][-+]?\d{1,3}|)(?P<close>\)?)"
+    rf" ??(?P<after>{_CURRENCY}|{_MEASURE}|%|)(?P<end>[-)]?)$"
+)
+_WITH_POINT = r"^(\d*|[1-9]\d{0,2}([,' ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?$"
+_WITH_COMMA = r"^(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d+)?$"
+_PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$"
+_INFINITY = r"(?i)^[-+]?(inf|infinity|∞)$"
+
+
+@dataclass(frozen=True)
+class Numbers:
+    """What some texts say as numbers. The arrays have one entry for each text."""
+
+    values: NDArray[np.float64]  # NaN where the text is no number.
+    rounded: NDArray[np.bool_]  # Whole numbers with more digits than float64 holds.
+    decimal_comma: bool
+    proven: bool = False  # Some text can be read with only one of the two decimal marks.
+    doubtful: str = ""  # A text such as 1,234 that can be read with both.
+    unit: str = ""
+
+
+def parse_numbers(texts: pa.Array, decimal_comma: bool = False) -> Numbers:
+    """`decimal_comma` settles only what the texts leave open.
+
+    One unit is allowed, the commonest: 5 kg and 5 lb are not the same number.
+    """
+    foreign = matches(texts, "[０-９]")
+    texts = rewrite(texts, foreign, lambda text: unicodedata.normalize("NFKC", text))
+    texts = pc.replace_substring(pc.replace_substring_regex(texts, "[−–]", "-"), "’", "'")
+    digits, exponents, negative, units = _undress(texts)
+
+    point, comma = matches(digits, _WITH_POINT), matches(digits, _WITH_COMMA)
+    lead = int((comma & ~point).sum()) - int((point & ~comma).sum())
+    decimal_comma = lead > 0 if lead else decimal_comma
+    either = np.flatnonzero(point & comma & matches(digits, "[.,]"))
+    use_comma = comma & (decimal_comma | ~point)
+
+    bare = pc.replace_substring(pc.replace_substring(digits, " ", ""), "'", "")
+    as_comma = pc.replace_substring(pc.replace_substring(bare, ".", ""), ",", ".")
+    bare = pc.if_else(use_comma, as_comma, pc.replace_substring(bare, ",", ""))
+    named = pc.drop_null(units.filter((point | comma) & matches(units, "."))).value_counts()
+    unit = named.field(0)[int(np.argmax(named.field(1)))].as_py() if len(named) else ""
+    fits = (point | comma) & pc.is_in(units, strings(["", unit])).to_numpy(zero_copy_only=False)
+
+    # Shifting the exponent keeps 7.3% exactly the float nearest 0.073; dividing would not.
+    powers = exponents - 2 * matches(units, "%")
+    spelled = pc.binary_join_element_wise(
+        bare, pa.array(powers).cast(STRING), pa.scalar("e", STRING)
+    )
+    values = _floats(pc.if_else(fits, spelled, None))
+    values = np.where(np.isinf(values), np.nan, np.where(negative, -values, values))
+    infinite = matches(texts, _INFINITY)
+    values[infinite] = np.where(matches(texts.filter(infinite), "^-"), -np.inf, np.inf)
+
+    rounded = (np.abs(values) >= EXACT_WHOLE_LIMIT) & (powers == 0) & matches(bare, r"^\d+$")
+    long_ones = zip(bare.filter(rounded).to_pylist(), np.abs(values[rounded]).tolist(), strict=True)
+    rounded[rounded] = [text.lstrip("0") != str(int(value)) for text, value in long_ones]
+    doubtful = texts[either[0]].as_py() if len(either) else ""
+    return Numbers(values, rounded, decimal_comma, lead != 0, doubtful, unit)
+
+
+def _undress(texts: pa.Array) -> tuple[pa.Array, NDArray[np.int64], NDArray[np.bool_], pa.Array]:
+    """Each text's digits (null if it is no number), power of ten, sign and unit."""
+    parts = pc.extract_regex(texts, _DRESSED)
+
+    def joined(*names: str) -> pa.Array:
+        fields = [pc.struct_field(parts, name) for name in names]
+        return pc.binary_join_element_wise(*fields, pa.scalar("", STRING))
+
+    marks = joined("open", "sign", "inner", "close", "end")
+    negative = matches(marks, r"^(-|\(\))$")
+    digits = pc.if_else(negative | matches(marks, r"^\+?$"), joined("digits"), None)
+    exponents = pc.utf8_ltrim(joined("exponent"), "eE+")
+    exponents = pc.if_else(pc.equal(exponents, ""), None, exponents).cast(pa.int64())
+    units = pc.utf8_trim(joined("before", "after"), " ")
+    units = pc.replace_substring_regex(units, "(year|yr|month|week|day|hour|hr|lb|unit)s", r"\1")
+    return digits, exponents.fill_null(0).to_numpy(), negative, units
+
+
+def plain_numbers(cells: pa.Array, decimal_comma: bool = False) -> NDArray[np.float64] | None:
+    """The quick way for cells that are all bare numbers or null. None if any needs more care."""
+    _, offsets, data = cells.buffers()
+    if cells.null_count == len(cells) or not data:
+        return np.full(len(cells), np.nan) if cells.null_count == len(cells) else None
+    bounds = np.frombuffer(offsets, np.int64)[cells.offset : cells.offset + len(cells) + 1]
+    characters = np.frombuffer(data, np.uint8)
+    if decimal_comma:
+        if (characters[bounds[0] : bounds[-1]] == ord(".")).any():
+            return None
+        cells = pc.replace_substring(cells, ",", ".")
+    try:
+        _floats(cells[:8])  # A failing cast still goes through every cell.
+        values = _floats(cells)
+    except pa.ArrowInvalid:
+        return None
+    if np.count_nonzero(np.abs(values) < EXACT_WHOLE_LIMIT) + cells.null_count < len(cells):
+        return None
+    starts = bounds[:-1][np.diff(bounds) > 1]
+    second = characters[starts[characters[starts] == ord("0")] + 1]
+    return None if ((second >= ord("0")) & (second <= ord("9"))).any() else values
+
+
+def leading_numbers(texts: pa.Array) -> NDArray[np.float64]:
+    """The number that each text starts with, or NaN."""
+    found = pc.extract_regex(texts, r"^(?P<number>-?\d+(?:\.\d+)?(?:e[-+]\d\d)?)")
+    return _floats(pc.struct_field(found, "number"))
+
+
+def is_plain(texts: pa.Array) -> NDArray[np.bool_]:
+    return matches(texts, _PLAIN)
+
+
+def spell_numbers(values: NDArray[np.float64]) -> pa.Array:
+    """`column.spell` for a whole array."""
+    size = np.abs(values)
+    whole = (size < 1e16) & (values == np.floor(values))
+    if whole.all():
+        return pa.array(values.astype(np.int64)).cast(STRING)
+    texts = pa.array(values, from_pandas=True).cast(STRING).fill_null("")
+    if whole.any():
+        wholes = pa.array(values[whole].astype(np.int64)).cast(STRING)
+        texts = pc.replace_with_mask(texts, pa.array(whole), wholes)
+    # Outside this range Arrow and Python differ on when to write an exponent.
+    return rewrite(texts, ~whole & ((size < 1e-4) | (size >= 1e9)), lambda text: repr(float(text)))
+
+
+def _floats(texts: pa.Array) -> NDArray[np.float64]:
+    return texts.cast(pa.float64()).to_numpy(zero_copy_only=False)

@@ -1,0 +1,161 @@
+"""From rows of cells, as a text file or a sheet has them, to the table that they hold."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+from typing import Protocol
+
+import numpy as np
+import pyarrow as pa
+
+from dtgui.data.columns import Raw, distinct_names, typed_columns, wanted_kind
+from dtgui.data.dates import parse_dates
+from dtgui.data.extras import Extras, is_empty
+from dtgui.data.gather import gather
+from dtgui.data.kinds import doubtful_number
+from dtgui.data.layout import Head, Layout
+from dtgui.data.numbers import parse_numbers
+from dtgui.data.options import Like, Reading, ReadOptions
+from dtgui.data.table import Table
+from dtgui.data.texts import Texts
+from dtgui.feedback import Notice, Progress, UserError, part_of, plural
+
+
+class Rows(Protocol):
+    head: list[list[str]]
+    marked_totals: frozenset[int]  # Rows that the file itself calls totals.
+
+    def batches(self, start: int, progress: Progress) -> Iterator[list[pa.Array]]: ...
+
+    def notices(self) -> list[Notice]: ...
+
+
+def read_rows(
+    source: Rows, name: str, options: ReadOptions, like: Like, progress: Progress
+) -> Reading:
+    head = Head(source.head)
+    if not head.filled.any():
+        raise UserError(
+            "It is empty." if len(source.head) < 100 else "Its first hundred rows are empty."
+        )
+    if not 0 <= (options.header_row or 0) <= len(source.head):
+        raise UserError(f"Row {options.header_row} cannot be the one with the column names.")
+    layout = head.layout(options.header_row, options.skip_extras)
+    header = [] if layout.header is None else head.row(layout.header)
+    notices = _layout_notices(head, layout) if options.header_row is None or layout.units else []
+    options, doubts = _with_habits(options, head.texts_from(layout.start), like)
+
+    as_text = {
+        position
+        for position, written in enumerate(distinct_names(header)[0])
+        if wanted_kind(written, options, like) not in (None, "number")
+    }
+    raws = gather(
+        partial(source.batches, layout.start),
+        head.codes.shape[1],
+        bool(options.decimal_comma),
+        as_text,
+        part_of(progress, 0, 0.85),
+    )
+    header += [""] * (len(raws) - len(header))
+    kept = [n for n, raw in enumerate(raws) if header[n] or not is_empty(raw, slice(None)).all()]
+    header, raws = [header[n] for n in kept], [raws[n] for n in kept]
+    marked = [row - layout.start for row in source.marked_totals if row >= layout.start]
+    notices += _drop_extras(raws, header, marked, layout.start, options)
+    names, renamed = distinct_names(header)
+    if layout.header is not None:
+        notices += _overflow_notices(raws, header, names)
+
+    columns, guesses = typed_columns(names, raws, options, like, part_of(progress, 0.85, 1))
+    header_row = 0 if layout.header is None else layout.header + 1
+    return Reading(
+        Table(tuple(columns), name),
+        replace(options, header_row=header_row),
+        (*source.notices(), *notices, *renamed, *doubts, *guesses),
+    )
+
+
+def _with_habits(
+    options: ReadOptions, cells: Texts, like: Like
+) -> tuple[ReadOptions, list[Notice]]:
+    """One file has one way with numbers and dates, so any column can settle it for the others."""
+    notices = []
+    if options.decimal_comma is None:
+        numbers = parse_numbers(cells.distinct)
+        if numbers.proven:
+            options = replace(options, decimal_comma=numbers.decimal_comma)
+        elif (
+            any(spelling.decimal_comma for _, spelling in like.values())
+            and options.delimiter != ","
+        ):
+            options = replace(options, decimal_comma=True)
+        elif numbers.doubtful and options.delimiter == ";":
+            options = replace(options, decimal_comma="," in numbers.doubtful)
+            notices.append(doubtful_number(numbers.doubtful, "," in numbers.doubtful))
+    if options.day_first is None:
+        dates = parse_dates(cells.distinct)
+        if dates.proven:
+            options = replace(options, day_first=dates.day_first)
+    return options, notices
+
+
+def _layout_notices(head: Head, layout: Layout) -> list[Notice]:
+    notices = []
+    first = layout.start if layout.header is None else layout.header
+    above = np.flatnonzero(head.filled[:first].any(axis=1))
+    if len(above):
+        title = next(cell for cell in head.row(above[0]) if cell)
+        text = f"Left out {plural(len(above), 'row')} above the table, starting “{title[:40]}”."
+        notices.append(Notice(text, "Start there", {"header_row": int(above[0]) + 1}))
+    if layout.header is None:
+        text = "The first row looks like data, so the columns are numbered."
+        notices.append(Notice(text, "Use it as names", {"header_row": first + 1}))
+    if layout.units:
+        text = f"Left out row {layout.start} of the file, which gives the units."
+        notices.append(Notice(text, "Keep it", {"skip_extras": False}))
+    return notices
+
+
+def _drop_extras(
+    raws: list[Raw], header: list[str], marked: list[int], start: int, options: ReadOptions
+) -> list[Notice]:
+    """Changes `raws` in place, a column at a time, so that a large table is never held twice."""
+    if not options.skip_extras or not raws or not len(raws[0]):
+        return []
+    extras = Extras(raws, header, marked, bool(options.decimal_comma))
+    # In a table of one column, an empty row is a blank cell.
+    empty = extras.empty[extras.empty < extras.end] if len(raws) > 1 else extras.empty[:0]
+    keep = np.arange(len(raws[0])) < extras.end
+    notices = []
+    for rows, noun, nouns in (
+        (extras.totals, "row of totals", "rows of totals"),
+        (extras.notes, "line of notes", "lines of notes"),
+        (extras.headers, "repeat of the column names", "repeats of the column names"),
+        (empty, "empty row", ""),
+    ):
+        if len(rows):
+            keep[rows] = False
+            where = f"{'row' if len(rows) == 1 else 'from row'} {start + rows[0] + 1:,} of the file"
+            text = f"Left out {plural(len(rows), noun, nouns)} ({where})."
+            notices.append(Notice(text, "Keep every row", {"skip_extras": False}))
+    if not keep.all():
+        kept = np.flatnonzero(keep)
+        for position, raw in enumerate(raws):
+            raws[position] = raw.take(kept)
+    return notices
+
+
+def _overflow_notices(raws: list[Raw], header: list[str], names: list[str]) -> list[Notice]:
+    """Cells beyond the last name often mean that a separator in a cell has shifted its row."""
+    beyond = max((position + 1 for position, name in enumerate(header) if name), default=0)
+    if beyond == len(raws):
+        return []
+    rows = np.flatnonzero(~is_empty(raws[beyond], slice(None)))
+    if not len(rows):
+        return []
+    return [
+        Notice(
+            f"There are more cells than names in {plural(len(rows), 'row')}, such as row "
+            f"{rows[0] + 1:,}: they are kept in “{names[beyond]}”, but may be in the wrong columns."
+        )
+    ]

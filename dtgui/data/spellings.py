@@ -1,0 +1,55 @@
+"""Labels that are one word written in several ways: Yes, yes and YES, but not AA, Aa and aa."""
+
+import re
+from collections.abc import Mapping
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dtgui.data.texts import Texts, strings
+
+_SHORT_WORDS = {"no", "ok", "ja", "si", "sí", "on", "up", "in", "mr", "ms", "dr", "да"}
+_INITIALS = ({"y", "n"}, {"m", "f"}, {"t", "f"})
+_GENOTYPE = re.compile(r"((.)\2+)+")
+
+
+def fold(labels: pa.Array) -> pa.Array:
+    """Without letter case, doubled spaces or a closing full stop."""
+    return pc.replace_substring(pc.utf8_rtrim(pc.utf8_lower(labels), "."), "  ", " ")
+
+
+def same_words(texts: Texts) -> dict[str, str]:
+    """Each rarer spelling of a word, with the commonest one. Empty for a column of codes."""
+    folded = Texts.encode(fold(texts.distinct))
+    if len(folded.distinct) == len(texts.distinct):
+        return {}
+    clashing = np.flatnonzero(folded.by_row(folded.counts > 1, False))
+    groups: dict[str, list[str]] = {}
+    for position in clashing[np.argsort(-texts.counts[clashing], kind="stable")]:
+        key = folded.distinct[folded.codes[position]].as_py()
+        groups.setdefault(key, []).append(texts.distinct[position].as_py())
+    initials = set(folded.distinct[:3].to_pylist()) in _INITIALS
+    if not initials and not all(_is_word(key, spelt) for key, spelt in groups.items()):
+        return {}
+    return {rarer: spelt[0] for spelt in groups.values() for rarer in spelt[1:]}
+
+
+def _is_word(folded: str, spellings: list[str]) -> bool:
+    if len(folded) < 3:
+        return folded in _SHORT_WORDS
+    if _GENOTYPE.fullmatch(folded):
+        return False
+    if " " in folded or (len(folded) > 4 and folded.isalpha()):
+        return True
+    return all(text in (text.lower(), text.upper(), text.capitalize()) for text in spellings)
+
+
+def merged(texts: Texts, labels: Mapping[str, str]) -> Texts:
+    """With each text that is a key of `labels` replaced by its value."""
+    if not labels:
+        return texts
+    positions = pc.index_in(texts.distinct, strings(list(labels)))
+    return texts.respelled(
+        pc.coalesce(strings(list(labels.values())).take(positions), texts.distinct)
+    )
