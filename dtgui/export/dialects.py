@@ -23,6 +23,7 @@ class Dialect:
     label: str = TRIMMED  # compared case by case, whatever its collation
     iso_date: str = "CAST({0} AS TEXT)"
     timestamp: str = ""  # the type in which to compare dates; none compares their ISO text
+    knows_letters: bool = True  # whether LOWER and UPPER go beyond A to Z
 
     def identifier(self, name: str) -> str:
         from sqlglot import exp
@@ -52,10 +53,17 @@ COMMON = Dialect(
     is_number="({0} <= CAST(1.7976931348623157e308 AS FLOAT8) "
     "OR LOWER(CAST({0} AS TEXT)) IN ('inf', 'infinity'))",
     iso_date=ISO_TEXT,
+    knows_letters=False,
 )
 DIALECTS = {
     "sqlite": Dialect(
-        "SQLite", "sqlite", False, "REAL", "{0} <= CAST(9e999 AS REAL)", iso_date=ISO_TEXT
+        "SQLite",
+        "sqlite",
+        False,
+        "REAL",
+        "{0} <= CAST(9e999 AS REAL)",
+        iso_date=ISO_TEXT,
+        knows_letters=False,
     ),
     "duckdb": Dialect(
         "DuckDB",

@@ -35,7 +35,7 @@ def condition_formula(split: Split, branch: int, cell: Cell) -> str:
         return EXCEL.template(node)
 
     def subject(name: str) -> str:
-        return cell(name) if split.input.is_numeric else _label(split.input, cell(name))
+        return cell(name) if split.input.is_numeric else cell_label(split.input, cell(name))
 
     condition = Matcher(split.input).widened(split.condition(branch))
     return render(condition, replace(EXCEL, template=template), subject)
@@ -47,18 +47,18 @@ def column_formula(table: Table, name: str, cell: Cell) -> str:
     inputs = {source: input_of(table[source]) for source in reads(column.formula or "")}
     plain = {source: replace(input, formula=None) for source, input in inputs.items()}
     expr = formulas_of(plain | {name: input_of(column)}, inline=False)[name]
-    body = render(expr, "excel", lambda source: _read(inputs[source], cell(source)))
+    body = render(expr, "excel", lambda source: cell_value(inputs[source], cell(source)))
     formula = f'IFERROR({body},"")'
     if len(formula) > MAX_LENGTH or _nesting(formula) > MAX_NESTING:
         raise UserError(f"The formula of “{name}” is too long to be written out for Excel.")
     return formula
 
 
-def _read(input: Input, address: str) -> str:
+def cell_value(input: Input, address: str) -> str:
     """A blank number becomes an error value, which spreads as a blank does."""
     if input.is_numeric:
         return f"IF(ISNUMBER({address}),{address},NA())"
-    label = _label(input, address)
+    label = cell_label(input, address)
     spellings = loose_spellings(input)
     spellings |= {word + ".": meant for word, meant in spellings.items()}
     pairs = [(literal(word), literal(meant)) for word, meant in spellings.items()]
@@ -69,7 +69,7 @@ def _read(input: Input, address: str) -> str:
     return f"IFERROR(LOOKUP(2,1/EXACT(LOWER({label}),{{{words}}}),{{{labels}}}),{label})"
 
 
-def _label(input: Input, address: str) -> str:
+def cell_label(input: Input, address: str) -> str:
     """Stray spaces are dropped, as in reading. TRIM would also squeeze a label's own."""
     keep_spaces = input.formula or any("  " in level for level in input.levels)
     return f'({address}&"")' if keep_spaces else f"TRIM({address})"

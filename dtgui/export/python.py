@@ -47,7 +47,7 @@ def python_text(model: Model, progress: Progress = no_progress) -> str:
     body = "".join(f"    {line}\n" for line in [*lines, *_decisions(model, progress)])
     readers = dict.fromkeys(["is_blank", *map(_reader, [*plain, *model.asked])])
     helpers = [inspect.getsource(getattr(python_cells, name)) for name in readers]
-    helpers += _operators(formulas.values())
+    helpers += operator_functions(formulas.values())
     return "\n\n".join([HEAD.format(target=model.target) + body, *helpers])
 
 
@@ -105,7 +105,7 @@ def _decisions(model: Model, progress: Progress) -> Iterator[str]:
             yield f"{indent}return {model.prediction(step.leaf)!r}"
 
 
-def _operators(exprs: Iterable[Expr]) -> list[str]:
+def operator_functions(exprs: Iterable[Expr]) -> list[str]:
     """A function for each operator that these formulas need, at any remove."""
     functions: dict[str, str] = {}
     waiting = list(exprs)

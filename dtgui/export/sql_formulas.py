@@ -1,27 +1,34 @@
 """A formula column as one SQL expression over the table's own columns."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from typing import Any
 
 from dtgui.analysis.split import Input
 from dtgui.export.dialects import Dialect, translated
 from dtgui.export.outline import Matcher
 from dtgui.expr.evaluate import expanded
-from dtgui.expr.nodes import Call, Expr, Ref, Value, call, fold
+from dtgui.expr.nodes import Call, Expr, Ref, Value, call, fold, walk
 from dtgui.expr.operators import DAY, OPERATORS
 from dtgui.expr.render import SPACED, Notation, render, slots
 from dtgui.feedback import UserError
 
 # Where each part lies in a date's ISO text, which is all that the engines have in common.
 DAY_PARTS = {"YEAR": (1, 4), "MONTH": (6, 2), "DAY": (9, 2)}
-TIME_PARTS = ((24, (12, 2)), (60, (15, 2)), (60, (18, 2)))
+TIME_PARTS = ((12, 2), (15, 2), (18, 2))
+FEW_LETTERS = 10
 
 
 def formula_sql(expr: Expr, inputs: Mapping[str, Input], engine: Dialect) -> str:
+    if not engine.knows_letters:
+        expr = fold(expr, partial(_case_by_hand, _letters(expr, inputs)))
+    return _spelled(fold(expr, partial(_read, inputs)), engine, engine.column)
+
+
+def _spelled(expr: Expr, engine: Dialect, column: Callable[[str], str]) -> str:
     notation = Notation(SPACED, partial(_operand, engine), partial(_template, engine))
-    return render(expanded(fold(expr, partial(_read, inputs)), "sql"), notation, engine.column)
+    return render(expanded(expr, "sql", _straight_from_the_text), notation, column)
 
 
 def membership(node: Call) -> str:
@@ -33,29 +40,58 @@ def membership(node: Call) -> str:
 
 def _read(inputs: Mapping[str, Input], node: Expr, arguments: list[Expr]) -> Expr:
     """Wraps each column in the operators that read it as it was read for growing."""
-    if isinstance(node, Ref):
-        input = inputs[node.name]
-        if input.kind == "date":
-            return _serial(node)
-        return call("NUMBER_IN", node) if input.is_numeric else _label(node, Matcher(input))
+    if not isinstance(node, Ref):
+        return replace(node, arguments=tuple(arguments)) if isinstance(node, Call) else node
+    input = inputs[node.name]
+    if input.is_numeric:
+        return call("DATE_IN" if input.kind == "date" else "NUMBER_IN", node)
+    return _label(node, Matcher(input))
+
+
+def _letters(expr: Expr, inputs: Mapping[str, Input]) -> list[str]:
+    """The characters beyond ASCII that the formula is known to meet."""
+    texts = []
+    for node in walk(expr):
+        if isinstance(node, Ref):
+            texts += inputs[node.name].levels
+        elif isinstance(node, Value) and isinstance(node.value, str):
+            texts.append(node.value)
+    seen = {letter for letter in set("".join(texts)) if not letter.isascii()}
+    # Each letter nests one call deeper, so the other case is added only for a few.
+    return sorted(seen | {*"".join(seen).swapcase()} if len(seen) <= FEW_LETTERS else seen)
+
+
+def _case_by_hand(letters: list[str], node: Expr, arguments: list[Expr]) -> Expr:
+    """SQLite's LOWER and UPPER know only A to Z."""
     if not isinstance(node, Call):
         return node
-    first = node.arguments[0] if node.operator in DAY_PARTS else None
-    if isinstance(first, Ref) and inputs[first.name].kind == "date":
-        return _part(first, DAY_PARTS[node.operator])
-    return replace(node, arguments=tuple(arguments))
+    if change := {"LOWER": str.lower, "UPPER": str.upper}.get(node.operator):
+        for letter in (letter for letter in letters if change(letter) != letter):
+            arguments = [call("SUBSTITUTE", *arguments, Value(letter), Value(change(letter)))]
+    return Call(node.operator, tuple(arguments))
 
 
-def _part(column: Ref, place: tuple[int, int]) -> Expr:
+def _straight_from_the_text(operator: str, arguments: list[Expr]) -> Expr | None:
+    """A column's year, month or day needs no trip through its serial number."""
+    date = arguments[0] if operator in DAY_PARTS else None
+    if isinstance(date, Call) and date.operator == "DATE_IN":
+        return _part(date.arguments[0], DAY_PARTS[operator])
+    return None
+
+
+def _part(column: Expr, place: tuple[int, int]) -> Expr:
     return call("DATE_PART", column, *map(Value, place))
 
 
-def _serial(column: Ref) -> Expr:
-    seconds: Expr = call("DATE", *(_part(column, place) for place in DAY_PARTS.values()))
-    for factor, place in TIME_PARTS:
-        part = call("OTHERWISE", _part(column, place), Value(0))
-        seconds = call("+", call("*", seconds, Value(factor)), part)
-    return call("/", seconds, Value(DAY))
+@cache
+def _serial_template(engine: Dialect) -> str:
+    column = Ref("")
+    day = call("DATE", *(_part(column, place) for place in DAY_PARTS.values()))
+    hour, minute, second = (call("OTHERWISE", _part(column, p), Value(0)) for p in TIME_PARTS)
+    seconds: Expr = call("*", day, Value(DAY))
+    for part in (call("*", hour, Value(3600)), call("*", minute, Value(60)), second):
+        seconds = call("+", seconds, part)
+    return f"({_spelled(call('/', seconds, Value(DAY)), engine, lambda name: '{0}')})"
 
 
 def _label(column: Ref, matcher: Matcher) -> Expr:
@@ -72,6 +108,8 @@ def _template(engine: Dialect, node: Call) -> str:
         return f"CASE WHEN {engine.is_number} THEN CAST({{0}} AS {engine.double}) END"
     if operator == "LABEL_IN":
         return f"COALESCE({engine.label}, '')"
+    if operator == "DATE_IN":
+        return _serial_template(engine)
     if operator == "DATE_PART":
         part = f"SUBSTRING({engine.iso_date}, {wholes[0]}, {wholes[1]})"
         return f"CAST(NULLIF({part}, '') AS {engine.double})"

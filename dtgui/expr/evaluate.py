@@ -1,18 +1,17 @@
 """Work out an expression over whole columns."""
 
-from collections.abc import Mapping
-from functools import cache, reduce
+from collections.abc import Callable, Mapping
+from functools import cache
 from typing import Any
 
 import numpy as np
 
 from dtgui.expr.nodes import Call, Expr, Ref, Value, fold
 from dtgui.expr.operators import OPERATORS, TESTS
-from dtgui.expr.parse import parse, references
+from dtgui.expr.parse import parse
 from dtgui.expr.texts import Texts
 
 PARAMETERS = "abc"
-CHAINED = ("+", "-", "*", "AND", "OR", "MAX", "MIN")  # These take any number of arguments.
 NEUTRAL = {"*": 1, "/": 1, "+": 0, "-": 0}
 
 
@@ -32,17 +31,11 @@ def evaluate(expr: Expr, columns: Mapping[str, Any]) -> Any:
         return fold(expr, visit)
 
 
-def evaluate_number(expr: Expr, values: Mapping[str, float]) -> float:
-    """One number from named numbers, for worked maths."""
-    constants = {name: np.array([values[name]], np.float64) for name in references(expr)}
-    return float(evaluate(expr, constants)[0])
-
-
 def _apply(operator: str, arguments: list[Any]) -> Any:
     function = OPERATORS[operator].numpy
     if function is None:
         return evaluate(definition(operator), dict(zip(PARAMETERS, arguments, strict=False)))
-    return reduce(function, arguments) if operator in CHAINED else function(*arguments)
+    return function(*arguments)
 
 
 @cache
@@ -63,11 +56,18 @@ def simplified(operator: str, *arguments: Expr) -> Expr:
     return Value(float(result[0]) + 0.0 if np.isfinite(result[0]) else None)
 
 
-def expanded(expr: Expr, spelling: str) -> Expr:
-    """With each operator that lacks this spelling ("sql" or "excel") replaced by its meaning."""
+def expanded(
+    expr: Expr, spelling: str, shortcut: Callable[[str, list[Expr]], Expr | None] | None = None
+) -> Expr:
+    """With each operator that lacks this spelling ("sql" or "excel") replaced by its meaning.
+
+    `shortcut` may offer something better for a call.
+    """
 
     def make(operator: str, arguments: list[Expr]) -> Expr:
         row = OPERATORS.get(operator)
+        if shortcut and (better := shortcut(operator, arguments)):
+            return better
         if row is None:
             return Call(operator, tuple(arguments))
         if getattr(row, spelling) or not row.means:

@@ -25,11 +25,12 @@ def text(value: Typed, pattern: Typed) -> Typed:
 
 def _number(number: Expr, width: int, decimals: int, percent: str) -> Expr:
     unit = Value(10.0**decimals)
-    scaled = make("ROUND", make("*", number, Value(10.0 ** (decimals + 2 * len(percent)))), ZERO)
-    size = make("ABS", scaled)
+    digits = decimals + 2 * len(percent)
+    rounded = make("ROUND", number, Value(digits))
+    size = make("INT", make("+", make("*", make("ABS", rounded), Value(10.0**digits)), Value(0.5)))
     whole = make("SPELLED", make("INT", make("/", size, unit)))
     zeros = make("LEFT", Value("0" * width), make("-", Value(width), make("LEN", whole)))
-    parts = [make("PICK_TEXT", make("BELOW", scaled, ZERO), Value("-"), EMPTY), zeros, whole]
+    parts = [make("PICK_TEXT", make("BELOW", rounded, ZERO), Value("-"), EMPTY), zeros, whole]
     if decimals:
         parts += [Value("."), padded(make("MOD", size, unit), decimals)]
     return joined("JOIN", [*parts, Value(percent)])

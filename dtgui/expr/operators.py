@@ -87,10 +87,7 @@ ARITHMETIC = {
     "-": Operator(np.subtract),
     "*": Operator(np.multiply),
     "/": Operator(np.divide),
-    "^": Operator(np.power),
     "NEG": Operator(np.negative),
-    "MAX": Operator(np.maximum),
-    "MIN": Operator(np.minimum),
     "DIVIDE": Operator(
         lambda a, b: np.where(b == 0, np.nan, a / b),
         "({0} / NULLIF({1}, 0))",
@@ -120,7 +117,6 @@ ARITHMETIC = {
         "EXP({0})",
     ),
     "LN": _logarithm(np.log, "log", "LN({0})", "LN({0})"),
-    "LOG2": _logarithm(np.log2, "log2", "LOG({0},2)", "LN({0}) / LN(2)"),
     "LOG10": _logarithm(np.log10, "log10", "LOG10({0})", "LOG10({0})"),
     "LOG": Operator(excel="LOG({0},{1})", means="DIVIDE(LOG10(a), LOG10(b))"),
     "LARGER": Operator(
@@ -162,10 +158,7 @@ ROUNDING = {
 }
 
 LOGIC = {
-    # Tests that are simply false beside a blank, for the tree's conditions and for `means`.
-    "AND": Operator(_test(np.logical_and)),
-    "OR": Operator(_test(np.logical_or)),
-    "NOT": Operator(_test(np.logical_not), "(NOT {0})", "not a", "NOT({0})"),
+    # Inside `means`, a test beside a blank is simply false, as are the bare comparison symbols.
     "IF": Operator(
         lambda test, yes, no: np.where(test == 1, yes, no),
         "CAST(CASE WHEN {0} THEN {1} ELSE {2} END AS FLOAT8)",
@@ -306,6 +299,4 @@ DATES = {
 OPERATORS: Mapping[str, Operator] = ARITHMETIC | ROUNDING | LOGIC | _comparisons() | TEXT | DATES
 
 # SQL keeps tests apart from numbers, so these are never folded into a constant.
-TESTS = frozenset(_comparisons()) | {
-    *("AND", "OR", "NOT", "BOTH", "EITHER", "OPPOSITE", "UNKNOWN", "EXACT")
-}
+TESTS = frozenset(_comparisons()) | {*("BOTH", "EITHER", "OPPOSITE", "UNKNOWN", "EXACT")}

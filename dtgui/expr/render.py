@@ -1,4 +1,4 @@
-"""Spell an expression in words, as a formula, or for Excel, Python or SQL."""
+"""Spell an expression as a formula, or for Excel, Python or SQL."""
 
 import re
 from collections.abc import Callable, Mapping
@@ -33,7 +33,7 @@ class Notation:
 
 
 def render(expr: Expr, dialect: str | Notation, ref: Callable[[str], str] = bracket) -> str:
-    """`dialect` is "words", "formula", "excel" or "python"; `ref` spells each reference."""
+    """`dialect` is "formula", "excel" or "python"; `ref` spells each reference."""
     notation = NOTATIONS[dialect] if isinstance(dialect, str) else dialect
 
     def visit(node: Expr, parts: list[Piece]) -> Piece:
@@ -88,7 +88,7 @@ def slots(call: Call, template: str, separator: str) -> str:
     return separator.join(template % f"{{{i}}}" for i in range(1, len(call.arguments)))
 
 
-def number_text(value: float) -> str:
+def _number_text(value: float) -> str:
     """The shortest text that reads back as exactly this number."""
     return repr(float(value) + 0.0).removesuffix(".0")
 
@@ -98,31 +98,27 @@ def serial(moment: datetime) -> float:
     return ((moment - datetime(1970, 1, 1)).total_seconds() - SERIAL_ZERO) / DAY
 
 
-def _word(value: Any) -> str:
+def _formula_value(value: Any) -> str:
     if isinstance(value, datetime):
-        return value.isoformat(" ").removesuffix(" 00:00:00")
+        value = value.isoformat(" ").removesuffix(" 00:00:00")
+    if isinstance(value, str):
+        return '"' + value.replace('"', '""') + '"'
     if isinstance(value, bool):
         return str(value).upper()
-    return "blank" if value is None else value if isinstance(value, str) else number_text(value)
-
-
-def _formula_value(value: Any) -> str:
-    if isinstance(value, str | datetime):
-        return '"' + _word(value).replace('"', '""') + '"'
-    return "NA()" if value is None else _word(value)
+    return "NA()" if value is None else _number_text(value)
 
 
 def _excel_value(value: Any) -> str:
     if isinstance(value, datetime):
         day = f"DATE({value.year},{value.month},{value.day})"
         whole = serial(value).is_integer() and value.year > 1900
-        return day if whole else number_text(serial(value))
+        return day if whole else _number_text(serial(value))
     if not isinstance(value, str):
         return _formula_value(value)
     # A text in a formula holds at most 255 characters, and the file cannot carry control
     # characters, or anything that looks like its own escape for them (_x000A_).
     runs = re.findall(r"[\x00-\x1f]|[^\x00-\x1f](?:(?!(?<=_)x)[^\x00-\x1f]){0,119}", value)
-    parts = [f"CHAR({ord(run)})" if run < " " else _formula_value(run) for run in runs or [""]]
+    parts = [f"CHAR({ord(run)})" if run < " " else _formula_value(run) for run in runs]
     return '""' if not value else parts[0] if len(parts) == 1 else f"({'&'.join(parts)})"
 
 
@@ -134,22 +130,11 @@ def _python_value(value: Any) -> str:
     return "math.nan" if value is None else repr(float(value))
 
 
-def _words_template(call: Call) -> str:
-    if call.operator == "IN":
-        return "{0} is " + slots(call, "%s", " or ")
-    return {"ISBLANK": "{0} is blank", "NOT": "not ({0})"}.get(call.operator, "")
-
-
-def _exact_template(call: Call) -> str:
-    if call.operator != "IN":
-        return ""
-    matches = slots(call, "EXACT({0},%s)", ",")
-    return matches if len(call.arguments) == 2 else f"OR({matches})"
-
-
 def _excel_template(call: Call) -> str:
-    row = OPERATORS.get(call.operator)
-    return row.excel if row else _exact_template(call)
+    if call.operator == "IN":
+        matches = slots(call, "EXACT({0},%s)", ",")
+        return matches if len(call.arguments) == 2 else f"OR({matches})"
+    return OPERATORS[call.operator].excel if call.operator in OPERATORS else ""
 
 
 def python_name(operator: str) -> str:
@@ -158,19 +143,10 @@ def python_name(operator: str) -> str:
 
 
 NOTATIONS = {
-    "words": Notation(
-        SPACED
-        | {"<=": " ≤ ", ">=": " ≥ ", "<>": " ≠ ", "-": " − ", "*": " × ", "^": "^"}
-        | {"AND": " and ", "OR": " or "},
-        _word,
-        _words_template,
-        names={"LOG2": "log₂", "LOG10": "log₁₀", "LN": "ln", "SQRT": "√"}
-        | {name: name.lower() for name in ("ABS", "MAX", "MIN")},
-    ),
-    "formula": Notation(TIGHT, _formula_value, _exact_template, ","),
+    "formula": Notation(TIGHT, _formula_value, separator=","),
     "excel": Notation(TIGHT, _excel_value, _excel_template, ","),
     "python": Notation(
-        SPACED | {"=": " == ", "<>": " != ", "^": " ** ", "AND": " and ", "OR": " or "},
+        SPACED | {"=": " == ", "<>": " != ", "AND": " and ", "OR": " or "},
         _python_value,
         names={operator: python_name(operator) for operator in OPERATORS},
     ),

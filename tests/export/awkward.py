@@ -139,5 +139,5 @@ def _like_training(frame, training):
     like = {column.name: (column.kind, column.spelling) for column in training.columns}
     read = from_frame(frame.assign(y=np.nan), like=like)
     blank = training.take(np.zeros(len(frame), int))
-    columns = (read[c.name] if c.name in read else c for c in blank.columns)
+    columns = (c if c.formula else read[c.name] for c in blank.columns)
     return recompute(Table(()), Table(tuple(columns), training.name))
