@@ -1,4 +1,5 @@
 import os
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -14,3 +15,43 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("needs the ../shared folder of reference data")
     return SHARED
+
+
+@pytest.fixture(autouse=True)
+def private_folders(tmp_path_factory, monkeypatch):
+    """No test reads or writes the user's own preferences, recent files or recovery copies."""
+    home = tmp_path_factory.mktemp("home")
+    for variable in (
+        *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME"),
+        *("WIN_PD_OVERRIDE_APPDATA", "WIN_PD_OVERRIDE_LOCAL_APPDATA"),
+    ):
+        monkeypatch.setenv(variable, str(home))
+    return home
+
+
+@pytest.fixture
+def open_window(qtbot):
+    """Opens the real window on a DataFrame, a file, a sample's name or, with None, nothing."""
+    from dtgui.samples import SAMPLES, open_sample
+    from dtgui.ui.app import show
+    from tests.driving import discard, settle
+
+    windows = []
+
+    def open_window(source=None, **settings):
+        is_sample = isinstance(source, str) and source in [sample.name for sample in SAMPLES]
+        window = show() if is_sample else show(source, **settings)
+        windows.append(window)
+        window.resize(1366, 768)
+        if is_sample:
+            project = open_sample(source)
+            recipes = tuple(replace(recipe, **settings) for recipe in project.recipes)
+            window.files.open_project(replace(project, recipes=recipes))
+        window.activateWindow()
+        qtbot.waitUntil(window.isActiveWindow)
+        settle(window)
+        return window
+
+    yield open_window
+    for window in windows:
+        discard(window)

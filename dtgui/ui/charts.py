@@ -46,6 +46,13 @@ class Chart(pg.PlotWidget):
             axis.label.setFont(font(11))
             axis.setLabel(html.escape(title) or None, color=theme.muted)
 
+    def add_legend(self, offset: tuple[int, int]) -> None:
+        """Name the curves drawn from now on. Negative offsets count from the right or bottom."""
+        legend = self.getPlotItem().addLegend(verSpacing=-7, labelTextSize="8pt")
+        legend.setOffset(offset)
+        legend.setLabelTextColor(current().text)
+        legend.setEnabled(False)  # A click would hide the curve.
+
     def copy(self) -> None:
         picture = QPixmap(self.size() * _COPY_SCALE)
         picture.setDevicePixelRatio(_COPY_SCALE)

@@ -69,6 +69,8 @@ class Controller(QObject):
         self._lit_row: int | None = None
         self._waiting: list[Callable[[], object]] = []
         self._all_growers: list[Grower] = []
+        self._colours: dict[str, str] = {}
+        self._coloured_target = ""
         self.document.subscribe(self._follow_document)
 
     @property
@@ -107,7 +109,7 @@ class Controller(QObject):
 
     def class_colours(self) -> list[str]:
         classes = self.analysis.model.classes if self.analysis else ()
-        return class_colours(classes, self.project.colours if self.project else {})
+        return class_colours(classes, self._colours | dict(self.project.colours if classes else {}))
 
     # Changing the project
 
@@ -116,8 +118,10 @@ class Controller(QObject):
 
     def change_recipe(self, label: str, **changes: Any) -> None:
         """Change the active tree's settings, and any others that would then conflict."""
+        self.document.settle()
+        target = self.recipe.target or (self.analysis.model.target if self.analysis else None)
         try:
-            recipes, remark = reconciled(self.project, self.active, changes)
+            recipes, remark = reconciled(self.project, self.active, changes, target)
         except UserError as error:
             self.fail(error)
             return
@@ -227,8 +231,9 @@ class Controller(QObject):
             grower.request(project.table, recipe)
         if before is None or another:
             self._start_afresh()
-        elif before.table.row_count != project.table.row_count:
-            self._set_rows(None)
+        elif self.document.moved and self.shown_rows:
+            rows = self.document.moved.new_rows(self.shown_rows.rows)
+            self._set_rows(RowSet(self.shown_rows.label, rows[rows >= 0]))
         self.post(ERROR, [])
         self.post("settings", [])
         self.project_changed.emit()
@@ -241,7 +246,7 @@ class Controller(QObject):
         self.busy_changed.emit()
 
     def _start_afresh(self) -> None:
-        self.selected, self.marks, self.messages = (), {}, {}
+        self.selected, self.marks, self.messages, self._colours = (), {}, {}, {}
         self._waiting.clear()
         self.loaded.emit()
         self.show_rows(None)
@@ -264,9 +269,19 @@ class Controller(QObject):
         self.marks.pop(index, None)
         if index == self.active:
             self.lit = None
+            self._remember_colours()
         self.analysis_changed.emit(index)
         if index == self.active:
             self._follow_tree()
+
+    def _remember_colours(self) -> None:
+        """A class keeps its colour when other classes come and go."""
+        if self.analysis:
+            model = self.analysis.model
+            known = self._colours if model.target == self._coloured_target else {}
+            colours = class_colours(model.classes, known)
+            self._colours = dict(zip(model.classes, colours, strict=True))
+            self._coloured_target = model.target
 
     def _work_ended(self) -> None:
         self.busy_changed.emit()
@@ -292,11 +307,11 @@ class Controller(QObject):
 
     def _show_node_rows(self) -> None:
         analysis, node = self.analysis, self.node
-        if analysis and node and analysis.table.row_count == self.project.table.row_count:
+        if analysis is None or node == 0:
+            self._set_rows(None)
+        elif analysis.table.row_count == self.project.table.row_count:
             label = " and ".join(analysis.model.rule_words(node))
             self._set_rows(RowSet(label, analysis.rows_of(node)))
-        else:
-            self._set_rows(None)
 
     def _set_rows(self, rows: RowSet | None) -> None:
         old = self.shown_rows

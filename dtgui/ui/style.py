@@ -1,7 +1,7 @@
 """The look of the widgets: one palette, one style sheet, and labels that keep text as text.
 
 A widget picks its look by the property `role`: "primary", "muted", "headline", "title", "chip",
-"link", "card" or "flat".
+"link", "card", "flat", "small", "score" or "error".
 """
 
 import html
@@ -10,11 +10,11 @@ from importlib.resources import files
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPalette
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent, QPalette
 from PySide6.QtWidgets import QLabel, QPushButton
 
-from dtgui.draw.theme import Theme
+from dtgui.draw.theme import Theme, blend, icon_path
 from dtgui.ui.commands import literal
 
 
@@ -24,6 +24,31 @@ def label(text: str = "", role: str = "") -> QLabel:
     made.setText(text)
     made.setProperty("role", role)
     return made
+
+
+class ElidedLabel(QLabel):
+    """One line of plain text that gives way when room is short. The tooltip has it all."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__()
+        self.setProperty("role", role)
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.set_text(text)
+
+    def set_text(self, text: str) -> None:
+        self.setText(" ".join(text.split()))
+        self.setToolTip(tooltip(text))
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(20, super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        room = self.contentsRect()
+        text = self.fontMetrics().elidedText(
+            self.text(), Qt.TextElideMode.ElideRight, room.width() + 1
+        )
+        with QPainter(self) as painter:
+            painter.drawText(room, self.alignment() | Qt.TextFlag.TextSingleLine, text)
 
 
 def button(text: str, role: str = "") -> QPushButton:
@@ -38,13 +63,6 @@ def button(text: str, role: str = "") -> QPushButton:
 def tooltip(text: str) -> str:
     """Qt guesses whether a tooltip is HTML, so it is always given HTML."""
     return f"<qt>{html.escape(text)}</qt>".replace("\n", "<br>") if text else ""
-
-
-def blend(base: str, other: str, share: float) -> QColor:
-    """The colour that lies `share` of the way from `base` to `other`."""
-    start, end = QColor(base), QColor(other)
-    channels = (QColor.red, QColor.green, QColor.blue)
-    return QColor(*(round(get(start) + share * (get(end) - get(start))) for get in channels))
 
 
 def palette(theme: Theme) -> QPalette:
@@ -62,18 +80,24 @@ def palette(theme: Theme) -> QPalette:
         for each in roles:
             colours.setColor(each, QColor(colour))
     for each in (role.WindowText, role.Text, role.ButtonText):
-        colours.setColor(QPalette.ColorGroup.Disabled, each, blend(theme.muted, theme.panel, 0.4))
+        colours.setColor(QPalette.ColorGroup.Disabled, each, QColor(_faint(theme)))
     return colours
+
+
+def _faint(theme: Theme) -> str:
+    return blend(theme.muted, theme.panel, 0.4)
 
 
 def style_sheet(theme: Theme) -> str:
     folder = files("dtgui.resources") / "style"
     return Template((folder / "widgets.qss").read_text(encoding="utf-8")).substitute(
         asdict(theme),
-        folder=Path(str(folder)).as_posix(),
-        tick="tick-dark" if theme.dark else "tick-light",
-        faint=blend(theme.muted, theme.panel, 0.4).name(),
-        edge=blend(theme.border, theme.muted, 0.25).name(),
-        hover=blend(theme.panel, theme.text, 0.05).name(),
-        accent_hover=blend(theme.accent, theme.text, 0.2).name(),
+        tick=Path(str(folder / ("tick-dark.svg" if theme.dark else "tick-light.svg"))).as_posix(),
+        check=icon_path("check"),
+        up=icon_path("chevron-up"),
+        down=icon_path("chevron-down"),
+        faint=_faint(theme),
+        edge=blend(theme.border, theme.muted, 0.25),
+        hover=blend(theme.panel, theme.text, 0.05),
+        accent_hover=blend(theme.accent, theme.text, 0.2),
     )

@@ -1,0 +1,65 @@
+"""Opens the window, from the command or from Python. Nothing heavy is imported before it shows."""
+
+import gc
+import sys
+from importlib import import_module
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from dtgui.ui.system import application
+
+if TYPE_CHECKING:
+    from dtgui.ui.window import MainWindow
+
+
+def run(path: str | PathLike[str] | None = None) -> int:
+    """Show the window until it is closed. Raises `UserError` where no window can be opened."""
+    app = application()
+    app.setApplicationName("dtgui")
+    from dtgui.ui.window import MainWindow
+    from dtgui.ui.worker import Latest
+
+    window = MainWindow()
+    window.show()
+    app.processEvents()
+
+    def load_libraries(progress: object) -> None:
+        import_module("dtgui.engine.compiled").warm_up()
+        import_module("dtgui.ui.workspace")
+
+    def start(_: None) -> None:
+        window.build()
+        # The libraries live as long as the process, and scanning them is a pause of its own.
+        gc.freeze()
+        if path is not None:
+            window.files.open(Path(path))
+
+    Latest(window).submit(load_libraries, start)
+    return app.exec()
+
+
+def show(frame_or_path: Any = None, **settings: Any) -> "MainWindow":
+    """Open a window on a DataFrame, a table's file or a project, and return at once."""
+    application()
+    from dtgui.engine.compiled import warm_up
+    from dtgui.source import open_source
+    from dtgui.ui.window import MainWindow
+
+    warm_up()
+    source = None if frame_or_path is None else open_source(frame_or_path, settings)
+    window = MainWindow()
+    window.build()
+    window.show()
+    if source is not None:
+        window.files.open_project(source.project)
+    _keep_responsive()
+    return window
+
+
+def _keep_responsive() -> None:
+    """IPython and Jupyter run Qt's events between prompts, but only when asked to."""
+    ipython = sys.modules.get("IPython")
+    shell = ipython.get_ipython() if ipython else None
+    if shell is not None and not getattr(shell, "active_eventloop", None):
+        shell.enable_gui("qt6")

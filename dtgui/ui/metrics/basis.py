@@ -1,0 +1,141 @@
+"""Which rows the figures are of, and for which class: choices that all the tabs share."""
+
+from typing import NamedTuple
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QHBoxLayout, QWidget
+
+from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.defaults import FEW_ROWS
+from dtgui.analysis.metrics import FIGURES, Scores
+from dtgui.ui.controller import Controller
+from dtgui.ui.panel import Panel
+from dtgui.ui.settings.fields import Choice, describe
+from dtgui.ui.style import label
+
+UNDEFINED = "undefined"
+
+
+def percent(share: float | None) -> str:
+    if share is None:
+        return UNDEFINED
+    # Rounding must not turn "nearly all" into "all", nor "a few" into "none".
+    return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}"
+
+
+def decimal(value: float | None) -> str:
+    return UNDEFINED if value is None else f"{value:z.3f}".replace("-", "−")
+
+
+def formula(figure: str) -> str:
+    return "{}: {}".format(*FIGURES[figure])
+
+
+def positive_code(analysis: Analysis) -> int:
+    return analysis.model.classes.index(analysis.settled.positive)
+
+
+class Side(NamedTuple):
+    """One tree's scores. `name` is empty unless two trees are being compared."""
+
+    name: str
+    analysis: Analysis
+    scores: Scores
+
+    @property
+    def unseen(self) -> bool:
+        return self.scores is self.analysis.validation
+
+
+class Basis(QWidget):
+    changed = Signal()
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._wants_unseen: bool | None = None
+        self.rows = Choice(130)
+        describe(self.rows, "Rows scored", "The rows that the figures above are counted on.")
+        self.rows.picked.connect(self._choose_rows)
+        self.positive = Choice(120)
+        describe(self.positive, "Positive class", "The class that counts as a find, or a “yes”.")
+        self.positive.picked.connect(
+            lambda name: controller.change_recipe("Change the positive class", positive=name)
+        )
+        self._caption = label("Positive", "muted")
+        layout = QHBoxLayout(self)
+        layout.setContentsMargins(12, 2, 12, 6)
+        layout.addWidget(self.rows)
+        layout.addStretch()
+        layout.addWidget(self._caption)
+        layout.addWidget(self.positive)
+        for choice in (self.rows, self.positive):
+            choice.setProperty("role", "small")
+        controller.loaded.connect(lambda: self._choose_rows(None))
+
+    @property
+    def unseen(self) -> bool:
+        """Both trees are scored alike, so unseen rows need both to have been tested."""
+        if self._wants_unseen is None:
+            # Folds of a handful of rows say less than the rows that the user can see.
+            return self._tested and not any(map(_has_tiny_folds, self._trees))
+        return self._tested and self._wants_unseen
+
+    def sides(self) -> list[Side]:
+        """The trees that can stand side by side: the active one, and any that answers alike."""
+        trees = self._trees
+        names = ("Left", "Right") if len(trees) > 1 else ("",)
+        return [
+            Side(name, tree, (self.unseen and tree.validation) or tree.training)
+            for name, tree in zip(names, trees, strict=False)
+        ]
+
+    def refresh(self) -> None:
+        analysis = self._controller.analysis
+        classes = analysis.model.classes if analysis else ()
+        self.rows.show_value(self.unseen, [("Unseen rows", True), ("These rows", False)])
+        self.rows.setEnabled(self._tested)
+        self.positive.setVisible(bool(classes))
+        self._caption.setVisible(bool(classes))
+        if analysis and classes:
+            chosen = classes[positive_code(analysis)]
+            self.positive.show_value(chosen, [(name, name) for name in classes])
+
+    @property
+    def _trees(self) -> list[Analysis]:
+        active = self._controller.analysis
+        return [
+            tree
+            for tree in self._controller.analyses
+            if active and tree and tree.model.classes == active.model.classes
+        ]
+
+    @property
+    def _tested(self) -> bool:
+        return bool(self._trees) and all(tree.validation for tree in self._trees)
+
+    def _choose_rows(self, unseen: bool | None) -> None:
+        self._wants_unseen = unseen
+        self.changed.emit()
+
+
+def _has_tiny_folds(analysis: Analysis) -> bool:
+    recipe = analysis.recipe
+    own_test = recipe.holdout or recipe.test_column or recipe.test_table
+    return len(analysis.learned) < FEW_ROWS and not own_test
+
+
+class ScoresPanel(Panel):
+    """A tab whose figures follow the basis."""
+
+    def __init__(self, controller: Controller, basis: Basis) -> None:
+        super().__init__(controller, "Scores appear here once there is a tree.")
+        self.basis = basis
+        basis.changed.connect(self.invalidate)
+        controller.project_changed.connect(self._follow_comparison)
+        self._tree_count = 0
+
+    def _follow_comparison(self) -> None:
+        if self._tree_count != len(self.controller.analyses):
+            self._tree_count = len(self.controller.analyses)
+            self.invalidate()

@@ -1,0 +1,56 @@
+"""The tabs that judge the tree."""
+
+from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
+
+from dtgui.ui.controller import Controller
+from dtgui.ui.metrics.basis import Basis
+from dtgui.ui.metrics.curves import CurvesPanel
+from dtgui.ui.metrics.details import DetailsPanel
+from dtgui.ui.metrics.importance import ImportancePanel
+from dtgui.ui.metrics.size import SizePanel
+from dtgui.ui.metrics.summary import SummaryPanel
+
+
+class MetricsPane(QWidget):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self.basis = Basis(controller)
+        self.summary = SummaryPanel(controller, self.basis)
+        self.details = DetailsPanel(controller, self.basis)
+        self.sizes = SizePanel(controller)
+        self.curves = CurvesPanel(controller, self.basis)
+        self.importance = ImportancePanel(controller, self.basis)
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self.summary, "Metrics")
+        self.tabs.addTab(self.details, "Details")
+        self.tabs.addTab(self.sizes, "Size")
+        self.tabs.addTab(self.curves, "ROC")
+        self.tabs.addTab(self.importance, "Importance")
+        self.tabs.setAccessibleName("Metrics")
+        self.setFocusProxy(self.tabs)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.tabs, 1)
+        layout.addWidget(self.basis)
+        for signal in (
+            controller.analysis_changed,
+            controller.active_changed,
+            controller.project_changed,
+            self.tabs.currentChanged,
+        ):
+            signal.connect(self._suit_tree)
+
+    def _suit_tree(self) -> None:
+        analysis, tabs = self._controller.analysis, self.tabs
+        if analysis is None:
+            self.basis.hide()
+            return
+        has_classes = bool(analysis.model.classes)
+        if tabs.isTabVisible(tabs.indexOf(self.details)) != has_classes:
+            tabs.setTabText(tabs.indexOf(self.curves), "ROC" if has_classes else "Fit")
+            tabs.setTabVisible(tabs.indexOf(self.details), has_classes)
+        counted = (self.summary, self.details, self.curves) if has_classes else (self.curves,)
+        self.basis.setVisible(tabs.currentWidget() in counted)
+        self.basis.refresh()

@@ -1,0 +1,104 @@
+"""Error against the number of leaves. A click or the slider resizes the tree."""
+
+import numpy as np
+import pyqtgraph as pg
+from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout
+
+from dtgui.draw.theme import current
+from dtgui.feedback import plural
+from dtgui.ui.charts import Chart
+from dtgui.ui.controller import Controller
+from dtgui.ui.panel import Panel
+from dtgui.ui.settings.fields import describe
+from dtgui.ui.style import button, label
+
+_STEP = "Resize the tree"
+_MOST_DOTS = 40
+_ROUND_SIZES = np.outer(10 ** np.arange(8), [1, 2, 5]).ravel()
+
+
+class SizePanel(Panel):
+    """Leaves run along a logarithmic axis, since the small sizes are the ones that matter."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller, "Error at each size appears here once there is a tree.")
+        self._leaves = np.ones(1, int)
+        self._dragged = False
+        self.chart = Chart("Error against size")
+        self.chart.setToolTip("Click to prune the tree to that size.")
+        self.chart.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+        self.chart.scene().sigMouseClicked.connect(self._click)
+        self.slider = QSlider(Qt.Orientation.Horizontal, pageStep=1)
+        describe(self.slider, "Leaves", "Prune the tree, or let it grow back.")
+        self.slider.valueChanged.connect(self._slide)
+        self.slider.sliderReleased.connect(self._end_drag)
+        self.count = label()
+        self.count.setMinimumWidth(72)
+        self.auto = button("Auto", "small")
+        describe(self.auto, "Automatic size", "Keep the size that does best on unseen rows.")
+        self.auto.clicked.connect(lambda: controller.change_recipe(_STEP, size="auto"))
+        foot = QHBoxLayout()
+        foot.setContentsMargins(8, 0, 0, 0)
+        foot.setSpacing(8)
+        foot.addWidget(self.slider, 1)
+        foot.addWidget(self.count)
+        foot.addWidget(self.auto)
+        layout = QVBoxLayout(self.body)
+        layout.setContentsMargins(4, 2, 10, 6)
+        layout.setSpacing(2)
+        layout.addWidget(self.chart, 1)
+        layout.addLayout(foot)
+
+    def refresh(self) -> None:
+        analysis, theme = self.controller.analysis, current()
+        assert analysis is not None
+        sizes, shown = analysis.sizes, len(analysis.tree.leaves)
+        order = np.argsort(sizes.leaves)
+        self._leaves = sizes.leaves[order]
+        x, scale = np.log10(self._leaves), 1 if analysis.tree.is_regression else 100
+        self.chart.reset("Leaves", "RMSE" if analysis.tree.is_regression else "Wrong, %")
+        self.chart.add_legend((-2, 0))
+        for name, errors, colour in (
+            ("Validated", sizes.validated_error, theme.accent),
+            ("Training", sizes.training_error, theme.muted),
+        ):
+            if errors is not None:
+                dots = {"symbol": "o", "symbolSize": 4, "symbolPen": None, "symbolBrush": colour}
+                pen = pg.mkPen(colour, width=2)
+                extras = dots if len(x) <= _MOST_DOTS else {}
+                self.chart.plot(
+                    x, scale * errors[order], pen=pen, name=name, antialias=True, **extras
+                )
+        line = pg.InfiniteLine(
+            np.log10(shown), pen=pg.mkPen(theme.text, style=Qt.PenStyle.DashLine)
+        )
+        self.chart.addItem(line)
+        most = self._leaves[-1]
+        ticks = np.arange(1, most + 1) if most < 10 else _ROUND_SIZES[:: 3 if most > 2000 else 1]
+        self.chart.getAxis("bottom").setTicks([[(np.log10(n), f"{n:,}") for n in ticks]])
+        self.chart.enableAutoRange()
+        self.count.setText(plural(shown, "leaf", "leaves"))
+        self.auto.setEnabled(self.controller.recipe.size != "auto")
+        if not self.slider.isSliderDown() and analysis.recipe == self.controller.recipe:
+            with QSignalBlocker(self.slider):
+                self.slider.setMaximum(len(self._leaves) - 1)
+                self.slider.setValue(int(np.searchsorted(self._leaves, shown)))
+
+    def _click(self, event: MouseClickEvent) -> None:
+        if event.button() == Qt.MouseButton.LeftButton:
+            x = self.chart.getViewBox().mapSceneToView(event.scenePos()).x()
+            self._slide(int(np.abs(np.log10(self._leaves) - x).argmin()))
+
+    def _slide(self, position: int) -> None:
+        document = self.controller.document
+        if self._dragged:
+            document.undo()  # A whole drag is one step of the history.
+        before = document.project
+        size = int(self._leaves[min(position, len(self._leaves) - 1)])
+        self.controller.change_recipe(_STEP, size=size)
+        self._dragged = self.slider.isSliderDown() and document.project is not before
+
+    def _end_drag(self) -> None:
+        self._dragged = False

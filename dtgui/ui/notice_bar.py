@@ -1,0 +1,136 @@
+"""The quiet bar under the settings: guesses and warnings, each with its remedy."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
+
+from dtgui.ui.controller import ERROR, Controller, Message
+from dtgui.ui.style import ElidedLabel, button, label
+
+_MOST_LISTED = 50
+_TALLEST_LIST = 170
+# What the user has just done comes before what has been true all along.
+_FIRST_TOPICS = ("settings",)
+
+
+class NoticeBar(QWidget):
+    """One line, however many notices there are, until the user asks for the rest."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._dismissed: set[str] = set()
+        self._expanded = False
+        self._listed: list[Message] = []
+
+        self.error = label(role="error")
+        self.error.setWordWrap(True)
+        self.error.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        close_error = button("×", "flat")
+        close_error.setAccessibleName("Dismiss the error")
+        close_error.clicked.connect(lambda: controller.post(ERROR, []))
+        self._error_bar = _strip("error_bar", self.error, close_error)
+
+        self._lines = QScrollArea(widgetResizable=True)
+        self._lines.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._lines.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.more = button("", "link")
+        self.more.clicked.connect(self._toggle)
+        self.dismiss = button("×", "flat")
+        self.dismiss.setAccessibleName("Dismiss the notices")
+        self.dismiss.setToolTip("Hide these notices. View ▸ Show notices brings them back.")
+        self.dismiss.clicked.connect(self._dismiss)
+        self._bar = _strip("notice_bar", self._lines, self.more, self.dismiss)
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self._error_bar)
+        layout.addWidget(self._bar)
+        self.setAccessibleName("Notices")
+        controller.messages_changed.connect(self._update)
+        controller.loaded.connect(self._forget)
+        self._update()
+
+    @property
+    def notices(self) -> list[Message]:
+        """All but errors and those dismissed."""
+        topics = self._controller.messages
+        return [
+            message
+            for topic in sorted(topics, key=lambda topic: topic not in _FIRST_TOPICS)
+            for message in topics[topic]
+            if topic != ERROR and message.text not in self._dismissed
+        ]
+
+    def show_all(self) -> None:
+        self._dismissed.clear()
+        self._expanded = True
+        self._update()
+        if not self.notices:
+            self._controller.status("There are no notices.")
+
+    def _forget(self) -> None:
+        self._dismissed.clear()
+        self._expanded = False
+
+    def _toggle(self) -> None:
+        self._expanded = not self._expanded
+        self._update()
+
+    def _dismiss(self) -> None:
+        self._dismissed.update(message.text for message in self.notices)
+        self._expanded = False
+        self._update()
+
+    def _update(self) -> None:
+        errors = self._controller.messages.get(ERROR, ())
+        self.error.setText(" ".join(message.text for message in errors))
+        self._error_bar.setVisible(bool(errors))
+        notices = self.notices
+        self._bar.setVisible(bool(notices))
+        self.more.setVisible(len(notices) > 1)
+        self.more.setText("Show less" if self._expanded else f"{len(notices) - 1:,} more")
+        listed = notices[: _MOST_LISTED if self._expanded else 1]
+        if self._expanded and len(notices) > len(listed):
+            listed.append(Message(f"… and {len(notices) - len(listed):,} more."))
+        before, self._listed = self._listed, listed
+        if [(m.text, m.link) for m in before] != [(m.text, m.link) for m in listed]:
+            self._fill()
+
+    def _fill(self) -> None:
+        lines = QWidget(objectName="notice_lines")
+        layout = QVBoxLayout(lines)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        for position, message in enumerate(self._listed):
+            line = QHBoxLayout()
+            line.setSpacing(4)
+            text = ElidedLabel(message.text)
+            text.setMinimumHeight(22)
+            line.addWidget(text)
+            if message.link:
+                link = button(message.link, "link")
+                link.clicked.connect(lambda _=False, position=position: self._follow(position))
+                line.addWidget(link)
+            line.addStretch()
+            layout.addLayout(line)
+        # The click that brought us here may still be running in one of the old lines.
+        if old := self._lines.takeWidget():
+            old.setParent(self)
+            old.deleteLater()
+        self._lines.setWidget(lines)
+        self._lines.setFixedHeight(min(lines.sizeHint().height(), _TALLEST_LIST))
+
+    def _follow(self, position: int) -> None:
+        if follow := self._listed[position].follow:
+            follow()
+
+
+def _strip(name: str, main: QWidget, *buttons: QWidget) -> QFrame:
+    strip = QFrame(objectName=name)
+    layout = QHBoxLayout(strip)
+    layout.setContentsMargins(14, 2, 10, 2)
+    layout.addWidget(main, 1)
+    for each in buttons:
+        layout.addWidget(each, 0, Qt.AlignmentFlag.AlignTop)
+    return strip

@@ -1,0 +1,1 @@
+"""The bar of settings above the grid and the tree."""

@@ -1,0 +1,213 @@
+"""The settings that matter most, read as a sentence: predict this, from these, in this way."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
+
+from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.compare import forks, same_question
+from dtgui.analysis.recipe import CRITERIA
+from dtgui.draw.theme import current, font
+from dtgui.feedback import plural
+from dtgui.ui.commands import Commands
+from dtgui.ui.controller import Controller, Message
+from dtgui.ui.settings.fields import Choice, Picker, describe, in_force
+from dtgui.ui.settings.more import MoreSettings
+from dtgui.ui.settings.predictors import Predictors
+from dtgui.ui.style import button, label
+
+SPLITS = [("Two-way", "binary"), ("Multiway", "multiway")]
+_MOST_SIZES = 24
+Index = QModelIndex | QPersistentModelIndex
+
+
+class RecipeBar(QFrame):
+    def __init__(self, controller: Controller, commands: Commands) -> None:
+        super().__init__(objectName="recipe_bar")
+        self._controller = controller
+        self._before_criterion: Analysis | None = None
+        self._row = QHBoxLayout(self)
+        self._row.setContentsMargins(14, 4, 12, 8)
+        self._row.setSpacing(6)
+        self.setAccessibleName("Settings")
+        self._add_settings()
+        self._row.addStretch()
+        self._add_buttons(commands)
+        self._add_commands(commands)
+        for signal in (
+            controller.project_changed,
+            controller.analysis_changed,
+            controller.active_changed,
+        ):
+            signal.connect(self._refresh)
+        controller.analysis_changed.connect(self._remark_on_same_tree)
+
+    def _add_settings(self) -> None:
+        controller = self._controller
+        self.side = Choice(100)
+        self.side.picked.connect(controller.set_active)
+        self._add("", self.side, "Tree", "The tree that these settings belong to.")
+        self.target = self._choice("Predict", "target", 150, "The column to predict.")
+        self.predictors = Picker("all columns", partial(Predictors, controller))
+        self._add("from", self.predictors, "Predictors", "The columns the tree may ask about.")
+        self.criterion = self._choice("Criterion", "criterion", 190, "How a split is scored.")
+        self.criterion.show_value("entropy", [(c.title, name) for name, c in CRITERIA.items()])
+        self.criterion.setItemDelegate(SentenceDelegate(self.criterion))
+        for index, criterion in enumerate(CRITERIA.values()):
+            role = Qt.ItemDataRole.AccessibleDescriptionRole
+            self.criterion.setItemData(index, criterion.sentence, role)
+        self.splits = self._choice(
+            "Splits", "splits", 100, "Two branches at each question, or one for each category."
+        )
+        self.leaves = self._choice(
+            "Size", "size", 140, "Auto keeps the size that does best on unseen rows."
+        )
+        self.more = Picker("More", partial(MoreSettings, controller))
+        self._add("", self.more, "More settings", "Limits, weights, pruning and testing.")
+
+    def _add_buttons(self, commands: Commands) -> None:
+        self.compare, self.try_case = button("Compare"), button("Try a case")
+        self.compare.setCheckable(True)
+        for each, sentence in (
+            (self.compare, "Grow a second tree beside this one, with its own settings."),
+            (self.try_case, "Answer the tree's questions one at a time."),
+        ):
+            describe(each, each.text(), sentence)
+            each.clicked.connect(lambda _=False, text=each.text(): commands.action(text).trigger())
+            self._row.addWidget(each)
+        self.compare.clicked.connect(self._refresh)
+        self.export = button("Export", "primary")
+        describe(self.export, "Export", "Save the tree as a picture, a workbook, code or a report.")
+        self.export.setMenu(commands.menu("Export"))
+        self._row.addWidget(self.export)
+
+    def _add_commands(self, commands: Commands) -> None:
+        add = partial(
+            commands.add, "View/Settings", enabled=lambda: self._controller.project, section="bar"
+        )
+        for number, (text, picker) in enumerate(
+            (
+                ("Target…", self.target),
+                ("Predictors…", self.predictors),
+                ("Criterion…", self.criterion),
+                ("Splits…", self.splits),
+                ("Size…", self.leaves),
+                ("More settings…", self.more),
+            ),
+            start=1,
+        ):
+            add(text, partial(_open, picker), f"Ctrl+{number}")
+
+    def _choice(self, caption: str, setting: str, width: int, sentence: str) -> Choice:
+        choice = Choice(width)
+        choice.setObjectName(setting)
+        choice.picked.connect(partial(self._pick, setting))
+        self._add(caption, choice, setting.capitalize(), sentence)
+        return choice
+
+    def _add(self, caption: str, widget: QWidget, name: str, sentence: str) -> None:
+        describe(widget, name, sentence)
+        if caption:
+            self._row.addWidget(label(caption, "muted"))
+        self._row.addWidget(widget)
+        self._row.addSpacing(4)
+
+    def _pick(self, setting: str, value: object) -> None:
+        controller = self._controller
+        if controller.project:
+            settled = setting == "criterion" and not controller.busy
+            self._before_criterion = controller.analysis if settled else None
+            controller.change_recipe(f"Change the {setting}", **{setting: value})
+            self._refresh()
+
+    def _refresh(self) -> None:
+        controller = self._controller
+        recipe, analysis, table = controller.recipe, controller.analysis, controller.project.table
+        comparing = len(controller.project.recipes) > 1
+        self.side.setVisible(comparing)
+        self.side.show_value(controller.active, [("Left tree", 0), ("Right tree", 1)])
+        self.compare.setChecked(comparing)
+        self.try_case.setEnabled(analysis is not None)
+        self.target.show_value(in_force(controller, "target"), [(n, n) for n in table.names])
+        criterion = in_force(controller, "criterion") or "entropy"
+        self.criterion.show_value(criterion)
+        describe(self.criterion, "Criterion", CRITERIA[criterion].sentence)
+        self.splits.show_value(recipe.splits, SPLITS)
+        self.leaves.show_value(recipe.size, _sizes(recipe.size, analysis))
+        others = max(len(table.columns) - 1, 0)
+        used = len(analysis.settled.use or ()) if analysis else 0
+        self.predictors.setText(f"{used:,} of {plural(others, 'column')}")
+
+    def _remark_on_same_tree(self) -> None:
+        before, now = self._before_criterion, self._controller.analysis
+        if (
+            before is None
+            or now is None
+            or now.provisional
+            or now.recipe != self._controller.recipe
+        ):
+            return
+        self._before_criterion = None
+        old, new = (CRITERIA[each.model.criterion].title for each in (before, now))
+        alike = before.table is now.table and same_question(before, now) and not forks(before, now)
+        if alike and old != new:
+            text = f"“{new}” gives the same tree as “{old}” here."
+            remarks = self._controller.messages.get("settings", ())
+            self._controller.post("settings", [*remarks, Message(text)])
+
+
+def _open(picker: QComboBox | Picker) -> None:
+    picker.setFocus()
+    if isinstance(picker, Picker):
+        picker.open()
+    else:
+        picker.showPopup()
+
+
+def _sizes(size: str | int, analysis: Analysis | None) -> list[tuple[str, str | int]]:
+    """Auto, full, and a choice of the sizes that pruning passes through."""
+    counts = np.unique(analysis.sizes.leaves) if analysis else np.zeros(0, int)
+    if len(counts) > _MOST_SIZES:
+        counts = counts[
+            np.unique(np.geomspace(1, len(counts), _MOST_SIZES).round().astype(int)) - 1
+        ]
+    titles: dict[str | int, str] = {"auto": "Auto", "full": "Full"}
+    for count in sorted({*counts.tolist(), *([size] if isinstance(size, int) else [])}):
+        titles[count] = plural(count, "leaf", "leaves")
+    if analysis and analysis.recipe.size == size and len(analysis.tree.leaves) != size:
+        grown = plural(len(analysis.tree.leaves), "leaf", "leaves")
+        titles[size] = f"{titles[size] if isinstance(size, str) else f'≤ {size:,}'}: {grown}"
+    return [(title, value) for value, title in titles.items()]
+
+
+class SentenceDelegate(QStyledItemDelegate):
+    """Draws a criterion's name above its sentence."""
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        sentence = index.data(Qt.ItemDataRole.AccessibleDescriptionRole) or ""
+        return QSize(QFontMetrics(font(12)).horizontalAdvance(sentence) + 20, 46)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        theme, room = current(), option.rect.adjusted(10, 6, -4, -6)
+        painter.save()
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, QColor(theme.accent_soft))
+        painter.setFont(font(13, bold=True))
+        painter.setPen(QColor(theme.text))
+        painter.drawText(room, Qt.AlignmentFlag.AlignTop, index.data())
+        painter.setFont(font(12))
+        painter.setPen(QColor(theme.muted))
+        sentence = index.data(Qt.ItemDataRole.AccessibleDescriptionRole)
+        painter.drawText(room, Qt.AlignmentFlag.AlignBottom, sentence)
+        painter.restore()

@@ -1,0 +1,137 @@
+"""Widgets that show a setting's value in force, and report only changes made from outside."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QComboBox, QFrame, QPushButton, QSpinBox, QWidget
+
+from dtgui.draw.theme import icon
+from dtgui.ui.controller import Controller
+from dtgui.ui.style import tooltip
+
+_WIDEST_LIST = 560
+
+
+def in_force(controller: Controller, setting: str) -> Any:
+    """What the recipe asks for, or else the default that the last tree was grown with."""
+    asked = getattr(controller.recipe, setting)
+    if asked is None and controller.analysis:
+        return getattr(controller.analysis.settled, setting)
+    return asked
+
+
+def describe(widget: QWidget, name: str, sentence: str) -> None:
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(sentence)
+    widget.setToolTip(tooltip(sentence))
+
+
+class Choice(QComboBox):
+    """`picked` carries the entry's value, whether a person or a program chose it."""
+
+    picked = Signal(object)
+
+    def __init__(self, width: int = 150) -> None:
+        super().__init__()
+        self._width = width
+        self._entries: list[tuple[str, Any]] = []
+        self._showing = False
+        self.setMaxVisibleItems(18)
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.currentIndexChanged.connect(self._report)
+
+    def show_value(self, value: Any, entries: Sequence[tuple[str, Any]] | None = None) -> None:
+        """`entries` are pairs of a title and its value."""
+        self._showing = True
+        if entries is not None and list(entries) != self._entries:
+            self._entries = list(entries)
+            self.clear()
+            self.addItems([title for title, _ in entries])
+        values = [value for _, value in self._entries]
+        self.setCurrentIndex(values.index(value) if value in values else -1)
+        self._showing = False
+
+    def sizeHint(self) -> QSize:
+        return QSize(self._width, super().sizeHint().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(70, super().minimumSizeHint().height())
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 28, _WIDEST_LIST))
+        super().showPopup()
+
+    def _report(self, index: int) -> None:
+        if index >= 0 and not self._showing:
+            self.picked.emit(self._entries[index][1])
+
+
+class Count(QSpinBox):
+    """Reports a typed number once it is complete, and a click on an arrow at once."""
+
+    picked = Signal(int)
+
+    def __init__(self, lowest: int, highest: int = 10**9, suffix: str = "") -> None:
+        super().__init__(minimum=lowest, maximum=highest, suffix=suffix, keyboardTracking=False)
+        self._shown: int | None = None
+        self.valueChanged.connect(self._report)
+
+    def show_value(self, value: int) -> None:
+        # Left alone when unchanged, so that a new tree does not wipe what is being typed.
+        if value != self.value():
+            self._shown = value
+            self.setValue(value)
+
+    def _report(self, value: int) -> None:
+        shown, self._shown = self._shown, None
+        if shown is None:
+            self.picked.emit(value)
+
+
+class Popover(QFrame):
+    """A small form under a button. It closes on Escape or a click elsewhere."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(None, Qt.WindowType.Popup, objectName="popover")
+        self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)
+        self.controller = controller
+        for signal in (controller.project_changed, controller.analysis_changed):
+            signal.connect(self._follow)
+
+    def refresh(self) -> None:
+        raise NotImplementedError
+
+    def _follow(self) -> None:
+        if self.isVisible():
+            self.refresh()
+
+
+class Picker(QPushButton):
+    """A button that looks like a combo box, and opens a popover that is made when first needed."""
+
+    def __init__(self, text: str, make: Callable[[], Popover]) -> None:
+        super().__init__(text)
+        self.setProperty("role", "picker")
+        self._make = make
+        self.popover: Popover | None = None
+        self.clicked.connect(self.open)
+
+    def open(self) -> None:
+        if self.popover is None:
+            self.popover = self._make()
+            self.popover.setParent(self, Qt.WindowType.Popup)
+        self.popover.refresh()
+        self.popover.adjustSize()
+        corner = self.mapToGlobal(QPoint(0, self.height() + 4))
+        right = min(self.screen().availableGeometry().right(), self.window().geometry().right())
+        corner.setX(max(0, min(corner.x(), right - self.popover.width() - 8)))
+        self.popover.move(corner)
+        self.popover.show()
+        self.popover.focusNextChild()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self) as painter:
+            icon("chevron-down").paint(painter, QRect(self.width() - 21, 0, 16, self.height()))

@@ -1,0 +1,96 @@
+"""The list of columns that the tree may ask about."""
+
+from PySide6.QtCore import QSignalBlocker, Qt
+from PySide6.QtGui import QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout
+
+from dtgui.ui.controller import Controller
+from dtgui.ui.reconcile import predictor_changes
+from dtgui.ui.settings.fields import Popover, in_force
+from dtgui.ui.style import button, tooltip
+
+_ROW_HEIGHT = 26
+_MOST_ROWS_SHOWN = 14
+
+
+class CheckList(QListWidget):
+    """A click anywhere on a row ticks it, and not just one on its box."""
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        item = self.itemAt(event.position().toPoint())
+        if item and event.button() == Qt.MouseButton.LeftButton:
+            ticked = item.checkState() == Qt.CheckState.Checked
+            item.setCheckState(Qt.CheckState.Unchecked if ticked else Qt.CheckState.Checked)
+
+
+class Predictors(Popover):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self._names: list[str] = []
+        self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
+        self.search.setAccessibleName("Find a column")
+        self.search.textChanged.connect(self._filter)
+        self.list = CheckList(uniformItemSizes=True)
+        self.list.setAccessibleName("Predictors")
+        self.list.setStyleSheet(f"QListView::item {{ height: {_ROW_HEIGHT}px; }}")
+        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
+        self.list.setFixedWidth(270)
+        self.list.itemChanged.connect(self._change)
+        links = QHBoxLayout()
+        for text, sentence, slot in (
+            ("All", "Use every column, even those that name or number the rows.", self._use_all),
+            ("None", "Start from no column.", lambda: self._use(())),
+            ("Automatic", "Use every column but those likely to mislead.", lambda: self._use(None)),
+        ):
+            link = button(text, "link")
+            link.setToolTip(sentence)
+            link.clicked.connect(slot)
+            links.addWidget(link)
+        links.addStretch()
+        layout = QVBoxLayout(self)
+        layout.addWidget(self.search)
+        layout.addWidget(self.list)
+        layout.addLayout(links)
+
+    def refresh(self) -> None:
+        controller = self.controller
+        target = in_force(controller, "target")
+        names = [name for name in controller.project.table.names if name != target]
+        recipe, used = controller.recipe, set(in_force(controller, "use") or ())
+        if recipe.use is None:
+            # Until the new tree is there, the last one's columns stand in for the defaults.
+            used = (used | set(recipe.keep)) - set(recipe.ignore)
+        with QSignalBlocker(self.list):
+            if names != self._names:
+                self._names = names
+                self.list.clear()
+                for name in names:
+                    QListWidgetItem(name, self.list).setToolTip(tooltip(name))
+                self.list.setFixedHeight(min(len(names), _MOST_ROWS_SHOWN) * _ROW_HEIGHT + 4)
+                self._filter()
+            for row, name in enumerate(names):
+                state = Qt.CheckState.Checked if name in used else Qt.CheckState.Unchecked
+                self.list.item(row).setCheckState(state)
+
+    def _filter(self) -> None:
+        wanted = self.search.text().casefold()
+        for row, name in enumerate(self._names):
+            self.list.setRowHidden(row, wanted not in name.casefold())
+
+    def _change(self, item: QListWidgetItem) -> None:
+        name, wanted = item.text(), item.checkState() == Qt.CheckState.Checked
+        changes = predictor_changes(self.controller.recipe, [name], wanted)
+        self.controller.change_recipe(f"Use {name}" if wanted else f"Leave out {name}", **changes)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Down, Qt.Key.Key_Return) and self.search.hasFocus():
+            self.list.setFocus()
+        else:
+            super().keyPressEvent(event)
+
+    def _use_all(self) -> None:
+        self._use(tuple(self._names))
+
+    def _use(self, names: tuple[str, ...] | None) -> None:
+        self.controller.change_recipe("Change the predictors", use=names, ignore=(), keep=())

@@ -1,0 +1,71 @@
+"""Starts Qt, or says in one sentence why it cannot start. Qt itself would abort."""
+
+import ctypes
+import os
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from dtgui.feedback import UserError
+
+if TYPE_CHECKING:
+    from PySide6.QtWidgets import QApplication
+
+INSTALL_COMMAND = (
+    "sudo apt-get install libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libx11-xcb1"
+    " libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0"
+    " libxcb-render-util0 libxcb-shape0 libxcb-shm0 libxcb-sync1 libxcb-util1 libxcb-xfixes0"
+    " libxcb-xkb1 libxkbcommon-x11-0"
+)
+_WITHOUT_WINDOW = "“dtgui grow FILE” works without one."
+
+
+def application() -> "QApplication":
+    """The running application, started if need be."""
+    try:
+        from PySide6.QtCore import QLibraryInfo, QtMsgType, qInstallMessageHandler
+        from PySide6.QtWidgets import QApplication
+    except ImportError as error:
+        raise _missing_library(error) from error
+
+    running = QApplication.instance()
+    if isinstance(running, QApplication):
+        return running
+    if running is not None:
+        raise UserError("Qt was started here without widgets, so it cannot open a window.")
+    if sys.platform == "linux":
+        _check_display(Path(QLibraryInfo.path(QLibraryInfo.LibraryPath.PluginsPath)))
+
+    def leave_quietly(kind: QtMsgType, context: object, text: str) -> None:
+        if kind == QtMsgType.QtFatalMsg:
+            print(
+                f"The display could not be opened; {_WITHOUT_WINDOW}", file=sys.stderr, flush=True
+            )
+            os._exit(1)  # Qt aborts as soon as this handler returns.
+
+    handler = qInstallMessageHandler(leave_quietly)
+    started = QApplication(["dtgui"])
+    qInstallMessageHandler(handler)
+    return started
+
+
+def _check_display(plugins: Path) -> None:
+    platform = os.environ.get("QT_QPA_PLATFORM")
+    if platform not in (None, "", "xcb") or (not platform and os.environ.get("WAYLAND_DISPLAY")):
+        return
+    if not os.environ.get("DISPLAY"):
+        raise UserError(f"There is no display to open a window on; {_WITHOUT_WINDOW}")
+    try:
+        ctypes.CDLL(str(plugins / "platforms" / "libqxcb.so"))
+    except OSError as error:
+        raise _missing_library(error) from error
+
+
+def _missing_library(error: Exception) -> UserError:
+    if sys.platform != "linux" or isinstance(error, ModuleNotFoundError):
+        return UserError(f"Qt could not be loaded: {error}.")
+    library = str(error).partition(":")[0]
+    return UserError(
+        f"The window needs the system library {library}, which on Debian or Ubuntu comes with: "
+        + INSTALL_COMMAND
+    )

@@ -1,0 +1,101 @@
+"""The main window. It can show before the libraries are loaded; `build` then fills it."""
+
+import sys
+from types import TracebackType
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QApplication, QMainWindow
+
+from dtgui.draw.theme import icon
+from dtgui.ui.appearance import Appearance
+from dtgui.ui.collector import Collector
+from dtgui.ui.commands import Commands
+from dtgui.ui.preferences import preferences
+from dtgui.ui.style import label
+from dtgui.ui.worker import Worker
+
+if TYPE_CHECKING:
+    from dtgui.analysis.analyse import Analysis
+    from dtgui.ui.workspace import Workspace
+
+_FIRST_SIZE = QSize(1500, 920)
+
+
+class MainWindow(QMainWindow):
+    tree_changed = Signal(object)  # a `Result`, each time the canvas has a new tree
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._collector: Collector | None = Collector(self)
+        self.workspace: Workspace | None = None
+        self.appearance = Appearance(self)
+        self.commands = Commands(self)
+        self.setWindowTitle("dtgui")
+        self.setWindowIcon(icon("app"))
+        starting = label("Starting…", "muted")
+        starting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setCentralWidget(starting)
+        geometry = preferences().value("geometry")
+        if not (geometry and self.restoreGeometry(geometry)):
+            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
+        if not isinstance(sys.excepthook, CrashHook):
+            sys.excepthook = CrashHook()
+
+    def build(self) -> None:
+        from dtgui.ui.workspace import Workspace
+
+        self.workspace = workspace = Workspace(self)
+        self.controller, self.files = workspace.controller, workspace.files
+        self.grid, self.canvas = workspace.grid, workspace.canvas
+        self.appearance.changed.connect(self.controller.theme_changed)
+        self.canvas.drawn.connect(self._announce)
+        self.setCentralWidget(workspace)
+
+    def report_crash(self, error: BaseException) -> None:
+        cause = " ".join(f"{type(error).__name__}: {error}".split())[:300]
+        text = f"Something went wrong, but your work is still here ({cause})."
+        if self.workspace:
+            self.controller.fail(text)
+        else:
+            self.centralWidget().setText(f"dtgui could not start ({cause}).")
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._collector is None:
+            return
+        if self.workspace and not self.files.may_discard():
+            event.ignore()
+            return
+        preferences().setValue("geometry", self.saveGeometry())
+        self.hide()
+        for worker in self.findChildren(Worker):
+            worker.close()
+        if self.workspace:
+            self.workspace.save_layout()
+            self.files.close()
+        self._collector.release()
+        self._collector = None
+
+    def _announce(self, analysis: "Analysis") -> None:
+        from dtgui.result import Result
+
+        self.tree_changed.emit(Result(analysis))
+
+
+class CrashHook:
+    """Shows an unexpected error in the open windows, which carry on, and then passes it on."""
+
+    def __init__(self) -> None:
+        self._next = sys.excepthook
+
+    def __call__(
+        self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
+    ) -> None:
+        self._next(kind, error, trace)
+        for window in QApplication.topLevelWidgets():
+            if isinstance(window, MainWindow) and window.isVisible():
+                if isinstance(error, KeyboardInterrupt):
+                    window.close()
+                else:
+                    window.report_crash(error)

@@ -1,0 +1,115 @@
+"""Arranges the panes, and shows the start page until a table is open."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QSplitter, QStackedLayout, QVBoxLayout, QWidget
+
+from dtgui.ui.canvas.pane import CanvasPane
+from dtgui.ui.controller import Controller
+from dtgui.ui.explain.pane import ExplainPane
+from dtgui.ui.exporting import add_export_commands
+from dtgui.ui.files import Files, StartPage
+from dtgui.ui.grid.pane import GridPane
+from dtgui.ui.menus import add_history_commands, add_window_commands
+from dtgui.ui.metrics.pane import MetricsPane
+from dtgui.ui.notice_bar import NoticeBar
+from dtgui.ui.placeholder import Placeholder
+from dtgui.ui.predictions import add_prediction_commands
+from dtgui.ui.preferences import preferences
+from dtgui.ui.settings.bar import RecipeBar
+from dtgui.ui.status_bar import StatusBar
+
+if TYPE_CHECKING:
+    from dtgui.ui.window import MainWindow
+
+# Each splitter's parts at first, in proportion. Two trees need more room than one.
+_SHARES = {
+    "single": {"columns": (3000, 7000), "rows": (6000, 4000), "panels": (6200, 3800)},
+    "compare": {"columns": (2400, 7600), "rows": (6000, 4000), "panels": (5000, 5000)},
+}
+
+
+class Workspace(QWidget):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        commands = window.commands
+        self.controller = controller = Controller(window)
+        add_history_commands(controller, commands)
+        self.files = Files(controller, commands, window)
+        self.grid = GridPane(controller, commands)
+        self.canvas = CanvasPane(controller, commands)
+        self.explain = ExplainPane(controller, commands)
+        self.metrics = MetricsPane(controller)
+        add_export_commands(controller, commands, window)
+        add_prediction_commands(controller, commands, window)
+        self.placeholder = Placeholder(controller, self.canvas)
+        self.recipe_bar = RecipeBar(controller, commands)
+        self.notice_bar = NoticeBar(controller)
+        self.status_bar = StatusBar(controller)
+        self.start_page = StartPage(self.files)
+        window.setStatusBar(self.status_bar)
+
+        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+        panels = _splitter(across, self.explain, self.metrics)
+        rows = _splitter(down, self.canvas, panels)
+        columns = _splitter(across, self.grid, rows)
+        self.splitters = {"columns": columns, "rows": rows, "panels": panels}
+        self._arrangement = ""
+
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(0, 0, 0, 0)
+        layout.setSpacing(0)
+        layout.addWidget(self.recipe_bar)
+        layout.addWidget(self.notice_bar)
+        self._pages = QStackedLayout()
+        layout.addLayout(self._pages, 1)
+        self._pages.addWidget(self.start_page)
+        self._pages.addWidget(columns)
+        self.recipe_bar.hide()
+
+        add_window_commands(window, self)
+        controller.loaded.connect(self._show_table)
+        controller.project_changed.connect(self._arrange)
+        for signal in (controller.project_changed, controller.analysis_changed):
+            signal.connect(commands.refresh)
+        commands.refresh()
+
+    def save_layout(self) -> None:
+        if self._arrangement:
+            for name, splitter in self.splitters.items():
+                preferences().setValue(f"{self._arrangement}/{name}", splitter.saveState())
+
+    def reset_layout(self) -> None:
+        for name, splitter in self.splitters.items():
+            splitter.setSizes(_SHARES[self._arrangement][name])
+
+    def focus_next_pane(self, step: int) -> None:
+        panes = [self.recipe_bar, self.grid, self.canvas, self.explain, self.metrics]
+        focused = self.window().focusWidget()
+        holding = [i for i, pane in enumerate(panes) if focused and pane.isAncestorOf(focused)]
+        pane = panes[(holding[0] + step) % len(panes) if holding else 0]
+        named = [pane.findChild(QWidget, name) for name in ("grid", "canvas", "target")]
+        next(filter(None, named), pane).setFocus(Qt.FocusReason.TabFocusReason)
+
+    def _show_table(self) -> None:
+        self.recipe_bar.show()
+        self._pages.setCurrentIndex(1)
+        self.grid.view.setFocus()
+
+    def _arrange(self) -> None:
+        arrangement = "compare" if len(self.controller.project.recipes) > 1 else "single"
+        if arrangement != self._arrangement:
+            self.save_layout()
+            self._arrangement = arrangement
+            self.reset_layout()
+            for name, splitter in self.splitters.items():
+                if state := preferences().value(f"{arrangement}/{name}"):
+                    splitter.restoreState(state)
+
+
+def _splitter(orientation: Qt.Orientation, *panes: QWidget) -> QSplitter:
+    splitter = QSplitter(orientation, handleWidth=1)
+    for pane in panes:
+        splitter.addWidget(pane)
+    return splitter

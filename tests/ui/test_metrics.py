@@ -1,0 +1,223 @@
+"""The metrics panel shows the right figures, says what they are of, and links them to rows."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtCore import QPoint, QPointF, Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+from sklearn import metrics as peer
+
+from tests.driving import (
+    LEFT,
+    choose,
+    click,
+    click_button,
+    click_cell,
+    click_tab,
+    press,
+    settle,
+    visible_texts,
+)
+
+STUMP = {"criterion": "gini", "max_depth": 1, "min_leaf": 1, "size": "full"}
+
+
+def counted(**cells):
+    """A made-up table from counts such as wet_yes=6."""
+    rows = [tuple(name.split("_")) for name, count in cells.items() for _ in range(count)]
+    return pd.DataFrame(rows, columns=["sign", "answer"])
+
+
+def shown(table):
+    """The table's cells by the names of their row and column."""
+    model = table.model()
+    return {
+        (
+            model.headerData(row, Qt.Orientation.Vertical),
+            model.headerData(column, Qt.Orientation.Horizontal),
+        ): model.index(row, column).data()
+        for row in range(model.rowCount())
+        for column in range(model.columnCount())
+    }
+
+
+def details(window):
+    click_tab(window.workspace.metrics, "Details")
+    settle(window)
+    return shown(window.workspace.metrics.details.table)
+
+
+def headline(window, side=0):
+    card = window.workspace.metrics.summary.cards[side]
+    return {
+        words.text(): value.text() for value, words in zip(card.values, card.captions, strict=True)
+    }
+
+
+def test_both_axes_of_the_matrix_are_named(open_window):
+    window = open_window(counted(wet_yes=6, wet_no=2, dry_yes=4, dry_no=18), **STUMP)
+    card = window.workspace.metrics.summary.cards[0]
+    assert {"Actual", "Predicted"} <= set(visible_texts(card))
+    assert shown(card.matrix)["yes", "no"] == "4"
+    assert shown(card.matrix)["no", "yes"] == "2"
+    figures = details(window)
+    assert figures["Precision", "yes"] == "75.0%"
+    assert figures["Recall (sensitivity)", "yes"] == "60.0%"
+
+
+def test_each_figure_names_its_class_and_the_positive_class_can_change(open_window):
+    window = open_window(counted(high_1=9, high_0=5, low_1=1, low_0=25), **STUMP)
+    pane = window.workspace.metrics
+    missed = pane.summary.cards[0].matrix.model().index(1, 0)
+    assert pane.basis.positive.currentText() == "1"
+    assert "false negatives for “1”" in missed.data(Qt.ItemDataRole.ToolTipRole)
+    choose(pane.basis.positive, "0")
+    settle(window)
+    assert "false positives for “0”" in missed.data(Qt.ItemDataRole.ToolTipRole)
+    figures = details(window)
+    assert figures["Recall (sensitivity)", "1"] == "90.0%"
+    assert figures["Recall (sensitivity)", "0"] == "83.3%"
+
+
+def test_a_tree_that_never_finds_the_rare_class_does_not_look_good(open_window):
+    window = open_window(counted(new_yes=3, new_no=9, old_yes=1, old_no=37), **STUMP)
+    assert headline(window)["on these rows"] == headline(window)["always “no”"] == "92.0%"
+    figures = details(window)
+    assert figures["Recall (sensitivity)", "yes"] == "0.0%"
+    assert figures["Precision", "yes"] == figures["MCC", "All"] == "undefined"
+
+
+def test_the_figures_on_unseen_rows_are_scikit_learns(open_window):
+    window = open_window("penguins")
+    analysis = window.controller.analysis
+    actual, predicted = analysis.validation.actual, analysis.validation.predicted
+    assert headline(window)["on unseen rows"] == f"{peer.accuracy_score(actual, predicted):.1%}"
+    figures = details(window)
+    assert figures["MCC", "All"] == f"{peer.matthews_corrcoef(actual, predicted):.3f}"
+    for name, f1 in zip(
+        analysis.model.classes, peer.f1_score(actual, predicted, average=None), strict=True
+    ):
+        assert figures["F1", name] == f"{f1:.3f}"
+    table = window.workspace.metrics.details.table.model()
+    tips = [
+        table.index(row, 1).data(Qt.ItemDataRole.ToolTipRole) for row in range(table.rowCount())
+    ]
+    assert all(tips)
+
+
+def test_a_cell_of_the_matrix_shows_its_rows_and_the_matrix_can_be_copied(open_window):
+    window = open_window("titanic", prune_by="errors", size=4)
+    pane = window.workspace.metrics
+    choose(pane.basis.rows, "These rows")
+    matrix = pane.summary.cards[0].matrix
+    click_cell(matrix, 1, 0)
+    settle(window)
+    rows, analysis = window.controller.shown_rows.rows, window.controller.analysis
+    assert len(rows) == 136 + 1
+    assert {analysis.table["survived"].text(row) for row in rows} == {"survived"}
+    press("Ctrl+C")
+    assert QApplication.clipboard().text().splitlines() == [
+        "Actual \\ Predicted\tdied\tsurvived",
+        f"died\t{664 + 15}\t{127 + 3}",
+        f"survived\t{136 + 1}\t{339 + 24}",
+    ]
+
+
+def test_two_hundred_classes_can_be_scrolled_to_the_last_cell(open_window):
+    codes = np.repeat(np.arange(200), 3)
+    frame = pd.DataFrame({"x": codes + 0.5, "kind": [f"k{code}" for code in codes]})
+    window = open_window(frame, target="kind", folds=0, min_leaf=1)
+    click_cell(window.workspace.metrics.summary.cards[0].matrix, 199, 199)
+    settle(window)
+    assert window.controller.shown_rows.rows.tolist() == [597, 598, 599]
+
+
+def test_the_curves_are_scikit_learns_and_can_be_copied(open_window):
+    window = open_window("titanic", size=5, folds=0)
+    analysis, panel = window.controller.analysis, window.workspace.metrics.curves
+    stats = analysis.tree.stats[analysis.leaf_of_row]
+    share = stats[:, 1] / stats.sum(axis=1)
+    click_tab(window.workspace.metrics, "ROC")
+    x, y, _ = peer.roc_curve(analysis.actual, share, drop_intermediate=False)
+    assert np.allclose(panel.chart.listDataItems()[-1].getData(), [x, y])
+    assert panel.caption.text() == f"AUC {peer.auc(x, y):.3f} for “survived”"
+    choose(panel.kind, "Lift")
+    settle(window)
+    assert panel.chart.listDataItems()[-1].getData()[1][0] == pytest.approx(
+        share.max() * 1309 / 500
+    )
+    QApplication.clipboard().clear()
+    click(panel.chart.viewport())
+    press("Ctrl+C")
+    assert QApplication.clipboard().image().width() >= panel.chart.width()
+
+
+def test_a_quantity_gets_its_own_figures_and_charts(open_window):
+    frame = pd.DataFrame({"x": [1, 1, 2, 2], "y": [1.5, 3.5, 10.5, 14.5]})
+    window = open_window(frame, target="y", folds=0)
+    pane = window.workspace.metrics
+    # The residuals are ±1 and ±2; the squares about the mean, 7.5, add up to 110.
+    figures = {row: text for (row, _), text in shown(pane.summary.cards[0].errors).items()}
+    assert figures == {"RSS": "10", "MAE": "1.5", "RMSE": "1.581", "R²": "0.909"}
+    click_tab(pane, "Fit")
+    choose(pane.curves.kind, "Residuals")
+    settle(window)
+    assert sorted(pane.curves.chart.listDataItems()[0].getData()[1]) == [-2, -1, 1, 2]
+
+
+def test_importance_lists_the_columns_that_the_tree_asks_about(open_window):
+    window = open_window("titanic", prune_by="errors", size=4)
+    click_tab(window.workspace.metrics, "Importance")
+    names = [row for row, _ in shown(window.workspace.metrics.importance.table)]
+    assert names[0] == "sex"
+    assert set(names) == {"sex", "age", "sibsp"}
+
+
+def test_the_size_chart_and_slider_resize_without_growing_again(open_window):
+    window = open_window("titanic")
+    controller, panel = window.controller, window.workspace.metrics.sizes
+    growth, automatic = controller.analysis.growth, len(controller.analysis.tree.leaves)
+    click_tab(window.workspace.metrics, "Size")
+    settle(window)
+    box = panel.chart.getViewBox()
+    two_leaves = box.mapViewToScene(QPointF(np.log10(2), np.mean(box.viewRange()[1])))
+    click(panel.chart.viewport(), panel.chart.mapFromScene(two_leaves))
+    settle(window)
+    assert len(controller.analysis.tree.leaves) == 2
+
+    slider = panel.slider
+    grip = QPoint(8 + (slider.width() - 16) // slider.maximum(), slider.height() // 2)
+    QTest.mousePress(slider, LEFT, pos=grip)
+    sizes = []
+    for x in (slider.width() // 2, slider.width()):
+        QTest.mouseMove(slider, QPoint(x, grip.y()))
+        settle(window)
+        sizes.append(len(controller.analysis.tree.leaves))
+    QTest.mouseRelease(slider, LEFT, pos=QPoint(slider.width(), grip.y()))
+    assert 2 < sizes[0] < sizes[1] == max(controller.analysis.sizes.leaves)
+
+    press("Ctrl+Z")
+    settle(window)
+    assert len(controller.analysis.tree.leaves) == 2
+    click_button(panel, "Auto")
+    settle(window)
+    assert len(controller.analysis.tree.leaves) == automatic
+    assert controller.analysis.growth is growth
+
+
+def test_two_trees_have_their_matrices_side_by_side(open_window):
+    window = open_window(counted(wet_yes=6, wet_no=2, dry_yes=4, dry_no=18), **STUMP)
+    bar = window.workspace.recipe_bar
+    click(bar.compare)
+    settle(window)
+    choose(bar.side, "Right")
+    choose(bar.leaves, "1 leaf")
+    settle(window)
+    left, right = window.workspace.metrics.summary.cards
+    assert list(shown(left.matrix).values()) == ["18", "2", "4", "6"]
+    assert list(shown(right.matrix).values()) == ["20", "0", "10", "0"]
+    assert left.geometry().right() < right.geometry().left()
+    click(bar.compare)
+    settle(window)
+    assert not right.isVisible()

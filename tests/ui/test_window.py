@@ -1,0 +1,271 @@
+"""The frame: start-up, menus, themes, notices, errors, progress and closing."""
+
+import os
+import subprocess
+import sys
+import threading
+
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QMenu,
+    QTableView,
+    QTextBrowser,
+    QWidget,
+)
+
+import dtgui
+from dtgui.draw.theme import current
+from dtgui.ui import grower, system
+from dtgui.ui.controller import Message
+from tests.driving import (
+    choose,
+    click,
+    click_button,
+    discard,
+    press,
+    settle,
+    type_into,
+    visible_texts,
+    wait_until,
+)
+
+FRAME = pd.DataFrame({"x": [1, 2, 3, 4, 5, 6], "y": list("aaabbb")})
+
+
+def run_python(code, **environment):
+    kept = {k: v for k, v in os.environ.items() if "DISPLAY" not in k and k != "QT_QPA_PLATFORM"}
+    command = [sys.executable, "-c", code]
+    return subprocess.run(
+        command, env=kept | environment, capture_output=True, text=True, timeout=90
+    )
+
+
+@pytest.fixture
+def endless_growth(monkeypatch):
+    """Call it to make every tree from then on take for ever; call the result to undo that."""
+
+    def stages(table, recipe, previous, progress):
+        while True:
+            progress(0.5)
+            threading.Event().wait(0.005)
+
+    def begin():
+        real = grower.stages
+        monkeypatch.setattr(grower, "stages", stages)
+        return lambda: monkeypatch.setattr(grower, "stages", real)
+
+    return begin
+
+
+def test_show_returns_before_the_first_tree_is_announced(qtbot):
+    window, results = dtgui.show(FRAME, target="y"), []
+    window.tree_changed.connect(results.append)
+    wait_until(lambda: results)
+    assert results[0].to_dict()["tree"]["thresholds"] == [3.5]
+    for kind, name in ((QTableView, "grid"), (QComboBox, "criterion"), (QWidget, "canvas")):
+        assert window.findChild(kind, name).isVisible()
+    discard(window)
+
+
+def test_the_window_shows_before_the_heavy_libraries_load():
+    code = """
+import sys
+from dtgui.ui.system import application
+app = application()
+from dtgui.ui.window import MainWindow
+window = MainWindow()
+window.show()
+print(window.isVisible(), {"pandas", "numpy", "numba", "pyqtgraph"} & set(sys.modules))
+"""
+    assert run_python(code, QT_QPA_PLATFORM="offscreen").stdout == "True set()\n"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
+def test_no_display_gets_one_sentence():
+    ran = run_python("import sys; from dtgui.cli import main; sys.exit(main([]))")
+    assert ran.returncode == 1
+    assert "no display" in ran.stderr
+    assert len(ran.stderr.splitlines()) == 1
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Qt brings its own libraries elsewhere")
+@pytest.mark.parametrize(
+    "breakage",
+    [
+        "ctypes.CDLL = missing(OSError)",
+        "sys.meta_path.insert(0, type('Finder', (), {'find_spec': missing(ImportError)}))",
+    ],
+)
+def test_a_missing_system_library_gets_the_command_that_installs_it(breakage):
+    code = f"""
+import ctypes, sys
+from dtgui.cli import main
+def missing(error):
+    def load(name, *others):
+        if "PySide6" in name:
+            raise error("libEGL.so.1: cannot open shared object file")
+    return load
+import dtgui.ui.app
+{breakage}
+sys.exit(main([]))
+"""
+    ran = run_python(code, DISPLAY="unused")
+    assert ran.returncode == 1
+    assert ran.stderr.count("\n") == 1
+    assert "libEGL.so.1" in ran.stderr and system.INSTALL_COMMAND in ran.stderr
+
+
+def test_no_two_commands_share_a_shortcut_and_controls_have_names(open_window):
+    window = open_window("titanic")
+    actions = {action for menu in window.findChildren(QMenu) for action in menu.actions()}
+    keys = [
+        key.toString()
+        for action in actions
+        if action.shortcutContext() == Qt.ShortcutContext.WindowShortcut
+        for key in action.shortcuts()
+    ]
+    assert len(keys) == len(set(keys)) > 10
+    for widget in window.findChildren(QWidget):
+        if widget.isVisible() and isinstance(widget, QComboBox | QTableView):
+            assert widget.accessibleName(), widget
+    for button in window.workspace.recipe_bar.findChildren(QAbstractButton):
+        assert button.accessibleName()
+
+
+def test_the_keyboard_reaches_every_pane_and_setting(open_window):
+    window = open_window("titanic")
+    workspace, bar = window.workspace, window.workspace.recipe_bar
+    assert window.grid.view.hasFocus()
+    for pane in (window.canvas, workspace.explain, workspace.metrics, bar):
+        press("F6")
+        assert pane.isAncestorOf(QApplication.focusWidget())
+    for control in (bar.predictors, bar.criterion, bar.splits, bar.leaves, bar.more, bar.compare):
+        press("Tab")
+        assert control.hasFocus()
+    press("Ctrl+6")
+    assert bar.more.popover.isVisible()
+
+
+@pytest.mark.parametrize("sample", ["titanic", "mutations", "houses"])
+def test_everything_fits_a_small_laptop(open_window, sample):
+    window = open_window(sample)
+    assert (window.width(), window.height()) == (1366, 768)
+    assert window.minimumSizeHint().width() <= 1280
+    assert window.minimumSizeHint().height() <= 640
+
+
+def test_the_theme_and_the_layout_are_remembered(open_window):
+    window = open_window(FRAME)
+    assert not current().dark
+    window.commands.action("Dark").trigger()
+    window.workspace.splitters["columns"].moveSplitter(555, 1)
+    window.controller.document.mark_saved(window.controller.project)
+    window.close()
+    again = open_window(FRAME)
+    assert current().dark and again.commands.action("Dark").isChecked()
+    assert again.grid.width() == pytest.approx(555, abs=2)
+    again.commands.action("Follow the system").trigger()
+    assert not current().dark
+
+
+def test_many_notices_take_one_line_until_asked_for(open_window):
+    window = open_window(FRAME, use=["x"])
+    bar, followed = window.workspace.notice_bar, []
+    bar.dismiss.click()
+    messages = [
+        Message(f"<b>{n}</b>", f"Mend {n}", lambda n=n: followed.append(n)) for n in range(9)
+    ]
+    window.controller.post("test", messages)
+    settle(window)
+    assert visible_texts(bar) == ["<b>0</b>"]
+    click_button(bar, "8 more")
+    settle(window)
+    click_button(bar, "Mend 5")
+    assert followed == [5]
+    click(bar.dismiss)
+    assert visible_texts(bar) == []
+
+
+def test_a_table_with_no_usable_column_stays_open_and_says_why(open_window):
+    frame = pd.DataFrame({"name": [f"n{row}" for row in range(20)], "y": list("ab" * 10)})
+    window = open_window(frame, target="y")
+    assert "No column is usable" in " ".join(visible_texts(window.workspace.placeholder))
+    assert window.grid.view.isVisible()
+
+
+def test_a_new_sheet_is_not_an_error(open_window):
+    window = open_window()
+    press("Ctrl+N")
+    settle(window)
+    assert "Your tree will appear here" in visible_texts(window.workspace.placeholder)
+    assert visible_texts(window.workspace.notice_bar) == []
+
+
+def test_long_work_shows_progress_and_cancelling_leaves_no_stale_tree(open_window, endless_growth):
+    window = open_window("titanic")
+    status, old = window.workspace.status_bar, window.controller.analysis
+    restore = endless_growth()
+    choose(window.workspace.recipe_bar.criterion, "Gini")
+    wait_until(lambda: status.progress.isVisible() and status.progress.value() == 500)
+    assert window.controller.analysis is old
+    click(status.cancel)
+    assert window.controller.analysis is None
+    assert not status.progress.isVisible()
+    restore()
+    click_button(window.workspace.placeholder, "Grow the tree")
+    settle(window)
+    assert window.controller.analysis.model.criterion == "gini"
+
+
+def test_closing_during_work_stops_it(open_window, endless_growth):
+    endless_growth()
+    before = set(threading.enumerate())
+    window = dtgui.show(FRAME)
+    assert window.controller.busy
+    discard(window)
+    assert not [t for t in set(threading.enumerate()) - before if t.name.startswith("dtgui_")]
+
+
+def test_of_many_quick_changes_only_the_last_is_drawn(open_window):
+    window, drawn = open_window("titanic"), []
+    window.tree_changed.connect(lambda result: drawn.append(result.analysis))
+    for name in ("Gini", "No logarithm", "Gain ratio"):
+        window.workspace.recipe_bar.criterion.setCurrentText(name)
+    settle(window)
+    assert {analysis.model.criterion for analysis in drawn} == {"gain-ratio"}
+    assert not drawn[-1].provisional
+
+
+def test_an_unexpected_error_is_shown_and_loses_nothing(open_window, qtbot):
+    with qtbot.captureExceptions() as caught:
+        window = open_window(FRAME)
+        project = window.controller.project
+        window.controller.run("Exporting…", lambda _: 1 / 0)
+        settle(window)
+    assert [kind for kind, *_ in caught] == [ZeroDivisionError]
+    assert "ZeroDivisionError" in window.workspace.notice_bar.error.text()
+    assert window.controller.project is project
+
+
+def test_a_class_keeps_its_colour_when_another_comes_before_it(open_window):
+    window = open_window(FRAME.assign(y=list("bbbccc")))
+    colours = window.controller.class_colours()
+    type_into(window.grid.view, 0, 1, "a")
+    settle(window)
+    assert window.controller.analysis.model.classes == ("a", "b", "c")
+    assert window.controller.class_colours()[1:] == colours
+
+
+def test_help_lists_the_shortcuts(open_window):
+    window = open_window(FRAME)
+    press("F1")
+    dialog = window.findChild(QDialog)
+    text = " ".join(page.toPlainText() for page in dialog.findChildren(QTextBrowser))
+    assert dialog.isVisible()
+    assert all(words in text for words in ("Next pane\nF6", "Information gain", "TP ÷ (TP + FP)"))

@@ -1,0 +1,178 @@
+"""The settings bar shows the values in force, and every change to it re-grows the tree."""
+
+import pandas as pd
+import pytest
+from PySide6.QtWidgets import QComboBox, QFileDialog
+
+from tests.driving import (
+    choose,
+    click,
+    click_button,
+    click_cell,
+    press,
+    settle,
+    type_text,
+    visible_texts,
+)
+
+
+def notices(window):
+    return " ".join(message.text for message in window.workspace.notice_bar.notices)
+
+
+def open_more(window):
+    click(window.workspace.recipe_bar.more)
+    return window.workspace.recipe_bar.more.popover
+
+
+def type_number(box, number):
+    box.setFocus()
+    box.selectAll()
+    type_text(str(number))
+    press("Return")
+
+
+def test_a_program_can_set_the_criterion_and_undo_names_the_step(open_window):
+    window = open_window("titanic")
+    picker = window.findChild(QComboBox, "criterion")
+    picker.setCurrentText("Gini")
+    settle(window)
+    assert window.controller.analysis.model.criterion == "gini"
+    assert window.commands.action("Undo").text() == "Undo change the criterion"
+    press("Ctrl+Z")
+    settle(window)
+    assert picker.currentText() == "Information gain"
+    assert not window.commands.action("Undo").isEnabled()
+    assert window.commands.action("Redo").text() == "Redo change the criterion"
+
+
+def test_phi_switches_to_two_way_splits_and_says_so(open_window):
+    window = open_window("weather")
+    bar = window.workspace.recipe_bar
+    assert bar.splits.currentText() == "Multiway"
+    choose(bar.criterion, "Phi")
+    settle(window)
+    assert bar.splits.currentText() == "Two-way"
+    assert window.controller.analysis.tree.child_count.max() == 2
+    assert "two-way" in notices(window)
+
+
+def test_a_criterion_that_gives_the_same_tree_says_so(open_window):
+    window = open_window("weather")
+    choose(window.workspace.recipe_bar.criterion, "Gini")
+    settle(window)
+    assert "“Gini” gives the same tree as “Information gain”" in notices(window)
+    choose(window.workspace.recipe_bar.criterion, "Phi")
+    settle(window)
+    assert "same tree" not in notices(window)
+
+
+def test_a_new_target_resets_a_criterion_that_does_not_suit_it(open_window):
+    window = open_window("titanic", criterion="gini")
+    bar = window.workspace.recipe_bar
+    choose(bar.target, "sex")
+    settle(window)
+    assert bar.criterion.currentText() == "Gini"
+    choose(bar.target, "age")
+    settle(window)
+    assert window.controller.analysis.tree.is_regression
+    assert bar.criterion.currentText() == "Squared error (RSS)"
+    assert "does not suit “age”" in notices(window)
+
+
+def test_squared_error_is_refused_for_text_and_the_tree_stays(open_window):
+    window = open_window("weather")
+    tree = window.controller.analysis
+    choose(window.workspace.recipe_bar.criterion, "Squared")
+    assert "is not numbers" in window.workspace.notice_bar.error.text()
+    assert window.workspace.recipe_bar.criterion.currentText() == "Information gain"
+    assert window.controller.analysis is tree
+
+
+def test_predictors_are_ticked_off_and_none_is_explained_in_place(open_window):
+    window = open_window("titanic")
+    picker = window.workspace.recipe_bar.predictors
+    click(picker)
+    type_text("sex")
+    click_cell(picker.popover.list, 1)
+    settle(window)
+    assert window.controller.analysis.settled.use == ("pclass", "age", "sibsp", "parch")
+    assert picker.text() == "4 of 5 columns"
+    click_button(picker.popover, "None")
+    settle(window)
+    assert "No column is chosen" in " ".join(visible_texts(window.workspace.placeholder))
+    assert window.controller.project.table.row_count == 1309
+    click_button(picker.popover, "Automatic")
+    settle(window)
+    assert picker.text() == "5 of 5 columns"
+    assert not window.workspace.placeholder.isVisible()
+
+
+def test_a_notice_puts_a_column_back(open_window):
+    frame = pd.DataFrame({"id": range(1, 61), "x": [0, 1, 2] * 20, "y": ["a", "b"] * 30})
+    window = open_window(frame)
+    assert window.controller.analysis.settled.use == ("x",)
+    click_button(window.workspace.notice_bar, "Put it back")
+    settle(window)
+    assert window.controller.analysis.settled.use == ("id", "x")
+
+
+def test_more_shows_the_defaults_in_force_and_takes_limits(open_window):
+    window = open_window("titanic", size="full")
+    more = open_more(window)
+    settled = window.controller.analysis.settled
+    assert (more.min_leaf.value(), more.min_split.value()) == (settled.min_leaf, settled.min_split)
+    assert more.depth.text() == "No limit"
+    type_number(more.depth, 2)
+    type_number(more.min_leaf, 60)
+    settle(window)
+    tree = window.controller.analysis.tree
+    assert (tree.depth.max(), more.min_split.value()) == (2, 120)
+    assert tree.rows.min() >= 60
+    assert window.controller.recipe.min_split is None
+    click(more.reset)
+    settle(window)
+    assert window.controller.analysis.settled == settled
+
+
+def test_classes_are_balanced_with_one_click_or_weighed_by_typing(open_window):
+    window = open_window("titanic")
+    more = open_more(window)
+    click(more.balance)
+    settle(window)
+    died, survived = window.controller.analysis.tree.stats[0]
+    assert died == pytest.approx(survived)
+    click(more.balance)
+    click_cell(more.class_weights, 1, 1)
+    type_text("2.5")
+    press("Return")
+    settle(window)
+    assert window.controller.analysis.tree.stats[0].tolist() == [809, 1250]
+
+
+def test_each_way_of_testing(open_window, tmp_path, monkeypatch):
+    frame = pd.DataFrame(
+        {"x": [0, 1] * 50, "part": ["test"] * 10 + ["train"] * 90, "y": ["a", "b"] * 50}
+    )
+    other = tmp_path / "next.csv"
+    other.write_text("x,y\n0,a\n1,a\n1,b\n1,b\n")
+    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(other), ""))
+    window = open_window(frame)
+    more = open_more(window)
+
+    def tested():
+        settle(window)
+        return window.controller.analysis.validation
+
+    choose(more.testing, "A held-out share")
+    type_number(more.share, 30)
+    assert tested().count == 30
+    choose(more.testing, "Rows marked")
+    choose(more.test_column, "part")
+    assert tested().rows.tolist() == list(range(10))
+    choose(more.testing, "Do not test")
+    assert tested() is None
+    choose(more.testing, "Cross-validation")
+    assert tested().count == 100
+    choose(more.testing, "Another file")
+    assert tested().accuracy == 0.75
