@@ -1,14 +1,15 @@
 """dtgui's trees for scikit-learn's pipelines. They take DataFrames with text and blanks."""
 
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import Tags
+from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
-    _check_sample_weight,
     check_array,
     check_consistent_length,
     check_is_fitted,
@@ -17,87 +18,131 @@ from sklearn.utils.validation import (
 )
 
 from dtgui.analysis.analyse import analyse
+from dtgui.analysis.metrics import class_shares
 from dtgui.analysis.predict import read_for
-from dtgui.analysis.settings import recipe_for
+from dtgui.analysis.recipe import DEFAULT_FOLDS
+from dtgui.analysis.settings import class_label, recipe_for
 from dtgui.data.column import Column
 from dtgui.data.frames import from_frame
 from dtgui.data.table import Table
+from dtgui.feedback import UserError
 from dtgui.result import Result
 
 
+# scikit-learn reads the parameters from the signature that `dataclass` writes.
+@dataclass(kw_only=True, repr=False, eq=False)
 class _Tree(BaseEstimator):
-    """The parameters are the settings of `dtgui.grow`; `result_` is what it returns."""
+    """The parameters are the settings of `dtgui.grow`, and `result_` is what that returns."""
 
-    def __init__(
-        self,
-        *,
-        criterion: str,
-        splits: str,
-        max_depth: int | None,
-        min_leaf: int | None,
-        min_split: int | None,
-        once: bool,
-        size: str | int,
-        prune_by: str,
-        folds: int,
-        use: Any,
-        ignore: Any,
-        pin: Any,
-        seed: int,
-    ) -> None:
-        self.criterion, self.splits, self.once = criterion, splits, once
-        self.max_depth, self.min_leaf, self.min_split = max_depth, min_leaf, min_split
-        self.size, self.prune_by, self.folds, self.seed = size, prune_by, folds, seed
-        self.use, self.ignore, self.pin = use, ignore, pin
+    splits: str = "binary"
+    max_depth: int | None = None
+    min_leaf: int | None = None
+    min_split: int | None = None
+    once: bool = False
+    size: str | int = "auto"
+    prune_by: str = "impurity"
+    folds: int = DEFAULT_FOLDS
+    use: Any = None
+    ignore: Any = None
+    keep: Any = None
+    pin: Any = None
+    seed: int = 0
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.string = True
         return tags
 
-    def _target(self, y: Any) -> NDArray:
-        if y is None:
-            raise ValueError("This estimator requires y to be passed, but the target y is None.")
-        return column_or_1d(y, warn=True)
+    def apply(self, X: Any) -> NDArray[np.int32]:
+        """The node in which each row ends."""
+        check_is_fitted(self)
+        model = self.result_.analysis.model
+        return model.route(read_for(model, self._frame(X, reset=False)))
 
     def _fit(self, X: Any, target: Column, sample_weight: Any, **settings: Any) -> Self:
-        table = from_frame(self._frame(X, reset=True))
+        table = predictors = from_frame(self._frame(X, reset=True))
         check_consistent_length(table.columns[0].values, target.values)
         added = {"target": target}
         if sample_weight is not None:
-            weights = _check_sample_weight(sample_weight, target.values, np.float64, copy=True)
-            added["weights"] = Column("weight", "number", weights)
-        self._columns = table.names
+            added["weights"] = Column("weight", "number", _weights(sample_weight, len(target)))
         for setting, column in added.items():
-            name = column.name
-            while name in table:
-                name += "_"
-            renamed = Column(name, column.kind, column.values, column.labels)
-            table, settings[setting] = Table((*table.columns, renamed)), name
+            while column.name in table:
+                column = replace(column, name=f"{column.name}_")
+            table, settings[setting] = Table((*table.columns, column)), column.name
         analysis = analyse(table, recipe_for(table, self.get_params() | settings))
-        self._analysis: Any = analysis
-        self.model_ = analysis.model
         importance = dict(analysis.importance)
-        self.feature_importances_ = np.array([importance.get(name, 0.0) for name in self._columns])
+        self.result_ = Result(analysis)
+        self.feature_importances_ = np.array([importance.get(n, 0.0) for n in predictors.names])
         return self
 
-    @property
-    def result_(self) -> Result:
-        return Result(self._analysis)
-
-    def apply(self, X: Any) -> NDArray[np.int32]:
-        """The leaf of each row."""
-        check_is_fitted(self)
-        frame = self._frame(X, reset=False).set_axis(list(self._columns), axis=1)
-        return self.model_.route(read_for(self.model_, frame))
-
     def _frame(self, X: Any, reset: bool) -> pd.DataFrame:
-        if isinstance(X, pd.DataFrame) and not X.empty:
-            frame = X
-        else:
+        frame = X
+        if not isinstance(X, pd.DataFrame) or X.empty:
             array = check_array(X, dtype=None, ensure_all_finite=False, estimator=self)
             frame = pd.DataFrame(array).infer_objects()
         validate_data(self, X, reset=reset, skip_check_array=True)
-        if hasattr(self, "feature_names_in_"):
-            return frame
-        return frame.set_axis([f"x{place}" for place in range(frame.shape[1])], axis=1)
+        names = getattr(self, "feature_names_in_", [f"x{n}" for n in range(frame.shape[1])])
+        return frame.set_axis(list(names), axis=1)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class TreeClassifier(ClassifierMixin, _Tree):
+    """`class_weight` is a dict by class, or "balanced"."""
+
+    criterion: str = "entropy"
+    class_weight: Any = None
+    bonferroni: bool = True
+
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        if self.criterion == "rss":
+            raise UserError("Squared error predicts a quantity: use TreeRegressor for that.")
+        values = _target_values(y, None)
+        check_classification_targets(values)
+        self.classes_, codes = np.unique(values, return_inverse=True)
+        labels = pd.Index([class_label(value) for value in self.classes_], dtype="str")
+        self._fit(
+            X, Column(_target_name(y), "category", codes.astype(np.int32), labels), sample_weight
+        )
+        # The tree has its classes in natural order, and none whose rows all weigh nothing.
+        self._places = labels.get_indexer(pd.Index(self.result_.analysis.model.classes))
+        return self
+
+    def predict(self, X: Any) -> NDArray:
+        leaves = self.apply(X)
+        return self.classes_[self._places[self.result_.analysis.tree.predictions]].take(leaves)
+
+    def predict_proba(self, X: Any) -> NDArray[np.float64]:
+        leaves, tree = self.apply(X), self.result_.analysis.tree
+        shares = np.zeros((len(tree), len(self.classes_)))
+        shares[:, self._places] = class_shares(tree.stats)
+        return shares.take(leaves, axis=0)
+
+
+@dataclass(kw_only=True, repr=False, eq=False)
+class TreeRegressor(RegressorMixin, _Tree):
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        target = Column(_target_name(y), "number", _target_values(y, np.float64))
+        return self._fit(X, target, sample_weight, criterion="rss")
+
+    def predict(self, X: Any) -> NDArray[np.float64]:
+        leaves = self.apply(X)
+        return self.result_.analysis.tree.predictions.take(leaves)
+
+
+def _target_name(y: Any) -> str:
+    name = getattr(y, "name", None)
+    return name if isinstance(name, str) else "y"
+
+
+def _target_values(y: Any, dtype: Any) -> NDArray:
+    if y is None:
+        raise UserError("A tree requires y to be passed, but the target y is None.")
+    values = column_or_1d(y, warn=True)
+    return check_array(values, ensure_2d=False, dtype=dtype, copy=True, input_name="y")
+
+
+def _weights(sample_weight: Any, row_count: int) -> NDArray[np.float64]:
+    weights = np.array(sample_weight, dtype=np.float64)
+    if weights.shape != (row_count,):
+        raise UserError(f"sample_weight must hold one number for each of the {row_count:,} rows.")
+    return weights

@@ -15,7 +15,6 @@ MOST_NUMBERED_CLASSES = 10
 NEARLY_ALL = 0.8
 FEWEST_TO_JUDGE = 5  # Three different words may be three categories; five look like names.
 
-PREDICTED_NAME = re.compile(r"predicted([ _.]\(?\d+\)?)?", re.IGNORECASE)
 IDENTIFIER_NAME = re.compile(
     r"""
     | (unnamed|column|col|field|var)(\ \d+)* | x | \d+ | (row\ ?)?(index|idx|names?)
@@ -30,9 +29,13 @@ IDENTIFIER_NAME = re.compile(
 POSITIVE_LABELS = ("1", "yes", "y", "true", "positive")
 
 
-def is_predicted(name: str) -> bool:
-    """Whether this is the name under which a tree's predictions are shown or saved."""
-    return PREDICTED_NAME.fullmatch(name) is not None
+def saved_predictions(table: Table) -> set[str]:
+    """The columns that a tree wrote into this table."""
+    if not any("predicted" in name.lower() for name in table.names):
+        return set()
+    from dtgui.analysis.predict import prediction_names
+
+    return prediction_names(table.names)
 
 
 @per_column
@@ -105,11 +108,11 @@ def suits(criterion: str, target: Column) -> bool:
 
 def default_target(table: Table, recipe: Recipe) -> str:
     """The last column that could be a target, and that the recipe has no other use for."""
-    taken = {*recipe.ignore, recipe.weights, recipe.test_column}
+    taken = {*recipe.ignore, recipe.weights, recipe.test_column, *saved_predictions(table)}
     free = [
         column
         for column in reversed(table.columns)
-        if column.name not in taken and not is_predicted(column.name) and has_values(column)
+        if column.name not in taken and has_values(column)
     ]
     if not free:
         raise UserError("The table has no column with values to predict.")

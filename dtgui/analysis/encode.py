@@ -118,7 +118,7 @@ def feature_of(column: Column) -> Feature:
     if column.is_numeric:
         return Feature(column.values)
     levels, codes = coded(column)
-    return Feature(codes, max(len(levels), 1))  # With no levels it would be taken for numbers.
+    return Feature(codes, len(levels))
 
 
 def codes_among(column: Column, levels: tuple[str, ...]) -> NDArray[np.int32]:
@@ -131,7 +131,7 @@ def codes_among(column: Column, levels: tuple[str, ...]) -> NDArray[np.int32]:
 def feature_like(input: Input, column: Column) -> Feature:
     """A column of another table, coded as `input` was for growing."""
     if not input.is_numeric:
-        return Feature(codes_among(column, input.levels), max(len(input.levels), 1))
+        return Feature(codes_among(column, input.levels), len(input.levels))
     if column.is_numeric:
         return Feature(column.values)
     if not column.blanks().all():

@@ -45,9 +45,9 @@ def _decides(
     changes = answers[1:] != answers[:-1]
     if (same & changes).any():
         return False
-    if same.mean() >= 0.5 or (feature.levels and not is_all):
+    if same.mean() >= 0.5 or (feature.is_category and not is_all):
         return True  # Each value has one answer, and not just because it occurs once.
-    if feature.levels:
+    if feature.is_category:
         return False
     answers = answers[~blank]
     if class_count:  # Each class has one stretch of the column to itself.

@@ -116,16 +116,10 @@ def grow_fully(
     )
     columns = [table[name] for name in predictors.names]
     inputs, features = tuple(map(input_of, columns)), tuple(map(feature_of, columns))
-    forced, misfits = pins.force(recipe.pins, inputs, table, {})
-    while True:
-        problem = Problem(features, outcome.target, rules, forced)
-        tree = grow(problem, outcome.learned, progress)
-        ignored = pins.ignored(forced, tree)
-        fitted = len(forced) - len(ignored)
-        # A pin under one that was ignored has landed on a node that the user never saw.
-        forced, misfits = pins.force(recipe.pins, inputs, table, misfits | ignored)
-        if len(forced) == fitted:
-            break
-    grown = Grown(tree, recipe.prune_by)
-    problem = Problem(features, outcome.target, rules, forced) if ignored else problem
+    forced, misfits = pins.force(recipe.pins, inputs, table)
+    problem = Problem(features, outcome.target, rules, forced, outcome.learned)
+    grown = Grown(grow(problem, outcome.learned, progress), recipe.prune_by)
+    if ignored := pins.ignored(forced, grown.tree):  # The folds must ignore them too.
+        problem = replace(problem, forced=tuple(one for one in forced if one.path not in ignored))
+        misfits |= ignored
     return Growth(table, recipe, settled, outcome, predictors, inputs, problem, grown, misfits)

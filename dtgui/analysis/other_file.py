@@ -8,6 +8,7 @@ from dtgui.analysis.metrics import Landed
 from dtgui.analysis.model import Model
 from dtgui.analysis.outcome import actual_values
 from dtgui.data.cells import as_kind
+from dtgui.data.column import Column
 from dtgui.data.table import Table
 from dtgui.feedback import Progress, UserError, no_progress
 
@@ -26,29 +27,24 @@ def read_test_table(table: Table, source: object, progress: Progress = no_progre
 
 def land_other_file(model: Model, table: Table, test: Table) -> Landed:
     """Send down the tree those rows of `test` that have a target."""
-    test = _aligned(test, table, {model.target, *(input.name for input in model.asked)})
-    actual = actual_values(test[model.target], model.classes)
+    from dtgui.analysis.new_rows import prepared
+
+    actual = actual_values(_target_of(test, table, model.target), model.classes)
     rows = np.flatnonzero(actual >= 0 if model.classes else ~np.isnan(actual))
     if not len(rows):
         raise UserError(f"The test file “{test.name}” has no values of “{model.target}”.")
-    return Landed(rows, actual[rows], model.route(test)[rows])
+    return Landed(rows, actual[rows], model.route(prepared(model, test))[rows])
 
 
-def _aligned(test: Table, table: Table, names: set[str]) -> Table:
-    """The named columns of `test`, with the kinds and formulas that they have in `table`."""
-    formulas = [name for name in names if table[name].formula and name not in test]
-    if formulas:
-        from dtgui.data.formulas import formula_column, sources
+def _target_of(test: Table, table: Table, target: str) -> Column:
+    """The test file's target, with the kind that it has in `table`, or worked out as it is there."""
+    from dtgui.data.formulas import computed, in_order, reads
 
-        names = names.union(*(sources(table, name) for name in formulas))
-    aligned = Table((), test.name)
-    for column in (column for column in table.columns if column.name in names):
-        if column.name in test:
-            own = test[column.name]
-            own = own if own.kind == column.kind else as_kind(own, column.kind)
-        elif column.formula:
-            own = formula_column(aligned, column.name, column.formula)
-        else:
-            raise UserError(f"The test file “{test.name}” has no column named “{column.name}”.")
-        aligned = Table((*aligned.columns, own), test.name)
-    return aligned
+    if target not in test:
+        for name in in_order({column.name: column.formula for column in table.columns}):
+            formula = table[name].formula
+            if formula and name not in test and reads(formula) <= test.positions.keys():
+                test = test.with_column(len(test.columns), computed(test, name, formula))
+    if target not in test:
+        raise UserError(f"The test file “{test.name}” has no column named “{target}”.")
+    return as_kind(test[target], table[target].kind)

@@ -132,7 +132,7 @@ def _weighed_rows(
 ) -> NDArray[np.bool_]:
     weighed = usable & (weights > 0)
     if not weighed.any():
-        raise UserError(f"No row has a weight above 0 in “{recipe.weights}”.")
+        raise UserError(f"Every weight in “{recipe.weights}” is zero or blank.")
     if weightless := int(usable.sum() - weighed.sum()):
         text = f"{plural(weightless, 'row')} with a blank or 0 for the weight “{recipe.weights}”"
         notices.append(Notice(f"{text}: predicted, but not learned from."))

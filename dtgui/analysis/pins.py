@@ -1,6 +1,6 @@
 """The user's pins as the engine's forced splits. A pin that does not fit is kept, and says so."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
 from dtgui.analysis.recipe import Pin
 from dtgui.analysis.split import Input
@@ -13,16 +13,15 @@ Misfits = dict[NodePath, str]  # why the pin at each of these places does not fi
 
 
 def force(
-    pins: Sequence[Pin], inputs: Sequence[Input], table: Table, known: Mapping[NodePath, str]
+    pins: Sequence[Pin], inputs: Sequence[Input], table: Table
 ) -> tuple[tuple[Forced, ...], Misfits]:
-    """The pins that may fit, parents first; and the rest, starting from those `known`."""
+    """The pins that may fit, parents first; and the rest."""
     positions = {input.name: position for position, input in enumerate(inputs)}
-    forced, misfits = [], dict(known)
+    forced: list[Forced] = []
+    misfits: Misfits = {}
     for path, pin in sorted({pin.path: pin for pin in pins}.items()):
         if any(path[:depth] in misfits for depth in range(len(path))):
             misfits[path] = "a pin above it does not fit"
-        elif path in misfits:
-            continue
         elif pin.column is None:
             forced.append(Forced(path, -1))
         elif pin.column not in positions:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from dtgui.analysis.defaults import has_values, identifies_rows, is_predicted
+from dtgui.analysis.defaults import has_values, identifies_rows, saved_predictions
 from dtgui.analysis.encode import distinct_count, feature_of
 from dtgui.analysis.outcome import Outcome
 from dtgui.analysis.recipe import Recipe
@@ -79,8 +79,6 @@ def listed(names: list[str]) -> str:
 
 
 def _flaw(column: Column) -> Reason | None:
-    if is_predicted(column.name):
-        return PREDICTION
     if identifies_rows(column):
         return NUMBERING if column.is_numeric else NAMES
     return None
@@ -88,9 +86,7 @@ def _flaw(column: Column) -> Reason | None:
 
 def _related_to_target(table: Table, target: str) -> dict[str, Reason]:
     """The columns that formulas tie to the target, and those saved with a prediction."""
-    related: dict[str, Reason] = {}
-    if any(map(is_predicted, table.names)):
-        related = dict.fromkeys(filter(_goes_with_prediction, table.names), PREDICTION)
+    related = dict.fromkeys(saved_predictions(table), PREDICTION)
     formulas = [column.name for column in table.columns if column.formula]
     if formulas:
         from dtgui.data.formulas import sources
@@ -99,10 +95,6 @@ def _related_to_target(table: Table, target: str) -> dict[str, Reason]:
         related |= {name: DERIVED for name in formulas if sources(table, name) & {target, *inputs}}
         related |= dict.fromkeys(inputs, SOURCE)
     return related
-
-
-def _goes_with_prediction(name: str) -> bool:
-    return name.lower() == "leaf" or name.lower().startswith("share of ")
 
 
 def _verdicts(

@@ -26,7 +26,7 @@ class Criterion(NamedTuple):
 CRITERIA = {
     "entropy": Criterion(
         "Information gain",
-        "Asks the question that removes the most doubt about the class, in bits.",
+        "Asks the question that removes most doubt about the class, in bits.",
     ),
     "phi": Criterion(
         "Phi (goodness of split)",

@@ -43,7 +43,7 @@ def _typed(table: Table, given: dict[str, Any]) -> dict[str, Any]:
     if "no_bonferroni" in given:
         changes["bonferroni"] = not given["no_bonferroni"]
     if "positive" in given:
-        changes["positive"] = _label(given["positive"])
+        changes["positive"] = class_label(given["positive"])
     if isinstance(size := given.get("size"), str) and re.fullmatch(r"[0-9]{1,18}", size):
         changes["size"] = int(size)
     if given.get("class_weight") == "balanced":
@@ -111,7 +111,7 @@ def _several(value: Any) -> list[Any]:
     return list(value) if isinstance(value, Iterable) and not isinstance(value, str) else [value]
 
 
-def _label(value: Any) -> str:
+def class_label(value: Any) -> str:
     """A class as the grid spells it, so that 1, 1.0 and "1" are one."""
     return spell("number", value) if isinstance(value, float) else str(value)
 
@@ -122,7 +122,7 @@ def _class_weights(value: Any) -> tuple[tuple[str, float], ...]:
         try:
             # The last "=" divides, because a label such as "<=50K" may hold one.
             label, weight = item.rsplit("=", 1) if isinstance(item, str) else item
-            weights[_label(label)] = float(weight)
+            weights[class_label(label)] = float(weight)
         except (TypeError, ValueError):
             raise UserError(f"A class weight is written LABEL=WEIGHT, not “{item}”.") from None
     return tuple(weights.items())

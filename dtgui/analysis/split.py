@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 from dtgui.data.column import Kind, Spelling, spell, to_datetime
@@ -23,7 +23,7 @@ class Input:
     kind: Kind
     levels: tuple[str, ...] = ()  # the categories, in natural order
     whole: bool = False  # only whole numbers, or dates with no time of day
-    spelling: Spelling = Spelling()
+    spelling: Spelling = field(default_factory=Spelling)
     formula: str | None = None
     zero_one: bool = False
 
