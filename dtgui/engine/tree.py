@@ -125,3 +125,9 @@ class Tree:
         for level in self.levels[:0:-1]:
             np.add.at(sums, self.parent[level], sums[level].copy())
         return sums
+
+
+def runs(starts: NDArray[np.integer], lengths: NDArray[np.integer]) -> NDArray[np.int64]:
+    """The positions in each run `start : start + length`, joined up."""
+    ends = lengths.cumsum()
+    return (starts - ends + lengths).repeat(lengths) + np.arange(ends[-1])

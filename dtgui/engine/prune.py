@@ -1,0 +1,104 @@
+"""Cost-complexity pruning (Breiman and others, 1984)."""
+
+import heapq
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.engine.tree import Stop, Tree, runs
+from dtgui.engine.workspace import TIE
+
+
+def node_costs(tree: Tree, prune_by: str) -> NDArray[np.float64]:
+    """Each node's weighted cost if it were a leaf."""
+    if tree.is_regression:
+        return tree.stats[:, 2]
+    weight = tree.stats.sum(axis=1)
+    if prune_by == "errors":
+        return weight - tree.stats.max(axis=1)
+    return weight - (tree.stats**2).sum(axis=1) / weight
+
+
+def _savings(tree: Tree, costs: NDArray[np.float64]) -> NDArray[np.float64]:
+    saved = costs - np.bincount(tree.parent[1:], costs[1:], len(tree))
+    return np.where((tree.child_count > 0) & (saved > TIE * costs), saved, 0.0)
+
+
+def collapse(tree: Tree, costs: NDArray[np.float64]) -> NDArray[np.float64]:
+    """The price of a leaf at which each node stops being worth its split; 0 for a leaf.
+
+    Splits that stand or fall together form a block. Take the block that saves most for each
+    leaf it adds: if its parent's price is settled, so is its own; otherwise the two join.
+    """
+    protected = tree.add_up(tree.pinned.astype(np.int64)) > 0
+    splits = tree.child_count > 0
+    saved, added = _savings(tree, costs).tolist(), (tree.child_count - 1).tolist()
+    price = np.where(splits & protected, np.inf, np.where(splits, -1.0, 0.0)).tolist()
+    parent, joined = tree.parent.tolist(), list(range(len(tree)))
+    free = np.flatnonzero(splits & ~protected).tolist()
+    heap = [(-saved[node] / added[node], node, added[node]) for node in free]
+    heapq.heapify(heap)
+    last = np.inf
+    while heap:
+        ratio, node, size = heapq.heappop(heap)
+        if size != added[node]:
+            continue  # The block has grown since.
+        above = parent[node]
+        while above >= 0 and joined[above] != above:
+            joined[above] = joined[joined[above]]
+            above = joined[above]
+        if above < 0 or price[above] >= 0:
+            # Prices that differ only by rounding are one price.
+            price[node] = last = last if -ratio > last * (1 - TIE) else abs(ratio)
+        else:
+            joined[node] = above
+            saved[above] += saved[node]
+            added[above] += size
+            heapq.heappush(heap, (-saved[above] / added[above], above, added[above]))
+    for node in free:
+        price[node] = price[joined[node]]
+    return np.array(price)
+
+
+def sequence(
+    tree: Tree, collapse: NDArray[np.float64], costs: NDArray[np.float64]
+) -> tuple[NDArray[np.float64], NDArray[np.int64], NDArray[np.float64]]:
+    """The nested trees, largest first: the price from which each is best, its leaves and cost."""
+    free = (tree.child_count > 0) & np.isfinite(collapse)
+    alphas, step = np.unique(np.append(0.0, collapse[free]), return_inverse=True)
+    lost = np.bincount(step[1:], tree.child_count[free] - 1, len(alphas)).cumsum()
+    risen = np.bincount(step[1:], _savings(tree, costs)[free], len(alphas)).cumsum()
+    return alphas, len(tree.leaves) - lost.astype(np.int64), costs[tree.leaves].sum() + risen
+
+
+def prune(tree: Tree, keep_split: NDArray[np.bool_]) -> tuple[Tree, NDArray[np.int32]]:
+    """The smaller tree, and for each old node the new one that it is, or now lies within."""
+    splits, holder = keep_split & (tree.child_count > 0), np.arange(len(tree))
+    for level in tree.levels[1:]:
+        parents = tree.parent[level]
+        splits[level] &= splits[parents]
+        holder[level] = np.where(splits[parents], holder[level], holder[parents])
+    is_kept = holder == np.arange(len(tree))
+    kept, number = np.flatnonzero(is_kept), (is_kept.cumsum() - 1).astype(np.int32)
+    splits = splits[kept]
+    children, rule_sizes = tree.child_count[kept] * splits, np.diff(tree.rule_start)[kept] * splits
+    rule, stop = runs(tree.rule_start[kept], rule_sizes), tree.stop[kept]
+    stop[~splits & (stop == Stop.SPLIT)] = Stop.PRUNED
+    smaller = Tree(
+        parent=np.append(np.int32(-1), number[tree.parent[kept[1:]]]),
+        first_child=(1 + children.cumsum() - children).astype(np.int32),
+        child_count=children,
+        column=np.where(splits, tree.column[kept], np.int32(-1)),
+        otherwise=tree.otherwise[kept] * splits,
+        saw_blanks=tree.saw_blanks[kept] & splits,
+        score=tree.score[kept] * splits,
+        stop=stop,
+        pinned=tree.pinned[kept],
+        rows=tree.rows[kept],
+        counts=tree.counts[kept],
+        stats=tree.stats[kept],
+        rule_start=np.append(0, rule_sizes.cumsum()),
+        rule_values=tree.rule_values[rule],
+        rule_branches=tree.rule_branches[rule],
+    )
+    return smaller, number[holder]

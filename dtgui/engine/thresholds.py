@@ -1,0 +1,253 @@
+"""The exact best cut of a number column, without sorting most of it.
+
+Count the rows into about √n buckets. Bisect the bucket edges, dropping each interval whose
+bound falls short of the best so far. Sort only the buckets that remain.
+"""
+
+from math import sqrt
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.engine.criteria import allowed, bound, cost, gain_of, weight_of
+from dtgui.engine.histogram import add_row, bucket_of, clear, combine, count, sort_together
+from dtgui.engine.kernels import inlined, step
+from dtgui.engine.workspace import (
+    BLANK,
+    GAIN,
+    KEY,
+    LEFT,
+    MOST_BUCKETS,
+    NEED,
+    PROBE,
+    ROWS,
+    SIDE,
+    SPREAD,
+    TIE,
+    TOP,
+    TOP_CODE,
+    VALUE,
+    Desk,
+    Judge,
+    Node,
+)
+
+SORTED_OUTRIGHT = 32  # rows
+LEFT_COST, RIGHT_COST, BOUND = range(3)  # Rows of `Desk.reals`, by edge.
+EDGE_KEY, CURSOR, QUEUE_LOW, QUEUE_HIGH = range(4)  # Rows of `Desk.wholes`.
+
+
+@step
+def best_cut(
+    node: Node, judge: Judge, values: NDArray, codes: NDArray, distinct: int, desk: Desk
+) -> None:
+    """Fill `desk.best`, unless no cut gains its NEED."""
+    size = len(node.rows)
+    if size <= SORTED_OUTRIGHT and not 0 < distinct <= size:
+        _sort_outright(node, judge, values, desk)
+        return
+    low, high = _gather(node.rows, codes, desk.keys)
+    if high < 0:
+        return
+    exact = distinct > 0 and high - low < size
+    shift, most = 0, min(MOST_BUCKETS, int(1.5 * sqrt(size)) + 8)
+    while not exact and (high - low) >> shift >= most:
+        shift += 1
+    blank = ((high - low) >> shift) + 1
+    count(node, desk.keys, low, shift, blank, judge.width, desk.histogram)
+    edges = _accumulate(judge, low, shift, blank, desk)
+    _bisect(judge, edges, exact, desk)
+    if not exact:
+        _open(node, judge, values, edges, low, shift, blank, desk)
+
+
+@step
+def _gather(rows: NDArray, codes: NDArray, keys: NDArray) -> tuple[int, int]:
+    for position in range(len(rows)):
+        keys[position] = codes[rows[position]]
+    low, high = np.int32(TOP_CODE), np.int32(-1)
+    for position in range(len(rows)):
+        low, high = min(low, np.int32(keys[position] & TOP_CODE)), max(high, keys[position])
+    return int(low) + 0, int(high) + 0
+
+
+@inlined
+def _accumulate(judge: Judge, low: int, shift: int, blank: int, desk: Desk) -> int:
+    """Turn the histogram into running sums, one for each bucket that has rows."""
+    histogram, running = desk.histogram, desk.sums[LEFT]
+    combine(desk.sums[BLANK], histogram[blank], 0.0, running, judge.width)
+    clear(running, judge.width)
+    edges = 0
+    desk.wholes[EDGE_KEY, 0] = -1
+    for bucket in range(blank):
+        if histogram[bucket, ROWS]:
+            for j in range(judge.width):
+                inside = histogram[bucket, j]
+                histogram[edges, j] = running[j]
+                running[j] += inside
+            desk.reals[BOUND, edges] = -np.inf
+            edges += 1
+            desk.wholes[EDGE_KEY, edges] = low + ((bucket + 1) << shift) - 1
+    combine(histogram[edges], running, 0.0, running, judge.width)
+    return edges
+
+
+@inlined
+def _to_beat(judge: Judge, best: NDArray, after_key: int) -> float:
+    """A cut before the best need only tie with it; one after it must do better."""
+    margin = 0.001 * TIE if after_key >= best[KEY] else -TIE
+    return max(best[NEED], best[TOP] + margin * judge.cost)
+
+
+@step
+def _bisect(judge: Judge, edges: int, exact: bool, desk: Desk) -> None:
+    """Score the edges that could win, and leave a BOUND on each bucket that could."""
+    before, reals, wholes, best = desk.histogram, desk.reals, desk.wholes, desk.best
+    for side in range(2 if desk.sums[BLANK, ROWS] else 1):
+        for edge in range(side * (edges + 1)):
+            combine(before[edge], before[edge], 1.0, desk.sums[BLANK], judge.width)
+        _score_edge(judge, 0, side, desk)
+        _score_edge(judge, edges, side, desk)
+        wholes[QUEUE_LOW, 0], wholes[QUEUE_HIGH, 0], done, queued = 0, edges, 0, 1
+        while done < queued:
+            low, high = wholes[QUEUE_LOW, done], wholes[QUEUE_HIGH, done]
+            done += 1
+            if (
+                (exact and high - low == 1)
+                or before[high, ROWS] <= judge.min_leaf
+                or judge.total[ROWS] - before[low, ROWS] <= judge.min_leaf
+            ):
+                continue
+            needed = _to_beat(judge, best, wholes[EDGE_KEY, low])
+            low_cost, high_cost = reals[LEFT_COST, low], reals[RIGHT_COST, high]
+            most = judge.cost - low_cost - high_cost  # As if the rows between cost nothing.
+            if most < needed:
+                continue
+            ends = judge.cost - min(
+                low_cost + reals[RIGHT_COST, low], reals[LEFT_COST, high] + high_cost
+            )
+            if ends < needed and 8 * (high - low) <= edges + 8:  # Wide ones are seldom dropped.
+                probe = desk.sums[PROBE]
+                inside = bound(judge, before[low], before[high], low_cost, high_cost, probe)
+                most = min(most, max(ends, inside))
+                if most < needed:
+                    continue
+            if high - low == 1:
+                reals[BOUND, low] = max(reals[BOUND, low], most)
+                continue
+            middle = (low + high) // 2
+            _score_edge(judge, middle, side, desk)
+            wholes[QUEUE_LOW, queued], wholes[QUEUE_HIGH, queued] = low, middle
+            wholes[QUEUE_LOW, queued + 1], wholes[QUEUE_HIGH, queued + 1] = middle, high
+            queued += 2
+
+
+@inlined
+def _score_edge(judge: Judge, edge: int, side: int, desk: Desk) -> None:
+    left = desk.histogram[edge]
+    desk.reals[LEFT_COST, edge] = cost(judge, left, judge.nothing)
+    desk.reals[RIGHT_COST, edge] = cost(judge, judge.total, left)
+    if edge and allowed(judge, left):
+        gain = judge.cost - desk.reals[LEFT_COST, edge] - desk.reals[RIGHT_COST, edge]
+        _offer(judge, left, gain, desk.wholes[EDGE_KEY, edge], np.inf, side, desk.best)
+
+
+@inlined
+def _offer(
+    judge: Judge, left: NDArray, gain: float, key: int, value: float, side: int, best: NDArray
+) -> None:
+    """Of the cuts that tie for the top, keep the lowest, then the one with blanks high."""
+    tie = TIE * judge.cost
+    if gain < best[NEED] or gain < best[TOP] - tie:
+        return
+    best[TOP] = max(best[TOP], gain)
+    earlier = key < best[KEY] or (
+        key == best[KEY] and (value < best[VALUE] or (value == best[VALUE] and side < best[SIDE]))
+    )
+    if earlier or best[GAIN] < best[TOP] - tie:
+        best[GAIN], best[KEY], best[VALUE], best[SIDE] = gain, key, value, side
+        best[SPREAD] = weight_of(judge, left)
+
+
+@step
+def _open(
+    node: Node,
+    judge: Judge,
+    values: NDArray,
+    edges: int,
+    low: int,
+    shift: int,
+    blank: int,
+    desk: Desk,
+) -> None:
+    """Sort and scan the buckets that may still hold the best cut."""
+    before, keys, cursor = desk.histogram, desk.wholes[EDGE_KEY], desk.wholes[CURSOR]
+    for bucket in range(blank + 1):
+        cursor[bucket] = -1
+    taken = 0
+    for edge in range(edges):
+        most = desk.reals[BOUND, edge]
+        if most > -np.inf and most >= _to_beat(judge, desk.best, keys[edge]):
+            cursor[(keys[edge + 1] - low) >> shift] = taken
+            taken += int(before[edge + 1, ROWS] - before[edge, ROWS])
+    if not taken:
+        return
+    for position in range(len(node.rows)):
+        bucket = bucket_of(desk.keys[position], low, shift, blank)
+        if cursor[bucket] >= 0:
+            desk.items[cursor[bucket]] = position
+            cursor[bucket] += 1
+    for edge in range(edges):
+        end = cursor[(keys[edge + 1] - low) >> shift]
+        if end >= 0 and desk.reals[BOUND, edge] >= _to_beat(judge, desk.best, keys[edge]):
+            start = end - int(before[edge + 1, ROWS] - before[edge, ROWS])
+            varied = False
+            for at in range(start, end):
+                desk.values[at] = values[node.rows[desk.items[at]]]
+                varied |= desk.values[at] != desk.values[start]
+            if varied:
+                _scan(node, judge, start, end, before[edge], keys[edge + 1], desk)
+
+
+@inlined
+def _sort_outright(node: Node, judge: Judge, values: NDArray, desk: Desk) -> None:
+    blank, filled = desk.sums[BLANK], 0
+    clear(blank, judge.width)
+    for position in range(len(node.rows)):
+        value = values[node.rows[position]]
+        if value == value:
+            desk.values[filled], desk.items[filled] = value, position
+            filled += 1
+        else:
+            add_row(node, position, blank)
+    _scan(node, judge, 0, filled, blank, TOP_CODE + 0 * filled, desk)
+    left = desk.sums[LEFT]
+    combine(left, judge.total, -1.0, blank, judge.width)
+    if allowed(judge, left):
+        _offer(judge, left, gain_of(judge, left), TOP_CODE, np.inf, 0, desk.best)
+
+
+@step
+def _scan(
+    node: Node, judge: Judge, start: int, end: int, before: NDArray, key: int, desk: Desk
+) -> None:
+    """Try each cut among these rows. `before` sums the lower rows and the blanks."""
+    values, items, left = desk.values[start:end], desk.items[start:end], desk.sums[LEFT]
+    sort_together(values, items)
+    most_left, last = judge.total[ROWS] - judge.min_leaf, len(values) - 1
+    for side in range(2 if desk.sums[BLANK, ROWS] else 1):
+        combine(left, before, side - 1.0, desk.sums[BLANK], judge.width)
+        for at in range(last):
+            add_row(node, items[at], left)
+            if values[at] == values[at + 1] or not allowed(judge, left):
+                continue
+            if (  # Within a run of one class, a cut never beats both its neighbours.
+                not len(node.targets)
+                and node.labels[items[at]] == node.labels[items[at + 1]]
+                and judge.min_leaf < left[ROWS] < most_left
+                and 0 < at < last - 1
+                and values[at - 1] < values[at]
+                and values[at + 1] < values[at + 2]
+            ):
+                continue
+            _offer(judge, left, gain_of(judge, left), key, values[at], side, desk.best)
