@@ -32,6 +32,12 @@ class Candidate:
     chosen: bool = False  # the tree splits the node this way
     wins: bool = False  # the criterion, left alone, would take it
 
+    @classmethod
+    def at(cls, tree: Tree, node: int, split: Split) -> "Candidate":
+        children = tree.children(node)
+        stats, counts, rows = tree.stats[children], tree.counts[children], tree.rows[children]
+        return cls(split.input.name, split, float(tree.score[node]), stats, counts, rows)
+
 
 @dataclass(frozen=True, eq=False)
 class Contest:
@@ -59,39 +65,33 @@ class Contest:
         """The node as the root of a problem of its own, with no pins."""
         whole = self.analysis.problem
         multiway = whole.rules.multiway and self.criterion != "phi"
-        return replace(
+        problem = replace(
             whole,
             features=tuple(whole.features[column] for column in self.columns),
             rules=replace(whole.rules, criterion=self.criterion, multiway=multiway, max_depth=None),
             forced=(),
         )
+        for position, column in enumerate(self.columns):
+            if column in whole.tenths:
+                problem.tenths[position] = whole.tenths[column]
+        return problem
 
     @cached_property
     def names(self) -> list[str]:
         return [self.analysis.model.inputs[column].name for column in self.columns]
 
-    def ranked(self) -> list[Candidate]:
+    def ranked(self, progress: Progress = no_progress) -> list[Candidate]:
         """Each column's best split, and the split in force if the user set it by hand."""
-        model = self.analysis.model
-        inputs = tuple(model.inputs[column] for column in self.columns)
-        winner = rivals.winner(self.problem, self.rows)
+        problem, rows = self.problem, self.rows
+        winner = rivals.winner(problem, rows)
         found = []
-        for position, stump in enumerate(rivals.best_splits(self.problem, self.rows)):
-            if stump and (split := replace(model, tree=stump, inputs=inputs).split(0)):
-                candidate = self._candidate(split, stump, 0, float(stump.score[0]))
-                found.append(replace(candidate, wins=position == winner))
+        for position, stump in enumerate(rivals.best_splits(problem, rows, progress)):
+            if stump is not None:
+                split = Split.at(stump, 0, self.analysis.model.inputs[self.columns[position]])
+                ways = rivals.log10_bonferroni(problem, rows, position, split.branch_count)
+                candidate = Candidate.at(stump, 0, split)
+                found.append(replace(candidate, log10_bonferroni=ways, wins=position == winner))
         return self._in_order(self._with_split_in_force(found))
-
-    def _candidate(self, split: Split, tree: Tree, node: int, score: float) -> Candidate:
-        name, children = split.input.name, list(tree.children(node))
-        stats, counts, rows = tree.stats[children], tree.counts[children], tree.rows[children]
-        return Candidate(name, split, score, stats, counts, rows, self._adjustment(split))
-
-    def _adjustment(self, split: Split) -> float:
-        if self.criterion != "chi-square" or not self.problem.rules.bonferroni:
-            return 0.0
-        position = self.names.index(split.input.name)
-        return rivals.log10_bonferroni(self.problem, self.rows, position, split.branch_count)
 
     def _with_split_in_force(self, found: list[Candidate]) -> list[Candidate]:
         tree, split = self.analysis.tree, self.analysis.model.split(self.node)
@@ -101,8 +101,7 @@ class Contest:
             return [replace(candidate, chosen=candidate.split == split) for candidate in found]
         if self.criterion != self.analysis.model.criterion:
             return found
-        own = self._candidate(split, tree, self.node, float(tree.score[self.node]))
-        return [*found, replace(own, chosen=True)]
+        return [*found, replace(Candidate.at(tree, self.node, split), chosen=True)]
 
     def _in_order(self, found: list[Candidate]) -> list[Candidate]:
         """Best first; those that tie keep the order of the table's columns."""

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from dtgui.analysis.candidates import Candidate, Contest
+from dtgui.feedback import Progress
 from dtgui.ui.controller import Controller
 from dtgui.ui.worker import Latest
 
@@ -55,9 +56,9 @@ class Inquiry(QObject):
             self.pick(None, "")
         elif not self.is_current:
 
-            def rank(_: object) -> tuple[Contest, list[Candidate]]:
+            def rank(progress: Progress) -> tuple[Contest, list[Candidate]]:
                 contest = Contest.at(analysis, node)
-                return contest, contest.ranked()
+                return contest, contest.ranked(progress)
 
             self._worker.submit(rank, lambda found: self._accept(*found))
 

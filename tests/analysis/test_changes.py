@@ -1,0 +1,110 @@
+"""Two trees set against each other: after an edit, and side by side."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtgui.analysis.analyse import analyse
+from dtgui.analysis.changes import what_changed
+from dtgui.analysis.compare import differing_nodes, forks
+from dtgui.analysis.recipe import Pin
+from tests.explaining import grown, sample
+
+LINE = pd.DataFrame({"x": [0.5, 1.5, 2.5, 3.5, 4.5, 5.5], "y": list("aaabbb")})
+
+
+def retyped(analysis, name, /, **changes):
+    table = analysis.table
+    return table.with_column(table.positions[name], replace(table[name], **changes))
+
+
+def test_the_sentence_names_the_place_the_columns_and_the_count():
+    pins = [(Pin((), "sex"), Pin((0,), None), Pin((1,), column)) for column in ("age", "pclass")]
+    before, after = (sample("titanic", max_depth=2, pins=each) for each in pins)
+    change = what_changed(before, after)
+    # The 43 boys were predicted to survive; no class of men is.
+    assert change.sentence == "Where sex is male, pclass replaced age; 43 predictions changed."
+    assert change.nodes == {after.tree.find((1,))}
+    assert (after.table["age"].values[change.rows] <= 9.5).all()
+
+
+def test_an_edited_cell_that_moves_its_row_counts_as_a_changed_prediction():
+    before = grown(LINE, pins=(Pin((), "x", thresholds=(3.0,)),), max_depth=1)
+    table = retyped(before, "x", values=np.array([9.5, 1.5, 2.5, 3.5, 4.5, 5.5]))
+    change = what_changed(before, analyse(table, before.recipe))
+    assert change.sentence == "The splits are the same; 1 prediction changed."
+    assert (change.rows.tolist(), change.nodes) == ([0], set())
+
+
+def test_inserted_and_deleted_rows_do_not_shift_the_comparison():
+    before = grown(LINE)
+    assert what_changed(before, grown(LINE.iloc[1:])) is None
+    assert what_changed(before, grown(LINE.iloc[[5, 0, 1, 2, 3, 4]])) is None
+    inserted = pd.concat([pd.DataFrame({"x": [2.75], "y": ["b"]}), LINE])
+    change = what_changed(before, grown(inserted))
+    assert change.sentence == "At the root, “x ≤ 3” became “x ≤ 2.625”; 1 prediction changed."
+    assert change.rows.tolist() == [0]
+
+
+def test_new_categories_and_classes_shift_codes_but_change_nothing_else():
+    frame = pd.DataFrame({"c": list("mmnnmmnn"), "x": [1.5] * 4 + [2.5] * 4, "y": list("ppqqrrrr")})
+    more = pd.concat([frame, pd.DataFrame({"c": ["a"], "x": [2.5], "y": ["b"]})])
+    pins = (Pin((), "x"), Pin((1,), None))
+    assert what_changed(grown(frame, pins=pins), grown(more, pins=pins)) is None
+
+
+def test_renaming_a_column_changes_nothing():
+    before = grown(LINE)
+    for name in ("x", "y"):
+        after = analyse(retyped(before, name, name="new"), before.recipe.renamed(name, "new"))
+        assert what_changed(before, after) is None
+
+
+def test_another_target_is_not_a_change_to_report():
+    assert what_changed(sample("titanic"), sample("titanic", target="sex")) is None
+
+
+def test_a_new_split_is_told_with_its_score():
+    change = what_changed(grown(LINE, max_depth=0), grown(LINE))
+    assert change.sentence == (
+        "At the root, a split on x was added (Information gain: 1.0000); 3 predictions changed."
+    )
+
+
+def test_a_changed_mean_changes_the_predictions_of_its_leaf_alone():
+    frame = LINE.assign(y=[1.1, 1.2, 1.3, 9.1, 9.2, 9.3])
+    before, after = (grown(each, max_depth=1) for each in (frame, frame.replace(9.3, 9.4)))
+    assert what_changed(before, after).rows.tolist() == [3, 4, 5]
+
+
+def naive_differences(a, b):
+    def describe(analysis, node):
+        split = analysis.model.split(node)
+        if split is None:
+            return analysis.model.prediction(node)
+        return [split.words(branch) for branch in range(split.branch_count)]
+
+    def route(analysis, node):
+        splits = map(analysis.model.split, analysis.tree.lineage(node)[:-1])
+        return analysis.tree.path(node), *((s.input.name, s.branch_count) for s in splits)
+
+    others = {route(b, node): describe(b, node) for node in range(len(b.tree))}
+    return {
+        node
+        for node in range(len(a.tree))
+        if (route(a, node) in others or a.tree.child_count[node])
+        and others.get(route(a, node)) != describe(a, node)
+    }
+
+
+@pytest.mark.parametrize("splits", ["binary", "multiway"])
+@pytest.mark.parametrize("criterion", ["gini", "gain-ratio", "chi-square", "entropy"])
+def test_differing_nodes_match_a_naive_walk(criterion, splits):
+    a, b = (
+        sample("titanic", criterion=name, splits=splits, size="full", folds=0)
+        for name in ("entropy", criterion)
+    )
+    assert differing_nodes(a, b) == (naive_differences(a, b), naive_differences(b, a))
+    assert bool(forks(a, b)) == (criterion != "entropy")

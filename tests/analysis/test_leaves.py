@@ -1,0 +1,57 @@
+"""The table of rules, and following one case down the tree."""
+
+import numpy as np
+import pandas as pd
+
+from dtgui.analysis.interview import Answer, outcome_words, walk
+from dtgui.analysis.leaves import reading_order, rule_fields, rules_table
+from dtgui.analysis.recipe import Pin
+from tests.explaining import grown, sample
+
+AGES = pd.DataFrame({"age": [5, 9, 10, 20, 30, 31, 40, 50], "y": list("aabbbaab")})
+TWO_CUTS = (Pin((), "age", (9.5,)), Pin((1,), "age", (30.5,)), Pin((1, 1), None))
+
+
+def lines(analysis):
+    fields = rule_fields(analysis.model)
+    return [[field.text(leaf) for field in fields] for leaf in analysis.tree.leaves]
+
+
+def test_rules_merge_conditions_and_give_accuracy_and_lift():
+    assert lines(grown(AGES, pins=TWO_CUTS)) == [
+        ["age ≤ 9", "a", "2", "25.0%", "100.0%", "2.00×"],
+        ["age from 10 to 30", "b", "3", "37.5%", "100.0%", "2.00×"],
+        ["age ≥ 31", "a", "3", "37.5%", "66.7%", "1.33×"],
+    ]
+
+
+def test_rules_for_a_quantity_give_the_mean_and_the_spread():
+    frame = pd.DataFrame({"x": [1, 1, 2, 2], "y": [1.0, 3.0, 10.0, 14.0]})
+    analysis = grown(frame, criterion="rss")
+    assert lines(analysis) == [
+        ["x ≤ 1", "2", "2", "50.0%", "1", "-5"],
+        ["x ≥ 2", "12", "2", "50.0%", "2", "+5"],
+    ]
+    table = rules_table(rule_fields(analysis.model), np.array([2]))
+    assert [column.text(0) for column in table.columns] == ["x ≥ 2", "12", "2", "0.5", "2", "5"]
+
+
+def test_reading_order_is_left_to_right():
+    tree = sample("titanic", size="full", folds=0).tree
+    assert reading_order(tree)[sorted(tree.leaves, key=tree.path)].tolist() == list(
+        range(len(tree.leaves))
+    )
+
+
+def test_a_case_follows_its_answers_and_stops_where_they_no_longer_fit():
+    model = grown(AGES, pins=TWO_CUTS).model
+    answers = [Answer.of(model.split(0), 1), Answer.of(model.split(2), 1)]
+    assert walk(model, answers) == (4, 2)
+    assert outcome_words(model, 4) == ("a", "True of 2 of 3 rows like this (67%). The rest: b 1.")
+    moved = grown(AGES, pins=(TWO_CUTS[0], Pin((1,), "age", (45.5,)))).model
+    assert walk(moved, answers) == (2, 1)
+
+
+def test_what_is_not_known_is_asked_once_and_ends_where_a_blank_would():
+    analysis = grown(pd.concat([AGES, pd.DataFrame({"age": [np.nan], "y": [None]})]), pins=TWO_CUTS)
+    assert walk(analysis.model, [Answer("age", None)]) == (analysis.leaf_of_row[-1], 1)
