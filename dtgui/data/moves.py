@@ -44,6 +44,9 @@ class RowMove:
             values = np.insert(values, self.added - np.arange(len(self.added)), fill)
         return values
 
+    def new_row(self, row: int) -> int:
+        return int(self.new_rows(np.array([row]))[0]) if self else row
+
     def new_rows(self, rows: NDArray[np.integer]) -> NDArray[np.intp]:
         """Where these old rows are now; -1 for the removed."""
         return self.reversed().carry(np.arange(self.count_after), -1)[rows]

@@ -27,8 +27,11 @@ class Runner:
         """Pass the result of `job`, which touches about `cells` cells, to `done`."""
         done(job(no_progress))
 
+    def wait(self) -> None:
+        """Return when all work is done."""
+
     def settle(self) -> None:
-        """Return when nothing that the user did is still on its way to the document."""
+        """Like `wait`, but also take in what the user is in the middle of typing."""
 
     def abandon(self) -> None:
         """Forget the work that is on its way."""
@@ -90,7 +93,7 @@ class Document:
     def apply(self, project: Project, label: str) -> None:
         """Replace the project at once with one that was made from it."""
         base = self._current()
-        self.settle()
+        self.runner.wait()
         project = _rebased(project, base, self._current())
         self._record(label, *_compared(self._current(), project))
 

@@ -33,12 +33,16 @@ def _cells(old: NDArray, new: NDArray, move: RowMove) -> _Cells:
     rows = np.empty(0, np.intp)
     carried = move.carry(old, new[move.added])
     if carried is not new:
-        bits = f"i{old.itemsize}"  # NaN differs from itself; its bits do not.
-        rows = np.flatnonzero(carried.view(bits) != new.view(bits))
+        rows = np.flatnonzero(bits(carried) != bits(new))
     return _Cells(rows, carried[rows], old[move.removed])
 
 
-def _strays(column: Column) -> NDArray[np.int32]:
+def bits(values: NDArray) -> NDArray[np.integer]:
+    """For comparing cells: NaN differs from itself, but its bits do not."""
+    return values.view(f"i{values.itemsize}")
+
+
+def stray_codes(column: Column) -> NDArray[np.int32]:
     return np.full(len(column), -1, np.int32) if column.strays is None else column.strays
 
 
@@ -60,7 +64,7 @@ class _Patch:
         if self.other_labels is not None:
             labels = labels.append(self.other_labels)
         values = self.values.restore(new.values, back)
-        strays = None if self.strays is None else self.strays.restore(_strays(new), back)
+        strays = None if self.strays is None else self.strays.restore(stray_codes(new), back)
         return Column(self.name, self.kind, values, labels, strays, self.formula, self.spelling)
 
 
@@ -71,7 +75,7 @@ def _patch(old: Column, new: Column, move: RowMove) -> _Patch | Column:
     values = _cells(old.values, new.values, move)
     if 2 * len(values.rows) > len(old):
         return old
-    strays = None if old.strays is None else _cells(old.strays, _strays(new), move)
+    strays = None if old.strays is None else _cells(old.strays, stray_codes(new), move)
     shared = min(len(old.labels), len(new.labels))
     if old.labels is not new.labels and not old.labels[:shared].equals(new.labels[:shared]):
         shared = 0

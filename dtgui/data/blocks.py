@@ -1,0 +1,104 @@
+"""A block of cells as the text that spreadsheets put on the clipboard, and back."""
+
+import html
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dtgui.data.cells import texts
+from dtgui.data.column import Column
+from dtgui.data.limits import check_size
+from dtgui.data.table import Table
+from dtgui.feedback import Progress, no_progress
+
+CELLS_AT_ONCE = 200_000
+# Excel quotes only a cell that holds a tab or a line break, and leaves other quotes as they are.
+_QUOTED = re.compile(r'"(?<![^\t\n]")((?:[^"]|"")*+)"(?![^\t\n])')
+# Stand-ins for the tabs and line breaks inside cells: Unicode keeps them for internal use.
+_TAB, _BREAK = "\ufdd0", "\ufdd1"
+_LOOKS_LIKE_FORMULA = r"[=+\-@]."
+
+
+def read_block(text: str) -> list[pd.Series]:
+    """The columns of tab-separated lines. Short lines end in blanks, and every line counts."""
+    text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
+    text = _QUOTED.sub(_unquoted, text)
+    lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
+    widths = pc.count_substring(lines, "\t").to_numpy() + 1
+    check_size(len(lines), int(widths.max()))
+    cells = pc.split_pattern(lines, "\t").flatten()
+    for stand_in, character in ((_TAB, "\t"), (_BREAK, "\n")):
+        if stand_in in text:
+            cells = pc.replace_substring(cells, stand_in, character)
+    starts = np.cumsum(widths) - widths
+    return [
+        pd.Series(cells.take(pa.array(starts + at, mask=widths <= at)).fill_null(""), dtype="str")
+        for at in range(widths.max())
+    ]
+
+
+def _unquoted(match: re.Match[str]) -> str:
+    inner = match[1]
+    if not any(mark in inner for mark in '\t\n"'):
+        return match[0]
+    return inner.replace('""', '"').replace("\t", _TAB).replace("\n", _BREAK)
+
+
+def block_text(block: Table, names: bool, progress: Progress = no_progress) -> Iterator[bytes]:
+    """Tab-separated lines in UTF-8, a piece at a time."""
+    if names:
+        yield "\t".join(_plain(pd.Series(block.names, dtype="str"))).encode() + b"\n"
+    tab, end, nothing = (pa.scalar(mark, pa.large_string()) for mark in ("\t", "\n", ""))
+    step = max(1, CELLS_AT_ONCE // len(block.columns))
+    for start in range(0, block.row_count, step):
+        progress(start / block.row_count)
+        piece = block.take(np.arange(start, min(start + step, block.row_count)))
+        cells = (pa.array(_plain_cells(column), pa.large_string()) for column in piece.columns)
+        lines = pc.binary_join_element_wise(*cells, tab)
+        yield "".join(pc.binary_join_element_wise(lines, nothing, end).to_pylist()).encode()
+
+
+def _plain_cells(column: Column) -> pd.Series:
+    cells = texts(column)
+    words = _words(column)
+    return cells.mask(words, _plain(cells)) if words.any() else cells
+
+
+def _plain(words: pd.Series) -> pd.Series:
+    """Plain text has no types, so only an apostrophe keeps =1+1 from being run."""
+    words = words.mask(words.str.match(_LOOKS_LIKE_FORMULA), "'" + words)
+    quoted = '"' + words.str.replace('"', '""') + '"'
+    return words.mask(words.str.contains(r'[\t\r\n]|^"'), quoted)
+
+
+def _words(column: Column) -> np.ndarray:
+    if not column.is_numeric:
+        return column.values >= 0
+    return np.zeros(len(column), bool) if column.strays is None else column.strays >= 0
+
+
+def block_html(block: Table, names: bool) -> str:
+    """Excel and LibreOffice prefer this, and here text can be marked as text: =1+1, 007, 1-2."""
+    columns = [_html_cells(texts(column).tolist(), column) for column in block.columns]
+    lines = [[_html_text(name) for name in block.names]] if names else []
+    lines += map(list, zip(*columns, strict=True))
+    body = "".join(f"<tr>{''.join(line)}</tr>" for line in lines)
+    return f'<html><head><meta charset="utf-8"></head><body><table>{body}</table></body></html>'
+
+
+def _html_cells(cells: Sequence[str], column: Column) -> list[str]:
+    # The value is given apart from its spelling, which a decimal-comma locale would misread.
+    number = '<td sdval="{0}" x:num="{0}">{0}</td>' if column.kind == "number" else "<td>{0}</td>"
+    return [
+        _html_text(cell) if word else number.format(cell) if cell else "<td></td>"
+        for cell, word in zip(cells, _words(column), strict=True)
+    ]
+
+
+def _html_text(text: str) -> str:
+    content = html.escape(text).replace("\n", '<br style="mso-data-placement:same-cell">')
+    return f"""<td style='mso-number-format:"\\@"' sdnum="1033;0;@">{content}</td>"""

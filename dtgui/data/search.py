@@ -1,0 +1,77 @@
+"""Finding text in cells, as the grid spells them."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dtgui.data.cells import texts
+from dtgui.data.column import Column
+from dtgui.data.order import RowOrder
+from dtgui.data.table import Table
+from dtgui.feedback import Progress
+
+LINES_AT_ONCE = 50_000
+_IN_A_NUMBER = re.compile(r"[-+.:0-9e ]+|-?i?n?f?", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class Search:
+    text: str
+    match_case: bool = False
+    whole_cell: bool = False
+
+    @property
+    def _pattern(self) -> str:
+        pattern = re.escape(self.text)
+        return f"^{pattern}$" if self.whole_cell else pattern
+
+    def hits(self, cells: pd.Series | pd.Index) -> NDArray[np.bool_]:
+        return np.asarray(cells.str.contains(self._pattern, case=self.match_case), bool)
+
+    def replaced(self, cells: pd.Series, new: str) -> pd.Series:
+        return cells.str.replace(
+            self._pattern, new.replace("\\", "\\\\"), case=self.match_case, regex=True
+        )
+
+    def in_column(self, column: Column) -> NDArray[np.bool_]:
+        few_labels = len(column.labels) <= len(column)
+        if not few_labels or (column.is_numeric and _IN_A_NUMBER.fullmatch(self.text)):
+            return self.hits(texts(column))
+        codes = column.strays if column.is_numeric else column.values
+        if codes is None:
+            return np.zeros(len(column), bool)
+        return np.append(self.hits(column.labels), False)[codes]
+
+
+def find_next(
+    table: Table,
+    order: RowOrder,
+    search: Search,
+    after: tuple[int, int],
+    backwards: bool,
+    progress: Progress,
+) -> tuple[int, int] | None:
+    """The next line and column with a hit, reading along the lines and round past the end."""
+    width, count = len(table.columns), len(order)
+    if not count:
+        return None
+    sign = -1 if backwards else 1
+    first = min(after[0], count - 1)
+    # The line of `after` is read twice: its later cells first, and its earlier cells last.
+    lines = (first + sign * np.arange(count + 1)) % count
+    start, size = 0, 1_000
+    while start <= count:
+        progress(start / count)
+        some = lines[start : start + size]
+        piece = table.take(some if order.rows is None else order.rows[some])
+        hits = np.column_stack([search.in_column(column) for column in piece.columns])
+        if start == 0:
+            hits[0] &= sign * np.arange(width) > sign * after[1]
+        if hits.any():
+            line, step = divmod(int(hits[:, ::sign].argmax()), width)
+            return int(some[line]), width - 1 - step if backwards else step
+        start, size = start + size, LINES_AT_ONCE
+    return None

@@ -1,0 +1,151 @@
+"""Changes to whole columns, which formulas, settings and pins must follow."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from dtgui.analysis.recipe import Pin, Recipe
+from dtgui.data.cells import as_kind, texts, type_column
+from dtgui.data.column import Column, Kind
+from dtgui.data.formulas import formula_column, reads
+from dtgui.data.table import Table
+from dtgui.document.edits import add_columns, delete_rows, unused_names, with_columns
+from dtgui.document.project import Project
+from dtgui.expr.parse import rename
+from dtgui.feedback import UserError
+
+
+def rename_column(project: Project, position: int, name: str) -> Project:
+    table, name = project.table, " ".join(name.split())
+    old = table.columns[position].name
+    if name == old:
+        return project
+    if not name:
+        raise UserError("A column needs a name.")
+    if name in table:
+        raise UserError(f"There is already a column named “{name}”.")
+
+    def follow(column: Column) -> Column:
+        if column.formula and old in reads(column.formula):
+            return replace(column, formula=rename(column.formula, old, name))
+        return replace(column, name=name) if column.name == old else column
+
+    return replace(
+        project,
+        table=Table(tuple(map(follow, table.columns)), table.name),
+        recipes=tuple(recipe.renamed(old, name) for recipe in project.recipes),
+    )
+
+
+def delete_columns(project: Project, positions: Collection[int]) -> Project:
+    table, recipes = project.table, project.recipes
+    gone = {table.columns[position].name for position in positions}
+    left = tuple(column for column in table.columns if column.name not in gone)
+    if not left:
+        raise UserError("A table needs at least one column.")
+    for column in left:
+        if column.formula and (needed := reads(column.formula) & gone):
+            raise UserError(
+                f"The formula of “{column.name}” reads “{min(needed)}”: "
+                "change it, or turn it into values, first."
+            )
+    for name in gone:
+        recipes = tuple(recipe.without_column(name) for recipe in recipes)
+    return replace(project, table=Table(left, table.name), recipes=recipes)
+
+
+def duplicate_columns(project: Project, positions: Sequence[int]) -> Project:
+    copies = [project.table.columns[position] for position in positions]
+    return add_columns(project, copies, max(positions) + 1)
+
+
+def set_formula(project: Project, position: int, text: str) -> Project:
+    """Fill a column from a formula. The position after the last adds a column."""
+    table = project.table
+    if position == len(table.columns):
+        return add_columns(project, [formula_column(table, *unused_names(table, [None]), text)])
+    old = table.columns[position]
+    new = formula_column(table, old.name, text)
+    return project if new.formula == old.formula else with_columns(project, {position: new})
+
+
+def keep_values(project: Project, positions: Collection[int]) -> Project:
+    """Formula columns become plain columns that hold what they show."""
+    columns = project.table.columns
+    changed = {at: replace(columns[at], formula=None) for at in positions if columns[at].formula}
+    return with_columns(project, changed)
+
+
+def change_kind(project: Project, positions: Collection[int], kind: Kind) -> Project:
+    columns = project.table.columns
+    changing = [at for at in positions if columns[at].kind != kind]
+    return with_columns(project, {at: as_kind(_plain(columns[at]), kind) for at in changing})
+
+
+def names_from_first_row(project: Project) -> Project:
+    """Without their names in the way, the columns' kinds are decided afresh."""
+    names = [column.text(0).strip() for column in project.table.columns]
+    project = delete_rows(project, np.array([0]))
+    for position, name in enumerate(names):
+        if name and name != project.table.columns[position].name:
+            project = rename_column(project, position, *unused_names(project.table, [name]))
+    columns = enumerate(project.table.columns)
+    retyped = {at: type_column(c.name, texts(c)) for at, c in columns if c.formula is None}
+    return with_columns(project, retyped)
+
+
+def merge_categories(
+    project: Project, position: int, labels: Collection[str], into: str
+) -> Project:
+    """Cells typed or read later with one of the old labels also become `into`."""
+    column, into = _plain(project.table.columns[position]), into.strip()
+    if not into:
+        raise UserError("The merged category needs a name.")
+    gone = [label for label in labels if label != into]
+    if not gone:
+        return project
+    names = column.labels
+    if into not in names:
+        names = names.append(pd.Index([into], dtype="str"))
+    codes = np.append(np.arange(len(names), dtype=np.int32), np.int32(-1))
+    codes[:-1][names.isin(gone)] = names.get_loc(into)
+    merged = {old: into if new in gone else new for old, new in column.spelling.merged}
+    merged |= dict.fromkeys(gone, into)
+    merged.pop(into, None)
+    spelling = replace(column.spelling, merged=tuple(merged.items()))
+    new = replace(column, values=codes[column.values], labels=names, spelling=spelling)
+    recipes = tuple(_with_merged(recipe, column, gone, into) for recipe in project.recipes)
+    return replace(with_columns(project, {position: new}), recipes=recipes)
+
+
+def _with_merged(recipe: Recipe, column: Column, gone: Sequence[str], into: str) -> Recipe:
+    """The merged category takes the settings of `into`, or else of the first label in it."""
+
+    def relabelled(labels: Sequence[str | None]) -> dict[str | None, str | None]:
+        heir = next((label for label in (into, *gone) if label in labels), into)
+        return {label: label for label in labels if label not in gone} | {heir: into}
+
+    def follow(pin: Pin) -> Pin:
+        if pin.column != column.name or pin.groups is None:
+            return pin
+        new = relabelled([label for group in pin.groups for label in group])
+        groups = tuple(tuple(new[old] for old in group if old in new) for group in pin.groups)
+        return replace(pin, groups=groups) if all(groups) else pin
+
+    recipe = replace(recipe, pins=tuple(map(follow, recipe.pins)))
+    if recipe.target not in (None, column.name):
+        return recipe
+    new = relabelled([label for label, _ in recipe.class_weight])
+    weights = tuple((str(new[old]), weight) for old, weight in recipe.class_weight if old in new)
+    positive = into if recipe.positive in gone else recipe.positive
+    return replace(recipe, class_weight=weights, positive=positive)
+
+
+def _plain(column: Column) -> Column:
+    if column.formula is not None:
+        raise UserError(
+            f"“{column.name}” follows a formula: change that, or turn it into values first."
+        )
+    return column

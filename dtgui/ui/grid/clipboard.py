@@ -1,0 +1,167 @@
+"""Cut, copy and paste."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from uuid import uuid4
+
+import numpy as np
+import pandas as pd
+from PySide6.QtCore import QByteArray, QMimeData
+from PySide6.QtGui import QGuiApplication
+
+from dtgui.data.blocks import block_html, block_text, read_block
+from dtgui.data.cells import texts
+from dtgui.data.column import Column
+from dtgui.data.order import Rows
+from dtgui.data.table import Table
+from dtgui.document import edits
+from dtgui.document.project import Project
+from dtgui.feedback import Progress, UserError, plural
+from dtgui.ui.grid.areas import Area
+from dtgui.ui.grid.model import PREDICTED
+from dtgui.ui.grid.queue import SLOW
+from dtgui.ui.grid.view import GridView
+
+PLAIN, OURS = "text/plain", "application/x-dtgui-copy"
+MOST_HTML_CELLS = 100_000
+
+
+class Clipboard:
+    """Cells copied here are pasted here from the block itself, which is exact and quick."""
+
+    def __init__(self, view: GridView) -> None:
+        self._view, self._cells = view, view.cells
+        self._copied: tuple[bytes, Table] | None = None  # (its mark on the clipboard, the block)
+
+    def copy(self, names: bool = False, then: Callable[[], object] | None = None) -> None:
+        selection, analysis = self._view.selection(), self._cells.predictions.analysis
+        areas, table = selection.areas, selection.table
+        if len({area.lines for area in areas}) > 1 < len({area.columns for area in areas}):
+            raise UserError("Cells can be copied together only if they share rows or columns.")
+        columns = [table.columns[position] for position in selection.columns]
+        predicted = any(len(table.columns) in area.columns for area in areas)
+
+        def job(progress: Progress) -> tuple[Table, QByteArray, str]:
+            from dtgui.analysis.predict import predicted_column
+
+            if predicted:
+                blank = edits.blank_column(PREDICTED, table.row_count)
+                column: Column = predicted_column(analysis) if analysis else blank
+                columns.append(replace(column, name=edits.unused_names(table, [PREDICTED])[0]))
+            block, text = Table(tuple(columns)).take(selection.rows()), QByteArray()
+            for piece in block_text(block, names, progress):
+                text.append(piece)
+            html = block_html(block, names) if selection.cells <= MOST_HTML_CELLS else ""
+            return block, text, html
+
+        def done(outcome: tuple[Table, QByteArray, str]) -> None:
+            block, text, html = outcome
+            mime, mark = QMimeData(), uuid4().bytes
+            mime.setData(PLAIN, text)
+            mime.setData(OURS, QByteArray(mark))
+            if html:
+                mime.setHtml(html)
+            self._copied = None if names else (mark, block)
+            QGuiApplication.clipboard().setMimeData(mime)
+            self._say("Copied", block.row_count, len(block.columns))
+            if then:
+                then()
+
+        if areas:
+            self._cells.queue.run(
+                "Copying", job, done, (selection.cells + 50 * len(columns)) * SLOW
+            )
+
+    def paste(self) -> None:
+        mime = QGuiApplication.clipboard().mimeData()
+        if mime is None or not mime.hasText():
+            raise UserError("There is no text on the clipboard to paste.")
+        is_ours = self._copied is not None and mime.data(OURS).data() == self._copied[0]
+        if self._copied and is_ours and not self._is_new_sheet():
+            block = self._copied[1]
+            self._put(lambda: list(map(texts, block.columns)), block.row_count * len(block.columns))
+            return
+        data = mime.data(PLAIN)
+
+        def text() -> str:
+            return str(memoryview(data), "utf-8", "replace")  # type: ignore[arg-type]
+
+        if self._is_new_sheet() and 0 <= data.indexOf(b"\n") < data.size() - 1:
+            self._paste_table(text, data.size())
+        else:
+            self._put(lambda: read_block(text()), data.size() // 4)
+
+    def fill(self, text: str) -> None:
+        self._put(lambda: [pd.Series([text], dtype="str")], 1, "Typing")
+
+    def _is_new_sheet(self) -> bool:
+        columns = self._cells.table.columns
+        return all(edits.is_unnamed(column) and self._cells.is_empty(column) for column in columns)
+
+    def _paste_table(self, text: Callable[[], str], size: int) -> None:
+        """Read like a file, so that names become names."""
+        from dtgui.data.read import read_text
+        from dtgui.ui.controller import Message
+
+        notices: list[Message] = []
+
+        def change(project: Project, progress: Progress) -> Project:
+            reading = read_text(text())
+            notices.extend(Message(notice.text) for notice in reading.notices)
+            return replace(project, table=Table(reading.table.columns, project.table.name))
+
+        def then() -> None:
+            self._view.go(0, 0)
+            self._cells.controller.post("paste", notices)
+
+        self._cells.controller.document.edit(change, "Paste", size * SLOW, then)
+
+    def _put(self, read: Callable[[], list[pd.Series]], size: int, label: str = "Paste") -> None:
+        selection, controller = self._view.selection(), self._cells.controller
+        table, placed = selection.table, []
+
+        def change(project: Project, progress: Progress) -> Project:
+            block = read()
+            for area in selection.areas if len(block[0]) else ():
+                area = _covered(area, len(block[0]), len(block), len(table.columns))
+                rows: Rows = selection.order.between(area.lines.start, area.lines.stop)
+                if not area.columns:
+                    raise UserError("Predicted follows the tree, and cannot be pasted into.")
+                repeats = np.arange(len(rows)) % len(block[0])
+                cells = [c if len(c) in (1, len(rows)) else c.iloc[repeats] for c in block]
+                by_column = {at: cells[i % len(cells)] for i, at in enumerate(area.columns)}
+                project = edits.set_cells(project, rows, by_column, progress)
+                placed.append(area)
+            return project
+
+        def then() -> None:
+            if self._cells.table.row_count > table.row_count and controller.shown_rows:
+                controller.show_rows(None)  # The new rows are in no node yet.
+            elif len(placed) == 1:
+                lines, columns = placed[0]
+                self._view.go(lines[0], columns[0])
+                self._view.select((lines[-1], columns[-1]), (lines[0], columns[0]))
+            covered = {at for area in placed for at in area.columns}
+            if kept := [
+                c.name for at, c in enumerate(table.columns) if c.formula and at in covered
+            ]:
+                controller.status(f"“{kept[0]}” follows its formula, and was left as it was.")
+
+        # The table may have to grow, which copies it.
+        cost = max(size, selection.cells) * SLOW + table.row_count * len(table.columns)
+        controller.document.edit(change, label, cost, then)
+
+    def _say(self, verb: str, rows: int, columns: int) -> None:
+        self._cells.controller.status(f"{verb} {plural(rows, 'row')} × {plural(columns, 'column')}")
+
+
+def _covered(area: Area, height: int, width: int, table_width: int) -> Area:
+    """A block repeats to fill a selection that it fits a whole number of times."""
+    lines, columns = area
+    if width == 1 == height:
+        return Area(lines, range(columns.start, min(columns.stop, table_width)))
+    if len(lines) % height:
+        lines = range(lines.start, lines.start + height)
+    if len(columns) % width:
+        columns = range(columns.start, columns.start + width)
+    return Area(lines, columns)

@@ -1,0 +1,98 @@
+"""What the grid shows of the active tree: predictions, class colours and the columns' roles."""
+
+from weakref import WeakSet
+
+import numpy as np
+
+from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.model import format_quantity
+from dtgui.data.order import Mask, Rows
+from dtgui.data.table import Table
+from dtgui.ui.controller import Controller
+
+FAR_OFF = 2  # times the RMSE
+
+
+class Predictions:
+    """`analysis` is None while the tree on show was grown from rows that have since moved."""
+
+    def __init__(self, controller: Controller) -> None:
+        self._controller = controller
+        self._aligned: WeakSet[Table] = WeakSet()
+        self._table = Table(())
+        self.analysis: Analysis | None = None
+        self.target: str | None = None
+        self.inputs: frozenset[str] | None = None
+        self.colours: dict[str, str] = {}
+
+    def follow(self, table: Table, rows_moved: bool) -> None:
+        # A table that shares nothing with the last may be another reading of the file.
+        if rows_moved or set(table.columns).isdisjoint(self._table.columns):
+            self._aligned.clear()
+        self._aligned.add(table)
+        self._table = table
+        self.refresh()
+
+    def refresh(self) -> None:
+        controller = self._controller
+        analysis = controller.analysis
+        self.analysis = analysis if analysis and analysis.table in self._aligned else None
+        self.target = controller.recipe.target or (analysis.model.target if analysis else None)
+        self.inputs = frozenset(analysis.settled.use or ()) if analysis else None
+        self.colours = {}
+        if analysis and analysis.model.target == self.target:
+            classes = analysis.model.classes
+            self.colours = dict(zip(classes, controller.class_colours(), strict=True))
+
+    def role(self, name: str) -> str:
+        if name == self.target:
+            return "target"
+        if name == self._controller.recipe.weights:
+            return "weights"
+        return "" if self.inputs is None else "input" if name in self.inputs else "unused"
+
+    @property
+    def numeric(self) -> bool:
+        return self.analysis is not None and not self.analysis.model.classes
+
+    def text(self, row: int) -> str:
+        if self.analysis is None or row >= self._table.row_count:
+            return ""
+        value, classes = self.analysis.predicted[row], self.analysis.model.classes
+        return classes[value] if classes else format_quantity(value)
+
+    def wrong(self, row: int) -> bool:
+        analysis = self.analysis
+        if analysis is None or row >= self._table.row_count or self._retyped(analysis, row):
+            return False
+        return bool(_wrong(analysis, row))
+
+    def wrong_rows(self) -> Rows | None:
+        return np.flatnonzero(_wrong(self.analysis, slice(None))) if self.analysis else None
+
+    def explanation(self, row: int) -> str:
+        if self.analysis is None or not self.text(row):
+            return ""
+        model = self.analysis.model
+        rule = " and ".join(model.rule_words(int(self.analysis.leaf_of_row[row])))
+        lines = [f"Predicted {self.text(row)}" + (f", because {rule}." if rule else ".")]
+        if self.wrong(row):
+            verdict = "Wrong" if model.classes else f"Off by over {FAR_OFF} times the RMSE"
+            actual = self.analysis.table[model.target].text(row)
+            lines.append(f"{verdict}: {model.target} is {actual}.")
+        return "\n".join(lines)
+
+    def _retyped(self, analysis: Analysis, row: int) -> bool:
+        """Whether the row's target is no longer what the tree was judged against."""
+        name = analysis.model.target
+        if name not in self._table:
+            return True
+        now, then = self._table[name], analysis.table[name]
+        return now is not then and now.text(row) != then.text(row)
+
+
+def _wrong(analysis: Analysis, rows: int | slice) -> Mask:
+    actual, predicted = analysis.actual[rows], analysis.predicted[rows]
+    if analysis.model.classes:
+        return (actual >= 0) & (actual != predicted)
+    return abs(actual - predicted) > FAR_OFF * (analysis.training.rmse or np.inf)

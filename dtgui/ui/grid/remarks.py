@@ -1,0 +1,68 @@
+"""What the grid says in the notice bar and the status bar."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QObject, QTimer
+
+from dtgui.data.column import Column
+from dtgui.data.kinds import stray_notice
+from dtgui.document.edits import is_unnamed
+from dtgui.document.history import stray_codes
+from dtgui.ui.controller import Message
+from dtgui.ui.grid.queue import LIGHT_CELLS
+from dtgui.ui.grid.view import GridView
+from dtgui.ui.worker import Latest
+
+MOST_STRAY_NOTICES = 3
+
+
+class Remarks(QObject):
+    def __init__(self, view: GridView, use_first_row: Callable[[], object]) -> None:
+        super().__init__(view)
+        self._view, self._cells, self._controller = view, view.cells, view.cells.controller
+        self._use_first_row = use_first_row
+        self._adder = Latest(self)
+        self._summed = False
+        self._strayed: list[Column] = []
+        self._soon = QTimer(self, singleShot=True)
+        self._soon.timeout.connect(self._sum_up)
+        view.selectionModel().selectionChanged.connect(lambda: self._soon.start())
+        self._controller.loaded.connect(self._strayed.clear)
+        self._controller.project_changed.connect(self._follow_table)
+
+    def _sum_up(self) -> None:
+        selection, status = self._view.selection(), self._controller.status
+        self._adder.cancel()
+        if selection.cells > LIGHT_CELLS // 10 or len(selection.columns) > 100:
+            self._adder.submit(selection.summary, status)
+        elif selection.cells > 1:
+            status(selection.summary(lambda share: None))
+        elif self._summed:
+            status("")
+        self._summed = selection.cells > 1
+
+    def _follow_table(self) -> None:
+        columns = self._cells.table.columns
+        if self._summed:
+            self._soon.start()
+        strayed = [column for column in columns if column.strays is not None][:MOST_STRAY_NOTICES]
+        if strayed != self._strayed:
+            self._strayed[:] = strayed
+            self._controller.post("strays", list(filter(None, map(self._about_strays, strayed))))
+        names = self._cells.table.row_count > 1 < len(columns) and all(
+            is_unnamed(column) and not column.is_numeric and column.text(0) for column in columns
+        )
+        offer = Message("The columns have no names.", "Use the first row", self._use_first_row)
+        self._controller.post("names", [offer] if names else [])
+
+    def _about_strays(self, column: Column) -> Message | None:
+        notice = stray_notice(column)
+        return notice and Message(notice.text, "Show", partial(self._show_strays, column.name))
+
+    def _show_strays(self, name: str) -> None:
+        rows = np.flatnonzero(stray_codes(self._cells.table[name]) >= 0)
+        self._controller.show_rows(rows, f"Stray words in {name}")
+        self._view.go(0, self._cells.table.positions[name])
+        self._view.setFocus()

@@ -1,0 +1,323 @@
+"""How the grid answers keys and the mouse."""
+
+from PySide6.QtCore import (
+    QEvent,
+    QItemSelection,
+    QItemSelectionModel,
+    QObject,
+    QPoint,
+    Qt,
+    QTimer,
+    Signal,
+)
+from PySide6.QtGui import QInputEvent, QKeyEvent, QMouseEvent
+from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QApplication, QWidget
+
+from dtgui.data.moves import RowMove
+from dtgui.ui.grid.areas import Area
+from dtgui.ui.grid.editor import ENTER_KEYS, CellDelegate, CellEditor, is_typing
+from dtgui.ui.grid.model import GridModel
+from dtgui.ui.grid.movement import Cell, destination, step_within
+from dtgui.ui.grid.painting import ROW_HEIGHT
+from dtgui.ui.grid.sheet import Sheet
+
+Key = Qt.Key
+Select = QItemSelectionModel.SelectionFlag
+SHIFT, CONTROL = Qt.KeyboardModifier.ShiftModifier, Qt.KeyboardModifier.ControlModifier
+_HELD_EVENTS = (
+    QEvent.Type.KeyPress,
+    QEvent.Type.MouseButtonPress,
+    QEvent.Type.MouseButtonRelease,
+    QEvent.Type.MouseButtonDblClick,
+)
+
+
+class GridView(Sheet):
+    """As in Excel, the cursor stays put while Shift or a drag moves the selection's far corner."""
+
+    visited = Signal()  # the user moved the cursor
+    formula_wanted = Signal(str)  # with the text that was typed, if any
+    filled = Signal(str)  # Ctrl+Enter: this text goes in every selected cell
+    plus_or_minus = Signal(bool)  # Ctrl with plus (True) or minus, on whole rows or columns
+
+    def __init__(self, cells: GridModel) -> None:
+        super().__init__(cells)
+        self.setObjectName("grid")
+        self.setAccessibleName("Table")
+        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        self.setAutoScroll(False)
+        self.editor: CellEditor | None = None
+        self._corner: Cell = (0, 0)
+        self._tabbed_from: int | None = None  # the column to which Enter returns
+        self._wrapped = False  # Tab has already gone on to the next line
+        self._place: tuple[int, str, int, str | None] = (0, "", 0, None)
+        self._before: tuple[Cell, tuple[Area, ...]] = ((0, 0), ())
+        self._pointer = QPoint()
+        self._dragging = QTimer(self, interval=50)
+        self._dragging.timeout.connect(self._drag)
+        self._delegate = CellDelegate(cells, self)
+        self._delegate.opened.connect(self._opened)
+        self._delegate.left.connect(self._leave_editor)
+        self.setItemDelegate(self._delegate)
+        self.hold_input(self)
+        self.hold_input(self.viewport())
+        cells.reshaping.connect(self._remember_place)
+        cells.reshaped.connect(self._restore_place)
+        cells.queue.settling.connect(self.commit)
+
+    # The cursor and the selection
+
+    @property
+    def cell(self) -> Cell:
+        current = self.currentIndex()
+        return max(0, current.row()), max(0, current.column())
+
+    def go(self, line: int, column: int, add: bool = False, scroll: bool = True) -> None:
+        """Put the cursor on the nearest cell. The line after the last is a spare, for a new row."""
+        self.commit()
+        if line >= len(self.cells.order):
+            self.cells.show_spare(True)
+        self._corner = self._clamped(line, column)
+        index = self.cells.index(*self._corner)
+        self.selectionModel().setCurrentIndex(
+            index, Select.Select if add else Select.ClearAndSelect
+        )
+        self.cells.show_spare(self._corner[0] == len(self.cells.order))
+        self._tabbed_from, self._wrapped = None, False
+        if scroll:
+            self.scrollTo(index)
+
+    def extend(self, line: int, column: int, scroll: bool = True) -> None:
+        self._corner = self._clamped(min(line, len(self.cells.order) - 1), column)
+        self.select(self.cell, self._corner)
+        if scroll:
+            self.scrollTo(self.cells.index(*self._corner))
+
+    def select(self, first: Cell, last: Cell) -> None:
+        """Replace the newest area of the selection, leaving the cursor where it is."""
+        (top, bottom), (left, right) = map(sorted, zip(first, last, strict=True))
+        corners = (self.cells.index(*self._clamped(*at)) for at in ((top, left), (bottom, right)))
+        self._corner = self._clamped(*last)
+        self.selectionModel().select(QItemSelection(*corners), Select.SelectCurrent)
+
+    def select_lines(self, first: int, last: int) -> None:
+        self.select((first, 0), (last, self.cells.width - 1))
+
+    def select_columns(self, first: int, last: int) -> None:
+        self.select((0, first), (len(self.cells.order) - 1, last))
+
+    def selectAll(self) -> None:
+        self.clearSelection()
+        self.select_columns(0, self.cells.width - 1)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Qt's would read every row."""
+
+    def _clamped(self, line: int, column: int) -> Cell:
+        return max(0, min(line, self.cells.rowCount() - 1)), max(0, min(column, self.cells.width))
+
+    def _remember_place(self) -> None:
+        line, column = self.cell
+        typed = self.editor.text() if self.editor else None
+        self.cancel()
+        row, top = self.cells.order.row(line), self.verticalScrollBar().value()
+        self._place = row, self.cells.name(column), top, typed
+        self._before = (line, column), self.areas()
+
+    def _restore_place(self, move: RowMove | None) -> None:
+        """The cursor stays with its row and its column, or as near as it can."""
+        (row, name, top, typed), ((line, column), areas) = self._place, self._before
+        cells, tabs = self.cells, (self._tabbed_from, self._wrapped)
+        column = cells.table.positions.get(name, min(column, cells.width))
+        now = None
+        if move is not None and row >= move.count_before:
+            now = cells.order.line(row) if len(move.added) else len(cells.order)
+        elif move is not None:
+            now = cells.order.line(move.new_row(row))
+        self.updateGeometries()
+        if move is None:
+            line = top = 0
+        target = min(line, len(cells.order) - 1) if now is None else now
+        self.go(target, column, scroll=False)
+        self.verticalScrollBar().setValue(top + target - line)
+        self._tabbed_from, self._wrapped = tabs
+        if not move and (target, column) == self._before[0] and len(areas) == 1:
+            lines, columns = areas[0]
+            self.select((lines[0], columns[0]), (lines[-1], columns[-1]))
+        if typed is not None and now is not None and name in cells.table:
+            self._open_editor(typed)
+
+    # The editor
+
+    def commit(self) -> None:
+        if editor := self.editor:
+            index, text = self.currentIndex(), editor.value()
+            self.cancel()
+            self.cells.setData(index, text)
+
+    def cancel(self) -> None:
+        if self.editor:
+            self.closeEditor(self.editor, QAbstractItemDelegate.EndEditHint.NoHint)
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        self.editor = None
+        super().closeEditor(editor, hint)
+        QTimer.singleShot(0, self, lambda: self.cells.hold_rows(self.editor is not None))
+
+    def _opened(self, editor: CellEditor) -> None:
+        self.editor, self._wrapped = editor, False
+        self.cells.hold_rows(True)
+
+    def _open_editor(self, text: str | None) -> CellEditor | None:
+        self.scrollTo(self.currentIndex())
+        self.edit(self.currentIndex())
+        if self.editor:
+            if text is not None:
+                self.editor.setText(text)
+            self.editor.end(False)
+        return self.editor
+
+    def _begin_typing(self, event: QKeyEvent | None, text: str | None = None) -> None:
+        column = self.cells.column(self.cell[1])
+        typed = event.text() if event else ""
+        if column is None:
+            self.cells.controller.status("Predicted follows the tree, and cannot be typed in.")
+        elif column.formula or (typed == "=" and self.cells.is_empty(column)):
+            self.formula_wanted.emit(typed if typed == "=" else "")
+        elif (editor := self._open_editor("" if event else text)) and event:
+            editor.arrows_leave = True
+            editor.keyPressEvent(event)
+
+    def _leave_editor(self, event: QKeyEvent) -> None:
+        if self.editor and event.key() in ENTER_KEYS and event.modifiers() & CONTROL:
+            text = self.editor.value()
+            self.cancel()
+            self.filled.emit(text)
+        else:
+            self.commit()
+            QApplication.sendEvent(self, event)
+
+    # Keys
+
+    def hold_input(self, widget: QWidget) -> None:
+        """While heavy work runs, keys and clicks wait, and then act on the table that it left."""
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if (
+            self.cells.queue.busy
+            and event.type() in _HELD_EVENTS
+            and isinstance(event, QInputEvent)
+        ):
+            copy = event.clone()
+            keyed = watched is self and isinstance(event, QKeyEvent)
+            self.cells.queue.in_turn(
+                lambda: QApplication.sendEvent(self.editor or self if keyed else watched, copy)
+            )
+            return True
+        return super().eventFilter(watched, event)
+
+    def event(self, event: QEvent) -> bool:
+        offered = event.type() == QEvent.Type.ShortcutOverride
+        if offered and isinstance(event, QKeyEvent) and self._inserts_or_deletes(event):
+            event.accept()
+            return True
+        return super().event(event)
+
+    def _inserts_or_deletes(self, event: QKeyEvent) -> bool:
+        """With less than whole rows or columns selected, these keys zoom the tree."""
+        signed = event.key() in (Key.Key_Plus, Key.Key_Equal, Key.Key_Minus)
+        if not (signed and event.modifiers() & CONTROL and self.selection().cells > 1):
+            return False
+        return self.whole_lines_selected() or self.whole_columns_selected()
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        return False  # Tab belongs to the cells.
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, shift, control = event.key(), event.modifiers() & SHIFT, event.modifiers() & CONTROL
+        if self.editor or not self.cells.width:
+            # Keys that reach the grid itself, from a program say, are meant for its editor.
+            if self.editor and not self._delegate.eventFilter(self.editor, event):
+                self.editor.keyPressEvent(event)
+            return
+        start = self._corner if shift else self.cell
+        page = self.viewport().height() // ROW_HEIGHT
+        if cell := destination(self.cells, start, Key(key), bool(control), page):
+            (self.extend if shift else self.go)(*cell)
+        elif key in (Key.Key_Tab, Key.Key_Backtab) and control:
+            QWidget.focusNextPrevChild(self.parentWidget(), not shift)
+        elif key in (*ENTER_KEYS, Key.Key_Tab, Key.Key_Backtab):
+            self._step(key not in ENTER_KEYS, -1 if shift or key == Key.Key_Backtab else 1)
+        elif key == Key.Key_Space and (shift or control):
+            select = self.select_columns if control else self.select_lines
+            select(self.cell[bool(control)], self._corner[bool(control)])
+        elif key in (Key.Key_F2, Key.Key_Backspace):
+            self._begin_typing(None, None if key == Key.Key_F2 else "")
+        elif self._inserts_or_deletes(event):
+            self.plus_or_minus.emit(key != Key.Key_Minus)
+        elif is_typing(event):
+            self._begin_typing(event)
+        else:
+            event.ignore()
+            return
+        self.visited.emit()
+
+    def _step(self, across: bool, step: int) -> None:
+        (line, column), areas, cells = self.cell, self.areas(), self.cells
+        home = column if self._tabbed_from is None else self._tabbed_from
+        if len(areas) == 1 and len(areas[0].lines) * len(areas[0].columns) > 1:
+            index = cells.index(*step_within(areas[0], self.cell, across, step))
+            self.selectionModel().setCurrentIndex(index, Select.NoUpdate)
+            self.scrollTo(index)
+        elif not across:
+            if column == cells.width - 1 and self._tabbed_from is not None:
+                cells.trim_new_sheet()
+            self.go(line + (0 if self._wrapped and step > 0 else step), home)
+        elif step < 0:
+            self.go(*((line, column - 1) if column or not line else (line - 1, cells.width - 1)))
+        else:
+            if column == cells.width - 1:
+                cells.widen_new_sheet()
+            wraps = column >= cells.width - 1
+            self.go(*((line + 1, 0) if wraps else (line, column + 1)))
+            self._tabbed_from, self._wrapped = 0 if wraps else home, wraps
+
+    # The mouse
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pointer = event.position().toPoint()
+        line, column = self.cell_under(self._pointer)
+        inside = any(line in area.lines and column in area.columns for area in self.areas())
+        if event.button() != Qt.MouseButton.LeftButton:
+            if not inside:
+                self.go(min(line, len(self.cells.order) - 1), column, scroll=False)
+            return
+        if event.modifiers() & SHIFT:
+            self.extend(line, column)
+        else:
+            self.go(line, column, add=bool(event.modifiers() & CONTROL))
+        self.setFocus()
+        self.visited.emit()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        moved = (point - self._pointer).manhattanLength() > 3 or self._dragging.isActive()
+        if event.buttons() & Qt.MouseButton.LeftButton and moved and not self.editor:
+            self._pointer = point
+            self._dragging.start()
+            self._drag()
+
+    def _drag(self) -> None:
+        line, column = self.cell_under(self._pointer)
+        if self.held_left() is not None and column == self.cells.width != self.cell[1]:
+            column = self._corner[1] + 1  # Over Predicted, go on to the columns beneath it.
+        self.extend(line, column)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self._dragging.stop()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._begin_typing(None)
