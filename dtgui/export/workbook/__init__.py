@@ -1,1 +1,56 @@
-"""An Excel workbook that shows its working."""
+"""An Excel workbook that shows a tree's working in live formulas, each with its value cached."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from xlsxwriter import Workbook
+from xlsxwriter.exceptions import FileCreateError
+
+from dtgui.analysis.analyse import Analysis
+from dtgui.atomic import replacing
+from dtgui.export.workbook.data_sheet import cell_in, fields_of, write_data
+from dtgui.export.workbook.extract import Extract
+from dtgui.export.workbook.metrics_sheet import write_metrics
+from dtgui.export.workbook.routing import LIST_SHEET, routing_of
+from dtgui.export.workbook.sheet import Sheet
+from dtgui.export.workbook.tree_sheet import write_tree
+from dtgui.export.workbook.working_sheet import write_working
+from dtgui.feedback import Progress, no_progress, part_of
+
+
+def write_workbook(
+    analysis: Analysis,
+    path: Path,
+    picture: bytes,
+    progress: Progress = no_progress,
+    sample: bool = False,
+) -> None:
+    """`picture` is a PNG. With `sample`, a table that is too large is sampled, not refused."""
+    routing = routing_of(analysis.model, cell_in(analysis), part_of(progress, 0, 0.02))
+    fields = fields_of(analysis, routing)
+    extract = Extract.of(analysis, len(fields), sample)
+    with replacing(Path(path)) as temporary, TemporaryDirectory() as scratch:
+        book = Workbook(temporary, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+        book.set_properties({"title": f"A tree that predicts {analysis.model.target}"[:200]})
+        sheets = [Sheet(book, name) for name in ("Data", "Tree", "Working", "Metrics")]
+        data, tree, working, metrics = sheets
+        try:
+            write_tree(tree, extract, picture, part_of(progress, 0.02, 0.04))
+            write_working(working, extract, part_of(progress, 0.04, 0.09))
+            write_metrics(metrics, extract, part_of(progress, 0.09, 0.1))
+            if routing.lists:
+                sheets.append(Sheet(book, LIST_SHEET))
+                for labels in routing.lists:
+                    sheets[-1].add(*((label, "text") for label in labels))
+            for sheet in sheets:
+                sheet.flush()
+                progress(0.1)
+            write_data(data, extract, fields, part_of(progress, 0.1, 0.9))
+            tree.page.activate()
+            book.close()
+            progress(1)
+        except FileCreateError as error:
+            raise error.args[0] from None  # The OSError that it wraps names the cause.
+        finally:
+            for sheet in sheets:
+                sheet.page.row_data_fh.close()

@@ -1,0 +1,224 @@
+"""One HTML file that tells all about a tree, with no scripts and nothing fetched."""
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from html import escape
+from importlib.resources import files
+
+import numpy as np
+
+from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.leaves import rule_fields
+from dtgui.analysis.metrics import FIGURES, ClassScores, Scores
+from dtgui.analysis.model import format_quantity
+from dtgui.analysis.predict import leaf_numbers, predicted_column
+from dtgui.analysis.recipe import CRITERIA
+from dtgui.analysis.report import MOST_CLASSES_IN_A_MATRIX, sentences
+from dtgui.data.cells import spelled
+from dtgui.export.report_charts import charts
+from dtgui.feedback import plural
+
+MOST_RULES = 1_000
+MOST_CELLS = 200_000  # of the table's own, which is about as many as a browser shows at ease
+SHARES = {
+    "accuracy",
+    "baseline",
+    "balanced_accuracy",
+    "precision",
+    "recall",
+    "specificity",
+    "npv",
+    "f1",
+}
+POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
+
+
+def report_html(analysis: Analysis, svg: str, include_rows: bool = False) -> str:
+    """`svg` is the tree's picture. The table's rows are left out unless they are asked for."""
+    model, table = analysis.model, analysis.table
+    title = escape(f"A tree that predicts {model.target}")
+    size = plural(len(model.tree.leaves), "leaf", "leaves")
+    notices = "".join(f"<li>{escape(text)}</li>" for text in sentences(analysis))
+    style = (files("dtgui.resources") / "report.css").read_text(encoding="utf-8")
+    parts = [
+        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8"/>',
+        f'<meta http-equiv="Content-Security-Policy" content="{POLICY}"/>',
+        '<meta name="viewport" content="width=device-width, initial-scale=1"/>',
+        f"<title>{title}</title><style>{style}</style></head><body><h1>{title}</h1>",
+        _note(f"{size}, grown from {plural(len(analysis.learned), 'row')} of “{table.name}”."),
+        f'<div class="cards">{"".join(_cards(analysis))}</div>',
+        f'<ul class="notices">{notices}</ul>' if notices else "",
+        f'<div class="picture">{svg[svg.index("<svg") :]}</div>',
+        "<h2>Rules</h2>",
+        *_rules(analysis),
+        "<h2>Metrics</h2>",
+        *_metrics(analysis),
+        f'<h2>Charts</h2><div class="charts">{drawn}</div>' if (drawn := charts(analysis)) else "",
+        "<h2>Settings</h2>",
+        _table([], _settings(analysis), words=(0, 1)),
+        *(_rows(analysis) if include_rows else ()),
+        '<footer class="muted">Made with dtgui.</footer></body></html>\n',
+    ]
+    return "\n".join(filter(None, parts))
+
+
+def _note(text: str) -> str:
+    return f'<p class="muted">{escape(text)}</p>'
+
+
+def _table(
+    titles: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    words: Collection[int] = (0,),
+    diagonal: bool = False,
+) -> str:
+    """`words` are the columns that hold no figures."""
+    meanings = dict(FIGURES.values())
+
+    def cell(tag: str, text: str, row: int, column: int) -> str:
+        look = "words" if column in words else "good" if diagonal and column == row + 1 else ""
+        hint = f' title="{escape(meanings[text])}"' if tag == "th" and text in meanings else ""
+        return f"<{tag}{look and f' class={look!r}'}{hint}>{escape(text)}</{tag}>"
+
+    def line(tag: str, texts: Sequence[str], row: int) -> str:
+        return f"<tr>{''.join(cell(tag, text, row, at) for at, text in enumerate(texts))}</tr>\n"
+
+    body = "".join(line("td", texts, row) for row, texts in enumerate(rows))
+    head = f"<thead>{line('th', titles, -2)}</thead>" if titles else ""
+    return f'<div class="wide"><table>{head}<tbody>{body}</tbody></table></div>'
+
+
+def _figure(scores: Scores, name: str, value: float | None) -> str:
+    if value is None:
+        return "undefined"
+    if isinstance(scores, ClassScores):
+        return f"{value:.1%}" if name in SHARES else f"{value:.3f}"
+    return format_quantity(value)
+
+
+def _cards(analysis: Analysis) -> Iterator[str]:
+    training, unseen = analysis.training, analysis.validation
+    headline = unseen or training
+    if isinstance(headline, ClassScores):
+        name, measure, guess = (
+            "accuracy",
+            "right",
+            f"“{analysis.model.classes[headline.commonest]}”",
+        )
+    else:
+        name, measure, guess = "rmse", "RMSE", "the mean"
+    for scores, figure, words in (
+        (unseen, name, f"{measure} on unseen rows ({analysis.validation_words})"),
+        (training, name, f"{measure} on the rows learned from"),
+        (headline, "baseline", f"{measure} by always guessing {guess}"),
+    ):
+        if scores is not None:
+            value = _figure(scores, figure, getattr(scores, figure))
+            yield f"<div><b>{value}</b><span>{escape(words)}</span></div>"
+
+
+def _rules(analysis: Analysis) -> Iterator[str]:
+    tree, fields = analysis.tree, rule_fields(analysis.model)
+    leaves, numbers = tree.leaves, leaf_numbers(tree)
+    if len(leaves) > MOST_RULES:
+        yield _note(
+            f"These are the {MOST_RULES:,} largest of {len(leaves):,} leaves. The export of rules in plain words has them all."
+        )
+        leaves = leaves[np.argsort(-tree.rows[leaves], kind="stable")[:MOST_RULES]]
+    ordered = leaves[np.argsort(numbers[leaves])].tolist()
+    rows = ([str(numbers[leaf]), *(field.text(leaf) for field in fields)] for leaf in ordered)
+    words = [at for at, field in enumerate(fields, 1) if field.is_words]
+    yield _table(["Leaf", *(field.title for field in fields)], rows, words)
+
+
+def _metrics(analysis: Analysis) -> Iterator[str]:
+    both = {"On unseen rows": analysis.validation, "On the rows learned from": analysis.training}
+    scored = {title: scores for title, scores in both.items() if scores is not None}
+    classes = analysis.model.classes
+    names = ("accuracy", "balanced_accuracy", "mcc") if classes else ("rmse", "mae", "r2", "rss")
+    rows = [["Rows", *(f"{scores.count:,}" for scores in scored.values()), ""]]
+    for name in (*names, "baseline"):
+        figures = (_figure(scores, name, getattr(scores, name)) for scores in scored.values())
+        rows.append(
+            [
+                FIGURES[name][0],
+                *figures,
+                FIGURES[name][1].partition(";")[0]
+                if len(classes) < 3 or name != "mcc"
+                else "the correlation of actual with predicted",
+            ]
+        )
+    yield _table(["", *scored, "Formula"], rows, (0, len(scored) + 1))
+    for title, scores in scored.items():
+        if isinstance(scores, ClassScores):
+            yield f"<h3>{title}</h3>"
+            yield from _by_class(scores, classes)
+
+
+def _by_class(scores: ClassScores, classes: Sequence[str]) -> Iterator[str]:
+    if len(classes) <= MOST_CLASSES_IN_A_MATRIX:
+        rows = (
+            [f"Actual {label}", *(f"{count:,}" for count in counts)]
+            for label, counts in zip(classes, scores.confusion.tolist(), strict=True)
+        )
+        yield (
+            _table(["", *(f"Predicted {label}" for label in classes)], rows, diagonal=True)
+            + "<br/>"
+        )
+    names = ("precision", "recall", "specificity", "npv", "f1", "auc")
+    lines = []
+    for code, label in enumerate(classes):
+        figures = scores.of_class(code)._asdict() | {"auc": scores.auc(code)}
+        lines.append([label, *(_figure(scores, name, figures[name]) for name in names)])
+    yield _table(["Class", *(FIGURES[name][0] for name in names)], lines)
+
+
+def _settings(analysis: Analysis) -> list[tuple[str, str]]:
+    recipe, model = analysis.settled, analysis.model
+    criterion, chosen = (
+        CRITERIA[model.criterion],
+        {"auto": "chosen by validation", "full": "the full tree"},
+    )
+    size = chosen.get(str(recipe.size), f"at most {recipe.size} leaves")
+    weights = [f"rows by {recipe.weights}"] * bool(recipe.weights) + [
+        "classes balanced"
+    ] * recipe.balance
+    weights += [f"{label} × {weight:g}" for label, weight in recipe.class_weight]
+    pins = (f"{pin.place}: {pin.column or 'a leaf'}" for pin in recipe.pins)
+    formulas = (
+        f"{column.name} {column.formula}" for column in analysis.table.columns if column.formula
+    )
+    settings = {
+        "Target": model.target,
+        "Predictors": ", ".join(input.name for input in model.inputs),
+        "Formulas": "\n".join(formulas),
+        "Only the rows where": recipe.only or "",
+        "Criterion": f"{criterion.title}. {criterion.sentence}",
+        "Bonferroni’s adjustment": ("on" if recipe.bonferroni else "off")
+        * (model.criterion == "chi-square"),
+        "Splits": ("two-way" if recipe.splits == "binary" else "multiway")
+        + ", each column once on a path" * recipe.once,
+        "Depth limit": "none" if recipe.max_depth is None else str(recipe.max_depth),
+        "Least rows": f"{recipe.min_leaf} in a leaf, {recipe.min_split} to split",
+        "Size": chosen["full"]
+        if recipe.size == "auto" and not analysis.sized_by_validation
+        else size,
+        "Pruned by": recipe.prune_by,
+        "Weights": ", ".join(weights),
+        "Pins": "\n".join(pins),
+        "Validation": f"{analysis.validation_words}, seed {recipe.seed}"
+        if analysis.validation
+        else "none",
+    }
+    return [(name, value) for name, value in settings.items() if value]
+
+
+def _rows(analysis: Analysis) -> Iterator[str]:
+    table = analysis.table
+    columns = [*table.columns, predicted_column(analysis)]
+    shown = np.arange(min(table.row_count, MOST_CELLS // len(columns)))
+    yield "<h2>Rows</h2>"
+    if len(shown) < table.row_count:
+        yield _note(f"These are the first {len(shown):,} of {table.row_count:,} rows.")
+    texts = (spelled(column.take(shown)).to_pylist() for column in columns)
+    words = {at for at, column in enumerate(columns) if not column.is_numeric}
+    yield _table([column.name for column in columns], zip(*texts, strict=True), words)

@@ -1,0 +1,159 @@
+"""The report's charts, as inline SVG. They show sums and curves, never single rows."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.metrics import ClassScores, Curve, NumberScores
+
+ACCENT, MUTED, GRID = "#5a48d8", "#626b7f", "#e8ebf1"
+WIDTH, HEIGHT = 320, 230
+LEFT, RIGHT, TOP, BOTTOM = 48, WIDTH - 16, 26, HEIGHT - 38
+MOST_POINTS, MOST_BARS, LONGEST_NAME = 400, 9, 20
+
+Spell = Callable[[float], str]
+
+
+def charts(analysis: Analysis) -> str:
+    scores = analysis.validation or analysis.training
+    rows = "unseen rows" if analysis.validation else "the rows learned from"
+    figures = [_importance(analysis.importance), _sizes(analysis)]
+    if isinstance(scores, ClassScores):
+        figures += _rankings(analysis, scores, rows)
+    else:
+        figures.append(_residuals(scores, rows))
+    return "".join(figures)
+
+
+def _importance(shares: Sequence[tuple[str, float]]) -> str:
+    marks = []
+    for place, (name, share) in enumerate(shares[:MOST_BARS]):
+        y, length = 8 + 24 * place, 140 * share / shares[0][1]
+        half = LONGEST_NAME // 2
+        short = name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
+        bar = f'<rect x="130" y="{y}" width="{length:.1f}" height="14" rx="3" fill="{ACCENT}"/>'
+        marks += [f"<g><title>{escape(name)}</title>{_text(124, y + 11, short, 'end')}{bar}</g>"]
+        marks += [_text(135 + length, y + 11, f"{share:.1%}", "start")]
+    more = f" (the top {MOST_BARS})" if len(shares) > MOST_BARS else ""
+    return _figure(f"Importance of each column{more}", marks) if marks else ""
+
+
+def _sizes(analysis: Analysis) -> str:
+    sizes, leaves = analysis.sizes, len(analysis.tree.leaves)
+    if len(sizes.leaves) < 2:
+        return ""
+    x = np.log10(sizes.leaves)
+    curves = {} if sizes.validated_error is None else {"unseen rows": (x, sizes.validated_error)}
+    curves["rows learned from"] = x, sizes.training_error
+    regression = analysis.tree.is_regression
+    rounds = [
+        step * 10**power for power in range(7) for step in ((1, 2, 5) if x.max() < 2.5 else (1,))
+    ]
+    ticks = {math.log10(count): f"{count:,}" for count in rounds if count <= sizes.leaves.max()}
+    top = max(float(y.max()) for _, y in curves.values())
+    axes = _Axes(ticks, _ticks(0, top, _short if regression else _percent), "Leaves", x.max())
+    here = axes.line((np.full(2, math.log10(leaves)), np.array([0, axes.top])), MUTED, dashed=True)
+    title = f"{'RMSE' if regression else 'Rows wrong'} by size; this tree is dashed"
+    return _figure(title, [*axes.marks, here, *axes.lines(curves)])
+
+
+def _rankings(analysis: Analysis, scores: ClassScores, rows: str) -> list[str]:
+    label = analysis.settled.positive or analysis.model.classes[0]
+    code, ticks = analysis.model.classes.index(label), _ticks(0, 1, _percent)
+    figures = []
+    for title, curve, across, up in (
+        ("ROC", scores.roc(code), "False positive rate", "true positive rate"),
+        ("Gains", scores.gains(code), "Rows taken, likeliest first", "share of the class found"),
+    ):
+        if curve is not None:
+            axes, corners = _Axes(ticks, ticks, across), np.array([0.0, 1.0])
+            marks = [*axes.marks, axes.line((corners, corners), MUTED, dashed=True)]
+            figures.append(
+                _figure(f"{title} for “{label}”, on {rows}", marks + axes.lines({up: curve}))
+            )
+    return figures
+
+
+def _residuals(scores: NumberScores, rows: str) -> str:
+    reach = float(np.abs(scores.residuals).max())
+    if not reach:
+        return ""
+    across = _ticks(-reach, reach, _short)
+    counts, edges = np.histogram(scores.residuals, 41, (min(across), max(across)))
+    axes = _Axes(across, _ticks(0, max(5, counts.max()), _short), "Actual less predicted")
+    outline = np.repeat(edges, 2), np.concatenate([[0], np.repeat(counts, 2), [0]])
+    return _figure(f"Errors on {rows}", axes.marks + axes.lines({"rows": outline}))
+
+
+class _Axes:
+    def __init__(
+        self, across: Mapping[float, str], up: Mapping[float, str], title: str, end: float = 0
+    ) -> None:
+        self._start, self._end, self.top = min(across), max(*across, end), max(up)
+        self.marks = [_text((LEFT + RIGHT) / 2, HEIGHT - 6, title, "middle")]
+        for value, text in up.items():
+            y = self._y(value)
+            self.marks.append(f'<path d="M{LEFT} {y:.1f}H{RIGHT}" stroke="{GRID}"/>')
+            self.marks.append(_text(LEFT - 6, y + 4, text, "end"))
+        self.marks += [
+            _text(self._x(at), BOTTOM + 15, text, "middle") for at, text in across.items()
+        ]
+
+    def lines(self, curves: Mapping[str, Curve]) -> list[str]:
+        """The first curve is the one that matters."""
+        marks = []
+        for place, (name, curve) in enumerate(curves.items()):
+            colour = MUTED if place else ACCENT
+            marks += [
+                self.line(curve, colour),
+                _text(LEFT + 110 * place, 13, f"— {name}", "start", colour),
+            ]
+        return marks
+
+    def line(self, curve: Curve, colour: str, dashed: bool = False) -> str:
+        kept = np.unique(np.linspace(0, len(curve[0]) - 1, MOST_POINTS).round().astype(int))
+        places = zip(self._x(curve[0][kept]), self._y(curve[1][kept]), strict=True)
+        points = " ".join(f"{x:.1f},{y:.1f}" for x, y in places)
+        look = 'stroke-dasharray="4 3"' if dashed else 'stroke-width="2" stroke-linejoin="round"'
+        return f'<polyline points="{points}" fill="none" stroke="{colour}" {look}/>'
+
+    def _x(self, value: Any) -> Any:
+        return LEFT + (value - self._start) / (self._end - self._start) * (RIGHT - LEFT)
+
+    def _y(self, value: Any) -> Any:
+        return BOTTOM - value / self.top * (BOTTOM - TOP)
+
+
+def _ticks(low: float, high: float, spell: Spell) -> dict[float, str]:
+    """Round values that span the range in about five steps."""
+    rough = (high - low or 1) / 5
+    unit = 10.0 ** math.floor(math.log10(rough))
+    step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough * 0.999)
+    counts = range(math.floor(low / step), max(1, math.ceil(high / step)) + 1)
+    return {count * step: spell(count * step) for count in counts}
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.3g}%"
+
+
+def _short(value: float) -> str:
+    for size, letter in ((1e9, "G"), (1e6, "M"), (1e3, "k")):
+        if size <= abs(value) < 1e12:
+            return f"{value / size:.3g}{letter}"
+    return f"{value:.3g}"
+
+
+def _text(x: float, y: float, text: str, anchor: str, colour: str = MUTED) -> str:
+    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" fill="{colour}">{escape(text)}</text>'
+
+
+def _figure(title: str, marks: Sequence[str]) -> str:
+    return (
+        f'<figure><figcaption>{escape(title)}</figcaption><svg viewBox="0 0 {WIDTH} {HEIGHT}" '
+        f'role="img" aria-label="{escape(title)}">{"".join(marks)}</svg></figure>'
+    )

@@ -1,0 +1,99 @@
+"""The formulas that take one row to its leaf, within Excel's limits on length and nesting.
+
+A small tree is one nest of IFs. A larger one is cut into parts, a column for each: a part answers
+with a leaf's number, or with minus the number of the part that is to carry on.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+import numpy as np
+from numpy.typing import NDArray
+from xlsxwriter.utility import xl_range_abs
+
+from dtgui.analysis.model import Model
+from dtgui.analysis.predict import leaf_numbers
+from dtgui.analysis.split import Split
+from dtgui.export.excel_rule import MAX_LENGTH, MAX_NESTING, cell_value, condition_formula
+from dtgui.export.outline import Matcher
+from dtgui.feedback import Progress
+
+LONGEST_TEST = 1500  # A group that takes more characters is listed on a sheet of its own.
+LONGEST_PART = MAX_LENGTH - 200
+DEEPEST_PART = MAX_NESTING - 10  # The tests nest too.
+LIST_SHEET, LIST_WIDTH = "Categories", 16_000
+
+
+@dataclass(frozen=True)
+class Part:
+    text: str
+    depth: int
+    exits: list[int]  # the answers that it can give
+
+
+@dataclass
+class Routing:
+    parts: list[Part] = field(default_factory=list)  # Part n is parts[n - 1]; the root's is last.
+    lists: list[list[str]] = field(default_factory=list)  # the rows of the sheet of categories
+
+    def formula(self, number: int, previous: str | None) -> str:
+        """`previous` is the cell that holds the answer of part `number` + 1."""
+        text = self.parts[number - 1].text
+        return text if previous is None else f"IF({previous}={-number},{text},{previous})"
+
+    def answers(self, leaf_count: int) -> Iterator[NDArray[np.int32]]:
+        """For each part from the first, what its column holds for a row, by the row's leaf number."""
+        answers = np.arange(leaf_count + 1, dtype=np.int32)
+        for number, part in enumerate(self.parts, 1):
+            yield answers
+            answers = np.where(np.isin(answers, part.exits), np.int32(-number), answers)
+
+
+def routing_of(model: Model, cell: Callable[[str], str], progress: Progress) -> Routing:
+    tree, numbers, routing = model.tree, leaf_numbers(model.tree), Routing()
+    below: dict[int, Part] = {}
+    for node in reversed(range(len(tree))):
+        progress(1 - node / len(tree))
+        split = model.split(node)
+        if split is None:
+            below[node] = Part(str(numbers[node]), 0, [int(numbers[node])])
+            continue
+        children = [below.pop(child) for child in tree.children(node)]
+        part = children[split.otherwise]
+        for branch in reversed(range(split.branch_count)):
+            if branch != split.otherwise:
+                test = _test(split, branch, cell, routing)
+                part = _choice(test, children[branch], part, routing)
+        below[node] = part
+    routing.parts.append(below[0])
+    return routing
+
+
+def _choice(test: str, yes: Part, no: Part, routing: Routing) -> Part:
+    """IF(test, yes, no), once whichever is too long or too deep has a column of its own."""
+    sides = [yes, no]
+    for side in (0, 1) if len(yes.text) > len(no.text) else (1, 0):
+        too_long = len(test) + len(sides[0].text) + len(sides[1].text) > LONGEST_PART
+        if too_long or sides[side].depth >= DEEPEST_PART:
+            routing.parts.append(sides[side])
+            sides[side] = Part(str(-len(routing.parts)), 0, [-len(routing.parts)])
+    yes, no = sides
+    return Part(
+        f"IF({test},{yes.text},{no.text})", 1 + max(yes.depth, no.depth), yes.exits + no.exits
+    )
+
+
+def _test(split: Split, branch: int, cell: Callable[[str], str], routing: Routing) -> str:
+    test = condition_formula(split, branch, cell)
+    if len(test) <= LONGEST_TEST:
+        return test
+    # Blanks always take the catch-all branch, so a list need not hold them.
+    labels, spellings = split.reach(branch).labels, Matcher(split.input).exact
+    forms = [form for label in labels for form in (label, *spellings.get(label, ()))]
+    first = len(routing.lists)
+    routing.lists += [
+        forms[start : start + LIST_WIDTH] for start in range(0, len(forms), LIST_WIDTH)
+    ]
+    cells = xl_range_abs(first, 0, len(routing.lists) - 1, len(routing.lists[first]) - 1)
+    value, listed = cell_value(split.input, cell(split.input.name)), f"{LIST_SHEET}!{cells}"
+    return f'SUMPRODUCT(EXACT({value},{listed})*({listed}<>""))>0'

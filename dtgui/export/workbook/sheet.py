@@ -1,0 +1,173 @@
+"""A worksheet that is laid out in any order, in the handout's few styles."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+from xml.sax.saxutils import escape
+
+from xlsxwriter import Workbook
+from xlsxwriter.format import Format
+from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
+from xlsxwriter.worksheet import Worksheet
+
+INK, MUTED, RULE = "#1B2030", "#626B7F", "#D9DDE6"
+ACCENT, ACCENT_SOFT, PALE = "#5A48D8", "#EEECFC", "#F6F7FA"
+STYLES: Mapping[str, Mapping[str, Any]] = {
+    "title": {"font_size": 18, "bold": True},
+    "heading": {"font_size": 13, "bold": True, "font_color": ACCENT},
+    "band": {"font_size": 13, "bold": True, "font_color": "#FFFFFF", "bg_color": ACCENT},
+    "head": {"bold": True, "bg_color": ACCENT_SOFT, "bottom": 1, "bottom_color": ACCENT},
+    "row": {"bottom": 1, "bottom_color": RULE},
+    "total": {"bg_color": PALE, "bottom": 1, "bottom_color": RULE},
+    "body": {"font_size": 11},
+    "note": {"font_color": MUTED},
+    "bold": {"bold": True},
+    "result": {"bold": True, "font_color": ACCENT},
+    "good": {"font_color": "#17794F", "bg_color": "#DCF2E7"},
+    "bad": {"font_color": "#BB2A20", "bg_color": "#FCE9E7"},
+    "wrap": {"text_wrap": True},
+    "top": {"valign": "top"},
+    "left": {"align": "left"},
+    "centre": {"align": "center"},
+    "right": {"align": "right"},
+    "text": {"num_format": "@"},
+    "count": {"num_format": "#,##0", "align": "right"},
+    "score": {"num_format": "#,##0.0000", "align": "right"},
+    "large": {"num_format": "#,##0", "align": "right"},
+    "extreme": {"num_format": "0.000E+00", "align": "right"},
+    "share": {"num_format": "0.0%", "align": "right"},
+    "date": {"num_format": "yyyy-mm-dd"},
+    "moment": {"num_format": "yyyy-mm-dd hh:mm:ss"},
+}
+SHARED = "shared"  # Stands for a column's formula, which the file holds only once.
+
+Content = str | float | None
+
+
+@dataclass(frozen=True)
+class Live:
+    """A formula, without its "=", and the value that it now has."""
+
+    formula: str
+    value: str | float
+
+
+class ExactWorksheet(Worksheet):
+    """XlsxWriter's worksheet, with shared formulas, all 17 digits, and text results kept as text.
+
+    A column's formula can hold a whole tree, so repeating it on every row would take gigabytes.
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shared: dict[str, str] = {}
+        self._masters: dict[str, str] = {}
+
+    def share_formula(self, column: int, last_row: int, formula: str) -> None:
+        """Say what `SHARED` means in this column. `formula` is written for the second row."""
+        first, last = xl_rowcol_to_cell(1, column), xl_rowcol_to_cell(last_row, column)
+        tag = f'f t="shared" si="{len(self._shared)}"'
+        self._masters[first] = f'<{tag} ref="{first}:{last}">{escape(formula)}</f>'
+        self._shared[first[:-1]] = f"<{tag}/>"
+
+    def _xml_formula_element(self, formula: str, result: Any, attributes: Any = ()) -> None:
+        address, style = attributes[0][1], _style_of(attributes)
+        if formula == SHARED:
+            element = self._masters.get(address) or self._shared[address.rstrip("0123456789")]
+        else:
+            element = f"<f>{escape(formula)}</f>"
+        kind, value = (' t="str"', escape(result)) if isinstance(result, str) else ("", result)
+        self.fh.write(f'<c r="{address}"{style}{kind}>{element}<v>{value}</v></c>')
+
+    def _xml_number_element(self, number: float, attributes: Any = ()) -> None:
+        text = str(number).removesuffix(".0")
+        self.fh.write(f'<c r="{attributes[0][1]}"{_style_of(attributes)}><v>{text}</v></c>')
+
+
+class Sheet:
+    """Rows and columns count from 0. A style is some names from `STYLES`, with spaces between."""
+
+    def __init__(self, book: Workbook, name: str) -> None:
+        self.page: ExactWorksheet = book.add_worksheet(name, ExactWorksheet)
+        self.row = 0  # the first that is still free
+        self._book = book
+        self._cells: dict[tuple[int, int], tuple[Content | Live, Format]] = {}
+        self._merges: dict[int, int] = {}
+        self._formats: dict[tuple[str, int], Format] = {}
+        self.page.set_paper(9)
+        self.page.set_margins(0.6, 0.6, 0.6, 0.7)
+        self.page.set_footer("&L&A&RPage &P of &N")
+        self.page.fit_to_pages(1, 0)
+
+    def format(self, style: str, indent: int = 0) -> Format:
+        if (style, indent) not in self._formats:
+            properties: dict[str, Any] = {"font_color": INK, "valign": "vcenter", "indent": indent}
+            for name in style.split():
+                properties |= STYLES[name]
+            self._formats[style, indent] = self._book.add_format(properties)
+        return self._formats[style, indent]
+
+    def put(
+        self, row: int, column: int, content: Content | Live, style: str = "", indent: int = 0
+    ) -> str:
+        """Returns the cell's address."""
+        self._cells[row, column] = content, self.format(style, indent)
+        self.row = max(self.row, row + 1)
+        return xl_rowcol_to_cell(row, column)
+
+    def add(self, *cells: tuple[Content | Live, str]) -> int:
+        """Fill the next row from its start with (content, style) pairs, and return its number."""
+        row, self.row = self.row, self.row + 1
+        for column, (content, style) in enumerate(cells):
+            self.put(row, column, content, style)
+        return row
+
+    def begin(self, title: str, notes: list[str], widths: list[float]) -> None:
+        """Set the columns' widths, and write the title and a paragraph for each note."""
+        self.page.hide_gridlines(2)
+        for column, width in enumerate(widths):
+            self.page.set_column(column, column, width)
+        self.page.set_row(self.add((title, "title")), 30)
+        last = next(
+            (at for at in range(len(widths)) if sum(widths[: at + 1]) > 95), len(widths) - 1
+        )
+        for note in notes:
+            row = self.add((note, "note wrap top"))
+            self._merges[row] = last
+            self.page.set_row(
+                row, 15 * (1 + len(note) // round(sum(widths[: last + 1]) * 1.05)) + 3
+            )
+        self.row += 1
+
+    def name(self, name: str, first_row: int, last_row: int, column: int) -> None:
+        """Name part of a column, so that formulas read as words."""
+        cells = xl_range_abs(first_row, column, last_row, column)
+        self._book.define_name(name, f"={self.page.name}!{cells}")
+
+    def highlight(self, cells: str, test: str, style: str) -> None:
+        look = self._book.add_format(dict(STYLES[style]))
+        self.page.conditional_format(cells, {"type": "formula", "criteria": test, "format": look})
+
+    def flush(self) -> None:
+        """Rows go to disk as they are written, so they must be written in order."""
+        for (row, column), (content, look) in sorted(self._cells.items()):
+            if row in self._merges:
+                self.page.merge_range(row, 0, row, self._merges[row], "", look)
+            if isinstance(content, Live):
+                self.page.write_formula(row, column, content.formula, look, content.value)
+            elif isinstance(content, str):
+                self.page.write_string(row, column, content, look)
+            elif content is None:
+                self.page.write_blank(row, column, None, look)
+            else:
+                self.page.write_number(row, column, content, look)
+
+
+def style_for(size: float) -> str:
+    """The style that shows numbers of about this size best."""
+    size = abs(size)
+    return "extreme" if size >= 1e11 or 0 < size < 1e-3 else "large" if size >= 1e5 else "score"
+
+
+def _style_of(attributes: Any) -> str:
+    return next((f' s="{value}"' for key, value in attributes if key == "s"), "")
