@@ -150,5 +150,5 @@ def _unseen_notice(input: Input, column: Column) -> Notice | None:
     kinds = plural(np.count_nonzero(counts), "category", "categories")
     return Notice(
         f"“{input.name}” has {kinds} that the tree never saw, such as “{example}”, in "
-        f"{plural(int(counts.sum()), 'row')}; they follow the branch for blanks, or else the largest."
+        f"{plural(int(counts.sum()), 'row')}; they go the way that blanks go."
     )

@@ -16,8 +16,8 @@ TRUTHS = {"true": ("1", "1.0"), "false": ("0", "0.0")}
 def other_spellings(input: Input) -> dict[str, str]:
     """Each spelling, and the label that it stands for. Predictions and exports all use these.
 
-    They are the spellings that reading merged or tidied, and what a label becomes where a spreadsheet or a
-    database has taken it for a number or a truth value: 7 for 007, 1.0 for 1, true for TRUE.
+    They are the spellings that reading merged or tidied, and what a label becomes where another
+    program has taken it for a number or a truth value: 7 for 007, 1.0 for 1, true for TRUE.
     """
     if input.formula:
         return {}

@@ -1,6 +1,7 @@
 """The tree as the steps of a program, which SQL and Python then only have to spell."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from dtgui.analysis.model import Model
@@ -45,6 +46,14 @@ def outline(model: Model, max_depth: int, progress: Progress) -> Iterator[Step]:
         children = list(tree.children(node))
         waiting.append((children.pop(tree.otherwise[node]), depth, gates))
         waiting += [(child, depth, (*gates, child)) for child in reversed(children)]
+
+
+def answers(model: Model, numeric_classes: bool) -> Callable[[int], str | float]:
+    """What each leaf returns. Classes from a column of numbers come back as numbers."""
+    if not numeric_classes or not all(math.isfinite(float(label)) for label in model.classes):
+        return model.prediction
+    whole = all(label.lstrip("-").isdigit() for label in model.classes)
+    return lambda leaf: (int if whole and model.classes else float)(model.prediction(leaf))
 
 
 def gate(model: Model, node: int) -> tuple[Input, Expr]:

@@ -12,7 +12,7 @@ from dtgui.analysis.new_rows import needed
 from dtgui.analysis.spellings import loose_spellings, other_spellings
 from dtgui.analysis.split import Input
 from dtgui.export import python_cells
-from dtgui.export.outline import formulas_of, gate, outline
+from dtgui.export.outline import answers, formulas_of, gate, outline
 from dtgui.expr.evaluate import PARAMETERS, definition
 from dtgui.expr.nodes import Call, Expr, walk
 from dtgui.expr.operators import OPERATORS
@@ -37,14 +37,18 @@ def predict(row):
 '''
 
 
-def python_text(model: Model, progress: Progress = no_progress) -> str:
+def python_text(
+    model: Model, progress: Progress = no_progress, numeric_classes: bool = False
+) -> str:
     inputs = needed(model)
     formulas = formulas_of(inputs, inline=False)
     plain = [input for input in inputs.values() if not input.formula]
     lines = ["row = {", *(f"    {input.name!r}: {_reading(input)}," for input in plain), "}"]
     for name, expr in formulas.items():
         lines.append(f"row[{name!r}] = {_checked(name, render(expr, PYTHON, _cell))}")
-    body = "".join(f"    {line}\n" for line in [*lines, *_decisions(model, progress)])
+    body = "".join(
+        f"    {line}\n" for line in [*lines, *_decisions(model, numeric_classes, progress)]
+    )
     readers = dict.fromkeys(["is_blank", *map(_reader, [*plain, *model.asked])])
     helpers = [inspect.getsource(getattr(python_cells, name)) for name in readers]
     helpers += operator_functions(formulas.values())
@@ -78,7 +82,7 @@ def _reading(input: Input) -> str:
     return f"{_reader(input)}({_cell(input.name)}{given})"
 
 
-def _decisions(model: Model, progress: Progress) -> Iterator[str]:
+def _decisions(model: Model, numeric_classes: bool, progress: Progress) -> Iterator[str]:
     @cache
     def test(node: int) -> str:
         input, condition = gate(model, node)
@@ -96,13 +100,14 @@ def _decisions(model: Model, progress: Progress) -> Iterator[str]:
         text = render(condition, replace(PYTHON, template=template, value=value), _cell)
         return f"({text})" if isinstance(condition, Call) and condition.operator == "OR" else text
 
+    answer = answers(model, numeric_classes)
     for step in outline(model, MAX_NESTING, progress):
         indent = "    " * step.depth
         if step.gates:
             yield f"{indent}if {' and '.join(map(test, step.gates))}:"
             indent += "    "
         if step.leaf is not None:
-            yield f"{indent}return {model.prediction(step.leaf)!r}"
+            yield f"{indent}return {answer(step.leaf)!r}"
 
 
 def operator_functions(exprs: Iterable[Expr]) -> list[str]:

@@ -35,11 +35,10 @@ def _lines(model: Model, progress: Progress) -> Iterator[str]:
         for index, condition in enumerate(model.rule_words(leaf)):
             yield f"  {'and ' if index else 'If  '} {condition}"
         answer, evidence = leaf_words(model, leaf)
-        yield f"  {'then' if leaf else 'Always'} {model.target} is {answer} ({evidence})"
+        yield f"  {'then' if leaf else 'Always'} predict {answer} ({evidence})"
     if model.asked:
         yield ""
-        yield "A blank or a new category that no rule names follows its question's largest branch,"
-        yield "or the branch that took the blanks if there is one."
+        yield "A blank or a new category takes the branch that says “blank”, or else the largest."
 
 
 def leaf_words(model: Model, leaf: int) -> tuple[str, str]:
@@ -48,4 +47,4 @@ def leaf_words(model: Model, leaf: int) -> tuple[str, str]:
     rows = plural(int(tree.rows[leaf]), "row")
     if isinstance(answer, str):
         return answer, f"{tree.counts[leaf, tree.predictions[leaf]]:,} of {rows}"
-    return f"about {format_quantity(answer, 6)}", f"the mean of {rows}"
+    return format_quantity(answer, 6), f"the mean of {rows}"

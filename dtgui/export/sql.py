@@ -10,7 +10,7 @@ from dtgui.analysis.new_rows import needed
 from dtgui.analysis.predict import displaced
 from dtgui.analysis.split import Input
 from dtgui.export.dialects import DIALECTS, Dialect, dialect_named
-from dtgui.export.outline import Matcher, formulas_of, gate, outline
+from dtgui.export.outline import Matcher, answers, formulas_of, gate, outline
 from dtgui.export.sql_formulas import formula_sql, membership
 from dtgui.expr.nodes import Call
 from dtgui.expr.render import SPACED, Notation, render, serial
@@ -29,10 +29,11 @@ def sql_text(
     dialect: str | None = None,
     columns: Sequence[str] = (),
     progress: Progress = no_progress,
+    numeric_classes: bool = False,
 ) -> str:
     """`columns` are the table's own, so that one already named `predicted` can make way."""
     engine = dialect_named(dialect)
-    writer = _Writer(model, engine)
+    writer = _Writer(model, engine, numeric_classes)
     lines, length = [], 0
     for step in outline(model, 0 if writer.formulas else MAX_NESTING, progress):
         indent = "  " * (step.depth + 2)
@@ -61,14 +62,16 @@ def _kept(columns: Sequence[str], engine: Dialect) -> str:
 class _Writer:
     """Spells a model's tests and answers for one engine."""
 
-    def __init__(self, model: Model, engine: Dialect) -> None:
+    def __init__(self, model: Model, engine: Dialect, numeric_classes: bool) -> None:
+        self._answer = answers(model, numeric_classes)
         self._model, self._engine, self._inputs = model, engine, needed(model)
         self._matchers = {name: Matcher(input) for name, input in self._inputs.items()}
         self.formulas = formulas_of(self._inputs, inline=True)
         self.gate, self._subject = cache(self._gate), cache(self._spelled_subject)
 
     def answer(self, leaf: int) -> str:
-        return self._constant(None, self._model.prediction(leaf))
+        answer = self._answer(leaf)
+        return str(answer) if isinstance(answer, int) else self._constant(None, answer)
 
     def _gate(self, node: int) -> str:
         input, condition = gate(self._model, node)

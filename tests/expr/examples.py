@@ -42,33 +42,35 @@ def table():
 AS_IN_EXCEL = """
 [x]+[k]*2-1 ¦ -[x]^2 ¦ 2^3^[k] ¦ [x]-([k]-1) ¦ [x]/[k] ¦ [x]/4/2 ¦ 1/2*[k] ¦ [x]% ¦ --[x] ¦ 2^-[k]
 1+[k]&2*3 ¦ [k]&1="21" ¦ ([x]>0)+([k]>0) ¦ [x]<[k] ¦ [x]<=0 ¦ [x]>[k] ¦ [x]>=15 ¦ [x]=0 ¦ [x]<>[k]
-[x]+0.1>=0.8 ¦ [x]+0.1=0.8 ¦ [x]+0.1<0.8 ¦ [x]+0.1<>0.8 ¦ [x]*3>2.1 ¦ [x]*3<=2.1
-ABS([x]) ¦ SIGN([x]) ¦ SQRT([x]) ¦ EXP([k]) ¦ LN([x]) ¦ LOG10([x]) ¦ LOG([x]) ¦ LOG([x],[k])
+[x]+0.1>=0.8 ¦ [x]+0.1=0.8 ¦ [x]+0.1<0.8 ¦ [x]+0.1<>0.8 ¦ [x]*3>2.1 ¦ [x]*3<=2.1 ¦ ABS([x])
+SIGN([x]) ¦ SQRT([x]) ¦ EXP([k]) ¦ LN([x]) ¦ LOG10([x]) ¦ LOG([x]) ¦ LOG([x],[k])
 POWER([x],[k]+10) ¦ PI()*[x] ¦ MOD([x],[k]) ¦ MOD([k],-3) ¦ MOD([x],2) ¦ INT([x]) ¦ TRUNC([x])
 ROUND([x],2) ¦ ROUND([x],0) ¦ ROUND([x],[k]) ¦ ROUND([x],-1) ¦ ROUNDUP([x],[k]) ¦ ROUNDDOWN([x],[k])
 ROUNDUP([x]*3,1) ¦ ROUNDDOWN([x]+0.1,1) ¦ MROUND(ABS([x]),5) ¦ FLOOR(ABS([x]),0.1) ¦ FLOOR([x],2)
-CEILING([x],2) ¦ SUM([x],[k],1) ¦ AVERAGE([x],[k],4) ¦ MAX([x],[k],1) ¦ MIN([x],[k]) ¦ COUNT([x],[s])
-IF([x]>0,"up","down") ¦ IF([k],[x],-1) ¦ IF([x]>0,[k]>0,TRUE) ¦ IFS([x]>1,"a",[x]>0,"b",TRUE,"c")
-SWITCH([k],2,"two",3,"three","other") ¦ CHOOSE([k],10,20,30) ¦ AND([x]>0,[k]>0,[x]<9)
-OR([x]>9,[k]=0) ¦ NOT([x]>0) ¦ ISEVEN([x]) ¦ ISODD([k]) ¦ IFERROR([x]/[k],-1) ¦ ISERROR(1/[k])
-ISNUMBER([x]) ¦ ISNUMBER([s]) ¦ ISTEXT([s]) ¦ ISBLANK([x]) ¦ ISBLANK([s]) ¦ [x]="" ¦ [s]<>""
-COUNTA([x],[s],[d]) ¦ IF([k]>0,[x],NA())
-LOWER([s]) ¦ UPPER([s]) ¦ PROPER([s]) ¦ TRIM(" "&[s]&"   z ") ¦ LEN([s]) ¦ LEN([s])/4 ¦ LEFT([s])
-LEFT([s],[k]) ¦ RIGHT([s],3) ¦ RIGHT([s],[k]) ¦ MID([s],2,3) ¦ MID([s],[k],[k]) ¦ EXACT([s],[u])
-[s]=[u] ¦ [s]<>"TRUE " ¦ [s]="élan" ¦ LEFT([s])<"b" ¦ LEFT([s])<="b" ¦ LEFT([s])>"b" ¦ LEFT([s])>="b"
+CEILING([x],2) ¦ SUM([x],[k],1) ¦ AVERAGE([x],[k],4) ¦ MAX([x],[k],1) ¦ MIN([x],[k])
+COUNT([x],[s]) ¦ IF([x]>0,"up","down") ¦ IF([k],[x],-1) ¦ IF([x]>0,[k]>0,TRUE)
+IFS([x]>1,"a",[x]>0,"b",TRUE,"c") ¦ SWITCH([k],2,"two",3,"three","other") ¦ CHOOSE([k],10,20,30)
+AND([x]>0,[k]>0,[x]<9) ¦ OR([x]>9,[k]=0) ¦ NOT([x]>0) ¦ ISEVEN([x]) ¦ ISODD([k])
+IFERROR([x]/[k],-1) ¦ ISERROR(1/[k]) ¦ ISNUMBER([x]) ¦ ISNUMBER([s]) ¦ ISTEXT([s]) ¦ ISBLANK([x])
+ISBLANK([s]) ¦ [x]="" ¦ [s]<>"" ¦ COUNTA([x],[s],[d]) ¦ IF([k]>0,[x],NA()) ¦ LOWER([s]) ¦ UPPER([s])
+PROPER([s]) ¦ TRIM(" "&[s]&"   z ") ¦ LEN([s]) ¦ LEN([s])/4 ¦ LEFT([s]) ¦ LEFT([s],[k])
+RIGHT([s],3) ¦ RIGHT([s],[k]) ¦ MID([s],2,3) ¦ MID([s],[k],[k]) ¦ EXACT([s],[u]) ¦ [s]=[u]
+[s]<>"TRUE " ¦ [s]="élan" ¦ LEFT([s])<"b" ¦ LEFT([s])<="b" ¦ LEFT([s])>"b" ¦ LEFT([s])>="b"
 SUBSTITUTE([s],[u],"'") ¦ CONCATENATE([s],"-",[k]) ¦ CONCAT([k]/4,"{0}") ¦ FIND([u],[s])
 FIND("n",[s],3) ¦ SEARCH("A",[s]) ¦ VALUE(LEFT([k]&"5",3)) ¦ IFERROR(LEFT([s],FIND(" ",[s])-1),[s])
-TEXT([x],"0.00") ¦ TEXT([k],"000") ¦ TEXT([k]/8,"0%") ¦ TEXT([d],"yyyy-mm") ¦ TEXT([d],"ddd d mmmm yy")
-TEXT([d],"dddd, hh:mm:ss") ¦ YEAR([d]) ¦ MONTH([d]) ¦ DAY([d]) ¦ HOUR([d]) ¦ MINUTE([d]) ¦ SECOND([d])
-YEAR([d]+1) ¦ MONTH([d]+1) ¦ DAY([d]+1) ¦ [d]+[k] ¦ [d]-DATE(2000,1,1) ¦ [d]>=DATE(2000,2,29)
-DATE(2023,[k]*7,[k]*20) ¦ EDATE([d],[k]) ¦ EOMONTH([d],[k]) ¦ WEEKDAY([d]) ¦ WEEKDAY([d],2)
-WEEKDAY([d],3) ¦ DAYS(INT([d]),DATE(2000,1,1)) ¦ DATEDIF([d],DATE(2024,2,28),"Y") ¦ INT([d])
-DATEDIF([d],DATE(2024,2,28),"M") ¦ DATEDIF([d],DATE(2024,2,28),"D") ¦ MAX([d],DATE(2001,1,1))
+TEXT([x],"0.00") ¦ TEXT([k],"000") ¦ TEXT([k]/8,"0%") ¦ TEXT([d],"yyyy-mm")
+TEXT([d],"ddd d mmmm yy") ¦ TEXT([d],"dddd, hh:mm:ss") ¦ YEAR([d]) ¦ MONTH([d]) ¦ DAY([d])
+HOUR([d]) ¦ MINUTE([d]) ¦ SECOND([d]) ¦ YEAR([d]+1) ¦ MONTH([d]+1) ¦ DAY([d]+1) ¦ [d]+[k]
+[d]-DATE(2000,1,1) ¦ [d]>=DATE(2000,2,29) ¦ DATE(2023,[k]*7,[k]*20) ¦ EDATE([d],[k])
+EOMONTH([d],[k]) ¦ WEEKDAY([d]) ¦ WEEKDAY([d],2) ¦ WEEKDAY([d],3) ¦ DAYS(INT([d]),DATE(2000,1,1))
+DATEDIF([d],DATE(2024,2,28),"Y") ¦ INT([d]) ¦ DATEDIF([d],DATE(2024,2,28),"M")
+DATEDIF([d],DATE(2024,2,28),"D") ¦ MAX([d],DATE(2001,1,1))
 """
 # These differ from a spreadsheet by design, or are too new for LibreOffice.
 OUR_OWN = """
-VALUE([s]) ¦ IF([s],1,2) ¦ [s]=12 ¦ [k]&1=21 ¦ [s]=TRUE ¦ [d]&"" ¦ [d]<"2000-03-01" ¦ [x]^[k] ¦ IF([x]>0,1)
-TEXTBEFORE([s]," ") ¦ TEXTAFTER([s],[u]) ¦ COUNTBLANK([x],[s]) ¦ IF([x]>0,[k],"none") ¦ "_x000A_"&[s]
+VALUE([s]) ¦ IF([s],1,2) ¦ [s]=12 ¦ [k]&1=21 ¦ [s]=TRUE ¦ [d]&"" ¦ [d]<"2000-03-01" ¦ [x]^[k]
+IF([x]>0,1) ¦ TEXTBEFORE([s]," ") ¦ TEXTAFTER([s],[u]) ¦ COUNTBLANK([x],[s]) ¦ IF([x]>0,[k],"none")
+"_x000A_"&[s]
 """
 AS_IN_EXCEL, OUR_OWN = (
     [formula for line in block.strip().splitlines() for formula in line.split(" ¦ ")]

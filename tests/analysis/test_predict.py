@@ -1,0 +1,111 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+import dtgui
+from dtgui.analysis.analyse import analyse
+from dtgui.analysis.predict import predict, prediction_names, read_for, scored
+from dtgui.analysis.recipe import Recipe
+from dtgui.data.formulas import formula_column
+from dtgui.data.frames import from_frame, to_frame
+from dtgui.data.table import Table
+from dtgui.feedback import UserError
+
+FULL = {"min_leaf": 1, "size": "full", "folds": 0}
+SHOP = pd.DataFrame(
+    {
+        "code": ["007", "007", "12", "12", "A1", "A1", "A1"],
+        "unused": 0.0,
+        "y": ["a", "a", "b", "b", "c", "c", "a"],
+    }
+)
+
+
+def model_of(source, **settings):
+    return dtgui.grow(source, target="y", **FULL, **settings).analysis.model
+
+
+def answers(model, source):
+    return "".join(predict(model, read_for(model, source)).values)
+
+
+def written(folder, text, name="new.csv"):
+    (folder / name).write_text(text, "utf-8")
+    return folder / name
+
+
+def test_a_scored_file_keeps_its_rows_and_gains_prediction_leaf_and_shares(tmp_path):
+    table, notices = scored(model_of(SHOP), written(tmp_path, "who,code\nAl,A1\nBo,007\n"))
+    assert to_frame(table).to_dict("list") == {
+        "who": ["Al", "Bo"],
+        "code": ["A1", "007"],
+        "predicted": ["c", "a"],
+        "leaf": [2, 1],
+        "share of a": [1 / 3, 1],
+        "share of b": [0, 0],
+        "share of c": [2 / 3, 0],
+    }
+    assert notices == ()
+
+
+def test_categories_that_look_like_numbers_still_match(tmp_path):
+    model = model_of(SHOP)
+    assert answers(model, written(tmp_path, "code\n12\n007\n7\n12.0\n")) == "baab"
+    assert answers(model, pd.DataFrame({"code": [12.0, 7.0, np.nan]})) == "bac"
+
+
+def test_a_number_that_two_codes_could_claim_matches_neither():
+    frame = pd.DataFrame({"code": ["07", "007", "x", "x", "x"], "y": [*"aabbb"]})
+    assert answers(model_of(frame), pd.DataFrame({"code": ["7", "07"]})) == "ba"
+
+
+def test_a_new_file_is_read_as_the_first_was(tmp_path):
+    first = "day;ok;y\n13/01/2024;Yes;a\n20/01/2024;yes;a\n14/03/2024;Yes;b\n15/03/2024;No;c\n"
+    model = model_of(written(tmp_path, first, "first.csv"))
+    assert answers(model, written(tmp_path, "ok,day\nYES,01/03/2024\nyes,03/01/2024\n")) == "ba"
+
+
+def test_unseen_categories_are_counted(tmp_path):
+    _, (notice,) = scored(model_of(SHOP), written(tmp_path, "code\nB2\nB2\nC3\n12\n"))
+    assert "“code” has 2 categories that the tree never saw, such as “B2”, in 3 rows" in notice.text
+
+
+def test_a_missing_column_is_named():
+    with pytest.raises(UserError, match=r"needs the column “code”.*it has “Code”"):
+        read_for(model_of(SHOP), pd.DataFrame({"Code": ["12"]}))
+
+
+def test_words_where_numbers_are_needed_are_refused():
+    model = model_of(pd.DataFrame({"size": [1, 2, 8, 9], "y": [*"aabb"]}))
+    with pytest.raises(UserError, match="needs numbers in “size”, not text like “small”"):
+        read_for(model, pd.DataFrame({"size": ["small", "large"]}))
+
+
+def test_only_the_columns_that_the_tree_asks_about_are_read():
+    assert read_for(model_of(SHOP), SHOP).names == ("code",)
+
+
+def test_a_lone_leaf_scores_any_rows():
+    assert answers(model_of(SHOP.assign(y="a")), pd.DataFrame({"other": [1, 2]})) == "aa"
+
+
+def test_formulas_are_worked_out_afresh_or_else_taken_as_saved():
+    table = from_frame(pd.DataFrame({"p": [1, 5, 2, 9], "q": [1, 1, 8, 9], "y": [*"aabb"]}))
+    for name, formula in (("sum", "[p]+[q]"), ("half", "[sum]/2")):
+        table = Table((*table.columns, formula_column(table, name, formula)))
+    model = analyse(table, Recipe(target="y", use=("half",), **FULL)).model
+    assert answers(model, pd.DataFrame({"q": [1, 20], "p": [1, 0], "half": [99, 0]})) == "ab"
+    assert answers(model, pd.DataFrame({"sum": [20, 2]})) == "ba"
+    with pytest.raises(UserError, match="the column “q”"):
+        read_for(model, pd.DataFrame({"p": [1]}))
+
+
+def test_a_files_own_column_makes_way_and_is_kept(tmp_path):
+    table, (notice,) = scored(model_of(SHOP), written(tmp_path, "leaf,code\noval,12\n"))
+    assert table.names[:4] == ("earlier_leaf", "code", "predicted", "leaf")
+    assert "“earlier_leaf”" in notice.text
+
+
+def test_predictions_are_told_from_the_users_own_columns():
+    ours = ["predicted (2)", "leaf (2)", "share of a (2)"]
+    assert prediction_names(["leaf", "share of wallet", *ours, "y"]) == set(ours)
