@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from dtgui.draw.inks import Ink
 from dtgui.draw.lettering import Lettering
 from dtgui.draw.scene import Box
+from dtgui.draw.svg import SvgPainter
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 _HATCH_STEP = 4
@@ -63,7 +64,7 @@ class Batch:
         texts = self._texts[lettering, colour]
         y = top + lettering.baseline
         for line in lines:
-            texts.append((QPointF(x - align * lettering.width(line) if align else x, y), line))
+            texts.append((x, y, line, align))
             y += lettering.line_height
 
     def paint(self, painter: QPainter) -> None:
@@ -78,8 +79,12 @@ class Batch:
         for (lettering, colour), texts in self._texts.items():
             painter.setFont(lettering.font)
             painter.setPen(QColor(colour))
-            for point, text in texts:
-                painter.drawText(point, text)
+            for x, y, line, align in texts:
+                if isinstance(painter, SvgPainter):
+                    painter.write(QPointF(x, y), line, align)
+                else:
+                    left = x - align * lettering.width(line) if align else x
+                    painter.drawText(QPointF(left, y), line)
 
 
 def _hatching(box: Box, directions: str) -> list[QLineF]:

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QTransform
 
 from dtgui.draw.batch import pen
-from dtgui.draw.inks import Inks
+from dtgui.draw.inks import GREY, Inks
 from dtgui.draw.scene import Scene
 from dtgui.draw.theme import blend
 
@@ -49,13 +49,14 @@ def paint_branches(painter: QPainter, scene: Scene, inks: Inks, items: NDArray[n
                 high = low + share * route.width
                 ribbons[ink.colour].append(_stripe(route, low, min(high + 0.3, route.width)))
                 low = high
+    strength = 0.75 if theme is GREY else 0.62 if theme.dark else 0.5
     painter.setPen(Qt.PenStyle.NoPen)
     for colour, paths in ribbons.items():
-        painter.setBrush(QColor(blend(theme.panel, colour, 0.6 if theme.dark else 0.5)))
+        painter.setBrush(QColor(blend(theme.panel, colour, strength)))
         _draw(painter, scene, paths)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for colour, paths in lines.items():
-        painter.setPen(pen(blend(theme.panel, colour, 0.7), 1.2))
+        painter.setPen(pen(blend(theme.panel, colour, strength + 0.2), 1.2))
         _draw(painter, scene, paths)
 
 

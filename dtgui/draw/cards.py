@@ -1,9 +1,10 @@
 """The size of cards and branch labels, from their measured text."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import ceil
 
+from dtgui.draw.layout import Gap
 from dtgui.draw.lettering import Typecase
 from dtgui.draw.wording import Face, Wording
 
@@ -11,8 +12,9 @@ PAD = 8  # between a card's side and its text
 SPACE = 8  # between two texts on one line
 LABEL_PAD = 7
 CHIP_HEIGHT = 18
-_NARROWEST = 76
-_WIDEST_QUESTION, _WIDEST_ANSWER = 204, 112
+_NARROWEST = 64
+_WIDEST_QUESTION, _WIDEST_ANSWER = 204, 128
+_WIDEST_TERSE = 176
 _ONE_LINE_LABEL, _WIDEST_LABEL = 124, 200
 
 
@@ -24,11 +26,13 @@ class Spacing:
     below_bar: int
     bottom: int
     bend: int  # the least room in which branches turn
-    beside: int  # between neighbours
+    beside: Gap
+    terse: bool = False  # cards keep only their title, bar and rows
 
 
-ROOMY = Spacing(top=7, above_bar=4, bar=6, below_bar=4, bottom=6, bend=34, beside=12)
-TIGHT = Spacing(top=3, above_bar=1, bar=4, below_bar=1, bottom=3, bend=18, beside=8)
+ROOMY = Spacing(top=7, above_bar=4, bar=6, below_bar=4, bottom=6, bend=36, beside=Gap(12, 24))
+TIGHT = Spacing(top=3, above_bar=1, bar=4, below_bar=1, bottom=3, bend=18, beside=Gap(7, 11))
+TERSE = replace(TIGHT, terse=True)
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class Style:
 class CardSize:
     """One size for all the questions of a scene, or for all its answers."""
 
-    def __init__(self, faces: Sequence[Face], case: Typecase, spacing: Spacing, widest: int):
+    def __init__(self, faces: Sequence[Face], case: Typecase, spacing: Spacing, widest: float):
         self._case = case
         titles = {face.title for face in faces}
         asides = {face.aside for face in faces} - {""}
@@ -56,15 +60,15 @@ class CardSize:
         self._titles = case.title.wrap_apart(titles, self._title_width, 3)
         lines = [line for wrapped in self._titles.values() for line in wrapped]
         title = max(map(case.title.width, lines), default=0)
-        self._lines = max(map(len, self._titles.values()), default=1)
+        self.lines = max(map(len, self._titles.values()), default=1)
         self.width = max(_NARROWEST, ceil(max(title + aside, foot)) + 2 * PAD)
         self._room = self.width - 2 * PAD - aside
-        self.bar_top = spacing.top + self._lines * case.title.line_height + spacing.above_bar
+        self.bar_top = spacing.top + self.lines * case.title.line_height + spacing.above_bar
         self.foot_top = self.bar_top + spacing.bar + spacing.below_bar
         self.height = self.foot_top + case.small.line_height + spacing.bottom
 
     def title(self, text: str) -> list[str]:
-        return self._titles.get(text) or self._case.title.wrap(text, self._room, self._lines)
+        return self._titles.get(text) or self._case.title.wrap(text, self._room, self.lines)
 
 
 def card_sizes(
@@ -72,11 +76,11 @@ def card_sizes(
 ) -> tuple[CardSize, CardSize]:
     """The size of questions and the size of answers."""
     splits = wording.tree.child_count
-    questions = [wording.face(node) for node in nodes if splits[node]]
-    answers = [wording.face(node) for node in nodes if not splits[node]]
+    questions = [wording.face(node, spacing.terse) for node in nodes if splits[node]]
+    answers = [wording.face(node, spacing.terse) for node in nodes if not splits[node]]
     return (
-        CardSize(questions, case, spacing, _WIDEST_QUESTION),
-        CardSize(answers, case, spacing, _WIDEST_ANSWER),
+        CardSize(questions, case, spacing, _WIDEST_TERSE if spacing.terse else _WIDEST_QUESTION),
+        CardSize(answers, case, spacing, _WIDEST_TERSE / 2 if spacing.terse else _WIDEST_ANSWER),
     )
 
 

@@ -1,6 +1,6 @@
 """One tree of a picture, with its caption."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from PySide6.QtGui import QPainter
@@ -10,7 +10,7 @@ from dtgui.draw.batch import Batch
 from dtgui.draw.cards import Spacing, Style
 from dtgui.draw.folds import largest_splits, open_mask
 from dtgui.draw.inks import Inks
-from dtgui.draw.legend import LINE, Legend
+from dtgui.draw.legend import Legend
 from dtgui.draw.lettering import Lettering, Typecase, printable
 from dtgui.draw.paint import Marks, add_difference, add_pin, paint_tree
 from dtgui.draw.scene import Scene
@@ -55,26 +55,28 @@ class Figure:
 class Caption:
     """The title, facts and legend of a figure, set to a width."""
 
-    def __init__(self, figure: Figure, width: float) -> None:
-        subject, case, self._theme = figure.subject, figure.case, figure.inks.theme
-        self._batch, self._width, self._body = Batch(), width, case.body
+    def __init__(self, figure: Figure, scene: Scene, width: float) -> None:
+        subject, case, theme = figure.subject, figure.case, figure.inks.theme
+        self._batch, self._width = Batch(), width
         self.height = 0.0
-        self._paragraph(subject.title, case.heading, self._theme.text)
+        self._paragraph(subject.title, case.heading, theme.text)
         if subject.root:
             place = figure.wording.place(subject.root)
-            self._paragraph(f"The branch where {place}", case.body, self._theme.text)
+            self._paragraph(f"The branch where {place}", case.body, theme.text)
         facts = ["Whole tree: " * bool(subject.root) + subject.facts[0], *subject.facts[1:]]
         for line in _joined(facts, case.body, width):
-            self._paragraph(line, case.body, self._theme.muted)
+            self._paragraph(line, case.body, theme.muted)
         self._legend = Legend(figure.wording, figure.inks, case, width)
+        if scene.style.spacing.terse and subject.model.classes:
+            self._legend.remark("“6 of 7”: rows that a leaf gets right")
+        if subject.differing:
+            self._legend.remark("differs from the other tree", add_difference)
+        if scene.tree.pinned[scene.nodes].any():
+            self._legend.remark("pinned", add_pin)
         self._legend_top = self.height + 1
         self.height = self._legend_top + self._legend.height
-        if subject.differing:
-            self._key(add_difference, "differs from the other tree")
-        if subject.model.tree.pinned.any():
-            self._key(add_pin, "pinned: chosen by hand")
         if case.lacks_letters:
-            self._paragraph(LACKING_LETTERS, case.body, self._theme.bad)
+            self._paragraph(LACKING_LETTERS, case.body, theme.bad)
 
     def paint(self, painter: QPainter) -> None:
         self._batch.paint(painter)
@@ -86,11 +88,6 @@ class Caption:
         lines = lettering.wrap(printable(text), self._width, 6)
         self._batch.text(lines, 0, self.height, lettering, colour)
         self.height += len(lines) * lettering.line_height + 3
-
-    def _key(self, add_badge: Callable[[Batch, float, float, Theme], None], text: str) -> None:
-        add_badge(self._batch, 6, self.height + LINE / 2, self._theme)
-        self._batch.text([text], 18, self.height + 2.5, self._body, self._theme.muted)
-        self.height += LINE
 
 
 def _joined(facts: Sequence[str], lettering: Lettering, width: float) -> list[str]:

@@ -1,7 +1,7 @@
 """Pictures of one tree, or of two side by side. They need no display and work on any thread.
 
 `root` is the node of the first tree whose branch is wanted. The other keywords are the fields of
-`Options`: preset, greyscale, colours, sideways and fold.
+`Options`: preset, greyscale, colours, sideways, fold and most_pixels.
 """
 
 from collections.abc import Mapping, Sequence
@@ -59,4 +59,5 @@ def image(
 ) -> QImage:
     if not has_application():
         return QImage.fromData(png_bytes(analyses, root, progress, **options))
-    return image_of(page_of(subjects_of(analyses, root), Options(**options)), progress)
+    chosen = Options(**options)
+    return image_of(page_of(subjects_of(analyses, root), chosen), chosen, progress)

@@ -1,6 +1,5 @@
 """A page as PNG, SVG or PDF. All of this needs a running Qt application."""
 
-import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import sqrt
@@ -14,6 +13,7 @@ from dtgui.draw.inks import GREY
 from dtgui.draw.lettering import printable
 from dtgui.draw.page import DPI, PRESETS, Page, best_page
 from dtgui.draw.subject import Subject
+from dtgui.draw.svg import SvgPainter
 from dtgui.draw.theme import LIGHT
 from dtgui.feedback import Progress, UserError, part_of, plural
 
@@ -24,7 +24,6 @@ _LONGEST_SIDE = 32_000  # QPainter promises nothing beyond 32,768
 _LONGEST_PDF_SIDE = 14_400  # points; Acrobat's limit
 _LEAST_PIXEL_SCALE = 0.7  # the smallest text is then about 8 pixels high
 _LEAST_PAGE_SCALE = 0.25  # and here about 2 points
-_SVG_FAMILIES = "Inter, 'Segoe UI', Helvetica, Arial, 'Liberation Sans', sans-serif"
 
 
 @dataclass(frozen=True)
@@ -34,6 +33,7 @@ class Options:
     colours: Mapping[str, str] = field(default_factory=dict)
     sideways: bool | None = None
     fold: bool = False  # show a big tree's largest nodes, and the rest as chips
+    most_pixels: int | None = None  # for a preview
 
 
 def page_of(subjects: Sequence[Subject], options: Options) -> Page:
@@ -50,14 +50,16 @@ def page_of(subjects: Sequence[Subject], options: Options) -> Page:
     return page
 
 
-def image_of(page: Page, progress: Progress, at_any_size: bool = False) -> QImage:
+def image_of(page: Page, options: Options, progress: Progress) -> QImage:
     scale = min(
         _PRINT_DPI / DPI,
         _LONGEST_SIDE / max(page.width, page.height),
         sqrt(_MOST_PIXELS / (page.width * page.height)),
     )
-    if scale * page.scale < _LEAST_PIXEL_SCALE and not at_any_size:
+    if scale * page.scale < _LEAST_PIXEL_SCALE and not options.fold:
         raise _too_big(page.figures, "to be read in a PNG", "SVG or PDF, ")
+    if options.most_pixels:
+        scale = min(scale, sqrt(options.most_pixels / (page.width * page.height)))
     size = round(page.width * scale), round(page.height * scale)
     image = QImage(*size, QImage.Format.Format_RGB32)
     if image.isNull():
@@ -71,7 +73,7 @@ def image_of(page: Page, progress: Progress, at_any_size: bool = False) -> QImag
 
 
 def _png(page: Page, options: Options, progress: Progress, buffer: QBuffer) -> bytes:
-    image = image_of(page, part_of(progress, 0, 0.5), at_any_size=options.fold)
+    image = image_of(page, options, part_of(progress, 0, 0.5))
     if options.greyscale:
         image.convertTo(QImage.Format.Format_Grayscale8)
     if not image.save(buffer, "PNG", 80):  # type: ignore[call-overload]
@@ -87,10 +89,9 @@ def _svg(page: Page, options: Options, progress: Progress, buffer: QBuffer) -> b
     generator.setViewBox(QRectF(0, 0, page.width, page.height))
     generator.setTitle(_title(page))
     generator.setDescription(printable("; ".join(page.figures[0].subject.facts)))
-    _paint(page, generator, 1, progress)
-    # Qt names one font only, and a reader who lacks it would be given a serif.
-    families = f'font-family="{_SVG_FAMILIES}"'.encode()
-    return re.sub(rb'font-family="[^"]*"', families, _contents(buffer))
+    with SvgPainter(generator) as painter:
+        page.paint(painter, progress)
+    return painter.finish(_contents(buffer).decode()).encode()
 
 
 def _pdf(page: Page, options: Options, progress: Progress, buffer: QBuffer) -> bytes:

@@ -1,6 +1,7 @@
 """What colour each class, mean and leaf is drawn in."""
 
 from collections.abc import Mapping, Sequence
+from math import ceil, floor, inf, log10
 from typing import NamedTuple
 
 import numpy as np
@@ -24,9 +25,9 @@ GREY = Theme(
     good_soft="#eeeeee",
     bad_soft="#eeeeee",
 )
-_GREYS = ("#c4c4c4", "#262626", "#7d7d7d")
+_GREYS = ("#bdbdbd", "#262626", "#777777")
 _HATCHES = ("", "/", "|", "-", "\\", "/\\", "|-")
-_RAMP = ("#2478bd", "#8fb0c4", "#e3b268", "#d2601a")
+_RAMP = ("#3560c4", "#1f97b8", "#45b380", "#dfb22e", "#dc6a1e")
 _SHADES = 12
 _MOST_STRIPES = 24
 
@@ -48,12 +49,14 @@ class Inks:
         if model.classes:
             self.palette = _class_inks(model.classes, colours, theme is GREY)
             return
-        ramp = ("#cfcfcf", "#1a1a1a") if theme is GREY else _RAMP
+        ramp = ("#c4c4c4", "#1a1a1a") if theme is GREY else _RAMP
         self.palette = [Ink(_shade(ramp, step / (_SHADES - 1))) for step in range(_SHADES)]
         fellows = [m for m in beside if m.target == model.target and not m.classes]
         stats = [fellow.tree.stats for fellow in (model, *fellows)]
-        self.low = min(float((each[:, 1] - spread(each)).min()) for each in stats)
-        self.high = max(float((each[:, 1] + spread(each)).max()) for each in stats)
+        self.low, self.high = _rounded_outward(
+            min(float((each[:, 1] - spread(each)).min()) for each in stats),
+            max(float((each[:, 1] + spread(each)).max()) for each in stats),
+        )
 
     def on_axis(self, values: NDArray) -> NDArray:
         """From 0 to 1 along the axis that all cards share."""
@@ -80,6 +83,13 @@ class Inks:
         if kept is not present:
             stripes.append((self.rest, 1 - sum(share for _, share in stripes)))
         return stripes
+
+
+def _rounded_outward(low: float, high: float) -> tuple[float, float]:
+    if not 0 < high - low < inf:
+        return low, high
+    step = 10.0 ** (floor(log10(high - low)) - 1)
+    return floor(low / step) * step, ceil(high / step) * step
 
 
 def _class_inks(classes: Sequence[str], colours: Mapping[str, str], grey: bool) -> list[Ink]:

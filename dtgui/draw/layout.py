@@ -11,6 +11,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 
+class Gap(NamedTuple):
+    siblings: float
+    cousins: float
+
+
 class Outline(NamedTuple):
     """How far a subtree reaches either side of its root, level by level."""
 
@@ -19,7 +24,7 @@ class Outline(NamedTuple):
     offsets: list[float]  # of the root's children
 
 
-def tidy(child_count: NDArray, breadth: NDArray, gap: float) -> NDArray[np.float64]:
+def tidy(child_count: NDArray, breadth: NDArray, gap: Gap) -> NDArray[np.float64]:
     """Each node's distance from its parent, across the tree. Nodes are in breadth-first order."""
     counts, breadths = child_count.tolist(), breadth.tolist()
     # Most subtrees of a big tree have one of a few small shapes, and each is worked out once.
@@ -41,7 +46,7 @@ def tidy(child_count: NDArray, breadth: NDArray, gap: float) -> NDArray[np.float
     return np.array(offsets)
 
 
-def _join(children: Sequence[Outline], half: float, gap: float) -> Outline:
+def _join(children: Sequence[Outline], half: float, gap: Gap) -> Outline:
     if not children:
         return Outline([half], [half], [])
     places = _pack([(child.low, child.high) for child in children], gap)
@@ -59,12 +64,14 @@ def _join(children: Sequence[Outline], half: float, gap: float) -> Outline:
     return Outline(low, high, offsets)
 
 
-def _pack(sides: Sequence[tuple[list[float], list[float]]], gap: float) -> list[float]:
+def _pack(sides: Sequence[tuple[list[float], list[float]]], gap: Gap) -> list[float]:
     """Place each subtree, given as its near and far side, as close as fits to those before it."""
     places = [0.0]
     edge = sides[0][1]
     for near, far in sides[1:]:
-        place = max(map(float.__add__, edge, near)) + gap
+        clearances = list(map(float.__add__, edge, near))
+        clearances[0] += gap.siblings - gap.cousins
+        place = max(clearances) + gap.cousins
         places.append(place)
         if len(places) < len(sides):
             edge = [reach + place for reach in far] + edge[len(far) :]

@@ -1,10 +1,13 @@
 """The key to a tree: each class with its colour and rows, or the axis of a numeric target."""
 
+from collections.abc import Callable
+
 from dtgui.draw.batch import Batch
 from dtgui.draw.inks import Inks
 from dtgui.draw.lettering import Typecase, printable
 from dtgui.draw.paint import BAR, add_spread
 from dtgui.draw.scene import Box
+from dtgui.draw.theme import Theme
 from dtgui.draw.wording import Wording
 from dtgui.feedback import plural
 
@@ -30,8 +33,20 @@ class Legend:
             self._axis()
         if wording.weighted:
             kinds = "Bars and percentages" if wording.model.classes else "Means and spreads"
-            self._remark(f"{kinds} are weighted")
-        self.height = self._y + LINE
+            self.remark(f"{kinds} are weighted")
+
+    @property
+    def height(self) -> float:
+        return self._y + LINE
+
+    def remark(
+        self, text: str, badge: Callable[[Batch, float, float, Theme], None] | None = None
+    ) -> None:
+        indent = 20 if badge else 0
+        if box := self._take(indent + self._case.body.width(text)):
+            if badge:
+                badge(self.batch, box[0] + 7, box[1] + LINE / 2, self._inks.theme)
+            self._write(text, box[0] + indent, muted=True)
 
     def _take(self, width: float) -> Box | None:
         """Room for the next entry."""
@@ -47,10 +62,6 @@ class Legend:
         theme = self._inks.theme
         colour = theme.muted if muted else theme.text
         self.batch.text([text], x, self._y + 2.5, self._case.body, colour)
-
-    def _remark(self, text: str) -> None:
-        if box := self._take(self._case.body.width(text)):
-            self._write(text, box[0], muted=True)
 
     def _classes(self) -> None:
         body, classes = self._case.body, [printable(name) for name in self._wording.model.classes]

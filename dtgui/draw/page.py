@@ -8,7 +8,7 @@ from math import ceil, inf
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from dtgui.draw.cards import ROOMY, TIGHT
+from dtgui.draw.cards import ROOMY, TERSE, TIGHT
 from dtgui.draw.figure import Caption, Figure
 from dtgui.draw.scene import Scene
 from dtgui.feedback import Progress, part_of
@@ -16,9 +16,10 @@ from dtgui.feedback import Progress, part_of
 DPI = 96  # a page is measured in pixels of this size
 _MM = DPI / 25.4
 _BELOW_CAPTION = 16
-_BETWEEN_FIGURES = 36
+_BETWEEN_FIGURES = 52
 _NARROWEST = 460  # so that a small tree's caption does not turn into a column
 _MOST_LEAVES_ACROSS = 40
+_WORTH = {ROOMY: 1, TIGHT: 0.8, TERSE: 0.7}  # beside roomy cards at the same scale
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Preset:
 PRESETS = {
     "slide": Preset("Slide (16:9)", ((1280, 720),), 36, 1.3, 1.8),
     "a4": Preset("A4 page", ((210 * _MM, 297 * _MM), (297 * _MM, 210 * _MM)), 15 * _MM, 1, 1.2),
-    "column": Preset("Journal column (88 mm)", ((88 * _MM, 230 * _MM),), 6, 0.75, 0.9, True),
+    "column": Preset("Journal column (88 mm)", ((88 * _MM, 230 * _MM),), 6, 0.72, 0.9, True),
 }
 _NATURAL = Preset("Natural size", ((inf, inf),), 24, 1, 1, trimmed=True)
 
@@ -57,8 +58,8 @@ class Page:
         room = self.width - margins
         self._widths = [room if stacked else (room - gaps) * want / sum(wants) for want in wants]
         self._captions = [
-            Caption(figure, width / preset.caption_scale)
-            for figure, width in zip(figures, self._widths, strict=True)
+            Caption(figure, scene, width / preset.caption_scale)
+            for figure, scene, width in zip(figures, scenes, self._widths, strict=True)
         ]
         heads = [(c.height + _BELOW_CAPTION) * preset.caption_scale for c in self._captions]
         self._heads = heads if stacked else [max(heads)] * len(heads)
@@ -110,14 +111,16 @@ def best_page(figures: Sequence[Figure], preset: Preset | None, sideways: bool |
 
     def merit(page: Page) -> float:
         style = page.scenes[0].style
-        return page.scale * (0.85 if style.sideways else 1) * (0.8 if style.spacing is TIGHT else 1)
+        # Once text is large enough, the looks count for more than further size.
+        size = min(page.scale, 1) + 0.2 * page.scale
+        return size * (0.85 if style.sideways else 1) * _WORTH[style.spacing]
 
     return max(_pages(figures, preset, sideways), key=merit)
 
 
 def _pages(figures: Sequence[Figure], preset: Preset, sideways: bool | None) -> Iterator[Page]:
     directions = (False, True) if sideways is None else (sideways,)
-    for direction, spacing in product(directions, (ROOMY, TIGHT)):
+    for direction, spacing in product(directions, _WORTH):
         scenes = [figure.scene(direction, spacing) for figure in figures]
         for size, stacked in product(preset.sizes, (False, True) if len(scenes) > 1 else (True,)):
             yield Page(figures, scenes, preset, size, stacked)

@@ -135,11 +135,15 @@ class _Cards:
 
     def _face(self, item: int, node: int, box: Box, ink: Ink) -> None:
         batch, theme, case, spacing = self.batch, self.theme, self.case, self.scene.style.spacing
-        face, size = self.scene.wording.face(node), self.scene.size(item)
+        face, size = self.scene.wording.face(node, spacing.terse), self.scene.size(item)
         left, top, right = box[0] + PAD, box[1], box[2] - PAD
-        batch.text(size.title(face.title), left, top + spacing.top, case.title, theme.text)
-        if face.aside:
-            batch.text([face.aside], right, top + spacing.top, case.title, theme.text, RIGHT)
+        title = size.title(face.title)
+        y = top + spacing.top + (size.lines - len(title)) * case.title.line_height / 2
+        batch.text(title, left, y, case.title, theme.text)
+        if face.aside and self.scene.tree.is_regression:
+            batch.text([face.aside], right, y + 1.7, case.small, theme.muted, RIGHT)
+        elif face.aside:
+            batch.text([face.aside], right, y, case.title, theme.text, RIGHT)
         self._bar(node, (left, top + size.bar_top, right, top + size.bar_top + spacing.bar), ink)
         foot = case.small.shorten(face.foot, right - left)
         batch.text([foot], left, top + size.foot_top, case.small, theme.muted)

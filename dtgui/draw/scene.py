@@ -174,7 +174,10 @@ class Scene:
         bend = np.round(spacing.bend * (1.2 if sideways else 0.8) + far)
         lead = by_level(label_length) + LABEL_GAP - 9
         along = np.append(0, np.cumsum(by_level(length)[:-1] + bend[1:] + lead[1:]))[self.depth]
-        self.bend, self.lead = bend[self.depth], lead[self.depth]
+        families = np.flatnonzero(np.diff(self.parent, prepend=-1))
+        own = np.maximum.reduceat(label_length, families) + LABEL_GAP - 9
+        self.lead = np.repeat(own, np.diff(families, append=len(self)))
+        self.bend = (bend + lead)[self.depth] - self.lead
         if sideways:
             self.x, self.y = along, np.round(across - self.height / 2)
             over = (breadth - self.height) / 2

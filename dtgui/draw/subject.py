@@ -36,27 +36,28 @@ def subjects_of(analyses: Sequence[Analysis], root: int) -> list[Subject]:
     if not 0 <= root < len(first.tree):
         raise UserError(f"The tree has no node number {root}.")
     if root or len(analyses) == 1:
-        return [replace(_subject(first, f"Decision tree for {first.model.target}"), root=root)]
-    titles = [f"{CRITERIA[a.model.criterion].title} tree for {a.model.target}" for a in analyses]
+        return [replace(_subject(first, alone=True), root=root)]
     return [
-        replace(_subject(analysis, title), differing=sorted(differing))
-        for analysis, title, differing in zip(
-            analyses, titles, differing_nodes(*analyses), strict=True
-        )
+        replace(_subject(analysis, alone=False), differing=sorted(differing))
+        for analysis, differing in zip(analyses, differing_nodes(*analyses), strict=True)
     ]
 
 
-def _subject(analysis: Analysis, title: str) -> Subject:
-    tree = analysis.tree
+def _subject(analysis: Analysis, alone: bool) -> Subject:
+    """Of two trees, each is headed by its criterion."""
+    tree, criterion = analysis.tree, CRITERIA[analysis.model.criterion].title
+    purpose = f"Decision tree for {analysis.model.target}"
     facts = [
         plural(int(tree.rows[0]), "row"),
-        CRITERIA[analysis.model.criterion].title,
+        criterion,
         plural(len(tree.leaves), "leaf", "leaves"),
         f"{_score(analysis.training)} on these rows",
     ]
     if analysis.validation is not None:
         facts.append(f"{_score(analysis.validation)} on unseen rows ({analysis.validation_words})")
-    return Subject(analysis.model, title, facts)
+    if alone:
+        return Subject(analysis.model, purpose, facts)
+    return Subject(analysis.model, criterion, [purpose, facts[0], *facts[2:]])
 
 
 def _score(scores: Scores) -> str:

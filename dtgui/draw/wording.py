@@ -64,10 +64,14 @@ class Wording:
     def quantity(self, value: float) -> str:
         return format_quantity(value, self._digits)
 
-    def face(self, node: int) -> Face:
+    def face(self, node: int, terse: bool = False) -> Face:
         if node not in self._faces:
             self._faces[node] = self._word(node)
-        return self._faces[node]
+        face = self._faces[node]
+        if terse:
+            foot = face.foot.rpartition(" ")[0] if " of " in face.foot else face.foot
+            return Face(face.title, "", foot, "")
+        return face
 
     def label(self, node: int) -> str:
         """The condition on the branch that leads to this node."""
@@ -138,7 +142,7 @@ class Wording:
             return Face(question, "", rows, f"{percent(count / int(tree.rows[0]))} of all")
         if tree.is_regression:
             deviation = float(spread(tree.stats[node]))
-            return Face(self.quantity(stats[1]), "", rows, f"± {format_quantity(deviation, 3)}")
+            return Face(self.quantity(stats[1]), "mean", rows, f"± {format_quantity(deviation, 3)}")
         code = tree.predictions[node]
         answer = printable(self.model.classes[code])
         right = int(tree.counts[node, code])

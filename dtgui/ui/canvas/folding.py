@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QSize
 
-from dtgui.draw.cards import ROOMY, TIGHT, Style
+from dtgui.draw.cards import ROOMY, TERSE, TIGHT, Style
 from dtgui.draw.folds import largest_splits, open_mask
 from dtgui.draw.lettering import Typecase
 from dtgui.draw.scene import Scene
@@ -74,6 +74,12 @@ class Folding:
             if fitting_zoom(scene, fit) < _COMFORTABLE:
                 self._spacing = TIGHT
                 scene = build()
+            if len(scene) <= _SMALL and fitting_zoom(scene, fit) < READABLE:
+                self._spacing = TERSE
+                terse = build()
+                if fitting_zoom(terse, fit) > 1.1 * fitting_zoom(scene, fit):
+                    scene = terse
+                self._spacing = scene.style.spacing
             if fitting_zoom(scene, fit) >= least_zoom(scene):
                 break
         return scene

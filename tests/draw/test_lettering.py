@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+from dtgui.draw.inks import GREY, Inks
+from dtgui.draw.lettering import Lettering
+from dtgui.draw.theme import class_colours
+from dtgui.draw.wording import percent
+from tests.draw.trees import WORDS, model_of, random_shape
+
+pytestmark = pytest.mark.usefixtures("qapp")
+
+
+@pytest.mark.parametrize("text", [*WORDS[3:7], "😀" * 30])
+def test_wrapping_keeps_every_letter_while_there_are_lines(text):
+    lettering = Lettering(13)
+    lines = lettering.wrap(text, 90, 30)
+    assert len(lines) > 1
+    assert "".join(lines).replace(" ", "") == text.replace(" ", "")
+    assert max(map(lettering.width, lines)) <= 90.5
+
+
+def test_a_long_name_loses_its_middle():
+    first, last = Lettering(13).wrap("Start " + "and so on " * 30 + "finish", 120, 2)
+    assert first.startswith("Start") and last.startswith("…") and last.endswith("finish")
+
+
+@pytest.mark.parametrize("lines", [1, 3])
+def test_names_that_differ_only_in_the_middle_stay_distinct(lines):
+    names = [f"{'the same words ' * 8}{word} {'and the same end ' * 8}" for word in ("red", "blue")]
+    red, blue = Lettering(13).wrap_apart(names, 200, lines).values()
+    assert "red" in " ".join(red) and "blue" in " ".join(blue)
+
+
+def test_a_letter_that_no_font_has_is_noticed():
+    lettering = Lettering(13)
+    lettering.width("≤ Привет")
+    assert not lettering.lacks_letters
+    lettering.width("\U0003134a\U00030edd\U0002ebe0")  # among the rarest of Chinese characters
+    assert lettering.lacks_letters
+
+
+def test_a_share_is_never_rounded_to_all_or_nothing():
+    assert [percent(p) for p in (0, 0.001, 6 / 7, 0.999, 1)] == ["0%", "<1%", "86%", ">99%", "100%"]
+
+
+def test_any_number_of_classes_get_different_colours():
+    assert len(set(class_colours([str(code) for code in range(500)]))) == 500
+
+
+def test_a_chosen_colour_leaves_the_others_as_they_were():
+    usual = class_colours("abc")
+    assert class_colours("abc", {"a": "#123456"}) == ["#123456", *usual[1:]]
+
+
+def test_a_new_class_takes_a_colour_that_is_free():
+    usual = class_colours("bc")
+    new, *kept = class_colours("abc", dict(zip("bc", usual, strict=True)))
+    assert kept == usual and new not in usual
+
+
+def test_greyscale_tells_21_classes_apart():
+    rng = np.random.default_rng(0)
+    model = model_of(random_shape(rng, 3), rng, [str(code) for code in range(21)])
+    assert len(set(Inks(model, GREY, {}).palette)) == 21
