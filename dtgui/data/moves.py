@@ -37,7 +37,7 @@ class RowMove:
         return RowMove(self.count_after, self.added, self.removed)
 
     def carry(self, values: NDArray, fill: Any) -> NDArray:
-        """Values by old row, as values by new row. Added rows get `fill`: one value, or one each."""
+        """Values by old row, as values by new row. Added rows get `fill`, or one each of it."""
         if len(self.removed):
             values = np.delete(values, self.removed)
         if len(self.added):

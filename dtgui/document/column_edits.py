@@ -86,6 +86,8 @@ def change_kind(project: Project, positions: Collection[int], kind: Kind) -> Pro
 
 def names_from_first_row(project: Project) -> Project:
     """Without their names in the way, the columns' kinds are decided afresh."""
+    if not project.table.row_count:
+        return project
     names = [column.text(0).strip() for column in project.table.columns]
     project = delete_rows(project, np.array([0]))
     for position, name in enumerate(names):
@@ -101,16 +103,19 @@ def merge_categories(
 ) -> Project:
     """Cells typed or read later with one of the old labels also become `into`."""
     column, into = _plain(project.table.columns[position]), into.strip()
+    if column.is_numeric:
+        raise UserError("Only a column of categories has categories to merge.")
     if not into:
         raise UserError("The merged category needs a name.")
     gone = [label for label in labels if label != into]
     if not gone:
         return project
-    names = column.labels
+    stays = ~column.labels.isin(gone)
+    names = column.labels[stays]
     if into not in names:
         names = names.append(pd.Index([into], dtype="str"))
-    codes = np.append(np.arange(len(names), dtype=np.int32), np.int32(-1))
-    codes[:-1][names.isin(gone)] = names.get_loc(into)
+    # The last entry serves the blanks' code, -1.
+    codes = np.append(np.where(stays, stays.cumsum() - 1, names.get_loc(into)), -1).astype(np.int32)
     merged = {old: into if new in gone else new for old, new in column.spelling.merged}
     merged |= dict.fromkeys(gone, into)
     merged.pop(into, None)

@@ -7,7 +7,6 @@ from functools import partial
 from dtgui.data.column import Column, Kind
 from dtgui.document import column_edits, edits
 from dtgui.document.project import Project
-from dtgui.feedback import UserError
 from dtgui.ui.grid.areas import Area
 from dtgui.ui.grid.checklist import Tally, tally
 from dtgui.ui.grid.merge_dialog import MergeDialog
@@ -118,8 +117,8 @@ class Editing:
 
     def merge_categories(self) -> None:
         column, position = self.column, self._view.cell[1]
-        if column is None or column.is_numeric:
-            raise UserError("Only a column of categories has categories to merge.")
+        if column is None:
+            return
         selection = self._view.selection()
         few = selection.rows() if selection.cells < min(len(self._cells.order), 100) else []
 
