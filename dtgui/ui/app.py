@@ -2,6 +2,7 @@
 
 import gc
 import sys
+from functools import cache
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -25,7 +26,7 @@ def run(path: str | PathLike[str] | None = None) -> int:
     app.processEvents()
 
     def load_libraries(progress: object) -> None:
-        import_module("dtgui.engine.compiled").warm_up()
+        _warm_up()
         import_module("dtgui.ui.workspace")
 
     def start(_: None) -> None:
@@ -42,11 +43,10 @@ def run(path: str | PathLike[str] | None = None) -> int:
 def show(frame_or_path: Any = None, **settings: Any) -> "MainWindow":
     """Open a window on a DataFrame, a table's file or a project, and return at once."""
     application()
-    from dtgui.engine.compiled import warm_up
     from dtgui.source import open_source
     from dtgui.ui.window import MainWindow
 
-    warm_up()
+    _warm_up()
     source = None if frame_or_path is None else open_source(frame_or_path, settings)
     window = MainWindow()
     window.build()
@@ -55,6 +55,11 @@ def show(frame_or_path: Any = None, **settings: Any) -> "MainWindow":
         window.files.open_project(source.project)
     _keep_responsive()
     return window
+
+
+@cache
+def _warm_up() -> None:
+    import_module("dtgui.engine.compiled").warm_up()
 
 
 def _keep_responsive() -> None:

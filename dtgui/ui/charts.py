@@ -12,11 +12,21 @@ from dtgui.draw.theme import current, font
 _COPY_SCALE = 2  # sharp enough for a slide
 
 
+class Axis(pg.AxisItem):
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        """Large round numbers are shortened: 200k."""
+        for unit, suffix in ((1e9, "bn"), (1e6, "M"), (1e3, "k")):
+            if spacing >= unit / 10 and 5 * unit <= max(map(abs, values), default=0) < 1e12:
+                return [f"{value / unit:g}{suffix}" if value else "0" for value in values]
+        return super().tickStrings(values, scale, spacing)
+
+
 class Chart(pg.PlotWidget):
     """Call `reset` before drawing: it clears the chart and takes up the current theme."""
 
     def __init__(self, name: str = "Chart", parent: QWidget | None = None) -> None:
-        super().__init__(parent, enableMenu=False)
+        axes = {side: Axis(side) for side in ("bottom", "left")}
+        super().__init__(parent, enableMenu=False, axisItems=axes)
         self.setAccessibleName(name)
         self.setAntialiasing(True)
         self.setMinimumSize(120, 80)
@@ -45,6 +55,7 @@ class Chart(pg.PlotWidget):
             axis.setStyle(tickFont=font(11), tickLength=3, maxTickLevel=1)
             axis.label.setFont(font(11))
             axis.setLabel(html.escape(title) or None, color=theme.muted)
+        plot.getAxis("bottom").setHeight(32 if bottom else None)
 
     def add_legend(self, offset: tuple[int, int]) -> None:
         """Name the curves drawn from now on. Negative offsets count from the right or bottom."""

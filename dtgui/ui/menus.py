@@ -43,12 +43,8 @@ def add_window_commands(window: "MainWindow", workspace: "Workspace") -> None:
     view("Next pane", partial(workspace.focus_next_pane, 1), "F6")
     view("Previous pane", partial(workspace.focus_next_pane, -1), "Shift+F6")
     view("Show notices", workspace.notice_bar.show_all)
-    view(
-        "Stop work",
-        controller.cancel,
-        "Ctrl+.",
-        enabled=lambda: controller.busy or controller.queue.busy,
-    )
+    status = workspace.status_bar
+    view("Stop work", status.stop_work, "Ctrl+.", enabled=lambda: status.working)
     view("Reset layout", workspace.reset_layout)
     for choice, title in CHOICES.items():
         commands.add(

@@ -1,4 +1,4 @@
-"""The quiet bar under the settings: guesses and warnings, each with its remedy."""
+"""The quiet bars: guesses and warnings, each with its remedy, and errors."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
@@ -12,23 +12,15 @@ _TALLEST_LIST = 170
 _FIRST_TOPICS = ("settings",)
 
 
-class NoticeBar(QWidget):
+class NoticeBar(QFrame):
     """One line, however many notices there are, until the user asks for the rest."""
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__()
+        super().__init__(objectName="notice_bar")
         self._controller = controller
         self._dismissed: set[str] = set()
         self._expanded = False
         self._listed: list[Message] = []
-
-        self.error = label(role="error")
-        self.error.setWordWrap(True)
-        self.error.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        close_error = button("×", "flat")
-        close_error.setAccessibleName("Dismiss the error")
-        close_error.clicked.connect(lambda: controller.post(ERROR, []))
-        self._error_bar = _strip("error_bar", self.error, close_error)
 
         self._lines = QScrollArea(widgetResizable=True)
         self._lines.setFocusPolicy(Qt.FocusPolicy.NoFocus)
@@ -39,13 +31,7 @@ class NoticeBar(QWidget):
         self.dismiss.setAccessibleName("Dismiss the notices")
         self.dismiss.setToolTip("Hide these notices. View ▸ Show notices brings them back.")
         self.dismiss.clicked.connect(self._dismiss)
-        self._bar = _strip("notice_bar", self._lines, self.more, self.dismiss)
-
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self._error_bar)
-        layout.addWidget(self._bar)
+        _lay_out(self, self._lines, self.more, self.dismiss)
         self.setAccessibleName("Notices")
         controller.messages_changed.connect(self._update)
         controller.loaded.connect(self._forget)
@@ -83,11 +69,8 @@ class NoticeBar(QWidget):
         self._update()
 
     def _update(self) -> None:
-        errors = self._controller.messages.get(ERROR, ())
-        self.error.setText(" ".join(message.text for message in errors))
-        self._error_bar.setVisible(bool(errors))
         notices = self.notices
-        self._bar.setVisible(bool(notices))
+        self.setVisible(bool(notices))
         self.more.setVisible(len(notices) > 1)
         self.more.setText("Show less" if self._expanded else f"{len(notices) - 1:,} more")
         listed = notices[: _MOST_LISTED if self._expanded else 1]
@@ -117,6 +100,7 @@ class NoticeBar(QWidget):
         # The click that brought us here may still be running in one of the old lines.
         if old := self._lines.takeWidget():
             old.setParent(self)
+            old.hide()
             old.deleteLater()
         self._lines.setWidget(lines)
         self._lines.setFixedHeight(min(lines.sizeHint().height(), _TALLEST_LIST))
@@ -126,11 +110,30 @@ class NoticeBar(QWidget):
             follow()
 
 
-def _strip(name: str, main: QWidget, *buttons: QWidget) -> QFrame:
-    strip = QFrame(objectName=name)
-    layout = QHBoxLayout(strip)
-    layout.setContentsMargins(14, 2, 10, 2)
+class ErrorBar(QFrame):
+    """Why the last action failed. It goes with the next change."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(objectName="error_bar", visible=False)
+        self._controller = controller
+        self.text = label(role="error")
+        self.text.setWordWrap(True)
+        self.text.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        dismiss = button("×", "flat")
+        dismiss.setAccessibleName("Dismiss the error")
+        dismiss.clicked.connect(lambda: controller.post(ERROR, []))
+        _lay_out(self, self.text, dismiss)
+        controller.messages_changed.connect(self._update)
+
+    def _update(self) -> None:
+        errors = self._controller.messages.get(ERROR, ())
+        self.text.setText(" ".join(message.text for message in errors))
+        self.setVisible(bool(errors))
+
+
+def _lay_out(bar: QFrame, main: QWidget, *buttons: QWidget) -> None:
+    layout = QHBoxLayout(bar)
+    layout.setContentsMargins(12, 2, 8, 2)
     layout.addWidget(main, 1)
     for each in buttons:
         layout.addWidget(each, 0, Qt.AlignmentFlag.AlignTop)
-    return strip

@@ -13,7 +13,7 @@ from dtgui.ui.files import Files, StartPage
 from dtgui.ui.grid.pane import GridPane
 from dtgui.ui.menus import add_history_commands, add_window_commands
 from dtgui.ui.metrics.pane import MetricsPane
-from dtgui.ui.notice_bar import NoticeBar
+from dtgui.ui.notice_bar import ErrorBar, NoticeBar
 from dtgui.ui.placeholder import Placeholder
 from dtgui.ui.predictions import add_prediction_commands
 from dtgui.ui.preferences import preferences
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 # Each splitter's parts at first, in proportion. Two trees need more room than one.
 _SHARES = {
-    "single": {"columns": (3000, 7000), "rows": (6000, 4000), "panels": (6200, 3800)},
+    "single": {"columns": (3380, 6620), "rows": (6150, 3850), "panels": (6100, 3900)},
     "compare": {"columns": (2400, 7600), "rows": (6000, 4000), "panels": (5000, 5000)},
 }
 
@@ -46,24 +46,23 @@ class Workspace(QWidget):
         self.placeholder = Placeholder(controller, self.canvas)
         self.recipe_bar = RecipeBar(controller, commands)
         self.notice_bar = NoticeBar(controller)
-        self.status_bar = StatusBar(controller)
+        self.error_bar = ErrorBar(controller)
+        self.status_bar = StatusBar(controller, self.grid.queue)
         self.start_page = StartPage(self.files)
         window.setStatusBar(self.status_bar)
 
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         panels = _splitter(across, self.explain, self.metrics)
-        rows = _splitter(down, self.canvas, panels)
+        # Notices come and go as the user types, so they stand where they cannot shift the grid.
+        tree = QWidget()
+        _column(tree, self.notice_bar).addWidget(self.canvas, 1)
+        rows = _splitter(down, tree, panels)
         columns = _splitter(across, self.grid, rows)
         self.splitters = {"columns": columns, "rows": rows, "panels": panels}
         self._arrangement = ""
 
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.recipe_bar)
-        layout.addWidget(self.notice_bar)
         self._pages = QStackedLayout()
-        layout.addLayout(self._pages, 1)
+        _column(self, self.recipe_bar, self.error_bar).addLayout(self._pages, 1)
         self._pages.addWidget(self.start_page)
         self._pages.addWidget(columns)
         self.recipe_bar.hide()
@@ -106,6 +105,15 @@ class Workspace(QWidget):
             for name, splitter in self.splitters.items():
                 if state := preferences().value(f"{arrangement}/{name}"):
                     splitter.restoreState(state)
+
+
+def _column(parent: QWidget, *bars: QWidget) -> QVBoxLayout:
+    layout = QVBoxLayout(parent)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setSpacing(0)
+    for bar in bars:
+        layout.addWidget(bar)
+    return layout
 
 
 def _splitter(orientation: Qt.Orientation, *panes: QWidget) -> QSplitter:

@@ -249,7 +249,7 @@ def test_an_unexpected_error_is_shown_and_loses_nothing(open_window, qtbot):
         window.controller.run("Exporting…", lambda _: 1 / 0)
         settle(window)
     assert [kind for kind, *_ in caught] == [ZeroDivisionError]
-    assert "ZeroDivisionError" in window.workspace.notice_bar.error.text()
+    assert "ZeroDivisionError" in window.workspace.error_bar.text.text()
     assert window.controller.project is project
 
 

@@ -84,7 +84,7 @@ def test_squared_error_is_refused_for_text_and_the_tree_stays(open_window):
     window = open_window("weather")
     tree = window.controller.analysis
     choose(window.workspace.recipe_bar.criterion, "Squared")
-    assert "is not numbers" in window.workspace.notice_bar.error.text()
+    assert "is not numbers" in window.workspace.error_bar.text.text()
     assert window.workspace.recipe_bar.criterion.currentText() == "Information gain"
     assert window.controller.analysis is tree
 

@@ -54,10 +54,10 @@ class Basis(QWidget):
         super().__init__()
         self._controller = controller
         self._wants_unseen: bool | None = None
-        self.rows = Choice(130)
+        self.rows = Choice(120)
         describe(self.rows, "Rows scored", "The rows that the figures above are counted on.")
         self.rows.picked.connect(self._choose_rows)
-        self.positive = Choice(120)
+        self.positive = Choice(80, 130)
         describe(self.positive, "Positive class", "The class that counts as a find, or a “yes”.")
         self.positive.picked.connect(
             lambda name: controller.change_recipe("Change the positive class", positive=name)

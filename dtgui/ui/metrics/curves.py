@@ -33,7 +33,7 @@ class CurvesPanel(ScoresPanel):
     def __init__(self, controller: Controller, basis: Basis) -> None:
         super().__init__(controller, basis)
         self._kind = ""
-        self.kind = Choice(90)
+        self.kind = Choice(90, 200)
         describe(self.kind, "Chart", "What to draw.")
         self.kind.picked.connect(self._choose)
         self.kind.setProperty("role", "small")
@@ -58,7 +58,6 @@ class CurvesPanel(ScoresPanel):
         if self._kind not in dict(kinds).values():
             self._kind = kinds[0][1]
         self.kind.show_value(self._kind, kinds)
-        self.kind.setMinimumWidth(90 if has_classes else 195)
         if has_classes:
             self._worker.cancel()
             self._draw_curves(sides)

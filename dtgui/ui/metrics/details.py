@@ -19,9 +19,9 @@ _SHORT_TITLES = {"mcc": "MCC", "auc": "AUC", "npv": "Neg. predictive value"}
 class DetailsPanel(ScoresPanel):
     def __init__(self, controller: Controller, basis: Basis) -> None:
         super().__init__(controller, basis)
-        self.table = FigureTable("Figures by class", narrowest=70)
+        self.table = FigureTable("Figures by class", narrowest=64)
         layout = QVBoxLayout(self.body)
-        layout.setContentsMargins(6, 2, 2, 2)
+        layout.setContentsMargins(6, 2, 0, 2)
         layout.addWidget(self.table)
 
     def refresh(self) -> None:

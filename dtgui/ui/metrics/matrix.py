@@ -15,6 +15,9 @@ from dtgui.ui.metrics.table import Cell, FigureTable, Index
 from dtgui.ui.style import label
 from dtgui.ui.worker import Latest
 
+_WIDEST_HEADER = 120
+_SHORT_NAME = 44
+
 
 class ConfusionMatrix(FigureTable):
     corner = "Actual \\ Predicted"
@@ -23,7 +26,8 @@ class ConfusionMatrix(FigureTable):
     positive: int
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__("Confusion matrix", narrowest=44, widest_header=110)
+        super().__init__("Confusion matrix", widest_header=_WIDEST_HEADER)
+        self._widest_name = 0
         self._controller = controller
         self._worker = Latest(self)
         self.setItemDelegate(TileDelegate(self))
@@ -33,17 +37,22 @@ class ConfusionMatrix(FigureTable):
         )
         self.verticalHeader().setMinimumWidth(48)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        # The captions sit in the corner and in a margin above, which no scrolling moves.
-        self._actual = label("Actual", "muted")
-        self._actual.setParent(self)
-        self._actual.move(2, 1)
+        corner = label("Actual", "muted")
+        corner.setParent(self)
+        corner.setFont(font(12))
+        corner.move(2, 1)
         self.clicked.connect(self._show_rows)
 
     def show_side(self, side: Side) -> None:
         assert isinstance(side.scores, ClassScores)
         self.side, self.scores, self.positive = side, side.scores, positive_code(side.analysis)
         names = [Cell(name) for name in side.analysis.model.classes]
+        measure = self.fontMetrics().horizontalAdvance
+        self.narrowest = measure(f"{self.scores.confusion.max():,}") + 14
+        self._widest_name = max(measure(name.text) for name in names) + 6
+        self.narrowest = max(self.narrowest, self._widest_name * (self._widest_name <= _SHORT_NAME))
         self.show_cells(names, names, self._cell)
+        self.fit()
 
     def outcome(self, actual: int, predicted: int) -> str:
         """Whether these rows are "tp", "fp", "fn" or "tn" for the positive class."""
@@ -51,9 +60,16 @@ class ConfusionMatrix(FigureTable):
         return ("t" if is_positive == called_positive else "f") + ("p" if called_positive else "n")
 
     def fit(self) -> None:
+        count = max(len(self.figures.columns), 1)
+        room = (self.width() - _WIDEST_HEADER) // count
+        numbered = count > 2 and self._widest_name > max(room, self.narrowest)
+        if numbered != self.figures.numbered:
+            self.figures.beginResetModel()
+            self.figures.numbered = numbered
+            self.figures.endResetModel()
         super().fit()
-        share = self.viewport().height() // max(len(self.figures.rows), 1)
-        self.verticalHeader().setDefaultSectionSize(min(max(share, 20), 64))
+        share = self.viewport().height() // count
+        self.verticalHeader().setDefaultSectionSize(min(max(share, 15), 64))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
@@ -110,15 +126,15 @@ class TileDelegate(QStyledItemDelegate):
         counts = matrix.scores.confusion[actual]
         count, hue = int(counts[predicted]), theme.good if actual == predicted else theme.bad
         depth = round(0.08 + 0.24 * count / counts.sum(), 2) if count else 0
-        tile = QRectF(option.rect).adjusted(1.5, 1.5, -1.5, -1.5)
+        tile = QRectF(option.rect).adjusted(1, 1, -1, -1)
         picked = option.state & QStyle.StateFlag.State_HasFocus
         painter.save()
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         painter.setPen(QPen(QColor(theme.accent), 1.5) if picked else Qt.PenStyle.NoPen)
         painter.setBrush(QColor(blend(theme.panel, hue, depth) if count else theme.window))
-        painter.drawRoundedRect(tile, 5, 5)
+        painter.drawRoundedRect(tile, 4, 4)
         roomy = tile.width() > 70 and tile.height() > 24
-        painter.setFont(font(14 if roomy else 12 if count < 10_000 else 9, bold=count > 0))
+        painter.setFont(font(14 if roomy else 11, bold=count > 0))
         painter.setPen(QColor(theme.text if count else theme.muted))
         painter.drawText(tile, Qt.AlignmentFlag.AlignCenter, f"{count:,}")
         if len(counts) == 2 and tile.width() > 50:

@@ -59,7 +59,7 @@ class SizePanel(Panel):
         self._leaves = sizes.leaves[order]
         x, scale = np.log10(self._leaves), 1 if analysis.tree.is_regression else 100
         self.chart.reset("Leaves", "RMSE" if analysis.tree.is_regression else "Wrong, %")
-        self.chart.add_legend((-2, 0))
+        self.chart.add_legend((-2, 1))
         for name, errors, colour in (
             ("Validated", sizes.validated_error, theme.accent),
             ("Training", sizes.training_error, theme.muted),

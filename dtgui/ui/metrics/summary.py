@@ -29,11 +29,18 @@ class SummaryPanel(ScoresPanel):
     def __init__(self, controller: Controller, basis: Basis) -> None:
         super().__init__(controller, basis)
         self.cards = [Card(controller), Card(controller)]
-        layout = QHBoxLayout(self.body)
-        layout.setContentsMargins(12, 4, 12, 2)
-        layout.setSpacing(16)
+        self.caution = label(role="error")
+        self.caution.setWordWrap(True)
+        self.caution.setFont(font(11))
+        across = QHBoxLayout()
+        across.setSpacing(16)
         for card in self.cards:
-            layout.addWidget(card, 1)
+            across.addWidget(card, 1)
+        layout = QVBoxLayout(self.body)
+        layout.setContentsMargins(12, 4, 12, 2)
+        layout.setSpacing(2)
+        layout.addLayout(across, 1)
+        layout.addWidget(self.caution)
 
     def refresh(self) -> None:
         sides = self.basis.sides()
@@ -41,6 +48,9 @@ class SummaryPanel(ScoresPanel):
             card.setVisible(position < len(sides))
         for card, side in zip(self.cards, sides, strict=False):
             card.show_side(side)
+        caveats = dict.fromkeys(caveat for side in sides for caveat in side.analysis.caveats)
+        self.caution.setText(" ".join(caveats))
+        self.caution.setVisible(bool(caveats))
 
 
 class Card(QWidget):
@@ -58,11 +68,10 @@ class Card(QWidget):
             headline.addWidget(value, 0, column)
             headline.addWidget(caption, 1, column)
             headline.setColumnStretch(column, 1)
-        self.caution = ElidedLabel(role="error")
-        self.caution.setFont(font(12))
         self._predicted = label("Predicted", "muted")
         self._predicted.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom)
-        self._predicted.setContentsMargins(56, 3, 0, 0)
+        self._predicted.setContentsMargins(56, 1, 0, 0)
+        self._predicted.setFont(font(12))
         self.matrix = ConfusionMatrix(controller)
         self.outcomes = ElidedLabel(role="muted")
         self.outcomes.setFont(font(12))
@@ -72,7 +81,6 @@ class Card(QWidget):
         layout.setSpacing(1)
         layout.addWidget(self.title)
         layout.addLayout(headline)
-        layout.addWidget(self.caution)
         layout.addWidget(self._predicted)
         layout.addWidget(self.matrix, 1)
         layout.addWidget(self.outcomes)
@@ -84,8 +92,6 @@ class Card(QWidget):
         self.title.setVisible(bool(side.name))
         self.title.set_text(f"{side.name}: {CRITERIA[analysis.model.criterion].title}")
         self._show_headline(analysis, brief=bool(side.name))
-        self.caution.set_text("\n".join(analysis.caveats))
-        self.caution.setVisible(bool(analysis.caveats))
         self._predicted.setVisible(bool(classes))
         self.matrix.setVisible(bool(classes))
         self.outcomes.setVisible(len(classes) > 2)
@@ -110,25 +116,27 @@ class Card(QWidget):
             first, how = "…", "The tree is still being tested."
         else:
             first, how = "–", "The tree was not tested. See “Test on”, under More."
-        lead = "" if brief else "on " if analysis.model.classes else "RMSE, "
+        words = ("unseen rows", "these rows") if brief else ("on unseen rows", "on these rows")
+        if not analysis.model.classes:
+            words = ("RMSE, unseen", "RMSE, these")
         tiles = (
-            (first, f"{lead}unseen rows", f"{formula(figure)}\n{how}"),
+            (first, words[0], f"{formula(figure)}\n{how}"),
             (
                 spell(getattr(training, figure)),
-                f"{lead}these rows",
+                words[1],
                 f"{formula(figure)}\nOn the rows that the tree learned from, so it flatters.",
             ),
             (spell(judged.baseline), f"always {guess}", formula("baseline")),
         )
-        for value, caption, (text, words, tip) in zip(
+        for value, caption, (text, meaning, tip) in zip(
             self.values, self.captions, tiles, strict=True
         ):
             value.setFont(font(16 if brief or len(text) > 7 else 21, bold=True))
             value.set_text(text)
-            value.setAccessibleName(f"{text} {words}")
-            caption.set_text(words)
+            value.setAccessibleName(f"{text} {meaning}")
+            caption.set_text(meaning)
             for each in (value, caption):
-                each.setToolTip(tooltip(f"{text} {words}\n{tip}"))
+                each.setToolTip(tooltip(f"{text} {meaning}\n{tip}"))
 
     def _show_outcomes(self, scores: ClassScores, code: int, classes: tuple[str, ...]) -> None:
         figures, names = scores.of_class(code), ("tp", "fp", "fn", "tn")

@@ -27,6 +27,7 @@ class FigureModel(QAbstractTableModel):
         super().__init__(parent)
         self.rows: Sequence[Cell] = ()
         self.columns: Sequence[Cell] = ()
+        self.numbered = False  # Columns then go by number, and the rows' names are the key.
         self.cell: Callable[[int, int], Cell] = lambda row, column: Cell("")
 
     def rowCount(self, parent: Index = ROOT) -> int:
@@ -48,7 +49,12 @@ class FigureModel(QAbstractTableModel):
             return None
         if role == Role.ToolTipRole:
             return tooltip(headers[section].tip or headers[section].text)
-        return headers[section].text if role == Role.DisplayRole else None
+        if role != Role.DisplayRole:
+            return None
+        if not self.numbered:
+            return headers[section].text
+        name = "" if side == Qt.Orientation.Horizontal else f"  {headers[section].text}"
+        return f"{section + 1}{name}"
 
 
 class FigureTable(QTableView):
@@ -56,10 +62,11 @@ class FigureTable(QTableView):
 
     def __init__(self, name: str, narrowest: int = 72, widest_header: int = 180) -> None:
         super().__init__()
-        self._narrowest = narrowest
+        self.narrowest = narrowest
         self.figures = FigureModel(self)
         self.setModel(self.figures)
         self.setAccessibleName(name)
+        self.setProperty("role", "figures")
         self.setShowGrid(False)
         self.setWordWrap(False)
         self.setTabKeyNavigation(False)
@@ -72,10 +79,10 @@ class FigureTable(QTableView):
             header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
             header.setSectionsClickable(False)
             header.setHighlightSections(False)
-            header.setMinimumSectionSize(18)
+            header.setMinimumSectionSize(14)
             header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.horizontalHeader().setDefaultAlignment(_RIGHT)
-        self.verticalHeader().setDefaultSectionSize(23)
+        self.verticalHeader().setDefaultSectionSize(21)
         self.verticalHeader().setMaximumWidth(widest_header)
         copy = QAction("Copy table", self)
         copy.setShortcut(QKeySequence.StandardKey.Copy)
@@ -101,7 +108,7 @@ class FigureTable(QTableView):
     def fit(self) -> None:
         """Share the width among the columns, or scroll once they would be too narrow."""
         share = self.viewport().width() // max(len(self.figures.columns), 1)
-        self.horizontalHeader().setDefaultSectionSize(max(share, self._narrowest))
+        self.horizontalHeader().setDefaultSectionSize(max(share, self.narrowest))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -29,6 +29,7 @@ from dtgui.ui.style import button, label
 
 SPLITS = [("Two-way", "binary"), ("Multiway", "multiway")]
 _MOST_SIZES = 24
+_WIDEST_CHOICE = 190
 Index = QModelIndex | QPersistentModelIndex
 
 
@@ -55,23 +56,23 @@ class RecipeBar(QFrame):
 
     def _add_settings(self) -> None:
         controller = self._controller
-        self.side = Choice(100)
+        self.side = Choice(74)
         self.side.picked.connect(controller.set_active)
         self._add("", self.side, "Tree", "The tree that these settings belong to.")
-        self.target = self._choice("Predict", "target", 150, "The column to predict.")
+        self.target = self._choice("Predict", "target", 100, "The column to predict.")
         self.predictors = Picker("all columns", partial(Predictors, controller))
         self._add("from", self.predictors, "Predictors", "The columns the tree may ask about.")
-        self.criterion = self._choice("Criterion", "criterion", 190, "How a split is scored.")
+        self.criterion = self._choice("Criterion", "criterion", 130, "How a split is scored.")
         self.criterion.show_value("entropy", [(c.title, name) for name, c in CRITERIA.items()])
         self.criterion.setItemDelegate(SentenceDelegate(self.criterion))
         for index, criterion in enumerate(CRITERIA.values()):
             role = Qt.ItemDataRole.AccessibleDescriptionRole
             self.criterion.setItemData(index, criterion.sentence, role)
         self.splits = self._choice(
-            "Splits", "splits", 100, "Two branches at each question, or one for each category."
+            "Splits", "splits", 96, "Two branches at each question, or one for each category."
         )
         self.leaves = self._choice(
-            "Size", "size", 140, "Auto keeps the size that does best on unseen rows."
+            "Size", "size", 128, "Auto keeps the size that does best on unseen rows."
         )
         self.more = Picker("More", partial(MoreSettings, controller))
         self._add("", self.more, "More settings", "Limits, weights, pruning and testing.")
@@ -84,7 +85,7 @@ class RecipeBar(QFrame):
             (self.try_case, "Answer the tree's questions one at a time."),
         ):
             describe(each, each.text(), sentence)
-            each.clicked.connect(lambda _=False, text=each.text(): commands.action(text).trigger())
+            each.clicked.connect(commands.action(each.text()).trigger)
             self._row.addWidget(each)
         self.compare.clicked.connect(self._refresh)
         self.export = button("Export", "primary")
@@ -110,7 +111,7 @@ class RecipeBar(QFrame):
             add(text, partial(_open, picker), f"Ctrl+{number}")
 
     def _choice(self, caption: str, setting: str, width: int, sentence: str) -> Choice:
-        choice = Choice(width)
+        choice = Choice(width, _WIDEST_CHOICE)
         choice.setObjectName(setting)
         choice.picked.connect(partial(self._pick, setting))
         self._add(caption, choice, setting.capitalize(), sentence)
@@ -119,9 +120,11 @@ class RecipeBar(QFrame):
     def _add(self, caption: str, widget: QWidget, name: str, sentence: str) -> None:
         describe(widget, name, sentence)
         if caption:
-            self._row.addWidget(label(caption, "muted"))
+            words = label(caption, "muted")
+            words.setBuddy(widget)
+            self._row.addWidget(words)
         self._row.addWidget(widget)
-        self._row.addSpacing(4)
+        self._row.addSpacing(2)
 
     def _pick(self, setting: str, value: object) -> None:
         controller = self._controller
@@ -136,7 +139,7 @@ class RecipeBar(QFrame):
         recipe, analysis, table = controller.recipe, controller.analysis, controller.project.table
         comparing = len(controller.project.recipes) > 1
         self.side.setVisible(comparing)
-        self.side.show_value(controller.active, [("Left tree", 0), ("Right tree", 1)])
+        self.side.show_value(controller.active, [("Left", 0), ("Right", 1)])
         self.compare.setChecked(comparing)
         self.try_case.setEnabled(analysis is not None)
         self.target.show_value(in_force(controller, "target"), [(n, n) for n in table.names])

@@ -5,13 +5,25 @@ from typing import Any
 
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QLayout,
+    QPushButton,
+    QSpinBox,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionComboBox,
+    QStylePainter,
+    QWidget,
+)
 
 from dtgui.draw.theme import icon
 from dtgui.ui.controller import Controller
 from dtgui.ui.style import tooltip
 
 _WIDEST_LIST = 560
+_AROUND_TEXT = 40  # the padding and the arrow
 
 
 def in_force(controller: Controller, setting: str) -> Any:
@@ -33,9 +45,10 @@ class Choice(QComboBox):
 
     picked = Signal(object)
 
-    def __init__(self, width: int = 150) -> None:
+    def __init__(self, narrowest: int, widest: int = 0) -> None:
         super().__init__()
-        self._width = width
+        self._narrowest, self._widest = narrowest, max(narrowest, widest)
+        self.setItemDelegate(QStyledItemDelegate(self))  # The usual one ignores style sheets.
         self._entries: list[tuple[str, Any]] = []
         self._showing = False
         self.setMaxVisibleItems(18)
@@ -52,12 +65,24 @@ class Choice(QComboBox):
         values = [value for _, value in self._entries]
         self.setCurrentIndex(values.index(value) if value in values else -1)
         self._showing = False
+        self.updateGeometry()
 
     def sizeHint(self) -> QSize:
-        return QSize(self._width, super().sizeHint().height())
+        needed = self.fontMetrics().horizontalAdvance(self.currentText()) + _AROUND_TEXT
+        return QSize(min(max(needed, self._narrowest), self._widest), super().sizeHint().height())
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(70, super().minimumSizeHint().height())
+        return QSize(min(self._narrowest, 84), super().minimumSizeHint().height())
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        option = QStyleOptionComboBox()
+        self.initStyleOption(option)
+        option.currentText = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideRight, self.width() - _AROUND_TEXT + 1
+        )
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 28, _WIDEST_LIST))
@@ -76,6 +101,7 @@ class Count(QSpinBox):
     def __init__(self, lowest: int, highest: int = 10**9, suffix: str = "") -> None:
         super().__init__(minimum=lowest, maximum=highest, suffix=suffix, keyboardTracking=False)
         self._shown: int | None = None
+        self.setMinimumWidth(96)
         self.valueChanged.connect(self._report)
 
     def show_value(self, value: int) -> None:
@@ -123,7 +149,8 @@ class Picker(QPushButton):
             self.popover = self._make()
             self.popover.setParent(self, Qt.WindowType.Popup)
         self.popover.refresh()
-        self.popover.adjustSize()
+        self.popover.layout().setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        self.popover.layout().activate()
         corner = self.mapToGlobal(QPoint(0, self.height() + 4))
         right = min(self.screen().availableGeometry().right(), self.window().geometry().right())
         corner.setX(max(0, min(corner.x(), right - self.popover.width() - 8)))
@@ -134,4 +161,4 @@ class Picker(QPushButton):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         with QPainter(self) as painter:
-            icon("chevron-down").paint(painter, QRect(self.width() - 21, 0, 16, self.height()))
+            icon("chevron-down").paint(painter, QRect(self.width() - 20, 0, 14, self.height()))

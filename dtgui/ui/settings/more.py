@@ -5,6 +5,7 @@ from dataclasses import fields
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QHBoxLayout, QWidget
 
@@ -42,6 +43,7 @@ class MoreSettings(Popover):
         for fill in (self._add_limits, self._add_weights, self._add_testing):
             self._form = QFormLayout(verticalSpacing=7, horizontalSpacing=10)
             columns.addLayout(self._form)
+            columns.setAlignment(self._form, Qt.AlignmentFlag.AlignTop)
             fill()
 
     def _add_limits(self) -> None:
@@ -83,24 +85,24 @@ class MoreSettings(Popover):
 
     def _add_testing(self) -> None:
         self._form.addRow(label("Pruning and testing", "title"))
-        self.prune_by = Choice(190)
+        self.prune_by = Choice(200)
         self.prune_by.picked.connect(lambda cost: self._set("pruning", prune_by=cost))
         self._add(
             "Prune by",
             self.prune_by,
             "Impurity keeps splits that sharpen the shares; errors only those that change answers.",
         )
-        self.testing = Choice(190)
+        self.testing = Choice(200)
         self.testing.picked.connect(self._test_by)
         self._add("Test on", self.testing, "Where the unseen rows come from.")
         self.share = Count(1, 99, "%")
         self.share.picked.connect(lambda percent: self._test_on(holdout=percent / 100))
         self._add("Share", self.share, "The share of the rows that is kept back for the test.")
-        self.test_column = Choice(190)
+        self.test_column = Choice(200)
         self.test_column.picked.connect(lambda name: self._test_on(test_column=name))
         self._add("Column", self.test_column, "Rows marked test, yes, true or 1 are kept back.")
         self.test_file = button("")
-        self.test_file.setMaximumWidth(190)
+        self.test_file.setMaximumWidth(200)
         self.test_file.clicked.connect(self._choose_file)
         self._add("File", self.test_file, "A table with the same columns. Click to pick another.")
         self.folds = Count(2, MAX_FOLDS)
@@ -144,7 +146,6 @@ class MoreSettings(Popover):
             (self.folds, recipe.folds > 0),
         ):
             self._form.setRowVisible(widget, shown)
-        self.adjustSize()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._choosing_column = False
