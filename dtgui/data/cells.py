@@ -142,14 +142,14 @@ def distinct_texts(column: Column) -> Texts:
 def spelled(column: Column) -> pa.Array:
     """Every cell as the grid spells it; a blank is the empty text."""
     if not column.is_numeric:
-        return _labelled(column.labels, column.values).fill_null("")
+        return labelled(column.labels, column.values).fill_null("")
     cells = (spell_dates if column.kind == "date" else spell_numbers)(column.values)
     if column.strays is None:
         return cells
-    return pc.coalesce(_labelled(column.labels, column.strays), cells)
+    return pc.coalesce(labelled(column.labels, column.strays), cells)
 
 
-def _labelled(labels: pd.Index, codes: NDArray[np.int32]) -> pa.Array:
+def labelled(labels: pd.Index, codes: NDArray[np.int32]) -> pa.Array:
     return strings(labels).take(pa.array(codes, mask=codes < 0))
 
 

@@ -65,7 +65,7 @@ class Column:
             return self.labels[self.strays[row]]
         return spell(self.kind, value)
 
-    def take(self, rows: NDArray[np.integer]) -> Self:
+    def take(self, rows: NDArray[np.integer] | slice) -> Self:
         strays = None if self.strays is None else self.strays[rows]
         return replace(self, values=self.values[rows], strays=strays)
 

@@ -26,6 +26,7 @@ class ReadOptions:
     blank_words: bool = True  # NA and its like among numbers, and error cells, are blanks.
     merge_spellings: bool = True  # Yes and YES are one category.
     kinds: tuple[tuple[str, Kind], ...] = ()
+    preview: bool = False  # Stop after the first few thousand rows.
 
     def with_kind(self, name: str, kind: Kind) -> dict[str, Any]:
         """The change that gives one column a kind."""
@@ -40,3 +41,4 @@ class Reading:
     options: ReadOptions
     notices: tuple[Notice, ...] = ()
     sheets: tuple[str, ...] = ()
+    respelled: bool = False  # Numbers or dates were not written as the table spells them.

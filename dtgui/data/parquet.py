@@ -1,9 +1,10 @@
 """Parquet files, read and written a column at a time."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import IO, get_args
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
@@ -21,20 +22,18 @@ _KIND = b"dtgui.kind"
 _GROUP_CELLS = 4_000_000
 
 
-def open_parquet(source: IO[bytes]) -> pq.ParquetFile:
-    """Refuses a file past the limits, from its footer alone."""
-    file = pq.ParquetFile(source)
-    facts = file.metadata
-    check_size(facts.num_rows, facts.num_columns)
+def check_footer(facts: pq.FileMetaData, columns: int) -> None:
+    """Refuse a file that is past the limits, before any of it is unpacked."""
+    check_size(facts.num_rows, columns)
     groups = [facts.row_group(group) for group in range(facts.num_row_groups)]
-    check_size(sum(group.num_rows for group in groups), facts.num_columns)
+    check_size(sum(group.num_rows for group in groups), columns)
     check_unpacked(sum(group.total_byte_size for group in groups), MAX_UNPACKED_BYTES)
-    return file
 
 
 def parquet_columns(path: Path, progress: Progress) -> Iterator[tuple[str, Raw]]:
     with path.open("rb") as source:
-        file = open_parquet(source)
+        file = pq.ParquetFile(source)
+        check_footer(file.metadata, file.metadata.num_columns)
         fields = list(file.schema_arrow)
         for position, field in enumerate(fields):
             progress(position / len(fields))
@@ -49,19 +48,24 @@ def parquet_columns(path: Path, progress: Progress) -> Iterator[tuple[str, Raw]]
 
 
 def write_parquet(table: Table, path: Path, progress: Progress) -> None:
-    arrays = [arrow_column(column) for column in table.columns]
-    fields = [
-        pa.field(column.name, array.type, metadata={_KIND: column.kind})
-        for column, array in zip(table.columns, arrays, strict=True)
-    ]
-    write_arrow(pa.table(arrays, schema=pa.schema(fields)), path, progress)
+    def arrays(batch: Table) -> pa.Table:
+        cells = [arrow_column(column) for column in batch.columns]
+        fields = [
+            pa.field(column.name, array.type, metadata={_KIND: column.kind})
+            for column, array in zip(batch.columns, cells, strict=True)
+        ]
+        return pa.table(cells, schema=pa.schema(fields))
+
+    write_groups(table, arrays, path, progress)
 
 
-def write_arrow(table: pa.Table, target: Path | IO[bytes], progress: Progress) -> None:
-    step = max(_GROUP_CELLS // max(table.num_columns, 1), 50_000)
+def write_groups(
+    table: Table, arrays: Callable[[Table], pa.Table], target: Path | IO[bytes], progress: Progress
+) -> None:
+    """Write the table a group of rows at a time, each in the form that `arrays` gives it."""
+    schema = arrays(table.take(np.arange(0))).schema
     # Looking for repeats among measurements costs more time than it saves room.
-    repeating = [field.name for field in table.schema if not pa.types.is_floating(field.type)]
-    with pq.ParquetWriter(target, table.schema, use_dictionary=repeating) as writer:
-        for start in range(0, max(table.num_rows, 1), step):
-            progress(start / max(table.num_rows, 1))
-            writer.write_table(table.slice(start, step), step)
+    repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
+    with pq.ParquetWriter(target, schema, use_dictionary=repeating) as writer:
+        for batch in table.batches(_GROUP_CELLS, progress):
+            writer.write_table(arrays(batch))

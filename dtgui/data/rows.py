@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
+from itertools import islice
 from typing import Protocol
 
 import numpy as np
 import pyarrow as pa
 
+from dtgui.data.column import Column
 from dtgui.data.columns import Raw, distinct_names, typed_columns, wanted_kind
 from dtgui.data.dates import parse_dates
-from dtgui.data.extras import Extras, is_empty
+from dtgui.data.extras import Extras, cell_text, is_empty
 from dtgui.data.gather import gather
 from dtgui.data.kinds import doubtful_number
 from dtgui.data.layout import Head, Layout
@@ -51,7 +52,7 @@ def read_rows(
         if wanted_kind(written, options, like) not in (None, "number")
     }
     raws = gather(
-        partial(source.batches, layout.start),
+        lambda report: islice(source.batches(layout.start, report), 1 if options.preview else None),
         head.codes.shape[1],
         bool(options.decimal_comma),
         as_text,
@@ -72,7 +73,14 @@ def read_rows(
         Table(tuple(columns), name),
         replace(options, header_row=header_row),
         (*source.notices(), *notices, *renamed, *doubts, *guesses),
+        respelled=any(map(_is_respelled, raws, columns)),
     )
+
+
+def _is_respelled(raw: Raw, column: Column) -> bool:
+    if not column.is_numeric or not isinstance(raw, Texts):
+        return column.spelling.decimal_comma
+    return any(cell_text(raw, row) != column.text(row) for row in range(min(len(raw), 100)))
 
 
 def _with_habits(

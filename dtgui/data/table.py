@@ -1,5 +1,6 @@
 """An immutable table. An edit makes a new one that shares every untouched column."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -7,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.data.column import Column
-from dtgui.feedback import UserError
+from dtgui.feedback import Progress, UserError
 
 
 @dataclass(frozen=True, eq=False)
@@ -40,5 +41,12 @@ class Table:
     def with_column(self, position: int, column: Column) -> "Table":
         return Table((*self.columns[:position], column, *self.columns[position + 1 :]), self.name)
 
-    def take(self, rows: NDArray[np.integer]) -> "Table":
+    def take(self, rows: NDArray[np.integer] | slice) -> "Table":
         return Table(tuple(column.take(rows) for column in self.columns), self.name)
+
+    def batches(self, cells: int, progress: Progress) -> Iterator["Table"]:
+        """The rows in order, in tables of about `cells` cells that share this one's memory."""
+        step = cells // max(len(self.columns), 1) + 1
+        for start in range(0, self.row_count, step):
+            progress(start / self.row_count)
+            yield self.take(slice(start, start + step))

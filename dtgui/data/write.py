@@ -1,7 +1,6 @@
 """Save a table as CSV, TSV, XLSX or Parquet, whole or not at all."""
 
 import re
-from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
@@ -42,13 +41,6 @@ def write_table(table: Table, path: Path | str, progress: Progress = no_progress
         writer(table, temporary, progress)  # type: ignore[operator]
 
 
-def _batches(table: Table, cells: int, progress: Progress) -> Iterator[tuple[int, Table]]:
-    step = max(cells // max(len(table.columns), 1), 100)
-    for start in range(0, table.row_count, step):
-        progress(start / table.row_count)
-        yield start, table.take(np.arange(start, min(start + step, table.row_count)))
-
-
 def _write_delimited(table: Table, path: Path, progress: Progress, delimiter: str) -> None:
     separator, ending = pa.scalar(delimiter, STRING), pa.scalar("\r\n", STRING)
     with path.open("wb") as file:
@@ -57,7 +49,7 @@ def _write_delimited(table: Table, path: Path, progress: Progress, delimiter: st
         if any(pc.all(pc.string_is_ascii(texts)).as_py() is False for texts in words):
             file.write("\ufeff".encode())
         file.write((delimiter.join(_escaped(strings(table.names)).to_pylist()) + "\r\n").encode())
-        for _, batch in _batches(table, _BATCH_CELLS, progress):
+        for batch in table.batches(_BATCH_CELLS, progress):
             lines = pc.binary_join_element_wise(*map(_fields, batch.columns), separator)
             lines = pa.LargeListArray.from_arrays([0, len(lines)], lines)
             file.write(pc.binary_join(lines, ending)[0].as_buffer())
@@ -118,19 +110,19 @@ def _write_sheet(table: Table, path: Path, progress: Progress) -> None:
                     19 if column.kind == "date" else min(max(len(column.name) + 2, 10), 40),
                 )
                 sheet.write_string(0, position, column.name, bold)
-            for start, batch in _batches(table, 20_000, progress):
-                for row, cells in enumerate(
-                    zip(*map(_sheet_cells, batch.columns), strict=True), start + 1
-                ):
-                    for position, cell in enumerate(cells):
-                        if not isinstance(cell, str):
-                            sheet.write_number(row, position, _Exact(cell), formats[position])
-                        elif re.fullmatch(
-                            "<r>.*</r>", cell, re.S
-                        ):  # XlsxWriter takes this for markup.
-                            sheet.write_rich_string(row, position, cell[:1], cell[1:2], cell[2:])
-                        elif cell:
-                            sheet.write_string(row, position, cell)
+            rows = (
+                cells
+                for batch in table.batches(20_000, progress)
+                for cells in zip(*map(_sheet_cells, batch.columns), strict=True)
+            )
+            for row, cells in enumerate(rows, 1):
+                for position, cell in enumerate(cells):
+                    if not isinstance(cell, str):
+                        sheet.write_number(row, position, _Exact(cell), formats[position])
+                    elif re.fullmatch("<r>.*</r>", cell, re.S):  # XlsxWriter takes this for markup.
+                        sheet.write_rich_string(row, position, cell[:1], cell[1:2], cell[2:])
+                    elif cell:
+                        sheet.write_string(row, position, cell)
     except FileCreateError as error:
         raise error.args[0] from error
 

@@ -1,0 +1,141 @@
+"""A project's parts as they are stored. Reading checks everything and trusts nothing."""
+
+import re
+from dataclasses import asdict, fields
+from types import NoneType, UnionType
+from typing import IO, Any, get_args, get_origin, get_type_hints
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from dtgui.analysis.recipe import Pin, Recipe
+from dtgui.data.cells import labelled
+from dtgui.data.column import Column, Kind, Spelling
+from dtgui.data.dates import within_calendar
+from dtgui.data.parquet import check_footer
+from dtgui.data.table import Table
+from dtgui.data.texts import Texts, strings
+from dtgui.feedback import Progress
+
+
+def table_json(table: Table) -> dict[str, Any]:
+    columns = [
+        {
+            "name": one.name,
+            "kind": one.kind,
+            "formula": one.formula,
+            "spelling": asdict(one.spelling),
+        }
+        for one in table.columns
+    ]
+    return {"name": table.name, "columns": columns}
+
+
+def table_arrays(table: Table) -> pa.Table:
+    """Named by position, since Parquet gives dots and letter case meanings of its own."""
+    arrays = {}
+    for position, column in enumerate(table.columns):
+        if column.is_numeric:
+            arrays[f"values_{position}"] = pa.array(column.values)
+        codes = column.strays if column.is_numeric else column.values
+        if codes is not None:
+            arrays[f"labels_{position}"] = labelled(column.labels, codes)
+    return pa.table(arrays)
+
+
+def read_stored_table(data: Any, source: IO[bytes], progress: Progress) -> Table:
+    facts = pq.read_metadata(source)
+    check_footer(facts, len(data["columns"]))
+    # As dictionaries, a long text that repeats a million times is held once.
+    texts = [name for name in facts.schema.names if name.startswith("labels_")]
+    file = pq.ParquetFile(source, metadata=facts, read_dictionary=texts)
+    columns = []
+    for position, about in enumerate(data["columns"]):
+        progress(position / len(data["columns"]))
+        words = f"labels_{position}"
+        columns.append(
+            _column(about, file, position, _texts(file, words) if words in texts else None)
+        )
+    table = Table(tuple(columns), checked(data["name"], str))
+    require(len(table.names) == len(columns) and all(len(one) == facts.num_rows for one in columns))
+    return table
+
+
+def _texts(file: pq.ParquetFile, name: str) -> Texts:
+    cells = file.read([name], use_threads=False).column(0)
+    cells.validate(full=True)
+    parts = [
+        Texts(strings(chunk.dictionary), chunk.indices.cast(pa.int32()).fill_null(-1).to_numpy())
+        for chunk in cells.chunks
+    ]
+    texts = Texts.join(parts)
+    require(not pc.any(pc.equal(texts.distinct, "")).as_py())
+    return texts
+
+
+def _column(about: Any, file: pq.ParquetFile, position: int, texts: Texts | None) -> Column:
+    name, kind = checked(about["name"], str), about["kind"]
+    require(kind in get_args(Kind))
+    shared = {
+        "formula": checked(about["formula"], str | None),
+        "spelling": checked(about["spelling"], Spelling),
+    }
+    if kind in ("category", "text"):
+        if texts is None:
+            raise KeyError(position)
+        return Column(name, kind, texts.codes, texts.labels, **shared)
+    cells = file.read([f"values_{position}"], use_threads=False).column(0)
+    require(cells.type == pa.float64())
+    values = cells.to_numpy()
+    require(kind != "date" or np.array_equal(values, within_calendar(values), equal_nan=True))
+    if texts is None:
+        return Column(name, kind, values, **shared)
+    require(len(texts) == len(values) and np.isnan(values[texts.codes >= 0]).all())
+    return Column(name, kind, values, texts.labels, texts.codes, **shared)
+
+
+def recipe_json(recipe: Recipe) -> dict[str, Any]:
+    """Without its test table, which has a file of its own."""
+    settings = {field.name: getattr(recipe, field.name) for field in fields(recipe)}
+    del settings["test_table"]
+    return settings | {"pins": [asdict(pin) for pin in recipe.pins]}
+
+
+def read_recipe(data: Any, test_table: Table | None) -> Recipe:
+    """A setting that the file does not have keeps its default."""
+    hints = get_type_hints(Recipe, localns={"Table": Table})
+    return Recipe(
+        **{name: checked(data[name], hints[name]) for name in data}, test_table=test_table
+    )
+
+
+def read_colours(data: Any) -> dict[str, str]:
+    require(all(re.fullmatch("#[0-9a-fA-F]{6}", colour) for colour in data.values()))
+    return dict(data)
+
+
+def checked(value: Any, hint: Any) -> Any:
+    """A JSON value as the type that `hint` names, with lists as tuples."""
+    if isinstance(hint, UnionType):
+        options = [option for option in get_args(hint) if option is not NoneType]
+        if value is None and NoneType in get_args(hint):
+            return None
+        return checked(value, type(value) if type(value) in options else options[0])
+    if get_origin(hint) is tuple:
+        parts = get_args(hint)
+        require(isinstance(value, list))
+        hints = parts[:1] * len(value) if parts[-1] is ... else parts
+        return tuple(checked(item, part) for item, part in zip(value, hints, strict=True))
+    if hint in (Pin, Spelling):
+        return hint(**{name: checked(value[name], get_type_hints(hint)[name]) for name in value})
+    require(type(value) is hint or (hint is float and type(value) is int))
+    if hint is str:
+        value.encode()  # JSON can spell half a character, which nothing else can hold.
+    return value
+
+
+def require(condition: object) -> None:
+    if not condition:
+        raise ValueError("not a project")

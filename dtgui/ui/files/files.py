@@ -1,0 +1,291 @@
+"""The File menu: what is open, and every way to open something else."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, QTimer, Signal
+from PySide6.QtGui import QDropEvent, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMainWindow
+
+from dtgui.data.kinds import stray_notice
+from dtgui.data.table import Table
+from dtgui.document import recovery
+from dtgui.document.edits import blank_table
+from dtgui.document.project import Project
+from dtgui.feedback import Notice, Progress, UserError
+from dtgui.samples import SAMPLES, open_sample
+from dtgui.ui.commands import Commands, literal
+from dtgui.ui.controller import Controller, Message
+from dtgui.ui.files import recent
+from dtgui.ui.files.autosave import Autosave
+from dtgui.ui.files.loading import Loaded, load_file, load_table
+from dtgui.ui.files.origin import Origin, Source, is_project
+from dtgui.ui.files.questions import ask, file_to_open
+from dtgui.ui.files.reading_dialog import ReadingDialog
+from dtgui.ui.files.saving import Saving
+
+Key = QKeySequence.StandardKey
+
+
+class Files(QObject):
+    changed = Signal()  # the recent files, or the work on offer for recovery
+
+    def __init__(self, controller: Controller, commands: Commands, window: QMainWindow) -> None:
+        super().__init__(window)
+        self.leftovers = recovery.leftovers()
+        self._controller, self._window = controller, window
+        self._saving = Saving(controller, window)
+        self._autosave = Autosave(controller, self)
+        self._as_read: Table | None = None
+        self._add_commands(commands)
+        controller.project_changed.connect(self._follow)
+        self._saving.ended.connect(self._follow)
+        window.setAcceptDrops(True)
+        window.installEventFilter(self)
+
+    @property
+    def path(self) -> Path | None:
+        """The file that is open, if the table came from one or was saved to one."""
+        return self._saving.origin.path
+
+    @property
+    def protected(self) -> tuple[Path, ...]:
+        """The files that an export must not replace."""
+        return tuple(filter(None, (self.path, self._saving.origin.workbook)))
+
+    def may_discard(self) -> bool:
+        """Asks about unsaved work, and saves it if the user wants that."""
+        return self._saving.may_discard()
+
+    def close(self) -> None:
+        self._autosave.close()
+
+    # Ways to open
+
+    def new(self) -> None:
+        if self.may_discard():
+            self.open_project(Project(blank_table()))
+
+    def choose(self) -> None:
+        if path := file_to_open(self._window, recent.last_folder()):
+            self.open(path)
+
+    def open(self, path: Path | str) -> None:
+        if self.may_discard():
+            path = Path(path).absolute()
+            source = None if is_project(path) else Source(path)
+            self._load(f"Opening {path.name}", partial(load_file, path, {}), source)
+
+    def open_sample(self, name: str) -> None:
+        if self.may_discard():
+            self._load("Opening the sample", lambda progress: Loaded(open_sample(name), Origin()))
+
+    def open_project(self, project: Project, path: Path | None = None) -> None:
+        """Replace what is open, without asking."""
+        self.show_loaded(Loaded(project, Origin.unread(path) if path else Origin()))
+
+    def paste(self) -> None:
+        clipboard = QGuiApplication.clipboard()
+        if path := _local_file(clipboard.mimeData()):
+            self.open(path)
+        elif self.may_discard():
+            source = Source(clipboard.text())
+            self._load("Reading the clipboard", partial(load_table, source, None), source)
+
+    def recover(self, leftover: recovery.Leftover) -> None:
+        def opened() -> None:
+            self._autosave.adopt(leftover)
+            self._forget(leftover)
+            self._mark_unsaved()
+
+        if self.may_discard():
+            self._load(
+                "Recovering",
+                lambda progress: Loaded(leftover.open(progress), Origin()),
+                then=opened,
+            )
+
+    def discard(self, leftover: recovery.Leftover) -> None:
+        question = f"Discard the unsaved work on {leftover.title}?"
+        if ask(self._window, question, "It cannot be brought back.", risky="Discard"):
+            leftover.discard()
+            self._forget(leftover)
+
+    def show_reading(self, unreadable: Source | None = None) -> None:
+        source = unreadable or self._saving.origin.source
+        if source is None:
+            return
+        dialog = ReadingDialog(source, self._window)
+        if dialog.exec() and (dialog.source != source or unreadable):
+            self._read_again(dialog.source)
+        dialog.deleteLater()
+
+    def _read_again(self, source: Source) -> None:
+        """The settings carry over; edits to the cells cannot."""
+        self._controller.document.settle()
+        before, open_source = self._controller.project, self._saving.origin.source
+        same = open_source is not None and open_source.place == source.place
+        if not (same and before.table is self._as_read) and not self.may_discard():
+            return
+        same_sheet = (
+            same and open_source is not None and open_source.asked.sheet == source.asked.sheet
+        )
+        unsaved = (
+            same_sheet and before.table is self._as_read and self._controller.document.modified
+        )
+        job = partial(load_table, source, before if same_sheet else None)
+        self._load("Reading again", job, source, self._mark_unsaved if unsaved else None)
+
+    # Loading
+
+    def _load(
+        self,
+        label: str,
+        job: Callable[[Progress], Loaded],
+        source: Source | None = None,
+        then: Callable[[], object] | None = None,
+    ) -> None:
+        agreed = self._controller.project
+
+        def done(loaded: Loaded) -> None:
+            if agreed is not None:
+                self._controller.document.settle()
+            # The window took edits while the file was being read.
+            if self._controller.project is agreed or self.may_discard():
+                self.show_loaded(loaded)
+                if then:
+                    then()
+
+        def failed(error: Exception) -> None:
+            self._controller.fail(error)
+            offer = []
+            if source and isinstance(error, UserError) and source.has_choices:
+                choose = partial(self.show_reading, source)
+                offer.append(Message("Another encoding or separator may help.", "Choose…", choose))
+            self._controller.post("unreadable", offer)
+
+        self._controller.run(label, job, done, failed, must_finish=False)
+
+    def show_loaded(self, loaded: Loaded) -> None:
+        project, origin, notices = loaded
+        self._saving.origin, self._as_read = origin, project.table
+        self._controller.document.load(project)
+        self._controller.post("reading", [self._message(notice) for notice in notices])
+        self._offer_leftovers()
+        if origin.path:
+            recent.remember(origin.path)
+        elif origin.source:
+            self._mark_unsaved()
+        self.changed.emit()
+
+    def _message(self, notice: Notice) -> Message:
+        source = self._saving.origin.source
+        for column in self._controller.project.table.columns:
+            if (
+                column.strays is not None
+                and column.name in notice.text
+                and stray_notice(column) == notice
+            ):
+                return Message(notice.text, "Show them", partial(self._show_strays, column.name))
+        if source is None or not notice.link:
+            return Message(notice.text)
+        if "sheet" in notice.changes:
+            return Message(notice.text, "Choose a sheet…", self.show_reading)
+        changed = replace(source, asked=replace(source.asked, **notice.changes))
+        return Message(notice.text, notice.link, partial(self._read_again, changed))
+
+    def _show_strays(self, name: str) -> None:
+        table = self._controller.project.table
+        strays = table[name].strays if name in table else None
+        if strays is None or not (strays >= 0).any():
+            self._controller.status("Those cells have been put right.")
+        else:
+            self._controller.show_rows(
+                np.flatnonzero(strays >= 0), f"{name} is no {table[name].kind}"
+            )
+
+    def _offer_leftovers(self) -> None:
+        """The start page has its own offer."""
+        if self._controller.project is not None:
+            messages = [
+                Message(one.sentence, "Recover it", partial(self.recover, one))
+                for one in self.leftovers
+            ]
+            self._controller.post("recovery", messages)
+
+    def _forget(self, leftover: recovery.Leftover) -> None:
+        self.leftovers = [other for other in self.leftovers if other != leftover]
+        self._offer_leftovers()
+        self.changed.emit()
+
+    def _mark_unsaved(self) -> None:
+        self._controller.document.mark_saved(None)
+        self._follow()
+
+    def _follow(self) -> None:
+        title = self._saving.title
+        # Qt puts the mark of unsaved work in place of [*], and reads it doubled as itself.
+        self._window.setWindowTitle(f"{title.replace('[*]', '[*][*]')}[*] – dtgui")
+        self._window.setWindowModified(self._controller.document.modified)
+        self._autosave.title = title
+        self._autosave.follow()
+
+    # The menu, and files dropped on the window
+
+    def _add_commands(self, commands: Commands) -> None:
+        def is_open() -> bool:
+            return self._controller.project is not None
+
+        saving, add = self._saving, partial(commands.add, "File")
+        add("New table", self.new, Key.New, section="open")
+        add("New from the clipboard", self.paste, section="open")
+        add("Open…", self.choose, Key.Open, section="open")
+        self._recent_menu = commands.menu("File/Open recent", "open")
+        self._recent_menu.aboutToShow.connect(self._list_recent)
+        for sample in SAMPLES:
+            commands.add(
+                "File/Samples", sample.title, partial(self.open_sample, sample.name), section="open"
+            )
+        add(
+            "How this file was read…",
+            self.show_reading,
+            enabled=lambda: saving.origin.source,
+            section="read",
+        )
+        add("Save", saving.save, Key.Save, is_open, section="save")
+        add("Save as…", saving.save_as, "Ctrl+Shift+S", is_open, section="save")
+        add("Save the table as…", saving.save_table, enabled=is_open, section="save")
+        add(
+            "Save the table with predictions…",
+            partial(saving.save_table, with_predictions=True),
+            enabled=lambda: self._controller.analysis,
+            section="save",
+        )
+
+    def _list_recent(self) -> None:
+        menu, paths = self._recent_menu, recent.recent_files()
+        menu.clear()
+        for path in paths:
+            menu.addAction(literal(f"{path.name}  ({path.parent})"), partial(self.open, path))
+        menu.addSeparator()
+        menu.addAction("Clear the list", partial(recent.set_recent_files, [])).setEnabled(
+            bool(paths)
+        )
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if not isinstance(event, QDropEvent) or not (path := _local_file(event.mimeData())):
+            return False
+        event.setDropAction(Qt.DropAction.CopyAction)  # A move would have the sender delete it.
+        event.accept()
+        if event.type() == QEvent.Type.Drop:
+            # A question asked during the drop would hold up the program that it came from.
+            QTimer.singleShot(0, self, partial(self.open, path))
+        return True
+
+
+def _local_file(data: QMimeData | None) -> Path | None:
+    urls = data.urls() if data else []
+    return next((Path(url.toLocalFile()) for url in urls if url.isLocalFile()), None)

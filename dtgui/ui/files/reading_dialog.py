@@ -1,0 +1,252 @@
+"""Shows every guess that reading made, and changes it, with a preview."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QFormLayout,
+    QHBoxLayout,
+    QTableView,
+    QVBoxLayout,
+    QWidget,
+)
+
+from dtgui.data.read import Reading
+from dtgui.data.table import Table
+from dtgui.feedback import UserError
+from dtgui.ui.files.origin import Source
+from dtgui.ui.style import button, label
+from dtgui.ui.worker import Latest
+
+Index = QModelIndex | QPersistentModelIndex
+Role = Qt.ItemDataRole
+ROOT = QModelIndex()
+_PREVIEW_ROWS, _NOTICES_SHOWN = 200, 4
+_KINDS = {"number": "Numbers", "date": "Dates", "category": "Categories", "text": "Text"}
+_CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
+    "sheet": ("Sheet", {}),
+    "encoding": (
+        "Encoding",
+        {
+            "utf_8": "UTF-8",
+            "utf_16": "UTF-16",
+            "utf_16_le": "UTF-16, unmarked",
+            "cp1252": "Western (Windows)",
+            "mac_roman": "Western (Mac)",
+            "cp850": "Western (DOS)",
+            "latin_1": "Latin-1",
+            "cp1250": "Central European",
+            "cp1257": "Baltic",
+            "cp1251": "Cyrillic",
+            "cp1253": "Greek",
+            "cp1254": "Turkish",
+            "cp1255": "Hebrew",
+            "cp1256": "Arabic",
+            "cp874": "Thai",
+            "cp932": "Japanese (Shift JIS)",
+            "gb18030": "Chinese (GB)",
+            "cp950": "Chinese (Big5)",
+            "cp949": "Korean",
+        },
+    ),
+    "delimiter": (
+        "Separator",
+        {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces", "": "None"},
+    ),
+    "header_row": ("Column names", {0: "None"} | {row: f"Row {row}" for row in range(1, 101)}),
+    "decimal_comma": ("Numbers", {False: "1,234.5", True: "1.234,5"}),
+    "day_first": ("Dates", {True: "Day first", False: "Month first"}),
+}
+_SWITCHES = {
+    "skip_extras": "Leave out totals, units, notes and empty rows",
+    "blank_words": "Read NA and the like among numbers as blank",
+    "merge_spellings": "Read Yes, yes and YES as one category",
+}
+
+
+class ReadingDialog(QDialog):
+    """`source` has the user's choices."""
+
+    def __init__(self, source: Source, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.source = source
+        self._worker = Latest(self)
+        self._model = _Preview(self)
+        name = source.place.name if isinstance(source.place, Path) else "the pasted text"
+        self.setWindowTitle(f"How {name} was read")
+
+        self._form = form = QFormLayout()
+        form.setVerticalSpacing(8)
+        self._pickers = {option: self._picker(option) for option in _CHOICES}
+        for option, picker in self._pickers.items():
+            form.addRow(_CHOICES[option][0], picker)
+        form.setRowVisible(self._pickers["sheet"], False)
+        for option, text in _SWITCHES.items():
+            switch = QCheckBox(text, objectName=option)
+            switch.setChecked(getattr(source.asked, option))
+            switch.clicked.connect(lambda on, option=option: self._change(**{option: on}))
+            form.addRow(switch)
+        self._columns, self._kind = QComboBox(objectName="column"), QComboBox(objectName="kind")
+        self._columns.setSizeAdjustPolicy(
+            QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        for kind, text in _KINDS.items():
+            self._kind.addItem(text, kind)
+        self._columns.activated.connect(self._pick_column)
+        self._kind.activated.connect(self._change_kind)
+        form.addRow(label(" "))
+        form.addRow("The column", self._columns)
+        form.addRow("holds", self._kind)
+
+        self.preview = QTableView(objectName="preview")
+        self.preview.setModel(self._model)
+        self.preview.setWordWrap(False)
+        self.preview.verticalHeader().setDefaultSectionSize(24)
+        self.preview.clicked.connect(lambda index: self._pick_column(index.column()))
+        self.preview.horizontalHeader().sectionClicked.connect(self._pick_column)
+        self._remarks, self._error = label(role="muted"), label(role="error")
+        self._accept, cancel = button("Read it this way", "primary"), button("Cancel")
+        self._accept.setDefault(True)
+        self._accept.clicked.connect(self.accept)
+        cancel.clicked.connect(self.reject)
+        self._lay_out(cancel)
+        self.finished.connect(self._worker.cancel)
+        self._change()
+
+    def _lay_out(self, cancel: QWidget) -> None:
+        right = QVBoxLayout()
+        right.addWidget(self.preview, 1)
+        for text in (self._remarks, self._error):
+            text.setWordWrap(True)
+            right.addWidget(text)
+        body, buttons = QHBoxLayout(), QHBoxLayout()
+        body.setSpacing(20)
+        body.addLayout(self._form)
+        body.addLayout(right, 1)
+        buttons.addStretch()
+        buttons.addWidget(cancel)
+        buttons.addWidget(self._accept)
+        layout = QVBoxLayout(self)
+        layout.setContentsMargins(20, 20, 20, 16)
+        layout.addLayout(body, 1)
+        layout.addLayout(buttons)
+        self.resize(1040, 560)
+
+    def _picker(self, option: str) -> QComboBox:
+        picker = QComboBox(objectName=option)
+        self._fill(picker, option, _CHOICES[option][1], None)
+        picker.activated.connect(partial(self._choose, option))
+        return picker
+
+    def _fill(self, picker: QComboBox, option: str, choices: dict[Any, str], guess: Any) -> None:
+        asked = getattr(self.source.asked, option)
+        picker.clear()
+        guessed = asked is None and guess in choices
+        picker.addItem(f"{choices[guess]} (guessed)" if guessed else "Guess", None)
+        for value, text in choices.items():
+            picker.addItem(text, value)
+        picker.setCurrentIndex([None, *choices].index(asked) if asked in choices else 0)
+
+    def _choose(self, option: str, index: int) -> None:
+        value = self._pickers[option].itemData(index)
+        # Where the names are and what the columns hold are facts about one sheet.
+        self._change(
+            **{option: value}, **({"header_row": None, "kinds": ()} if option == "sheet" else {})
+        )
+
+    def _change_kind(self) -> None:
+        self._change(
+            **self.source.asked.with_kind(self._columns.currentText(), self._kind.currentData())
+        )
+
+    def _change(self, **changes: Any) -> None:
+        self.source = replace(self.source, asked=replace(self.source.asked, **changes))
+        start = replace(self.source, asked=replace(self.source.asked, preview=True))
+        self._remarks.setText("Reading…")
+        self._worker.submit(start.read, self._show, self._refuse)
+
+    def _show(self, reading: Reading) -> None:
+        guesses, table = reading.options, reading.table
+        for option, picker in self._pickers.items():
+            sheets = {name: name for name in reading.sheets}
+            self._fill(picker, option, _CHOICES[option][1] or sheets, _guess(reading, option))
+            if option in ("sheet", "encoding", "delimiter", "header_row"):
+                self._form.setRowVisible(picker, getattr(guesses, option) is not None)
+        self._model.show(table)
+        position = min(max(self._columns.currentIndex(), 0), len(table.columns) - 1)
+        self._columns.clear()
+        self._columns.addItems(list(table.names))
+        self._pick_column(position)
+        remarks = [notice.text for notice in reading.notices]
+        more = len(remarks) - _NOTICES_SHOWN
+        self._say(
+            "\n".join([*remarks[:_NOTICES_SHOWN], *[f"… and {more:,} more."] * (more > 0)]), ""
+        )
+
+    def _refuse(self, error: Exception) -> None:
+        if not isinstance(error, UserError):
+            raise error
+        self._model.show(Table(()))
+        self._columns.clear()
+        self._say("", str(error))
+
+    def _say(self, remarks: str, error: str) -> None:
+        for widget, text in ((self._remarks, remarks), (self._error, error)):
+            widget.setText(text)
+        self._error.setVisible(bool(error))
+        self._accept.setEnabled(not error)
+        self._kind.setEnabled(not error)
+
+    def _pick_column(self, position: int) -> None:
+        if position >= 0:
+            self._columns.setCurrentIndex(position)
+            self._kind.setCurrentIndex(
+                self._kind.findData(self._model.table.columns[position].kind)
+            )
+
+
+def _guess(reading: Reading, option: str) -> Any:
+    """Where the file as a whole gave no sign, what its first such column was taken for."""
+    value = getattr(reading.options, option)
+    if value is None and option in ("decimal_comma", "day_first"):
+        kind = "date" if option == "day_first" else "number"
+        spellings = (column.spelling for column in reading.table.columns if column.kind == kind)
+        return next((getattr(spelling, option) for spelling in spellings), None)
+    return value
+
+
+class _Preview(QAbstractTableModel):
+    def __init__(self, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.table = Table(())
+
+    def show(self, table: Table) -> None:
+        self.beginResetModel()
+        self.table = table
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else min(self.table.row_count, _PREVIEW_ROWS)
+
+    def columnCount(self, parent: Index = ROOT) -> int:
+        return 0 if parent.isValid() else len(self.table.columns)
+
+    def data(self, index: Index, role: int = Role.DisplayRole) -> Any:
+        column = self.table.columns[index.column()]
+        if role == Role.TextAlignmentRole and column.is_numeric:
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        return column.text(index.row())[:200] if role == Role.DisplayRole else None
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Role.DisplayRole
+    ) -> Any:
+        if role != Role.DisplayRole or orientation == Qt.Orientation.Vertical:
+            return super().headerData(section, orientation, role)
+        column = self.table.columns[section]
+        return f"{column.name}\n{_KINDS[column.kind].lower()}"

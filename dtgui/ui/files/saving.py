@@ -1,0 +1,190 @@
+"""Saving, and the questions that keep it from destroying anything."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QProgressDialog, QWidget
+
+from dtgui.analysis.predict import predicted_column
+from dtgui.analysis.recipe import Recipe
+from dtgui.data.columns import distinct_names
+from dtgui.data.table import Table
+from dtgui.data.write import TABLE_ENDINGS, write_table
+from dtgui.document.project import Project
+from dtgui.document.storage import PROJECT_ENDING, save_project
+from dtgui.feedback import Progress, UserError
+from dtgui.ui.controller import ERROR, Controller, Message
+from dtgui.ui.files import recent
+from dtgui.ui.files.origin import Origin, Stamp, is_project, same_file, stamp_of
+from dtgui.ui.files.questions import PROJECT_FORMATS, TABLE_FORMATS, ask, file_to_save
+
+_TOPIC = "saving"
+
+
+class Saving(QObject):
+    """Each way to save returns whether a save is now under way; `ended` follows it."""
+
+    ended = Signal()
+
+    def __init__(self, controller: Controller, window: QWidget) -> None:
+        super().__init__(window)
+        self.origin = Origin()
+        self._controller, self._window = controller, window
+
+    @property
+    def title(self) -> str:
+        return self.origin.path.name if self.origin.path else self._controller.project.table.name
+
+    def may_discard(self) -> bool:
+        document = self._controller.document
+        if document.project is None:
+            return True
+        document.settle()
+        if not document.modified:
+            return True
+        question = f"Save the changes to {self.title}?"
+        answer = ask(self._window, question, "If you don’t, they are lost.", "Save", "Don’t save")
+        if answer == "Save" and self.save():
+            self._wait()
+        return answer == "Don’t save" or not document.modified
+
+    def _wait(self) -> None:
+        waiting = QProgressDialog("Saving…", "Cancel", 0, 0, self._window)
+        waiting.setWindowTitle("dtgui")
+        self.ended.connect(waiting.accept)
+        if not waiting.exec():
+            self._controller.cancel()
+        waiting.deleteLater()
+
+    def save(self) -> bool:
+        """Back to its own file, where that file can hold the work."""
+        self._controller.document.settle()
+        path = self.origin.path
+        if path is None or same_file(self.origin.workbook, path):
+            return self.save_as()
+        holds_it = path.suffix.lower() in TABLE_ENDINGS and not _has_more(self._controller.project)
+        if not (is_project(path) or holds_it):
+            return self.save_as()
+        if not self.origin.plain:
+            answer = ask(
+                self._window,
+                f"Replace {path.name} with the table as you see it?",
+                "Its own layout and spelling, and any titles, notes or totals, would be lost.",
+                "Save as…",
+                "Replace",
+            )
+            if answer != "Replace":
+                return bool(answer) and self.save_as()
+        return self._save_to(path, adopt=True)
+
+    def save_as(self) -> bool:
+        suggested = self._suggested("", PROJECT_ENDING)
+        path = file_to_save(self._window, "Save as", suggested, PROJECT_FORMATS | TABLE_FORMATS)
+        return path is not None and self._save_to(path, adopt=True)
+
+    def save_table(self, with_predictions: bool = False) -> bool:
+        """A project stays the open file; the table is then only a copy."""
+        suggested = self._suggested(" predicted" if with_predictions else "", ".csv")
+        path = file_to_save(self._window, "Save the table", suggested, TABLE_FORMATS)
+        in_project = self.origin.path is not None and is_project(self.origin.path)
+        adopt = not in_project and not with_predictions
+        return path is not None and self._save_to(path, adopt, with_predictions)
+
+    def _suggested(self, addition: str, ending: str) -> Path:
+        path = self.origin.path
+        stem = path.stem if path else Path(self._controller.project.table.name).name
+        return (path.parent if path else recent.last_folder()) / f"{stem}{addition}{ending}"
+
+    def _save_to(self, path: Path, adopt: bool, with_predictions: bool = False) -> bool:
+        """With `adopt`, `path` becomes the open file."""
+        self._controller.document.settle()
+        if same_file(self.origin.workbook, path):
+            self._controller.fail(
+                f"Choose another name: saving over {path.name} would destroy its other sheets, "
+                "formulas and formatting."
+            )
+            return False
+        if same_file(self.origin.path, path) and self.origin.changed_on_disk:
+            answer = ask(
+                self._window,
+                f"{path.name} has changed on disk since you opened it.",
+                "Replacing it would lose those changes.",
+                "Save as…",
+                "Replace",
+            )
+            if answer != "Replace":
+                return bool(answer) and self.save_as()
+        start = partial(self._start, path, stamp_of(path), adopt, with_predictions)
+        if is_project(path) or with_predictions:
+            self._controller.when_settled(start)
+        else:
+            start()
+        return True
+
+    def _start(self, path: Path, agreed: Stamp | None, adopt: bool, with_predictions: bool) -> None:
+        project, origin = self._controller.project, self.origin
+        write = self._writer(path, with_predictions)
+
+        def job(progress: Progress) -> None:
+            # The wait for the tree, or for an earlier save, gave other programs time to write.
+            if stamp_of(path) not in (None, agreed, origin.stamp):
+                raise UserError(f"{path.name} changed on disk just now, so it was not replaced.")
+            write(progress)
+            if adopt or same_file(origin.path, path):
+                origin.stamp = stamp_of(path)
+
+        def done(_: None) -> None:
+            self._controller.post(ERROR, [])
+            self._controller.status(f"Saved {path.name}.")
+            if adopt and origin is self.origin:
+                self._adopt(path, project)
+            self.ended.emit()
+
+        def failed(error: Exception) -> None:
+            self._controller.fail(error)
+            self.ended.emit()
+
+        self._controller.run(f"Saving {path.name}", job, done, failed)
+
+    def _writer(self, path: Path, with_predictions: bool) -> Callable[[Progress], None]:
+        project, analysis = self._controller.project, self._controller.analysis
+        if is_project(path):
+            models = [one and one.model for one in self._controller.analyses]
+            return partial(save_project, project, models, path)
+        if not with_predictions:
+            return partial(write_table, project.table, path)
+
+        def write(progress: Progress) -> None:
+            if analysis is None:
+                raise UserError("There is no tree, so there are no predictions to save.")
+            predicted = predicted_column(analysis)
+            name = distinct_names([*analysis.table.names, predicted.name])[0][-1]
+            write_table(
+                Table((*analysis.table.columns, replace(predicted, name=name))), path, progress
+            )
+
+        return write
+
+    def _adopt(self, path: Path, project: Project) -> None:
+        if same_file(self.origin.path, path):
+            self.origin.source = None  # What was read is there no longer.
+            self._controller.post("reading", [])
+        self.origin.path, self.origin.plain = path.absolute(), True
+        recent.remember(self.origin.path)
+        notices = []
+        if is_project(path) or not _has_more(project):
+            self._controller.document.mark_saved(project)
+        if not is_project(path) and (_has_more(project) or project.recipes != (Recipe(),)):
+            text = f"{path.name} holds the cells. Settings, pins and formulas are kept only in a project."
+            notices.append(Message(text, "Save a project…", self.save_as))
+        self._controller.post(_TOPIC, notices)
+
+
+def _has_more(project: Project) -> bool:
+    """Whether there is work that a table's file cannot hold."""
+    return any(column.formula for column in project.table.columns) or any(
+        recipe.pins for recipe in project.recipes
+    )
