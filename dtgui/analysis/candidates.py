@@ -11,7 +11,7 @@ from dtgui.analysis.recipe import CRITERIA
 from dtgui.analysis.split import Split
 from dtgui.engine import rivals
 from dtgui.engine.inputs import Problem
-from dtgui.engine.tree import Tree
+from dtgui.engine.tree import Stop, Tree
 from dtgui.feedback import Progress, no_progress
 
 TIE = 1e-9
@@ -82,6 +82,8 @@ class Contest:
 
     def ranked(self, progress: Progress = no_progress) -> list[Candidate]:
         """Each column's best split, and the split in force if the user set it by hand."""
+        if self.analysis.tree.stop[self.node] == Stop.PURE:
+            return []
         problem, rows = self.problem, self.rows
         winner = rivals.winner(problem, rows)
         found = []

@@ -8,7 +8,6 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dtgui.analysis.model import Model, format_quantity
-from dtgui.analysis.reasons import rule_text
 from dtgui.data.column import Column
 from dtgui.data.table import Table
 from dtgui.engine.tree import Tree
@@ -34,7 +33,7 @@ def rule_fields(model: Model) -> list[Field]:
             "Rule",
             "What is true of every row in the leaf.",
             reading_order(tree),
-            lambda node: rule_text(model, node),
+            lambda node: " and ".join(model.rule_words(node)) or "All rows",
             True,
         ),
         _answer(model),

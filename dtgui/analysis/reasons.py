@@ -8,6 +8,7 @@ from dtgui.analysis.metrics import ClassScores, Scores
 from dtgui.analysis.model import Model, format_quantity
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.analysis.split import either
+from dtgui.engine.tree import Stop
 from dtgui.feedback import plural
 
 NAMED = 3  # The most conditions or columns that a sentence lists.
@@ -29,10 +30,6 @@ def format_score(score: float) -> str:
     if abs(score) >= 100:
         return f"{score:,.{0 if abs(score) >= 1000 else 1}f}"
     return f"{score:.4f}"
-
-
-def rule_text(model: Model, node: int) -> str:
-    return " and ".join(model.rule_words(node)) or "All rows"
 
 
 def place_words(model: Model, node: int) -> str:
@@ -79,22 +76,28 @@ def agreement_words(rankings: Mapping[str, Sequence[Candidate]]) -> str:
     """Which column each criterion chooses."""
     backers: dict[str, list[str]] = {}
     for criterion, ranked in rankings.items():
-        choice = next((candidate.column for candidate in ranked if candidate.wins), "no split")
-        backers.setdefault(choice, []).append(SHORT_TITLES[criterion])
+        winners = (each.column for each in ranked if each.wins and each.score > 0)
+        backers.setdefault(next(winners, "nothing"), []).append(CRITERIA[criterion].title)
     (common, most), *others = sorted(backers.items(), key=lambda choice: -len(choice[1]))
     if len(rankings) == 1:
         return f"A quantity has one criterion, which chooses {common}."
     if not others:
         return f"Every criterion chooses {common}."
-    exceptions = "; ".join(f"{either(names, 'and')}: {column}" for column, names in others)
-    return f"{len(most)} of {len(rankings)} criteria choose {common}. {exceptions}."
+    exceptions = "".join(
+        f" {either(names, 'and')} {'choose' if names[1:] else 'chooses'} {column}."
+        for column, names in others
+    )
+    return f"{len(most)} of {len(rankings)} criteria choose {common}.{exceptions}"
 
 
 def verdict(analysis: Analysis, node: int, ranked: Sequence[Candidate]) -> str:
     """Why the node is split as it is, or why it is a leaf."""
     chosen = next((candidate for candidate in ranked if candidate.chosen), None)
     if chosen is None:
-        return analysis.model.why_leaf(node)
+        why, stop = analysis.model.why_leaf(node), analysis.tree.stop[node]
+        return (
+            why if ranked or stop in (Stop.PURE, Stop.NO_SPLIT) else f"{why} {no_split(analysis)}"
+        )
     winner = next((candidate for candidate in ranked if candidate.wins), None)
     if analysis.tree.pinned[node]:
         if winner is None or winner is chosen:
@@ -111,7 +114,13 @@ def verdict(analysis: Analysis, node: int, ranked: Sequence[Candidate]) -> str:
         return f"{chosen.column} ties with {rivals[0].column}; the leftmost column wins a tie."
     share = max(rivals[0].score, 0) / chosen.score
     share_words = f"{share:.0%}" if share < 0.995 else "over 99%"
-    return f"{chosen.column} scores highest; {rivals[0].column} reaches {share_words} of that."
+    return f"{chosen.column} wins; {rivals[0].column} reaches {share_words} of its score."
+
+
+def no_split(analysis: Analysis) -> str:
+    least = analysis.problem.rules.min_leaf
+    limit = f" and leave {least:,} on each branch" if least > 1 else ""
+    return f"No column can divide these rows{limit}."
 
 
 def _passed_over(analysis: Analysis, top: Candidate) -> str:

@@ -11,6 +11,7 @@ import numpy as np
 
 from dtgui.analysis.analyse import Analysis, analyse
 from dtgui.analysis.candidates import Candidate, Contest
+from dtgui.analysis.reasons import no_split
 from dtgui.analysis.recipe import Pin
 from dtgui.analysis.split import Split
 from dtgui.data.cells import with_cells
@@ -102,7 +103,7 @@ def split_one_step(analysis: Analysis, node: int) -> Pins:
     """Give a leaf its best split, whatever the limits and pruning say, and stop there."""
     ranked = Contest.at(analysis, node).ranked()
     if not ranked:
-        raise UserError("No column can split these rows.")
+        raise UserError(no_split(analysis))
     best = next((candidate for candidate in ranked if candidate.wins), ranked[0])
     return split_on(analysis, node, best.split)
 

@@ -1,5 +1,6 @@
 """What the user asks for is what appears."""
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -143,3 +144,32 @@ def test_multiway_branches_merge_and_part_again():
         merged, steering.move_categories(merged, 0, merged.model.split(0), ["rainy"], 2)
     )
     assert parted.model.split(0).groups == (("overcast",), ("rainy",), ("sunny",))
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"criterion": "gini", "size": 3},
+        {"criterion": "gain-ratio", "once": True},
+        {"criterion": "chi-square", "splits": "multiway"},
+        {"criterion": "no-log", "max_depth": 2, "balance": True},
+        {"target": "body_mass_g", "criterion": "rss", "size": 5},
+    ],
+    ids=lambda settings: settings["criterion"],
+)
+def test_any_candidate_anywhere_appears_as_it_was_listed(settings):
+    random = np.random.default_rng(0)
+    analysis = sample("penguins", folds=0, **settings)
+    for _ in range(12):
+        node = random.integers(len(analysis.tree))
+        if ranked := candidates(analysis, node):
+            wanted = ranked[random.integers(len(ranked))]
+            after = steered(analysis, steering.split_on(analysis, node, wanted.split))
+            place = after.tree.find(analysis.tree.path(node))
+            assert after.model.split(place) == wanted.split
+            assert after.rows_of(place).tolist() == analysis.rows_of(node).tolist()
+            assert after.tree.pinned.sum() == len(after.recipe.pins)
+            assert [each.split for each in candidates(after, place) if each.chosen] == [
+                wanted.split
+            ]
+            analysis = after

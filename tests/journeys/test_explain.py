@@ -27,7 +27,7 @@ def test_the_columns_are_ranked_and_the_cut_is_shown(open_window):
     select(window, (1,))
     assert column_of(why.ranking, 0) == ["age", "pclass", "parch", "sibsp"]
     assert column_of(why.ranking, 2) == ["0.0293", "0.0255", "0.0134", "0.0041"]
-    assert why.note.text() == "age scores highest; pclass reaches 87% of that."
+    assert why.note.text() == "age wins; pclass reaches 87% of its score."
     assert why.cuts.isVisible() and why.cuts.field.text() == "9.5"
 
     click_cell(why.ranking, 0)

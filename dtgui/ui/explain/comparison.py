@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.compare import disagreements, forks, same_question
+from dtgui.analysis.model import format_quantity
 from dtgui.analysis.reasons import figures_of, node_words, place_words
 from dtgui.analysis.recipe import Recipe
 from dtgui.draw.theme import current
@@ -46,7 +47,7 @@ class ComparePanel(Panel):
         self.summary.setContentsMargins(6, 0, 0, 0)
         self.show_rows = button("Show those rows", "link")
         self.show_rows.clicked.connect(self._show_rows)
-        self.steered = button("", "link")
+        self.steered = button("Show the pinned trees", "link")
         self.steered.clicked.connect(self._apply_steered)
         self.listing = Listing("The two trees")
         self.listing.picked.connect(self._select)
@@ -78,22 +79,20 @@ class ComparePanel(Panel):
             )
 
     def _show(
-        self, a: Analysis, b: Analysis, rows: np.ndarray, parted: list[tuple[int, int]]
+        self,
+        a: Analysis,
+        b: Analysis,
+        rows: np.ndarray,
+        parted: list[tuple[int, int]],
+        summary: str,
     ) -> None:
         self._pair, self._rows, self._forks = (a, b), rows, parted
         left, right = figures_of(a), figures_of(b)
         self._figures = [(title, left[title], right[title]) for title in left]
-        total = plural(a.table.row_count, "row")
-        agreement = (
-            f"They disagree on {len(rows):,} of {total}."
-            if len(rows)
-            else f"They agree on all {total}."
-        )
-        self.summary.set_text(agreement)
+        self.summary.set_text(summary)
         self.show_rows.setVisible(len(rows) > 0)
         self.show_rows.setEnabled(True)
         self.steered.setVisible(self._steered_recipes() is not None)
-        self.steered.setText("Show the pinned trees")
         headings = [Heading(""), *map(Heading, SIDES)]
         self.listing.fill(headings, len(self._figures) + max(len(parted), 1), self._cell)
 
@@ -142,5 +141,13 @@ class ComparePanel(Panel):
             )
 
 
-def _differences(a: Analysis, b: Analysis) -> tuple[np.ndarray, list[tuple[int, int]]]:
-    return disagreements(a.model, a.predicted, b.model, b.predicted), forks(a, b)
+def _differences(a: Analysis, b: Analysis) -> tuple[np.ndarray, list[tuple[int, int]], str]:
+    rows = disagreements(a.model, a.predicted, b.model, b.predicted)
+    total = plural(a.table.row_count, "row")
+    summary = (
+        f"They disagree on {len(rows):,} of {total}" if len(rows) else f"They agree on all {total}"
+    )
+    if len(rows) and a.tree.is_regression:
+        gap = np.abs(a.predicted[rows] - b.predicted[rows]).mean()
+        summary += f", by {format_quantity(gap)} on average"
+    return rows, forks(a, b), summary + "."

@@ -10,9 +10,8 @@ from dtgui.analysis.recipe import CRITERIA
 from dtgui.draw.theme import current
 from dtgui.ui.controller import Controller
 from dtgui.ui.explain.inquiry import Inquiry
-from dtgui.ui.explain.listing import Cell, Heading, Listing
+from dtgui.ui.explain.listing import Cell, Heading, Listing, Note
 from dtgui.ui.panel import Panel
-from dtgui.ui.style import ElidedLabel
 from dtgui.ui.worker import Latest
 
 Rankings = dict[str, list[Candidate]]
@@ -31,8 +30,7 @@ class CriteriaPanel(Panel):
         self.listing = Listing("Scores under every criterion")
         self.listing.setSelectionBehavior(Listing.SelectionBehavior.SelectItems)
         self.listing.picked.connect(self._pick)
-        self.note = ElidedLabel()
-        self.note.setContentsMargins(6, 0, 0, 0)
+        self.note = Note()
         layout = QVBoxLayout(self.body)
         layout.setContentsMargins(8, 2, 8, 6)
         layout.addWidget(self.listing, 1)
@@ -80,7 +78,7 @@ class CriteriaPanel(Panel):
         if candidate is None:
             return Cell("–", "No allowed split.", colour=current().muted)
         tip = f"{candidate.split.words(0, 6)}\nDouble-click for the worked maths."
-        if candidate.wins:
+        if candidate.wins and candidate.score > 0:
             return Cell(f"✓ {format_score(candidate.score)}", tip, True, current().accent)
         return Cell(format_score(candidate.score), tip)
 

@@ -6,6 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent
 
 from dtgui.analysis.model import format_quantity
+from dtgui.analysis.split import Split
 from dtgui.analysis.spread import NumberSpread
 from dtgui.data.column import to_datetime
 from dtgui.draw.theme import current, font
@@ -14,6 +15,7 @@ from dtgui.ui.charts import Chart
 # Both parts share one plot, whose height runs from 0 to 1.
 CURVE_TOP = 0.3
 BARS_BOTTOM, BARS_TOP = 0.42, 0.98
+HANDLE = 0.96
 GRIP = 10  # pixels either side of a cut
 MOST_STRIPES = 14
 
@@ -27,31 +29,35 @@ class CutChart(Chart):
         self._lines: list[pg.InfiniteLine] = []
         self._held: int | None = None
         self._moved = False
+        self._caption_side = 1
         super().__init__("Histogram and score at every cut")
         self.getPlotItem().hideAxis("left")
         self.getPlotItem().layout.setContentsMargins(8, 0, 8, 0)
 
     def draw(
-        self,
-        spread: NumberSpread,
-        cuts: tuple[float, ...],
-        is_date: bool,
-        colours: list[str],
-        target: str,
+        self, spread: NumberSpread, split: Split, colours: list[str], target: str, score: str
     ) -> None:
         self.reset()
         self._spread = spread
         low, high = spread.edges[[0, -1]]
+        # Captions keep to the side that the cut leaves free.
+        self._caption_side = int(
+            not split.thresholds or split.thresholds[0] - low < high - split.thresholds[-1]
+        )
         self._draw_bars(spread, colours)
+        self._caption(f"{score} at each cut", BARS_BOTTOM)
         if spread.bars.means is not None:
             self._draw_means(spread, spread.bars.means, target)
         self._draw_curve(spread)
         pen = pg.mkPen(current().text, width=1.4, style=Qt.PenStyle.DashLine)
-        self._lines = [pg.InfiniteLine(cut, pen=pen) for cut in cuts]
+        self._lines = [pg.InfiniteLine(cut, pen=pen) for cut in split.thresholds]
         for line in self._lines:
-            line.addMarker("o", 0.955, 11)
             self.addItem(line)
+        self._handles = pg.ScatterPlotItem(size=11, pen=None, brush=current().text, antialias=True)
+        self.addItem(self._handles)
+        self._place_handles()
         self.setRange(xRange=(low, high), yRange=(-0.02, 1), padding=0.01)
+        is_date = split.input.kind == "date"
         dates = (
             [(at, _date_words(at, high - low)) for at in np.linspace(low, high, 7)[1::2]]
             if is_date
@@ -61,6 +67,10 @@ class CutChart(Chart):
 
     def move_cut(self, which: int, value: float) -> None:
         self._lines[which].setValue(value)
+        self._place_handles()
+
+    def _place_handles(self) -> None:
+        self._handles.setData([line.value() for line in self._lines], [HANDLE] * len(self._lines))
 
     def _draw_bars(self, spread: NumberSpread, colours: list[str]) -> None:
         theme, counts = current(), spread.bars.counts
@@ -89,7 +99,7 @@ class CutChart(Chart):
     def _draw_means(self, spread: NumberSpread, means: np.ndarray, target: str) -> None:
         filled = ~np.isnan(means)
         middles, means = ((spread.edges[:-1] + spread.edges[1:]) / 2)[filled], means[filled]
-        heights = BARS_BOTTOM + 0.04 + _scaled(means, means.min()) * (BARS_TOP - BARS_BOTTOM - 0.2)
+        heights = BARS_BOTTOM + 0.04 + _scaled(means, means.min()) * (BARS_TOP - BARS_BOTTOM - 0.27)
         colour = current().text
         self.plot(
             middles,
@@ -97,11 +107,12 @@ class CutChart(Chart):
             pen=pg.mkPen(current().muted),
             symbol="o",
             symbolSize=4,
+            antialias=True,
             symbolBrush=colour,
             symbolPen=None,
         )
         reach = f"{format_quantity(means.min())} to {format_quantity(means.max())}"
-        self._caption(f"• mean {target[:20]}, {reach}", spread.edges[-1], 0.98)
+        self._caption(f"• mean {target[:16]}\n{reach}", 1.0)
 
     def _draw_curve(self, spread: NumberSpread) -> None:
         theme = current()
@@ -111,14 +122,18 @@ class CutChart(Chart):
         heights = _scaled(scores, min(scores.min(), 0)) * CURVE_TOP
         dots = {"symbol": "o", "symbolSize": 4, "symbolBrush": theme.accent, "symbolPen": None}
         self.plot(
-            cuts, heights, pen=pg.mkPen(theme.accent, width=1.5), **(dots if len(cuts) < 20 else {})
+            cuts,
+            heights,
+            pen=pg.mkPen(theme.accent, width=1.5),
+            antialias=True,
+            **(dots if len(cuts) < 20 else {}),
         )
-        self._caption("score at each cut", spread.edges[-1], BARS_BOTTOM)
 
-    def _caption(self, text: str, right: float, top: float) -> None:
-        caption = pg.TextItem(text, QColor(current().muted), anchor=(1, 0.1))
+    def _caption(self, text: str, top: float) -> None:
+        assert self._spread
+        caption = pg.TextItem(text, QColor(current().muted), anchor=(self._caption_side, 0.1))
         caption.setFont(font(11))
-        caption.setPos(right, top)
+        caption.setPos(self._spread.edges[-self._caption_side], top)
         self.addItem(caption)
 
     def pixel_of(self, value: float) -> int:

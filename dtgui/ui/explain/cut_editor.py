@@ -57,11 +57,20 @@ class CutEditor(QWidget):
         layout.addWidget(self.chart, 1)
 
     def display(
-        self, candidate: Candidate, spread: NumberSpread, colours: list[str], target: str
+        self,
+        candidate: Candidate,
+        spread: NumberSpread,
+        colours: list[str],
+        target: str,
+        score: str,
     ) -> None:
-        split = self._split = candidate.split
-        self._spread, self._cuts = spread, list(split.thresholds)
-        self.chart.draw(spread, split.thresholds, split.input.kind == "date", colours, target)
+        split = candidate.split
+        # The validated tree may arrive in the middle of a drag or of typing.
+        editing = self.chart.is_held or (self.field.hasFocus() and self.field.isModified())
+        if editing and split == self._split:
+            return
+        self._split, self._spread, self._cuts = split, spread, list(split.thresholds)
+        self.chart.draw(spread, split, colours, target, score)
         self._spell_cuts()
         self.hint.set_text("or drag it" if self._cuts else "blank or not")
         self.blanks.setVisible(bool(spread.blanks and self._cuts))
@@ -85,6 +94,7 @@ class CutEditor(QWidget):
         self._cuts[which] = float(self._spread.cuts[position])
         self.chart.move_cut(which, self._cuts[which])
         self._spell_cuts()
+        self.field.setModified(True)
         self.hint.set_text(
             format_score(self._spread.scores[position]) if len(self._cuts) == 1 else ""
         )
@@ -96,6 +106,7 @@ class CutEditor(QWidget):
 
     def _apply(self) -> None:
         split, text = self._split, self.field.text()
+        self.field.setModified(False)
         self._steer.do(
             f"Cut {split.input.name} at {text}",
             lambda analysis, node: steering.cut_at(

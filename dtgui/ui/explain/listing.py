@@ -8,15 +8,27 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QItemSelectionModel,
     QModelIndex,
     QPersistentModelIndex,
+    QRect,
     QRectF,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QKeySequence, QPainter, QPainterPath
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QKeyEvent,
+    QKeySequence,
+    QPainter,
+    QPainterPath,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import (
     QHeaderView,
+    QLabel,
+    QSizePolicy,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -32,6 +44,9 @@ ROOT = QModelIndex()
 ROW_HEIGHT = 22
 PADDING = 6
 LONGEST_TOOLTIP = 1000
+WRAP_STEP = 24  # pixels
+MOST_LINES = 3
+MOST_MEASURED = 40  # rows
 
 
 @dataclass(frozen=True)
@@ -98,18 +113,31 @@ class _Painter(QStyledItemDelegate):
         painter.save()
         if option.state & QStyle.StateFlag.State_Selected:
             painter.fillRect(option.rect, QColor(theme.accent_soft))
+        elif option.features & option.ViewItemFeature.Alternate:
+            painter.fillRect(option.rect, QColor(theme.window))
         room = QRectF(option.rect).adjusted(PADDING, 0, -PADDING, 0)
         if cell.bar:
             _paint_bar(painter, room, cell.bar)
         else:
             painter.setFont(font(12, cell.bold))
             painter.setPen(QColor(cell.colour or theme.text))
-            line = " ".join(cell.text[:LONGEST_TOOLTIP].split())
-            line = painter.fontMetrics().elidedText(
-                line, Qt.TextElideMode.ElideMiddle, int(room.width())
-            )
-            painter.drawText(room, self._cells.headings[index.column()].alignment, line)
+            flags = self._cells.headings[index.column()].alignment | Qt.TextFlag.TextWordWrap
+            painter.drawText(room, flags, _fitted(cell.text, painter.fontMetrics(), room))
         painter.restore()
+
+
+def _fitted(text: str, metrics: QFontMetrics, room: QRectF) -> str:
+    """As much of both ends of the text as the cell has room for, on one line or several."""
+    text, width = " ".join(text.split()), int(room.width())
+    if len(text) > LONGEST_TOOLTIP:
+        text = text[: LONGEST_TOOLTIP // 2] + "…" + text[-LONGEST_TOOLTIP // 2 :]
+    lines = max(int(room.height()) // metrics.lineSpacing(), 1)
+    for length in range(lines * width, width, -WRAP_STEP):
+        short = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, length)
+        taken = metrics.boundingRect(room.toRect(), Qt.TextFlag.TextWordWrap, short)
+        if taken.width() <= width and taken.height() <= room.height():
+            return short
+    return metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width)
 
 
 def _paint_bar(painter: QPainter, room: QRectF, stripes: Sequence[tuple[float, str]]) -> None:
@@ -172,10 +200,28 @@ class Listing(QTableView):
             if heading.width:
                 header.resizeSection(section, heading.width)
 
+    def wrap_first_column(self) -> None:
+        """Give each row the height that its text needs or, in a long list, one for all."""
+        metrics, header = QFontMetrics(font(12)), self.verticalHeader()
+        room = QRect(0, 0, self.columnWidth(0) - 2 * PADDING, 0)
+        rows = range(0, self._cells.count, self._cells.count // MOST_MEASURED + 1)
+        heights = []
+        for row in rows:
+            text = self._cells.cell(row, 0).text[:LONGEST_TOOLTIP]
+            taken = metrics.boundingRect(room, Qt.TextFlag.TextWordWrap, text).height()
+            lines = min(max(round(taken / metrics.lineSpacing()), 1), MOST_LINES)
+            heights.append(ROW_HEIGHT + (lines - 1) * metrics.lineSpacing())
+        header.setDefaultSectionSize(max(heights, default=ROW_HEIGHT))
+        if rows.step == 1:
+            for row, height in enumerate(heights):
+                header.resizeSection(row, height)
+
     def go_to(self, row: int, column: int = 0) -> None:
         index = self._cells.index(row, column)
         if index != self.currentIndex():
-            self.setCurrentIndex(index)
+            # Said outright, or Qt would go by whichever modifier key is down.
+            flags = QItemSelectionModel.SelectionFlag
+            self.selectionModel().setCurrentIndex(index, flags.ClearAndSelect | flags.Rows)
 
     def chosen_rows(self) -> NDArray[np.intp]:
         chosen = np.zeros(self._cells.count, bool)
@@ -201,7 +247,31 @@ class Listing(QTableView):
                 self.picked.emit(now.row(), now.column())
 
 
-def text_width(texts: Iterable[str]) -> int:
+class Note(QLabel):
+    """A sentence under a listing. It takes the lines that it needs, up to a few."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True, indent=PADDING)
+        self.setFont(font(12))
+        self.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+
+    def set_text(self, text: str) -> None:
+        self.setText(text)
+        self.setToolTip(tooltip(text))
+        self._fit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit()
+
+    def _fit(self) -> None:
+        self.setMinimumHeight(0)  # The height that a label asks for is never below its minimum.
+        most = MOST_LINES * (self.fontMetrics().lineSpacing() + 2)
+        self.setFixedHeight(min(max(self.heightForWidth(self.width()), 0), most))
+
+
+def text_width(texts: Iterable[str], bold: bool = True) -> int:
     """The width of a column that shows all of these in full."""
-    metrics = QFontMetrics(font(12, bold=True))
+    metrics = QFontMetrics(font(12, bold))
     return max(map(metrics.horizontalAdvance, texts), default=0) + 2 * PADDING + 2

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from dtgui.ui.commands import Commands
@@ -44,7 +43,6 @@ class ExplainPane(QTabWidget):
             (self.comparison, "Compare"),
         ):
             self.addTab(panel, title)
-        self.setElideMode(Qt.TextElideMode.ElideRight)
         self._start_afresh()
 
         steer.add_commands(commands)
@@ -98,6 +96,7 @@ class ExplainPane(QTabWidget):
             self._offer(self.comparison, self._is_comparing())
             if self._is_comparing():
                 self.setCurrentWidget(self.comparison)
+                self._offer(self.case, False)  # There is room for one extra tab.
 
     def _offer(self, panel: QWidget, offered: bool) -> None:
         if not offered and self.currentWidget() is panel:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.leaves import Field, rule_fields, rules_table
 from dtgui.data.blocks import block_text
+from dtgui.draw.theme import font
 from dtgui.feedback import Progress, plural
 from dtgui.ui.controller import Controller
 from dtgui.ui.explain.listing import Cell, Heading, Listing, text_width
@@ -15,6 +16,7 @@ from dtgui.ui.style import ElidedLabel, button
 from dtgui.ui.worker import Latest
 
 WIDEST_FIELD = 110
+SAMPLED = 20  # leaves whose text decides the widths of the columns
 
 
 class RulesPanel(Panel):
@@ -35,8 +37,10 @@ class RulesPanel(Panel):
         # Qt would also select the whole column.
         header.sectionPressed.disconnect()
         header.sectionClicked.connect(self._sort_by)
+        header.sectionResized.connect(lambda section: section or self.listing.wrap_first_column())
         self.note = ElidedLabel()
         self.note.setContentsMargins(6, 0, 0, 0)
+        self.note.setFont(font(12))
         self.copy_all = button("Copy all", "link")
         self.copy_all.clicked.connect(lambda: self._copy(self._leaves))
         bottom = QHBoxLayout()
@@ -47,6 +51,8 @@ class RulesPanel(Panel):
         layout.setSpacing(2)
         layout.addWidget(self.listing, 1)
         layout.addLayout(bottom)
+        self.listing.setAlternatingRowColors(True)
+        controller.loaded.connect(self.listing.scrollToTop)
         controller.selection_changed.connect(self.invalidate)
 
     def refresh(self) -> None:
@@ -67,6 +73,7 @@ class RulesPanel(Panel):
         self.listing.fill(
             headings, len(leaves), lambda row, column: Cell(fields[column].text(int(leaves[row])))
         )
+        self.listing.wrap_first_column()
         self._follow_selection()
 
     def _heading(self, position: int, leaves: np.ndarray) -> Heading:
@@ -75,8 +82,8 @@ class RulesPanel(Panel):
         if position == 0:
             return Heading(field.title + mark, tip=field.meaning)
         values = field.values[leaves]
-        samples = (*leaves[:30], leaves[values.argmin()], leaves[values.argmax()])
-        width = text_width([field.title + "↓", *map(field.text, samples)])
+        samples = (*leaves[:SAMPLED], leaves[values.argmin()], leaves[values.argmax()])
+        width = text_width([field.title + mark, *map(field.text, samples)], bold=False)
         return Heading(
             field.title + mark, min(width, WIDEST_FIELD), not field.is_words, field.meaning
         )

@@ -36,7 +36,7 @@ class Steer(QObject):
         controller = self._controller
         for section, text, slot, keys, enabled in (
             ("node", "Pin this split", self.pin, "Ctrl+Shift+P", self._can_pin),
-            ("node", "Make a leaf", self.make_leaf, "Ctrl+L", self._can_make_leaf),
+            ("node", "Make a leaf", self.make_leaf, "Ctrl+M", self._can_make_leaf),
             ("node", "Split one step", self.split_one_step, "Ctrl+J", self._can_split),
             ("node", "Grow the rest from here", self.grow_the_rest, "Ctrl+Shift+G", self.can_grow),
             ("node", "Unpin", self.unpin, "Ctrl+U", self._can_unpin),

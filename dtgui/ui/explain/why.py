@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
 from dtgui.analysis import steering
@@ -16,13 +15,14 @@ from dtgui.ui.controller import Controller
 from dtgui.ui.explain.category_editor import CategoryEditor
 from dtgui.ui.explain.cut_editor import CutEditor
 from dtgui.ui.explain.inquiry import Inquiry
-from dtgui.ui.explain.listing import Cell, Heading, Listing, text_width
+from dtgui.ui.explain.listing import Cell, Heading, Listing, Note, text_width
 from dtgui.ui.explain.steer import Steer
 from dtgui.ui.panel import Panel
-from dtgui.ui.style import button, label, tooltip
+from dtgui.ui.style import button, tooltip
 from dtgui.ui.worker import Latest
 
 RESAMPLES = 100
+QUICK_CELLS = 2_000_000
 Offer = tuple[str, Callable[[], None]]
 
 
@@ -37,13 +37,7 @@ class WhyPanel(Panel):
         self.ranking = Listing("Candidate splits")
         self.ranking.picked.connect(self._pick)
         self.ranking.confirmed.connect(self._split_on_picked)
-        self.note = label()
-        self.note.setFont(font(12))
-        self.note.setWordWrap(True)
-        self.note.setIndent(6)
-        self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.note.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.note.setFixedHeight(2 * self.note.fontMetrics().lineSpacing() + 2)
+        self.note = Note()
         self.buttons = [button(""), button("")]
         for position, each in enumerate(self.buttons):
             each.setStyleSheet("padding: 3px 8px")
@@ -60,6 +54,7 @@ class WhyPanel(Panel):
             self.detail.addWidget(page)
         self._lay_out()
         inquiry.pick_changed.connect(self.invalidate)
+        controller.selection_changed.connect(self.invalidate)
 
     def _lay_out(self) -> None:
         row = QHBoxLayout()
@@ -86,21 +81,16 @@ class WhyPanel(Panel):
 
     def refresh(self) -> None:
         inquiry, contest = self._inquiry, self._inquiry.contest
-        # What is shown stays, out of reach, until the new node's candidates have come.
-        self.body.setAttribute(
-            Qt.WidgetAttribute.WA_TransparentForMouseEvents, not inquiry.is_current
-        )
         self._resampling.cancel()
         self._spreads.cancel()
-        if contest is None:
-            self.show_empty("Ranking the columns…")
         if contest is None or not inquiry.is_current:
+            # A quick answer replaces the last one with no flicker between them.
+            if contest is None or not inquiry.ranked or self._is_slow():
+                self.show_empty("Ranking the columns…")
             return
         ranked, analysis = inquiry.ranked, contest.analysis
         if not ranked:
-            self.show_empty(
-                f"This is a leaf. {analysis.model.why_leaf(contest.node)} No column can split it."
-            )
+            self.show_empty(f"This is a leaf. {verdict(analysis, contest.node, ranked)}")
             return
         if contest is not self._listed:
             self._list(contest, ranked)
@@ -110,11 +100,16 @@ class WhyPanel(Panel):
             ranked, key=lambda each: (each is not wanted, each.column != wanted.column)
         )
         self.ranking.go_to(ranked.index(picked))
-        self._say(verdict(analysis, contest.node, ranked))
+        self.note.set_text(verdict(analysis, contest.node, ranked))
         self._offer(contest, picked)
         self._spreads.submit(
             lambda _: spread_of(contest, picked.split), partial(self._show_spread, contest, picked)
         )
+
+    def _is_slow(self) -> bool:
+        analysis = self.controller.analysis
+        assert analysis
+        return analysis.tree.rows[self.controller.node] * len(analysis.model.inputs) > QUICK_CELLS
 
     def _list(self, contest: Contest, ranked: list[Candidate]) -> None:
         self._listed = contest
@@ -142,10 +137,6 @@ class WhyPanel(Panel):
         ]
         self.ranking.fill(headings, len(ranked), cell)
 
-    def _say(self, text: str) -> None:
-        self.note.setText(text)
-        self.note.setToolTip(tooltip(text))
-
     def _offer(self, contest: Contest, picked: Candidate) -> None:
         tree, steer = contest.analysis.tree, self._steer
         first: Offer = ("Split on this", self._split_on_picked)
@@ -171,7 +162,9 @@ class WhyPanel(Panel):
             return
         model, colours = contest.analysis.model, self.controller.class_colours()
         if isinstance(spread, NumberSpread):
-            self.cuts.display(picked, spread, colours, model.target)
+            # Gain ratio places its cuts by gain.
+            score = "gain" if contest.criterion in ("entropy", "gain-ratio") else "score"
+            self.cuts.display(picked, spread, colours, model.target, score)
             self.detail.setCurrentWidget(self.cuts)
         else:
             multiway = contest.problem.rules.multiway
@@ -191,10 +184,12 @@ class WhyPanel(Panel):
 
     def _resample(self) -> None:
         if (contest := self._listed) and (picked := self.picked):
-            self._say(f"Drawing {plural(len(contest.rows), 'row')} again, {RESAMPLES} times…")
+            self.note.set_text(
+                f"Drawing {plural(len(contest.rows), 'row')} again, {RESAMPLES} times…"
+            )
             self._resampling.submit(
                 partial(resampled_winners, contest, RESAMPLES),
-                lambda wins: self._say(stability_words(wins, picked.column, RESAMPLES)),
+                lambda wins: self.note.set_text(stability_words(wins, picked.column, RESAMPLES)),
             )
 
 
