@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from dtgui.draw import svg
 from dtgui.draw.inks import Ink
 from dtgui.draw.lettering import Lettering
 from dtgui.draw.scene import Box
-from dtgui.draw.svg import SvgPainter
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
 _HATCH_STEP = 4
@@ -31,17 +31,23 @@ class Batch:
 
     def __init__(self) -> None:
         self._boxes: dict[tuple[int, str, str, float], list] = defaultdict(list)
-        self._lines: dict[tuple[str, float], list[QLineF]] = defaultdict(list)
+        self._lines: dict[tuple[str, float], list[Box]] = defaultdict(list)
         self._texts: dict[tuple[Lettering, str], list] = defaultdict(list)
 
     def box(
         self, layer: int, box: Box, radius: float, fill: str, edge: str = "", width: float = 1
     ) -> None:
-        """The edge lies just inside the box. A colour may be "#aarrggbb", or "" for none."""
+        """The edge lies just inside the box. A colour may be "" or, on screen, "#aarrggbb"."""
         inset = width / 2 if edge else 0
         left, top, right, bottom = box
-        rect = QRectF(left + inset, top + inset, right - left - 2 * inset, bottom - top - 2 * inset)
-        self._boxes[layer, fill, edge, width].append((rect, radius))
+        shape = (
+            left + inset,
+            top + inset,
+            right - left - 2 * inset,
+            bottom - top - 2 * inset,
+            radius,
+        )
+        self._boxes[layer, fill, edge, width].append(shape)
 
     def swatch(self, layer: int, box: Box, radius: float, ink: Ink) -> None:
         self.box(layer, box, radius, ink.colour)
@@ -50,7 +56,7 @@ class Batch:
             self._lines[colour, 0.8] += _hatching(box, ink.hatch)
 
     def line(self, ends: Box, colour: str, width: float = 1) -> None:
-        self._lines[colour, width].append(QLineF(*ends))
+        self._lines[colour, width].append(ends)
 
     def text(
         self,
@@ -68,39 +74,45 @@ class Batch:
             y += lettering.line_height
 
     def paint(self, painter: QPainter) -> None:
-        for (_, fill, edge, width), boxes in sorted(self._boxes.items(), key=lambda kv: kv[0][0]):
+        layers = sorted(self._boxes.items(), key=lambda entry: entry[0][0])
+        if isinstance(painter, svg.SvgPainter):
+            painter.insert(
+                [svg.boxes_markup(boxes, *style[1:]) for style, boxes in layers]
+                + [svg.lines_markup(lines, *style) for style, lines in self._lines.items()]
+                + [svg.texts_markup(t, of.font, colour) for (of, colour), t in self._texts.items()]
+            )
+            return
+        for (_, fill, edge, width), boxes in layers:
             painter.setPen(pen(edge, width) if edge else Qt.PenStyle.NoPen)
             painter.setBrush(QColor(fill) if fill else Qt.BrushStyle.NoBrush)
-            for rect, radius in boxes:
-                painter.drawRoundedRect(rect, radius, radius)
+            for left, top, wide, high, radius in boxes:
+                painter.drawRoundedRect(QRectF(left, top, wide, high), radius, radius)
         for (colour, width), lines in self._lines.items():
             painter.setPen(pen(colour, width))
-            painter.drawLines(lines)
+            painter.drawLines([QLineF(*ends) for ends in lines])
         for (lettering, colour), texts in self._texts.items():
             painter.setFont(lettering.font)
             painter.setPen(QColor(colour))
             for x, y, line, align in texts:
-                if isinstance(painter, SvgPainter):
-                    painter.write(QPointF(x, y), line, align)
-                else:
-                    left = x - align * lettering.width(line) if align else x
-                    painter.drawText(QPointF(left, y), line)
+                painter.drawText(
+                    QPointF(x - align * lettering.width(line) if align else x, y), line
+                )
 
 
-def _hatching(box: Box, directions: str) -> list[QLineF]:
+def _hatching(box: Box, directions: str) -> list[Box]:
     """Real lines, because Qt's pattern brushes are bitmaps that vanish in print."""
     left, top, right, bottom = grown(box, -0.5)
     height = bottom - top
-    lines = []
+    lines: list[Box] = []
     if "-" in directions and right > left:
-        lines += [QLineF(left, y, right, y) for y in (top + height / 4, bottom - height / 4)]
+        lines += [(left, y, right, y) for y in (top + height / 4, bottom - height / 4)]
     for step in range(-int(height // _HATCH_STEP), int((right - left) // _HATCH_STEP) + 1):
         x = left + 1.5 + step * _HATCH_STEP
         if "|" in directions and left < x < right:
-            lines.append(QLineF(x, top, x, bottom))
+            lines.append((x, top, x, bottom))
         start, stop = max(left - x, 0), min(right - x, height)
         if start < stop and "/" in directions:
-            lines.append(QLineF(x + start, bottom - start, x + stop, bottom - stop))
+            lines.append((x + start, bottom - start, x + stop, bottom - stop))
         if start < stop and "\\" in directions:
-            lines.append(QLineF(x + start, top + start, x + stop, top + stop))
+            lines.append((x + start, top + start, x + stop, top + stop))
     return lines

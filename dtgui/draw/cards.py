@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil
+from typing import NamedTuple, Self
 
 from dtgui.draw.layout import Gap
 from dtgui.draw.lettering import Typecase
@@ -31,6 +32,7 @@ class Spacing:
 
 
 ROOMY = Spacing(top=7, above_bar=4, bar=6, below_bar=4, bottom=6, bend=36, beside=Gap(12, 24))
+AIRY = replace(ROOMY, bend=50, beside=Gap(28, 40))
 TIGHT = Spacing(top=3, above_bar=1, bar=4, below_bar=1, bottom=3, bend=18, beside=Gap(7, 11))
 TERSE = replace(TIGHT, terse=True)
 
@@ -93,6 +95,12 @@ def label_lines(text: str, case: Typecase, most_lines: int) -> list[str]:
     return case.label.wrap(text, width, most_lines)
 
 
-def label_size(lines: Sequence[str], case: Typecase) -> tuple[float, float]:
-    width = ceil(max(map(case.label.width, lines))) + 2 * LABEL_PAD
-    return width, len(lines) * case.label.line_height + 3
+class Label(NamedTuple):
+    lines: list[str]
+    width: float
+    height: float
+
+    @classmethod
+    def of(cls, lines: list[str], case: Typecase) -> Self:
+        width = ceil(max(map(case.label.width, lines))) + 2 * LABEL_PAD
+        return cls(lines, width, len(lines) * case.label.line_height + 3)

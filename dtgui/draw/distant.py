@@ -10,7 +10,7 @@ from dtgui.draw.paint import Marks
 from dtgui.draw.scene import Box, Scene
 from dtgui.draw.theme import blend
 
-_GRAIN = 2  # of things that fall within this many pixels of each other, one is drawn
+_GRAIN = 3  # of things that fall within this many pixels of each other, one is drawn
 
 
 def paint_distant(

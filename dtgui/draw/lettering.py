@@ -14,6 +14,9 @@ from dtgui.draw.theme import font
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+"
 )
+# Small print is not kerned, so the width of plain text is just the sum of its letters' widths.
+_LARGEST_UNKERNED = 11
+_PLAIN = re.compile("[ -~≤≥±]{2,}")
 _KEPT_START = 10  # letters
 
 
@@ -29,6 +32,7 @@ class Lettering:
         # Unhinted letters keep their measured widths at every zoom and in every file format.
         self.font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
         self.font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+        self.font.setKerning(size > _LARGEST_UNKERNED)
         self.line_height = size + 3
         self.baseline = self.line_height / 2 + size * 0.36  # centres the capitals
         self.lacks_letters = False
@@ -38,7 +42,9 @@ class Lettering:
 
     def width(self, text: str) -> float:
         width = self._widths.get(text)
-        if width is None:
+        if width is None and not self.font.kerning() and _PLAIN.fullmatch(text):
+            width = self._widths[text] = sum(map(self.width, text))
+        elif width is None:
             width = self._widths[text] = self._metrics.horizontalAdvance(text)
             if not text.isascii():
                 letters = map(ord, filter(str.isalpha, text))

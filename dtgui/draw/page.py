@@ -8,7 +8,7 @@ from math import ceil, inf
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from dtgui.draw.cards import ROOMY, TERSE, TIGHT
+from dtgui.draw.cards import AIRY, ROOMY, TERSE, TIGHT
 from dtgui.draw.figure import Caption, Figure
 from dtgui.draw.scene import Scene
 from dtgui.feedback import Progress, part_of
@@ -18,8 +18,8 @@ _MM = DPI / 25.4
 _BELOW_CAPTION = 16
 _BETWEEN_FIGURES = 52
 _NARROWEST = 460  # so that a small tree's caption does not turn into a column
-_MOST_LEAVES_ACROSS = 40
-_WORTH = {ROOMY: 1, TIGHT: 0.8, TERSE: 0.7}  # beside roomy cards at the same scale
+_FEW_LEAVES, _MOST_LEAVES_ACROSS = 8, 40
+_WORTH = {AIRY: 1.04, ROOMY: 1, TIGHT: 0.8, TERSE: 0.7}  # beside roomy cards at the same scale
 
 
 @dataclass(frozen=True)
@@ -101,11 +101,11 @@ class Page:
 def best_page(figures: Sequence[Figure], preset: Preset | None, sideways: bool | None) -> Page:
     """With `sideways` None, trees run down the page unless to the right is clearly better."""
     if preset is None:
-        many = max(figure.leaves for figure in figures) > _MOST_LEAVES_ACROSS
+        leaves = max(figure.leaves for figure in figures)
+        many = leaves > _MOST_LEAVES_ACROSS
         sideways = many if sideways is None else sideways
-        scenes = [
-            figure.scene(sideways, TIGHT if many and sideways else ROOMY) for figure in figures
-        ]
+        spacing = TIGHT if many and sideways else ROOMY if leaves > _FEW_LEAVES else AIRY
+        scenes = [figure.scene(sideways, spacing) for figure in figures]
         wide = sum(scene.span[0] for scene in scenes) > 4 * sum(scene.span[1] for scene in scenes)
         return Page(figures, scenes, _NATURAL, _NATURAL.sizes[0], len(figures) == 1 or wide)
 

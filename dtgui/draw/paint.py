@@ -109,7 +109,7 @@ class _Cards:
             fill = blend(theme.panel, ink.colour, 0.2 if theme.dark else 0.11)
             edge = blend(ink.colour, theme.text, 0.35) if theme is GREY else ink.colour
         if item in self.marks.lit:
-            edge, width = theme.accent, 2
+            edge, width = theme.accent, 1.25
         elif item == self.marks.hovered:
             edge = blend(edge, theme.text, 0.4)
         self.batch.box(CARD, box, _RADIUS, fill, edge, width)
@@ -122,7 +122,7 @@ class _Cards:
         if item in marks.found:
             batch.box(HALO, grown(box, 5), _RADIUS + 5, "#c0ffd43b")
         if item == marks.selected:
-            batch.box(BAR, grown(box, 3), _RADIUS + 2, "", theme.accent, 2)
+            batch.box(BAR, grown(box, 1.5), _RADIUS + 0.5, "", theme.accent, 2.75)
         if item in marks.differing:
             add_difference(batch, box[0] + 1, box[1] + 1, theme)
         if self.scene.tree.pinned[node]:
@@ -184,7 +184,7 @@ class _Cards:
         lit = item in self.marks.lit
         fill, edge = (theme.accent, theme.accent) if lit else (theme.panel, self.edge)
         self.batch.box(CARD, box, 8.5, fill, edge)
-        lines, colour = self.scene.label(item), theme.panel if lit else theme.text
+        lines, colour = self.scene.label(item).lines, theme.panel if lit else theme.text
         self.batch.text(lines, (box[0] + box[2]) / 2, box[1] + 1.5, self.case.label, colour, CENTRE)
 
     def _chip(self, item: int, node: int, card: Box) -> None:

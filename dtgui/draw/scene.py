@@ -11,10 +11,10 @@ from dtgui.draw.cards import (
     CHIP_HEIGHT,
     LABEL_PAD,
     CardSize,
+    Label,
     Style,
     card_sizes,
     label_lines,
-    label_size,
 )
 from dtgui.draw.folds import shown_levels
 from dtgui.draw.layout import tidy
@@ -46,6 +46,7 @@ class Scene:
         self.folded = ~self.is_leaf & ~is_open[self.nodes]
         self.child_count = self.tree.child_count[self.nodes] * ~self.folded
         self.parent = np.append(0, np.repeat(np.arange(len(self)), self.child_count))
+        self._labels: dict[int, Label] = {}
         self._measure()
         self._place()
         self._share_trunk()
@@ -56,11 +57,15 @@ class Scene:
     def size(self, item: int) -> CardSize:
         return self.answer if self.is_leaf[item] else self.question
 
-    def label(self, item: int) -> list[str]:
-        text = self.wording.label(int(self.nodes[item]))
-        if self._all_measured:
-            return label_lines(text, self.case, self.style.label_lines)
-        return self.case.label.wrap(text, *_UNMEASURED_LABEL)
+    def label(self, item: int) -> Label:
+        if item not in self._labels:
+            text = self.wording.label(int(self.nodes[item]))
+            if self._all_measured:
+                lines = label_lines(text, self.case, self.style.label_lines)
+            else:
+                lines = self.case.label.wrap(text, *_UNMEASURED_LABEL)
+            self._labels[item] = Label.of(lines, self.case)
+        return self._labels[item]
 
     def card_box(self, item: int) -> Box:
         x, y, size = float(self.x[item]), float(self.y[item]), self.size(item)
@@ -68,7 +73,7 @@ class Scene:
 
     def label_box(self, item: int) -> Box:
         left, top, right, bottom = self.card_box(item)
-        width, height = label_size(self.label(item), self.case)
+        _, width, height = self.label(item)
         if self.style.sideways:
             x, y = left - LABEL_GAP - width, (top + bottom - height) / 2
         else:
@@ -137,10 +142,9 @@ class Scene:
         self._label_sizes = np.zeros((len(self), 2))
         if not self._all_measured:
             width, lines = _UNMEASURED_LABEL
-            self._label_sizes[1:] = width + 2 * LABEL_PAD, label_size([""] * lines, self.case)[1]
+            self._label_sizes[1:] = width + 2 * LABEL_PAD, Label.of([""] * lines, self.case).height
         elif len(self) > 1:
-            labels = map(self.label, range(1, len(self)))
-            self._label_sizes[1:] = [label_size(lines, self.case) for lines in labels]
+            self._label_sizes[1:] = [self.label(item)[1:] for item in range(1, len(self))]
 
     def _sample(self) -> NDArray[np.intp]:
         """Nodes with the longest texts: those of most rows, and one for each column and class."""

@@ -109,6 +109,8 @@ def font(size_px: int = 13, bold: bool = False) -> QFont:
     inter = QFont("Inter")
     inter.setPixelSize(size_px)
     inter.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
+    # Inter would otherwise turn a user's "->" into an arrow and the x of "3x4" into a times sign.
+    inter.setFeature(QFont.Tag("calt"), 0)
     return inter
 
 

@@ -42,7 +42,6 @@ class Wording:
         """Categories that would take a branch's label past `label_letters` are only counted."""
         self.model, self.tree, self._label_letters = model, model.tree, label_letters
         self._faces: dict[int, Face] = {}
-        self._labels: dict[int, str] = {}
 
     @cached_property
     def leaf_counts(self) -> NDArray[np.int64]:
@@ -75,15 +74,13 @@ class Wording:
 
     def label(self, node: int) -> str:
         """The condition on the branch that leads to this node."""
-        if node not in self._labels:
-            split = self.model.split(int(self.tree.parent[node]))
-            assert split is not None
-            reach = split.reach(self.tree.branch(node))
-            most = min(len(reach.labels), self._label_letters // 3)
-            while len(label := reach.label(most)) > self._label_letters and most > 2:
-                most -= 1
-            self._labels[node] = printable(label)
-        return self._labels[node]
+        split = self.model.split(int(self.tree.parent[node]))
+        assert split is not None
+        reach = split.reach(self.tree.branch(node))
+        most = min(len(reach.labels), self._label_letters // 3)
+        while len(label := reach.label(most)) > self._label_letters and most > 2:
+            most -= 1
+        return printable(label)
 
     def chip(self, node: int) -> str:
         return "+" + plural(int(self.leaf_counts[node]), "leaf", "leaves")

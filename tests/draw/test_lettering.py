@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from PySide6.QtGui import QFontMetricsF
 
 from dtgui.draw.inks import GREY, Inks
 from dtgui.draw.lettering import Lettering
@@ -17,6 +18,13 @@ def test_wrapping_keeps_every_letter_while_there_are_lines(text):
     assert len(lines) > 1
     assert "".join(lines).replace(" ", "") == text.replace(" ", "")
     assert max(map(lettering.width, lines)) <= 90.5
+
+
+@pytest.mark.parametrize("text", ["≤ 1,177.5 or blank", "AVATAR -> office 3x4 <= 50K", "± 0.25"])
+def test_small_print_is_as_wide_as_qt_draws_it(text):
+    lettering = Lettering(11, bold=True)
+    drawn = QFontMetricsF(lettering.font).horizontalAdvance(text)
+    assert lettering.width(text) == pytest.approx(drawn, abs=0.3)
 
 
 def test_a_long_name_loses_its_middle():

@@ -1,10 +1,12 @@
 """What the user has folded, unfolded and focused on, kept as paths so that it outlives a tree."""
 
+from collections.abc import Callable
+
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QSize
 
-from dtgui.draw.cards import ROOMY, TERSE, TIGHT, Style
+from dtgui.draw.cards import AIRY, ROOMY, TERSE, TIGHT, Spacing, Style
 from dtgui.draw.folds import largest_splits, open_mask
 from dtgui.draw.lettering import Typecase
 from dtgui.draw.scene import Scene
@@ -15,7 +17,7 @@ from dtgui.ui.canvas.camera import READABLE, fitting_zoom
 _BUDGETS = (21, 15, 11, 7)  # how many nodes a big tree opens with, by the room that there is
 _WHOLE = 41  # a tree of no more nodes opens whole, if it can be read
 _SMALL, LEAST_FOR_SMALL = 15, 0.56  # eight leaves are kept whole even when that makes them small
-_COMFORTABLE = 0.88  # the zoom below which cards give up their padding
+_COMFORTABLE, _SPARE = 0.88, 1.1  # zooms
 _STEP = 7  # the nodes that one unfolding shows
 
 
@@ -58,30 +60,23 @@ class Folding:
         tree = wording.tree
         root = self.root(tree)
 
-        def build() -> Scene:
-            style = Style(sideways, self._spacing)
+        def build(spacing: Spacing) -> Scene:
+            style = Style(sideways, spacing)
             return Scene(wording, case, style, self._open_splits(tree, root), root)
 
-        if fit is None or self.everything:
-            return build()
+        if self.everything:
+            return build(ROOMY)
+        if fit is None:
+            return build(self._spacing)
         budgets: tuple[int, ...] = (self._budget,)
         if not self._opened:
-            nodes = len(tree) if root == 0 else int(tree.below(root).sum())
+            nodes = int(tree.below(root).sum()) if root else len(tree)
             budgets = (_WHOLE,) * (nodes <= _WHOLE) + tuple(b for b in _BUDGETS if b < nodes)
         for self._budget in budgets:
-            self._spacing = ROOMY
-            scene = build()
-            if fitting_zoom(scene, fit) < _COMFORTABLE:
-                self._spacing = TIGHT
-                scene = build()
-            if len(scene) <= _SMALL and fitting_zoom(scene, fit) < READABLE:
-                self._spacing = TERSE
-                terse = build()
-                if fitting_zoom(terse, fit) > 1.1 * fitting_zoom(scene, fit):
-                    scene = terse
-                self._spacing = scene.style.spacing
+            scene = _best_spaced(build, fit)
             if fitting_zoom(scene, fit) >= least_zoom(scene):
                 break
+        self._spacing = scene.style.spacing
         return scene
 
     def _open_splits(self, tree: Tree, root: int) -> NDArray[np.bool_]:
@@ -97,3 +92,19 @@ class Folding:
 
 def least_zoom(scene: Scene) -> float:
     return LEAST_FOR_SMALL if len(scene) <= _SMALL and not scene.folded.any() else READABLE
+
+
+def _best_spaced(build: Callable[[Spacing], Scene], size: QSize) -> Scene:
+    """Cards give up first their padding and then their lesser figures, to stay readable."""
+    scene = build(ROOMY)
+    zoom = fitting_zoom(scene, size)
+    if zoom > _SPARE and fitting_zoom(airy := build(AIRY), size) >= 1:
+        return airy
+    if zoom >= _COMFORTABLE:
+        return scene
+    scene = build(TIGHT)
+    zoom = fitting_zoom(scene, size)
+    if len(scene) > _SMALL or zoom >= READABLE:
+        return scene
+    terse = build(TERSE)
+    return terse if fitting_zoom(terse, size) > 1.1 * zoom else scene

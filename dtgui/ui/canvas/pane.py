@@ -58,9 +58,11 @@ class CanvasPane(QWidget):
         strip.addWidget(self.legend, 1)
         for widget in (self.state, self.tally, self.search, self._zoom):
             strip.addWidget(widget)
-        self._divider = QFrame()
+        self._divider, under_strip = QFrame(), QFrame()
         self._divider.setFixedWidth(1)
-        self._divider.setStyleSheet("background: palette(mid)")
+        under_strip.setFixedHeight(1)
+        for line in (self._divider, under_strip):
+            line.setStyleSheet("background: palette(mid)")
         trees = QHBoxLayout()
         trees.addWidget(self.frames[0], 1)
         trees.addWidget(self._divider)
@@ -69,6 +71,7 @@ class CanvasPane(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
         column.addLayout(strip)
+        column.addWidget(under_strip)
         column.addLayout(trees, 1)
         self.setFocusProxy(self.canvases[0])
 
