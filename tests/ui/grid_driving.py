@@ -5,7 +5,7 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from tests.driving import LEFT, cell_text, click, click_cell, press, settle, type_text
+from tests.driving import LEFT, cell_text, click, click_cell, press, settle, type_text, wait_until
 
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 AGE, PET, BUYS, PREDICTED = range(4)
@@ -71,16 +71,23 @@ def click_row_header(grid, line, modifier=Qt.KeyboardModifier.NoModifier):
     QTest.mouseClick(grid.verticalHeader().viewport(), LEFT, modifier, point)
 
 
-def column_menu(window, position, *texts):
-    """Open a header's menu with the mouse, and click through to an item."""
+def column_menu(window, position, text):
+    """Open a header's menu with the mouse, and click an item."""
     header = window.grid.header
     click(header.viewport(), header.menu_button(position).center())
-    for text in texts:
-        menu = QApplication.activePopupWidget()
-        (action,) = (action for action in menu.actions() if action.text() == text)
-        assert action.isEnabled()
-        click(menu, menu.actionGeometry(action).center())
+    menu = QApplication.activePopupWidget()
+    (action,) = (action for action in menu.actions() if action.text() == text)
+    assert action.isEnabled()
+    click(menu, menu.actionGeometry(action).center())
+    refocus(window)
+
+
+def refocus(window):
+    """With no window manager, nothing hands the focus back once a popup has closed."""
     settle(window)
+    if not (QApplication.activePopupWidget() or QApplication.activeModalWidget()):
+        window.activateWindow()
+        wait_until(window.isActiveWindow)
 
 
 def command(window, text):

@@ -16,6 +16,7 @@ from tests.ui.grid_driving import (
     click_row_header,
     column,
     column_menu,
+    command,
     keys,
     names,
     open_pets,
@@ -31,11 +32,11 @@ def paste(text):
 
 
 def test_a_range_is_copied_as_it_is_shown(open_window):
-    _, grid = open_pets(open_window)
+    window, grid = open_pets(open_window)
     select(grid, (3, AGE), (4, PREDICTED))
     press("Ctrl+C")
     assert QGuiApplication.clipboard().text() == "60\tcat\tyes\tyes\n\tcanary\tyes\tyes\n"
-    press("Ctrl+Shift+C")
+    command(window, "Copy with names")
     assert QGuiApplication.clipboard().text().startswith("age\tpet\tbuys\tPredicted\n60\t")
 
 

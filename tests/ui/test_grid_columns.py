@@ -32,6 +32,7 @@ from tests.ui.grid_driving import (
     keys,
     names,
     open_pets,
+    refocus,
     tick,
     type_lines,
 )
@@ -51,10 +52,10 @@ def test_predictions_mark_the_wrong_rows_and_never_sit_on_other_rows(open_window
     assert marked_lines(grid, PREDICTED) == [7]
     seen = []
     window.grid.cells.changed.connect(lambda: seen.append(column(grid, PREDICTED)))
-    click_row_header(grid, 0)
+    click_row_header(grid, 1)
     press("Ctrl+-")
     settle(window)
-    assert (seen[0], seen[-1]) == ("_ _ _ _ _ _ _", "yes no yes yes yes no yes")
+    assert (seen[0], seen[-1]) == ("_ _ _ _ _ _ _", "no no yes yes yes no yes")
 
 
 def test_a_node_filters_the_grid_and_a_row_lights_its_leaf(open_window):
@@ -89,11 +90,14 @@ def test_row_commands_act_on_the_sorted_rows(open_window):
 
 def test_the_tree_can_grow_from_the_filtered_rows(open_window):
     window, grid = open_pets(open_window)
-    column_menu(window, PET, "Filter…")
+    click_cell(grid, 0, PET)
+    press("Ctrl+Shift+L")
     popup = QApplication.activePopupWidget()
     tick(popup.list, "cat")
     click_button(popup, "Filter")
-    column_menu(window, AGE, "Filter…")
+    refocus(window)
+    click_cell(grid, 0, AGE)
+    press("Alt+Down")
     type_lines("26\n")
     assert column(grid, AGE) == "50 30 55"
     click_button(window.grid, "Grow from these")
@@ -110,7 +114,8 @@ def test_the_header_menu_sets_roles_and_kinds(open_window):
     column_menu(window, AGE, "Use as a predictor")
     column_menu(window, PET, "Predict this column")
     assert window.controller.analysis.settled.use == ("age", "buys")
-    column_menu(window, AGE, "Kind of column", "Categories")
+    click_header(window.grid.view, AGE)
+    command(window, "Categories")
     assert window.controller.project.table["age"].kind == "category"
 
 
@@ -161,10 +166,13 @@ def test_find_and_replace(open_window):
 
 def test_a_formula_column_follows_edits_and_renames(open_window):
     window, grid = open_pets(open_window)
+    type_into(grid, 4, AGE, "1")
     command(window, "Add formula column")
     type_lines('IF([a\t>=40,"old","young")\n')
     assert column(grid, 3) == "young old young old young old young old"
+    refocus(window)
     type_into(grid, 0, AGE, "70")
+    settle(window)
     press("Shift+F2")
     type_lines("years\n")
     click_cell(grid, 0, 3)

@@ -155,11 +155,15 @@ def test_an_open_editor_survives_a_new_tree_that_takes_its_row_away(open_window)
     window.controller.select((0,))
     click_cell(grid, 1, PET)
     type_text("ha")
-    window.controller.change_recipe("Predictors", use=("pet",))
+    model = grid.model()
+    model.setData(model.index(0, BUYS), "yes")
+    model.setData(model.index(2, BUYS), "yes")
     settle(window)
     assert isinstance(QApplication.focusWidget(), QLineEdit) and cursor(grid) == (1, PET)
     type_lines("re\n")
     assert window.controller.project.table["pet"].text(2) == "hare"
+    settle(window)
+    assert column(grid, AGE) != "20 30 25"
 
 
 def test_a_half_typed_cell_is_taken_in_before_saving(open_window):

@@ -44,7 +44,7 @@ class Arranging:
             queue.in_turn(lambda: self.set_filter(column.name, new))
 
         def ask(found: Tally) -> None:
-            popup = FilterPopup(self._view, column, found, old, chosen)
+            popup = FilterPopup(self._view.window(), column, found, old, chosen)
             popup.move(self._header.mapToGlobal(self._header.box(self._view.cell[1]).bottomLeft()))
             popup.show()
 

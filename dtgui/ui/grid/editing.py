@@ -127,7 +127,7 @@ class Editing:
             self._edit("Merge categories", lambda old: change(old, position, labels, into), 10)
 
         def ask(found: Tally) -> None:
-            MergeDialog(self._view, found, {column.text(row) for row in few}, merge).open()
+            MergeDialog(self._view.window(), found, {column.text(row) for row in few}, merge).open()
 
         self._cells.queue.run("Counting", lambda _: tally(column), ask, 10 * len(column))
 

@@ -34,6 +34,7 @@ class FilterPopup(QDialog):
         super().__init__(parent, Qt.WindowType.Popup)
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.setObjectName("filter")
+        self.setStyleSheet("#filter { border: 1px solid palette(placeholder-text) }")
         self.setFixedWidth(270)
         self._column, self._chosen = column, chosen
         self.low, self.high, self.contains = QLineEdit(), QLineEdit(), QLineEdit(old.contains)

@@ -98,7 +98,7 @@ class RowHeader(Header):
 
     def sizeHint(self) -> QSize:
         digits = max(3, len(str(self.cells.table.row_count + 1)))
-        return QSize(8 * digits + 2 * PADDING - 2, ROW_HEIGHT)
+        return QSize(7 * digits + 2 * PADDING - 1, ROW_HEIGHT)
 
     def paintSection(self, painter: QPainter, rect: QRect, line: int) -> None:
         ink, touched = self.view.ink, self.is_touched(line)
@@ -131,15 +131,16 @@ class ColumnHeader(Header):
         return QRect(self.view.column_left(position), 0, self.sectionSize(position), HEIGHT)
 
     def menu_button(self, position: int) -> QRect:
-        return QRect(self.box(position).right() - BUTTON - 4, 4, BUTTON, BUTTON)
+        return QRect(self.box(position).right() - BUTTON - 5, HEIGHT - BUTTON - 5, BUTTON, BUTTON)
 
-    def _resizing(self) -> bool:
-        return self.cursor().shape() == Qt.CursorShape.SplitHCursor
+    def _resizing(self, point: QPoint) -> bool:
+        on_edge = self.cursor().shape() == Qt.CursorShape.SplitHCursor
+        return on_edge and point.x() < self.view.held_edge()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
         position = self.section_under(point)
-        if self._resizing():
+        if self._resizing(point):
             QHeaderView.mousePressEvent(self, event)
         elif self.cells.column(position) is not None and self.menu_button(position).contains(point):
             self.pick_for_menu(position)
@@ -153,7 +154,7 @@ class ColumnHeader(Header):
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
-        if self._resizing():
+        if self._resizing(point):
             self.view.fit_column(self.logicalIndexAt(point.x() - 6))
         elif self.cells.column(position := self.section_under(point)) is not None:
             self.pick(position)
@@ -191,11 +192,11 @@ class ColumnHeader(Header):
         super().paintEvent(event)
         ink, last = self.view.ink, self.cells.width
         with QPainter(self.viewport()) as painter:
-            if self.view.held_left() is not None:
-                box = self.box(last)
-                self.paintSection(painter, box, last)
-                painter.fillRect(box.left() - 1, 0, 1, HEIGHT, ink.border)
-            elif last:
+            for position in (held := self.view.held()):
+                self.paintSection(painter, self.box(position), position)
+            if held:
+                painter.fillRect(self.view.held_edge() - 1, 0, 1, HEIGHT, ink.border)
+            elif last and self.box(last).right() + BUTTON < self.width():
                 painter.setPen(ink.muted)
                 painter.setFont(ink.small)
                 place = QRect(self.box(last).right() + PADDING, 1, self.width(), NAME_HEIGHT)
@@ -242,15 +243,14 @@ class ColumnHeader(Header):
         if column not in self._histograms:
             self._histograms[column] = histogram(column, self.cells.order)
         bars, ink = self._histograms[column], self.view.ink
-        step = min(room, 110) / max(2, len(bars.heights))
+        step = max(2, min(room + 1, 110) // max(2, len(bars.heights)))
         colours = self.cells.predictions.colours if role == "target" else {}
         usual = ink.accent if role == "target" else ink.border if role == "unused" else ink.bar
         for bar, share in enumerate(bars.heights):
             label = bars.labels[bar] if bars.labels else None
             colour = QColor(colours[label]) if label in colours else usual
             height = max(1, round(share * BARS_HEIGHT)) if share else 0
-            start, stop = round(bar * step), round((bar + 1) * step)
-            painter.fillRect(left + start, HEIGHT - 6 - height, stop - start - 1, height, colour)
+            painter.fillRect(left + bar * step, HEIGHT - 6 - height, step - 1, height, colour)
 
     def _paint_button(self, painter: QPainter, box: QRect) -> None:
         ink, middle = self.view.ink, QRectF(box).center()

@@ -81,7 +81,7 @@ class Menus:
         add = partial(self._add, "Edit", "clipboard")
         add("Cut", lambda: clipboard.copy(then=lambda: editing.clear("Cut")), Keys.Cut)
         add("Copy", clipboard.copy, Keys.Copy)
-        add("Copy with names", lambda: clipboard.copy(names=True), "Ctrl+Shift+C")
+        add("Copy with names", lambda: clipboard.copy(names=True))
         add("Paste", clipboard.paste, Keys.Paste)
         add = partial(self._add, "Edit", "cells")
         add("Fill down", editing.fill_down, "Ctrl+D")

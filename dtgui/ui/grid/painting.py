@@ -9,9 +9,9 @@ from dtgui.draw import theme
 from dtgui.ui.grid.areas import Area
 from dtgui.ui.grid.model import GridModel
 
-ROW_HEIGHT = 24
-PADDING = 7
-DOT_ROOM = 13
+ROW_HEIGHT = 22
+PADDING = 6
+DOT_ROOM = 12
 LONGEST_TEXT = 300  # characters; no cell is wide enough for more
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
@@ -31,8 +31,8 @@ class Ink:
         self.bar = QColor(theme.blend(colours.window, colours.muted, 0.45))
         self.tint = QColor(colours.accent)
         self.tint.setAlpha(44 if colours.dark else 28)
-        self.font, self.bold = theme.font(13), theme.font(13, bold=True)
-        self.small, self.tiny = theme.font(12), theme.font(10)
+        self.font, self.bold = theme.font(12), theme.font(12, bold=True)
+        self.small, self.tiny = theme.font(11), theme.font(9)
         self.metrics = QFontMetrics(self.font)
 
     def fitted(self, text: str, width: int, is_number: bool) -> str:
@@ -41,7 +41,7 @@ class Ink:
             return text
         if is_number and ("." in text or "e" in text):
             whole = len(text.lstrip("-").partition(".")[0])
-            for digits in range(min(15, width // 7), whole - 1, -1):
+            for digits in range(min(15, width // 6), whole - 1, -1):
                 rounded = f"{float(text):.{digits}g}"
                 if self.metrics.horizontalAdvance(rounded) <= width:
                     return rounded

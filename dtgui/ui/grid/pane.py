@@ -44,6 +44,7 @@ class GridPane(QWidget):
         self.setFocusProxy(view)
         self.header.sectionResized.connect(view.remember_width)
         self.header.rename_wanted.connect(self.renamer.open)
+        self.renamer.cells_pasted.connect(lambda: commands.action("Paste").trigger())
         view.filled.connect(self.clipboard.fill)
         view.plus_or_minus.connect(
             lambda plus: self.queue.in_turn(partial(self.editing.insert_or_delete, plus))

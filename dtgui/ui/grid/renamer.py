@@ -1,7 +1,7 @@
 """Typing a column's name in its header."""
 
-from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit
 
 from dtgui.document.column_edits import rename_column
@@ -13,6 +13,8 @@ Key = Qt.Key
 
 class Renamer(QLineEdit):
     """Tab goes on to the next name, adding columns to a new sheet. Enter goes down to the cells."""
+
+    cells_pasted = Signal()
 
     def __init__(self, header: ColumnHeader) -> None:
         super().__init__(header.viewport())
@@ -62,7 +64,15 @@ class Renamer(QLineEdit):
             if key in (*ENTER_KEYS, Key.Key_Down, Key.Key_Tab, Key.Key_Backtab, Key.Key_Escape):
                 self._leave(key)
                 return True
+            if event.matches(QKeySequence.StandardKey.Paste) and self._is_block_on_clipboard():
+                self._close()
+                self.cells_pasted.emit()
+                return True
         return super().event(event)
+
+    def _is_block_on_clipboard(self) -> bool:
+        text = QGuiApplication.clipboard().text().strip()
+        return "\t" in text or "\n" in text
 
     def _leave(self, key: Key) -> None:
         cells, (line, position) = self._cells, self._view.cell

@@ -1,8 +1,11 @@
-"""How the grid looks: its cells, their widths, and Predicted held in view at the right."""
+"""How the grid looks: its cells, their widths, and the columns held in view at the right."""
+
+import re
+from collections.abc import Iterable
 
 from PySide6.QtCore import QItemSelection, QPoint, QRect
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractItemView, QTableView
+from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QTableView
 
 from dtgui.ui.grid.areas import Area, Selection
 from dtgui.ui.grid.model import GridModel, Index
@@ -17,8 +20,10 @@ from dtgui.ui.grid.painting import (
     paint_cursor,
 )
 
-NARROWEST, WIDEST, WIDEST_NUMBER, BLANK_WIDTH = 58, 220, 92, 88
+NARROWEST, WIDEST, BLANK_WIDTH = 52, 190, 64
+_LONG_DECIMALS = re.compile(r"(?<=\.\d{5})\d+")  # rounded away unless the column is widened
 MEASURED_ROWS = 24
+LEAST_FREE = 0.55  # the share of the width that held columns must leave
 Hint = QAbstractItemView.ScrollHint
 
 
@@ -31,6 +36,7 @@ class Sheet(QTableView):
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
         self.setShowGrid(False)
+        self._style_corner()
         self._widths: dict[str, int] = {}  # by name, as the user dragged them
         self._fitted: set[int] = set()
         self._fitting = False
@@ -63,7 +69,14 @@ class Sheet(QTableView):
 
     def _restyle(self) -> None:
         self.ink = Ink()
+        self._style_corner()
         self.redraw()
+
+    def _style_corner(self) -> None:
+        band, edge = self.ink.band.name(), self.ink.border.name()
+        self.findChildren(QAbstractButton)[0].setStyleSheet(
+            f"QTableCornerButton::section {{ background: {band}; border-bottom: 1px solid {edge} }}"
+        )
 
     # Widths. Columns are measured as they come into view, since there may be thousands.
 
@@ -72,7 +85,9 @@ class Sheet(QTableView):
             self._widths[self.cells.name(position)] = width
 
     def fit_column(self, position: int) -> None:
-        self.setColumnWidth(position, self._measured(position, self._visible_lines(), 4 * WIDEST))
+        lines = self._visible_lines()
+        rows = self.cells.order.between(lines.start, lines.stop)
+        self.setColumnWidth(position, self._measured(position, rows, 4 * WIDEST))
 
     def _forget_widths(self) -> None:
         self._widths.clear()
@@ -88,6 +103,7 @@ class Sheet(QTableView):
             return
         self._fitting = True
         self._fit(self.cells.width)
+        self._fit(self.cells.table.positions.get(self.cells.predictions.target or "", 0))
         position = max(0, self.columnAt(0))
         while position < self.cells.width:
             if self.columnViewportPosition(position) > self.viewport().width():
@@ -97,33 +113,27 @@ class Sheet(QTableView):
         self._fitting = False
 
     def _fit(self, position: int) -> None:
-        if position not in self._fitted:
-            self._fitted.add(position)
-            width = self._widths.get(self.cells.name(position))
-            self.setColumnWidth(position, width or self._measured(position, None, WIDEST))
-
-    def _measured(self, position: int, lines: range | None, widest: int) -> int:
-        """Wide enough for the name, and for `lines` or else rows from all over the table."""
-        cells, column = self.cells, self.cells.column(position)
-        count, classes = cells.table.row_count, list(cells.predictions.colours)[:MEASURED_ROWS]
+        if position in self._fitted:
+            return
+        self._fitted.add(position)
+        count = self.cells.table.row_count
         rows = range(0, count, count // MEASURED_ROWS + 1)
-        texts = classes
-        if column is not None:
-            some = rows if lines is None else cells.order.between(lines.start, lines.stop)
-            texts = [one_line(cells.text(row, position)) for row in some]
+        chosen = self._widths.get(self.cells.name(position))
+        self.setColumnWidth(position, chosen or self._measured(position, rows, WIDEST))
+
+    def _measured(self, position: int, rows: Iterable[int], widest: int) -> int:
+        """Wide enough for the name, and for these rows as far as `widest` allows."""
+        cells, column = self.cells, self.cells.column(position)
+        classes = list(cells.predictions.colours)[:MEASURED_ROWS]
+        texts = classes if column is None else [one_line(cells.text(r, position)) for r in rows]
+        if column is not None and column.kind == "number" and widest == WIDEST:
+            texts = [_LONG_DECIMALS.sub("", text) for text in texts]
         content = max(map(self.ink.metrics.horizontalAdvance, texts), default=0)
-        if (
-            column is not None
-            and lines is None
-            and any("." in text for text in texts)
-            and column.is_numeric
-        ):
-            content = min(content, WIDEST_NUMBER) if column.kind == "number" else content
-        if column is not None and classes and column.name == cells.predictions.target:
-            content += DOT_ROOM
+        if column is not None and not content:
+            content = BLANK_WIDTH
+        dots = DOT_ROOM if classes and cells.name(position) == cells.predictions.target else 0
         name = QFontMetrics(self.ink.bold).horizontalAdvance(cells.name(position)[:100])
-        least = BLANK_WIDTH if column is not None and count < MEASURED_ROWS else NARROWEST
-        return max(least, min(widest, max(content, name) + 2 * PADDING + 1))
+        return max(NARROWEST, max(min(content, widest) + dots, min(name, WIDEST)) + 2 * PADDING + 1)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -133,24 +143,39 @@ class Sheet(QTableView):
         super().scrollContentsBy(dx, dy)
         if dx:
             self._fit_visible()
+            self.updateEditorGeometries()
             self.redraw()
 
-    # Predicted
+    # The target and Predicted stay in view, over other columns, until they are scrolled to.
 
-    def held_left(self) -> int | None:
-        """Where Predicted is drawn, over other columns, while its own place is out of view."""
-        width, room = self.columnWidth(self.cells.width), self.viewport().width()
-        beyond = self.columnViewportPosition(self.cells.width) + width > room
-        wanted = self.cells.controller.analysis is not None and 3 * width < room
-        return room - width if beyond and wanted else None
+    def held(self) -> dict[int, int]:
+        """The left edge of each column that is held, by position, from right to left."""
+        cells, room = self.cells, self.viewport().width()
+        target = cells.table.positions.get(cells.predictions.target or "")
+        edge, held = room, {}
+        for position in (cells.width, target) if cells.controller.analysis else ():
+            if position is None:
+                break
+            edge -= self.columnWidth(position)
+            if self.columnViewportPosition(position) <= edge or edge < room * LEAST_FREE:
+                break
+            held[position] = edge
+        return held
+
+    def held_edge(self) -> int:
+        return min(self.held().values(), default=self.viewport().width())
 
     def column_left(self, position: int) -> int:
-        held = self.held_left() if position == self.cells.width else None
-        return self.columnViewportPosition(position) if held is None else held
+        return self.held().get(position, self.columnViewportPosition(position))
 
     def column_under(self, x: int) -> int:
-        held = self.held_left()
-        return self.cells.width if held is not None and x >= held else self.columnAt(x)
+        return next((at for at, left in self.held().items() if x >= left), self.columnAt(x))
+
+    def visualRect(self, index: Index) -> QRect:
+        box = super().visualRect(index)
+        if index.isValid():
+            box.moveLeft(self.column_left(index.column()))
+        return box
 
     def cell_under(self, point: QPoint) -> tuple[int, int]:
         """The nearest line and column, also for a point outside the cells."""
@@ -162,15 +187,19 @@ class Sheet(QTableView):
 
     def scrollTo(self, index: Index, hint: Hint = Hint.EnsureVisible) -> None:
         bar, position = self.horizontalScrollBar(), index.column()
-        before, was_held = bar.value(), self.held_left() is not None
+        if position in self.held():
+            # Any column in plain view serves to scroll up or down alone.
+            before = bar.value()
+            super().scrollTo(self.cells.index(index.row(), self.columnAt(0)), hint)
+            bar.setValue(before)
+            return
         for _ in range(2):  # The columns that the first pass uncovers change their widths.
             super().scrollTo(index, hint)
             self.updateGeometries()
-        held, left = self.held_left(), self.columnViewportPosition(position)
-        if position == self.cells.width and was_held:
-            bar.setValue(before)
-        elif held is not None and index.isValid():
-            bar.setValue(bar.value() + max(0, min(left, left + self.columnWidth(position) - held)))
+        if index.isValid() and position not in self.held():
+            left = self.columnViewportPosition(position)
+            hidden = left + self.columnWidth(position) - self.held_edge()
+            bar.setValue(bar.value() + max(0, min(left, hidden)))
 
     # Painting
 
@@ -193,16 +222,18 @@ class Sheet(QTableView):
         if sum(len(area.lines) * len(area.columns) for area in areas) == 1:
             areas = ()
         last = self.columnAt(exposed.right())
-        visible = range(max(0, self.columnAt(exposed.left())), last + 1 or cells.width)
-        for position in (*(at for at in visible if at < cells.width), cells.width):
-            left, width = self.column_left(position), self.columnWidth(position)
+        visible = range(max(0, self.columnAt(exposed.left())), last + 1 or cells.width + 1)
+        held, edge = self.held(), self.held_edge()
+        lefts = {at: left for at in visible if (left := self.columnViewportPosition(at)) < edge}
+        for position, left in (*lefts.items(), *held.items()):
+            width = self.columnWidth(position)
             box = QRect(left, top, width, len(lines) * ROW_HEIGHT)
             paint_column(painter, ink, cells, position, lines, box, areas)
             if position == current.column() and current.row() in lines:
                 cell = QRect(left, self.rowViewportPosition(current.row()), width, ROW_HEIGHT)
                 paint_cursor(painter, ink.accent if self.hasFocus() else ink.bar, cell)
-        if (held := self.held_left()) is not None:
-            painter.fillRect(held - 1, top, 1, len(lines) * ROW_HEIGHT, ink.border)
+        if held:
+            painter.fillRect(edge - 1, top, 1, len(lines) * ROW_HEIGHT, ink.border)
         if not cells.spare and lines.stop == cells.rowCount():
             hint = "+ Add a row" if lines else "No row passes the filters."
             painter.setPen(ink.muted)

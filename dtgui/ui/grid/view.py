@@ -227,9 +227,11 @@ class GridView(Sheet):
     def _inserts_or_deletes(self, event: QKeyEvent) -> bool:
         """With less than whole rows or columns selected, these keys zoom the tree."""
         signed = event.key() in (Key.Key_Plus, Key.Key_Equal, Key.Key_Minus)
-        if not (signed and event.modifiers() & CONTROL and self.selection().cells > 1):
+        if not (signed and event.modifiers() & CONTROL):
             return False
-        return self.whole_lines_selected() or self.whole_columns_selected()
+        whole = self.whole_lines_selected() or self.whole_columns_selected()
+        # During heavy work, the click that selects them may still be waiting.
+        return self.cells.queue.busy or (whole and self.selection().cells > 1)
 
     def focusNextPrevChild(self, next: bool) -> bool:
         return False  # Tab belongs to the cells.
@@ -310,8 +312,8 @@ class GridView(Sheet):
 
     def _drag(self) -> None:
         line, column = self.cell_under(self._pointer)
-        if self.held_left() is not None and column == self.cells.width != self.cell[1]:
-            column = self._corner[1] + 1  # Over Predicted, go on to the columns beneath it.
+        if column in self.held() and column != self.cell[1]:
+            column = min(column, self._corner[1] + 1)  # on to the columns that lie beneath
         self.extend(line, column)
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
