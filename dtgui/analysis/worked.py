@@ -108,6 +108,23 @@ def steps(criterion: str, branch_count: int, class_count: int, adjusted: bool) -
     return by_name[criterion](branches, classes)
 
 
+def key(criterion: str, class_count: int) -> str:
+    """What the letters in the criterion's formulas stand for."""
+    if criterion == "rss":
+        return "RSS adds up (value − mean)² over the rows of a branch b, or of the whole node t."
+    if criterion == "chi-square":
+        return (
+            "n(b, j) counts class j in branch b. p is the chance of so large a χ² if branch and "
+            "class were unrelated: CHISQ.DIST.RT(χ², df) in a spreadsheet."
+        )
+    branch = "P(b) is branch b’s share of the node t"
+    if criterion == "no-log" and class_count == 2:
+        return f"{branch}; p and q are the shares of the two classes."
+    logs = " log₂ x = ln x / ln 2, and 0 × log₂ 0 counts as 0."
+    in_bits = criterion in ("entropy", "gain-ratio")
+    return f"{branch}, and P(j|b) is class j’s share of the branch." + logs * in_bits
+
+
 def result_of(working: Sequence[Step]) -> Quantity:
     return list(working[-1].lines)[-1]
 

@@ -11,7 +11,7 @@ from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.metrics import ClassScores, Curve, NumberScores
 
 ACCENT, MUTED, GRID = "#5a48d8", "#626b7f", "#e8ebf1"
-WIDTH, HEIGHT = 320, 230
+WIDTH, HEIGHT = 400, 250
 LEFT, RIGHT, TOP, BOTTOM = 48, WIDTH - 16, 26, HEIGHT - 38
 MOST_POINTS, MOST_BARS, LONGEST_NAME = 400, 9, 20
 
@@ -32,7 +32,7 @@ def charts(analysis: Analysis) -> str:
 def _importance(shares: Sequence[tuple[str, float]]) -> str:
     marks = []
     for place, (name, share) in enumerate(shares[:MOST_BARS]):
-        y, length = 8 + 24 * place, 140 * share / shares[0][1]
+        y, length = 8 + 24 * place, 220 * share / shares[0][1]
         half = LONGEST_NAME // 2
         short = name if len(name) <= LONGEST_NAME else f"{name[: half - 1]}…{name[-half:]}"
         bar = f'<rect x="130" y="{y}" width="{length:.1f}" height="14" rx="3" fill="{ACCENT}"/>'

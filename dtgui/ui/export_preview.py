@@ -1,7 +1,8 @@
 """Dialogs that show an export before it is copied or saved."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -18,7 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.draw.files import PRESETS, image
+from dtgui.draw.files import PRESETS, image, save_picture
 from dtgui.feedback import Progress, UserError
 from dtgui.ui.style import button, label
 from dtgui.ui.worker import Job, Latest
@@ -36,13 +37,17 @@ class Picture:
     root: int = 0
     preset: str | None = None
     greyscale: bool = False
+    sideways: bool | None = None
 
     @property
     def options(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "analyses"}
 
-    def image(self, progress: Progress) -> QImage:
-        return image(self.analyses, progress=progress, **self.options)
+    def image(self, progress: Progress, most_pixels: int | None = None) -> QImage:
+        return image(self.analyses, progress=progress, most_pixels=most_pixels, **self.options)
+
+    def save(self, path: Path, progress: Progress) -> None:
+        save_picture(self.analyses, path, progress=progress, **self.options)
 
 
 class Preview(QDialog):
@@ -51,7 +56,6 @@ class Preview(QDialog):
     def __init__(self, window: QWidget, title: str, view: QWidget) -> None:
         super().__init__(window)
         self.setWindowTitle(title)
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.worker = Latest(self)
         self.note = label(role="muted")
         self.note.setWordWrap(True)
@@ -62,7 +66,12 @@ class Preview(QDialog):
         layout.addLayout(self.choices)
         layout.addWidget(view, 1)
         layout.addLayout(self._buttons)
-        self.finished.connect(self.worker.cancel)
+        self.finished.connect(self._end)
+
+    def _end(self) -> None:
+        """The dialog outlives its job, so that closing need not wait for that."""
+        self.worker.cancel()
+        self.worker.submit(lambda progress: None, lambda nothing: self.deleteLater())
 
     def add_button(self, text: str, slot: Callable[[], object], main: bool = False) -> QPushButton:
         made = button(text, "primary" if main else "")
@@ -71,7 +80,7 @@ class Preview(QDialog):
         self._buttons.addWidget(made)
         return made
 
-    def add_choice(self, name: str, items: Mapping[str, object]) -> QComboBox:
+    def add_choice(self, name: str, items: Iterable[str]) -> QComboBox:
         box = QComboBox()
         box.setAccessibleName(name)
         box.addItems(list(items))
@@ -131,23 +140,23 @@ class PictureDialog(Preview):
         picture, ratio = self.picture, self.devicePixelRatioF()
         width, height = (round(side * ratio) for side in PREVIEW_SIZE)
 
-        def draw(progress: Progress) -> tuple[QImage, str]:
-            whole = picture.image(progress)
+        def draw(progress: Progress) -> QImage:
+            whole = picture.image(progress, most_pixels=4 * width * height)
             smooth = Qt.TransformationMode.SmoothTransformation
             small = whole.scaled(width, height, Qt.AspectRatioMode.KeepAspectRatio, smooth)
             small.setDevicePixelRatio(ratio)
-            return small, f"{whole.width():,} × {whole.height():,} pixels as PNG"
+            return small
 
         self.view.clear()
         self.make(draw, self._show)
 
-    def _show(self, drawn: tuple[QImage, str]) -> None:
-        self.view.setPixmap(QPixmap.fromImage(drawn[0]))
-        self.note.setText(drawn[1])
+    def _show(self, drawn: QImage) -> None:
+        self.view.setPixmap(QPixmap.fromImage(drawn))
+        self.note.clear()
 
 
 class TextDialog(Preview):
-    """`write` makes the text, given the options that the chosen dialect stands for."""
+    """`write(progress=, dialect=)` makes the text. `dialects` are by title, and may be none."""
 
     copy_asked = Signal(str)
     save_asked = Signal(object)
@@ -173,7 +182,7 @@ class TextDialog(Preview):
         write, options = self._write, self._options()
         self._copy.setEnabled(False)
         self.view.clear()
-        self.make(lambda progress: write(**options), self._show)
+        self.make(lambda progress: write(progress=progress, **options), self._show)
 
     def _options(self) -> dict[str, Any]:
         return {"dialect": self._dialects[self.dialect.currentText()]} if self.dialect else {}

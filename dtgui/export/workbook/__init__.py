@@ -8,8 +8,9 @@ from xlsxwriter.exceptions import FileCreateError
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.atomic import replacing
-from dtgui.export.workbook.data_sheet import cell_in, fields_of, write_data
+from dtgui.export.workbook.data_sheet import fields_of, write_data
 from dtgui.export.workbook.extract import Extract
+from dtgui.export.workbook.fields import cell_in
 from dtgui.export.workbook.metrics_sheet import write_metrics
 from dtgui.export.workbook.routing import LIST_SHEET, routing_of
 from dtgui.export.workbook.sheet import Sheet

@@ -6,9 +6,9 @@ from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.metrics import FIGURES, ClassScores, NumberScores
-from dtgui.export.workbook.data_sheet import class_cells, number_style
 from dtgui.export.workbook.extract import Extract
-from dtgui.export.workbook.sheet import Live, Sheet, style_for
+from dtgui.export.workbook.fields import class_cells, number_style
+from dtgui.export.workbook.sheet import Live, Sheet, style_for, width_for
 from dtgui.feedback import Progress
 
 NAME, FIRST = 1, 2  # the columns of a line's name, and of its first number
@@ -28,8 +28,9 @@ def write_metrics(sheet: Sheet, extract: Extract, progress: Progress) -> None:
         "These figures are live, and are of the rows on the Data sheet that the tree learns from. "
         "A tree does better on those than on rows that it has not seen."
     )
-    widths = [4, 32, *[13] * max(8, len(analysis.model.classes) + 2)]
+    widths = [4, 30, *[width_for(analysis.model.classes)] * max(8, len(analysis.model.classes) + 2)]
     sheet.begin("How well the tree predicts", [*extract.notes, note, *analysis.caveats], widths)
+    sheet.page.set_landscape()
     if isinstance(scores, ClassScores):
         top = _write_matrix(sheet, analysis, scores, progress)
         _write_class_scores(sheet, scores, top)

@@ -1,6 +1,6 @@
 """A worksheet that is laid out in any order, in the handout's few styles."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 from xml.sax.saxutils import escape
@@ -33,7 +33,6 @@ STYLES: Mapping[str, Mapping[str, Any]] = {
     "text": {"num_format": "@"},
     "count": {"num_format": "#,##0", "align": "right"},
     "score": {"num_format": "#,##0.0000", "align": "right"},
-    "large": {"num_format": "#,##0", "align": "right"},
     "extreme": {"num_format": "0.000E+00", "align": "right"},
     "share": {"num_format": "0.0%", "align": "right"},
     "date": {"num_format": "yyyy-mm-dd"},
@@ -166,7 +165,12 @@ class Sheet:
 def style_for(size: float) -> str:
     """The style that shows numbers of about this size best."""
     size = abs(size)
-    return "extreme" if size >= 1e11 or 0 < size < 1e-3 else "large" if size >= 1e5 else "score"
+    return "extreme" if size >= 1e11 or 0 < size < 1e-3 else "count" if size >= 1e5 else "score"
+
+
+def width_for(titles: Sequence[str]) -> int:
+    """A column width that suits a number, or any of these titles unless it is very long."""
+    return min(24, max(13, 2 + max(map(len, titles), default=0)))
 
 
 def _style_of(attributes: Any) -> str:

@@ -12,9 +12,9 @@ from dtgui.analysis.metrics import tally
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.analysis.split import LABELS_ON_A_BRANCH
 from dtgui.engine.tree import Tree
-from dtgui.export.workbook.data_sheet import answers_of
 from dtgui.export.workbook.extract import Extract
-from dtgui.export.workbook.sheet import Content, Live, Sheet, style_for
+from dtgui.export.workbook.fields import answer_style, answers_of
+from dtgui.export.workbook.sheet import Content, Live, Sheet, width_for
 from dtgui.feedback import Progress, plural
 
 PICTURE_SIZE = (860, 560)  # at most, in pixels
@@ -37,19 +37,20 @@ def write_tree(sheet: Sheet, extract: Extract, picture: bytes, progress: Progres
     notes = [
         f"{size}, grown from {plural(len(analysis.learned), 'row')} of “{analysis.table.name}”. "
         f"{CRITERIA[model.criterion].title}: {CRITERIA[model.criterion].sentence}",
-        "Change a row on the Data sheet, or copy its last row down to add more. The predictions, the "
-        "counts below, the Working and the Metrics all follow. The questions and the picture stay as they are.",
+        "Change a row on the Data sheet, or copy its last row down to add more. Predictions, the "
+        "counts below, the Working and the Metrics all follow. The questions and the picture "
+        "stay as they are.",
     ]
     sheet.begin(
         f"A tree that predicts {model.target}",
         extract.notes + notes,
-        [6, 42, 24, *[11] * len(figures.titles)],
+        [6, 38, 28, *[width_for(figures.titles) - 2] * len(figures.titles)],
     )
     _place(sheet, picture)
     head = [("Leaf", "head centre"), ("Branch", "head"), ("Asks or predicts", "head")]
     top = 1 + sheet.add(*head, *((title, "head right wrap") for title in figures.titles))
     answers, questions = answers_of(analysis).tolist(), question_numbers(tree)
-    answer_style = "" if model.classes else style_for(np.abs(tree.predictions).max())
+    answer_look = f"row result {answer_style(analysis)} left"
     for done, node in enumerate(np.lexsort((tree.depth, extract.spans[:, 0])).tolist()):
         progress(done / len(tree))
         row, split = top + done, model.split(node)
@@ -65,7 +66,7 @@ def write_tree(sheet: Sheet, extract: Extract, picture: bytes, progress: Progres
         if split:
             sheet.put(row, ANSWER, f"Question {questions[node]}: {split.input.name}?", "total note")
         else:
-            sheet.put(row, ANSWER, answers[node], f"row result {answer_style} left")
+            sheet.put(row, ANSWER, answers[node], answer_look)
         first, last = extract.spans[node]
         within = (
             f'Leaf,">={first}",Leaf,"<={last}"' if split else f"Leaf,{xl_rowcol_to_cell(row, LEAF)}"
@@ -79,7 +80,7 @@ def write_tree(sheet: Sheet, extract: Extract, picture: bytes, progress: Progres
     sheet.row += 1
     sheet.add(
         (
-            "A blank or a new category takes the branch marked “or blank”, or else the one that was largest.",
+            "Blanks and new categories take the branch with the blanks, or else the largest.",
             "note",
         )
     )
@@ -135,7 +136,7 @@ class _NumberFigures:
         tree, landed = extract.analysis.tree, extract.landed
         self._rows = tree.add_up(np.bincount(landed.nodes, minlength=len(tree))).tolist()
         self._sums = tree.add_up(np.bincount(landed.nodes, landed.actual, len(tree))).tolist()
-        self._style = style_for(np.abs(tree.predictions).max())
+        self._style = answer_style(extract.analysis)
 
     def cells(self, node: int, row: int, within: str) -> Cells:
         rows = self._rows[node]

@@ -27,7 +27,7 @@ class WorkedPage:
         self.result = self._number(worked.result_of(steps))
         self.table = self._table()
         self.steps = [(step.name, step.formula, self._lines(step)) for step in steps]
-        self.key = self._key(model, criterion)
+        self.key = worked.key(criterion, len(self._classes))
 
     def text(self) -> str:
         """With tabs between the table's cells, so that it pastes into a spreadsheet."""
@@ -71,21 +71,6 @@ class WorkedPage:
             )
             for quantity, expr in step.lines.items()
         ]
-
-    def _key(self, model: Model, criterion: str) -> str:
-        if criterion == "rss":
-            return f"RSS adds up ({model.target} − mean)² over the rows of a branch b, or of the node t."
-        if criterion == "chi-square":
-            return (
-                "n(b, j) counts class j in branch b. p is the chance of so large a χ² if branch and "
-                "class were unrelated: CHISQ.DIST.RT(χ², df) in a spreadsheet."
-            )
-        key = "P(b) is branch b’s share of the node t, and P(j|b) is class j’s share of the branch."
-        if criterion == "no-log" and len(self._classes) == 2:
-            return "P(b) is branch b’s share of the node t; p and q are the two classes’ shares."
-        if criterion in ("entropy", "gain-ratio"):
-            return key + " log₂ x = ln x / ln 2, and 0 × log₂ 0 counts as 0."
-        return key
 
     def _table_html(self, theme: Theme) -> str:
         rows = []

@@ -1,0 +1,144 @@
+"""The textbook steps, against hand arithmetic, scipy, a learner's calculator and the engine."""
+
+import math
+import re
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats as scipy_stats
+
+from dtgui.analysis import worked
+from dtgui.analysis.arithmetic import log_worth, typeset
+from dtgui.analysis.candidates import candidates
+from dtgui.analysis.recipe import CRITERIA
+from dtgui.engine.rivals import split_score
+from tests.explaining import grown
+
+OUTLOOK = [[0, 4], [2, 3], [3, 2]]  # Quinlan's weather: overcast, rainy, sunny; no and yes
+
+
+def work(criterion, stats, log10_bonferroni=0.0):
+    stats = np.array(stats, float)
+    classes = 0 if criterion == "rss" else stats.shape[1]
+    steps = worked.steps(criterion, len(stats), classes, log10_bonferroni > 0)
+    return steps, worked.work_out(steps, worked.givens(stats, not classes, log10_bonferroni))
+
+
+def score(*arguments):
+    steps, values = work(*arguments)
+    return values[worked.result_of(steps).ref.name]
+
+
+def random_stats(criterion, random):
+    """With weights, empty cells, absent classes and pure branches."""
+    branches = 2 if criterion == "phi" else random.integers(2, 6)
+    if criterion == "rss":
+        unit = 10.0 ** random.integers(-9, 9)
+        means = (random.normal(size=branches) + random.choice([0, 1e4])) * unit
+        squares = random.integers(0, 3, branches) * random.random() * unit**2
+        return np.column_stack([random.integers(1, 40, branches) / 3, means, squares])
+    counts = random.integers(0, 10 ** random.integers(1, 6), (branches, random.integers(2, 6)))
+    counts *= random.random(counts.shape) < 0.7
+    counts[:, 0] += ~counts.any(axis=1)
+    return counts * random.choice([1, 1, 0.37])
+
+
+@pytest.mark.parametrize(
+    ("criterion", "stats", "expected"),
+    [
+        ("entropy", OUTLOOK, 0.9403 - 10 / 14 * 0.9710),
+        ("gain-ratio", OUTLOOK, 0.2467 / 1.5774),
+        ("gini", OUTLOOK, 90 / 196 - 10 / 14 * 12 / 25),
+        ("no-log", OUTLOOK, 5 / 14 - 4 / 14),
+        ("no-log", [[5, 1, 0], [1, 2, 3]], 6 / 12 - 4 / 12),
+        ("chi-square", OUTLOOK, 3.5467 / 2 / math.log(10)),
+        ("phi", [[1, 0], [1, 4]], 2 * 1 / 6 * 5 / 6 * (4 / 5 + 4 / 5)),
+        ("rss", [[2, 2, 2], [3, 7, 8]], 40 - 10),  # 1, 3 against 5, 7, 9
+    ],
+)
+def test_steps_agree_with_hand_arithmetic(criterion, stats, expected):
+    assert score(criterion, stats) == pytest.approx(expected, abs=1e-4)
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_steps_agree_with_the_engine_on_random_tables(criterion):
+    random = np.random.default_rng(0)
+    for _ in range(150):
+        stats = random_stats(criterion, random)
+        noise = 1e-11 * (stats[:, 2].sum() if criterion == "rss" else 1)
+        assert score(criterion, stats) == pytest.approx(split_score(criterion, stats), 1e-8, noise)
+
+
+@pytest.mark.parametrize("criterion", [name for name in CRITERIA if name != "rss"])
+@pytest.mark.parametrize("stats", [[[3, 0], [4, 0]], [[3, 2], [0, 0]], [[0, 0], [0, 0]]])
+def test_a_pure_node_or_an_empty_branch_scores_nothing(criterion, stats):
+    assert score(criterion, stats) == pytest.approx(0, abs=1e-15)
+
+
+@pytest.mark.parametrize("splits", ["binary", "multiway"])
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_steps_give_each_candidates_score(criterion, splits):
+    random = np.random.default_rng(1)
+    frame = pd.DataFrame({"x": random.normal(size=200), "c": random.choice(list("abcde"), 200)})
+    frame["y"] = (frame["x"] + (frame["c"] < "c") + random.normal(size=200)).round().clip(0, 2)
+    frame["w"] = random.random(200) + 0.2
+    frame = frame.mask(random.random(frame.shape) < 0.1)
+    analysis = grown(
+        frame,
+        criterion="rss" if criterion == "rss" else "gini",
+        weights="w",
+        splits=splits,
+        max_depth=1,
+    )
+    ranked = candidates(analysis, 0, criterion)
+    assert len(ranked) == 2
+    for each in ranked:
+        assert score(criterion, each.stats, each.log10_bonferroni) == pytest.approx(each.score)
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 3, 8, 51, 398])
+def test_the_chi_square_tail_is_scipys(freedom):
+    for chi_square in (1e-3, 0.5, 3.84, 60, 500, 1350, 1410):
+        expected = -scipy_stats.chi2.logsf(chi_square, freedom) / math.log(10)
+        if expected < 305:
+            assert log_worth(chi_square, freedom) == pytest.approx(expected, 1e-9, 1e-12)
+    normal = -(math.log(2) + scipy_stats.norm.logsf(100)) / math.log(10)
+    assert log_worth(100**2, 1) == pytest.approx(normal, 1e-12)
+
+
+def calculator(text):
+    """Key in a line just as it is printed."""
+    text = re.sub(r"(?<=\d),(?=\d{3})", "", text)
+    text = re.sub(r"−log₁₀ P\(χ² ≥ (.*) \| df = (.*)\)", r"worth(\1, \2)", text)
+    text = re.sub(r"\|([^|]*)\|", r"abs(\1)", text).replace("log₂", "log2").replace("²", "**2")
+    text = re.sub(r"max\((.*?)\)", r"max([\1])", text).replace("−", "-").replace("×", "*")
+    return eval(text, {"log2": math.log2, "worth": log_worth})
+
+
+@pytest.mark.parametrize("criterion", CRITERIA)
+def test_a_calculator_gives_every_number_that_is_shown(criterion):
+    random = np.random.default_rng(2)
+    for _ in range(60):
+        stats = random_stats(criterion, random)
+        steps, values = work(criterion, stats, random.choice([0, 1.2345678]))
+        shown = worked.rounded(steps, values)
+        for quantity, expr in (line for step in steps for line in step.lines.items()):
+            printed = Decimal(f"{shown[quantity.ref.name]:.15g}")
+            half_a_digit = 0.5001 * 10.0 ** min(printed.as_tuple().exponent, 0)
+            assert calculator(typeset(expr, shown)) == pytest.approx(
+                float(printed), 1e-14, half_a_digit
+            )
+        result = worked.result_of(steps).ref.name
+        assert shown[result] == pytest.approx(values[result], 5e-3, 1e-11 * values.get("RSS(t)", 1))
+
+
+def test_the_titanic_working_reads_as_in_a_textbook():
+    steps, values = work("entropy", [[18, 25], [664, 136]])
+    shown = worked.rounded(steps, values)
+    assert [typeset(expr, shown) for step in steps for expr in step.lines.values()][1::2] == [
+        "−(18/43 × log₂(18/43) + 25/43 × log₂(25/43))",
+        "43/843 × 0.9808 + 800/843 × 0.6577",
+    ]
+    assert [shown[name] for name in ("H(t)", "H(s,t)", "Gain")] == [0.7035, 0.6742, 0.0293]

@@ -1,0 +1,93 @@
+"""The HTML report, read as a browser would read it."""
+
+import re
+from html.parser import HTMLParser
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtgui.export import report
+from dtgui.result import export
+from tests.explaining import grown, sample
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.attributes, self.texts, self.rows = [], [], [], []
+        self._in_cell = False
+        self.feed(text)
+        self.text = "\n".join(self.texts)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.attributes += attributes
+        self._in_cell = tag in ("td", "th")
+        if tag == "tr":
+            self.rows.append([])
+
+    def handle_endtag(self, tag):
+        self._in_cell = False
+
+    def handle_data(self, data):
+        self.texts.append(data)
+        if self._in_cell:
+            self.rows[-1].append(data)
+
+
+@pytest.fixture
+def page_of(qapp, tmp_path):
+    def page_of(analysis, **options):
+        export(analysis, tmp_path / "report.html", **options)
+        return Page((tmp_path / "report.html").read_text(encoding="utf-8"))
+
+    return page_of
+
+
+def test_the_report_tells_the_textbook_titanic_tree(page_of):
+    page = page_of(sample("titanic", size=4, prune_by="errors"))
+    assert ["1", "sex is female", "survived", "466", "35.6%", "72.7%", "1.90×"] in page.rows
+    assert ["Actual died", "679", "130"] in page.rows
+    assert ["Actual survived", "137", "363"] in page.rows
+    assert ["Size", "at most 4 leaves"] in page.rows and ["Pruned by", "errors"] in page.rows
+    assert "79.6%" in page.texts and "sex?" in page.text
+    assert page.tags.count("svg") == 5  # the tree, importance, size, ROC and gains
+    assert "ROC for “survived”, on unseen rows" in page.texts
+
+
+@pytest.mark.parametrize("name", ["houses", "glass", "mutations"])
+def test_the_report_stands_alone_with_its_charts(page_of, name):
+    page = page_of(sample(name))
+    assert not {"script", "link", "iframe", "img"} & set(page.tags)
+    assert not [value for key, value in page.attributes if key.endswith(("href", "src"))]
+    curves = [value for key, value in page.attributes if key == "points" and value.count(",") > 1]
+    assert curves and not re.search("nan|inf", " ".join(curves))
+
+
+def test_rows_are_left_out_unless_asked_for(page_of, monkeypatch):
+    names = [f"Patient {letter}" for letter in "ABCDEFGH"]
+    analysis = grown(
+        pd.DataFrame({"name": names, "x": (np.arange(8) + 0.137).round(3), "y": list("aaaabbbb")}),
+        use=("x",),
+    )
+    assert not re.search(r"Patient|\d\.137", page_of(analysis).text)
+    assert ["Patient H", "7.137", "b", "b"] in page_of(analysis, include_rows=True).rows
+    monkeypatch.setattr(report, "MOST_CELLS", 12)
+    assert "These are the first 3 of 8 rows." in page_of(analysis, include_rows=True).texts
+
+
+def test_users_text_stays_text(page_of):
+    name, labels = '"><script>x</script>', ["<b>&amp;", "</svg><i x='1'>"]
+    analysis = grown(pd.DataFrame({name: labels * 4, "<u>": labels * 4}), target="<u>", folds=2)
+    page = page_of(analysis, include_rows=True)
+    assert not {"script", "u", "i"} & set(page.tags) and ("x", "1") not in page.attributes
+    assert ["Predictors", name] in page.rows and [labels[0]] * 3 in page.rows
+    assert any("give the answer away" in text and name in text for text in page.texts)
+
+
+@pytest.mark.parametrize("y", [["a"] * 6, [2.5] * 6])
+def test_a_tree_of_one_leaf_has_a_report(page_of, y):
+    page = page_of(grown(pd.DataFrame({"x": [1.5, 2, 3, 4, 5, 6], "y": y})))
+    assert ["1", "All rows", str(y[0])] in [row[:3] for row in page.rows]
+    assert "undefined" in page.texts

@@ -1,0 +1,138 @@
+"""What the workbook's file holds, what it refuses, and what it leaves behind."""
+
+from zipfile import ZipFile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from dtgui.export.workbook import extract, working_sheet
+from dtgui.feedback import Cancelled, UserError
+from dtgui.result import export
+from tests.explaining import grown, sample
+from tests.export.spreadsheet import column, exported, lines, values, words
+
+
+def numbers(rows):
+    random = np.random.default_rng(0)
+    return pd.DataFrame(
+        {
+            "x": random.normal(size=rows),
+            "z": random.normal(size=rows),
+            "y": random.choice(["a", "b"], rows),
+        }
+    )
+
+
+def test_the_workbook_has_four_sheets_a_picture_and_live_predictions(qapp, tmp_path):
+    analysis = sample("titanic", size=4, prune_by="errors")
+    export(analysis, tmp_path / "tree.xlsx")
+    book = openpyxl.load_workbook(tmp_path / "tree.xlsx")
+    assert book.sheetnames == ["Data", "Tree", "Working", "Metrics"]
+    predicted = next(cells for cells in book["Data"].columns if cells[0].value == "predicted")
+    assert [cell.data_type for cell in predicted[1:]] == ["f"] * 1309
+    assert "xl/media/image1.png" in ZipFile(tmp_path / "tree.xlsx").namelist()
+    cached = values(tmp_path / "tree.xlsx")
+    leaves = [row[4:6] for row in cached["Tree"] if row and isinstance(row[0], int)]
+    assert leaves == [[127, 339], [3, 24], [15, 1], [664, 136]]
+
+
+def test_users_text_stays_text_and_numbers_keep_every_digit(tmp_path):
+    texts = [
+        "=1+1",
+        "@SUM(A1)",
+        "{=A1}",
+        "<r>a</r>",
+        "http://example.invalid",
+        "007",
+        "a\x1bb",
+        "SORT(x)",
+        "_x0041_",
+    ]
+    frame = pd.DataFrame(
+        {"=A1": texts, "x": np.arange(9) * 0.1 + 0.2, "y": ["=B2", "<b>&"] * 4 + ["TRUE"]}
+    )
+    analysis = grown(frame, use=("=A1",))
+    path = exported(analysis, tmp_path / "text.xlsx")
+    read = pd.read_excel(path, engine="calamine", dtype=object, keep_default_na=False)
+    assert read["=A1"].tolist() == [analysis.table["=A1"].text(row) for row in range(9)]
+    assert read["x"].tolist() == frame["x"].tolist()
+    assert read["predicted"].tolist() == frame["y"].tolist()
+    for sheet in openpyxl.load_workbook(path):
+        for cell in (cell for row in sheet.rows for cell in row):
+            assert cell.hyperlink is None
+            assert cell.data_type != "f" or cell.value not in ("=1+1", "=B2")
+    assert openpyxl.load_workbook(path)["Data"]["A1"].data_type == "s"
+
+
+def test_the_tables_own_predicted_column_makes_way(tmp_path):
+    frame = numbers(8).assign(Predicted="old", leaf=5)
+    book = values(exported(grown(frame, use=("x",)), tmp_path / "clash.xlsx"))
+    assert book["Data"][0][3:7] == ["earlier_Predicted", "earlier_leaf", "predicted", "leaf"]
+    assert column(book, "predicted") == frame["y"].tolist()
+
+
+def test_classes_that_are_numbers_are_predicted_as_numbers(tmp_path):
+    frame = pd.DataFrame({"x": np.arange(15) / 2, "y": [10] * 7 + [2] * 3 + [4] * 5})
+    book = values(exported(grown(frame, use=("x",)), tmp_path / "bolts.xlsx"))
+    assert column(book, "predicted") == frame["y"].tolist()
+    assert [lines(book, "Metrics", label)[0][:3] for label in ("2", "4", "10")] == np.diag(
+        [3, 5, 7]
+    ).tolist()
+
+
+def test_a_table_too_long_for_excel_is_refused_or_sampled_in_the_open(tmp_path, monkeypatch):
+    rows = 1_048_576  # With its header, one more than a sheet holds.
+    analysis = grown(pd.DataFrame({"x": np.arange(rows) % 2, "y": np.arange(rows) % 2}))
+    with pytest.raises(UserError, match="holds 1,048,575 rows and the table has 1,048,576"):
+        exported(analysis, tmp_path / "long.xlsx")
+    assert not list(tmp_path.iterdir())
+    monkeypatch.setattr(extract, "SAMPLE_ROWS", 300)
+    book = values(exported(analysis, tmp_path / "long.xlsx", sample=True))
+    assert len(column(book, "predicted")) == lines(book, "Tree", "All rows")[0][1] == 300
+    for sheet in ("Tree", "Working", "Metrics"):
+        assert "300 rows drawn at random from the table’s 1,048,576" in words(book, sheet)
+
+
+def test_a_text_too_long_for_a_cell_is_refused(tmp_path):
+    analysis = grown(numbers(4).assign(note=["x" * 32_768, "a", "b", "c"]), use=("x",))
+    with pytest.raises(UserError, match="“note” has a text longer"):
+        exported(analysis, tmp_path / "long.xlsx")
+
+
+def test_the_working_says_what_it_leaves_out(tmp_path, monkeypatch):
+    analysis = grown(numbers(200).assign(a=lambda f: f.x**2, b=lambda f: f.z**2), max_depth=4)
+    count = len(analysis.tree) - len(analysis.tree.leaves)
+    assert "covers" not in words(values(exported(analysis, tmp_path / "all.xlsx")), "Working")
+    monkeypatch.setattr(working_sheet, "MOST_QUESTIONS", 1)
+    monkeypatch.setattr(working_sheet, "MOST_EFFORT", 1)
+    text = words(values(exported(analysis, tmp_path / "top.xlsx")), "Working")
+    assert f"covers its top 1 level: 1 of {count} questions" in text
+    assert text.count("(not live)") == 1
+
+
+@pytest.mark.parametrize("stop_at", [0.0, 0.05, 0.1, 1.0])
+def test_cancelling_keeps_the_old_file_and_leaves_nothing_else(tmp_path, stop_at):
+    def progress(share):
+        if share >= stop_at:
+            raise Cancelled
+
+    path = tmp_path / "tree.xlsx"
+    path.write_text("old")
+    with pytest.raises(Cancelled):
+        exported(grown(numbers(60)), path, progress=progress)
+    assert list(tmp_path.iterdir()) == [path] and path.read_text() == "old"
+
+
+def test_progress_rises_to_the_end(tmp_path):
+    shares = []
+    exported(grown(numbers(6000), max_depth=2), tmp_path / "tree.xlsx", progress=shares.append)
+    assert (
+        shares == sorted(shares) and shares[-1] == 1 and any(0.2 < share < 0.9 for share in shares)
+    )
+
+
+def test_a_place_that_cannot_be_written_to_is_named(tmp_path):
+    with pytest.raises(UserError, match="Cannot write .*no such file"):
+        exported(grown(numbers(9)), tmp_path / "missing" / "tree.xlsx")

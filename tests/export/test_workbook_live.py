@@ -1,0 +1,320 @@
+"""The workbook's formulas, recalculated by LibreOffice, against its cached values and the engine."""
+
+import zipfile
+from functools import cache
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from openpyxl.formula.translate import Translator
+from sklearn import metrics
+
+from dtgui.analysis.analyse import analyse
+from dtgui.analysis.candidates import candidates
+from dtgui.analysis.predict import leaf_numbers, predict, read_for
+from dtgui.analysis.recipe import Pin, Recipe
+from dtgui.data.frames import to_frame
+from dtgui.data.read import read_text
+from dtgui.export.workbook import extract
+from tests.explaining import grown, sample
+from tests.export import awkward
+from tests.export.spreadsheet import (
+    column,
+    differences,
+    edit,
+    exported,
+    lines,
+    recalculated,
+    values,
+    words,
+)
+
+RESULTS = {
+    "entropy": "Information gain",
+    "phi": "Goodness of split",
+    "gini": "Fall in impurity",
+    "gain-ratio": "Gain ratio",
+    "chi-square": "Adjusted for",
+    "no-log": "Fall in the error rate",
+    "rss": "Fall in RSS",
+}
+SEEDS = (1, 2, 4, 7)
+
+
+def mixed(rows=90):
+    """Made up, with blanks everywhere and labels that COUNTIFS would confuse."""
+    random = np.random.default_rng(3)
+    frame = pd.DataFrame(
+        {
+            "x": random.normal(size=rows).round(2),
+            "code": random.choice(["AA", "Aa", "aa", "A*", "<5", "?"], rows),
+            "day": pd.Timestamp("2021-01-01") + pd.to_timedelta(random.integers(0, 99, rows), "D"),
+            "w": random.integers(0, 5, rows) / 3,
+        }
+    )
+    frame["amount"] = (
+        1000 + 30 * frame["x"] + 40 * (frame["code"] == "Aa") + random.normal(size=rows)
+    )
+    frame["y"] = pd.qcut(
+        frame["amount"] + 20 * random.normal(size=rows), 3, labels=["*", "#N/A!", "=1+1"]
+    )
+    return frame.astype({"y": "str"}).mask(random.random(frame.shape) < 0.08)
+
+
+def criterion_case(criterion, **settings):
+    target = "amount" if criterion == "rss" else "y"
+    return grown(
+        mixed(),
+        target=target,
+        use=("x", "code", "day"),
+        criterion=criterion,
+        max_depth=2,
+        min_leaf=5,
+        **settings,
+    )
+
+
+def chain(depth=130):
+    """Each question peels off one row."""
+    frame = pd.DataFrame({"x": np.arange(depth + 1) / 2, "y": np.arange(depth + 1) % 2})
+    return grown(frame, use=("x",))
+
+
+def many_labels(**settings):
+    labels = [f"a rather long label, number {number}" for number in range(240)]
+    frame = pd.DataFrame({"label": labels, "x": np.arange(240) % 7, "y": ["Yes", "No"] * 120})
+    # Other spellings, which are merged, so that the formulas must allow for them.
+    frame.loc[:9, "y"] = frame["y"].str.upper()
+    frame.loc[:9, "label"] = ["north"] * 8 + ["North", "NORTH"]
+    recipe = Recipe("y", ("label", "x"), min_leaf=1, size="full", folds=0, **settings)
+    return analyse(read_text(frame.to_csv(index=False)).table, recipe)
+
+
+def many_classes():
+    frame = pd.DataFrame({"x": np.arange(120) / 2, "y": [f"class {n // 2}" for n in range(120)]})
+    return grown(frame, use=("x",), max_depth=1)
+
+
+def overwhelming():
+    """A chi-square whose p is far below the smallest float."""
+    frame = pd.DataFrame({"x": [0, 1, 2] * 20, "w": 50.0, "y": list("abc") * 20})
+    return grown(frame, use=("x",), criterion="chi-square", weights="w")
+
+
+CASES = {
+    **{name: lambda name=name: criterion_case(name) for name in RESULTS},
+    "weighted": lambda: criterion_case("gini", weights="w", balance=True, holdout=0.2),
+    "weighted rss": lambda: criterion_case("rss", weights="w", only="=[x]>-1"),
+    "chaid": lambda: criterion_case("chi-square", splits="multiway"),
+    "pinned": lambda: criterion_case("entropy", pins=(Pin((), "x", (1.0,)), Pin((0,), "day"))),
+    "purchases": lambda: sample("purchases"),
+    "weather": lambda: sample("weather", criterion="gain-ratio"),
+    "mutations": lambda: sample("mutations"),
+    "students": lambda: sample("students", max_depth=1, size="full", use=("failures", "higher")),
+    "one leaf": lambda: grown(mixed(), max_depth=0),
+    "chain": chain,
+    "long groups": lambda: many_labels(max_depth=1),
+    "many branches": lambda: many_labels(splits="multiway"),
+    "many classes": many_classes,
+    "overwhelming": overwhelming,
+}
+case = cache(lambda name: CASES[name]())
+awkward_case = cache(lambda seed: awkward.case(seed, rows=50, neighbours=False))
+
+
+def scrambled(frame):
+    """Edits to many cells: values moved between rows, emptied, and new."""
+    edited = frame.copy()
+    edited["x"] = np.roll(frame["x"], 1)
+    edited.loc[:9, "code"] = ["aA", None, "AA", "A", "*"] * 2
+    edited.loc[10:19, ["y", "amount"]] = frame.loc[20:29, ["y", "amount"]].to_numpy()
+    return edited
+
+
+def typed(frame):
+    cells = frame.astype(object).where(frame.notna(), None)
+    return {(row, name): cells[name].iloc[row] for name in frame for row in range(len(frame))}
+
+
+def purchases_by_education():
+    frame = to_frame(case("purchases").table)
+    return frame.assign(Purchase=np.where(frame["Education"] == "College", "Yes", "No"))
+
+
+def with_new_rows(path, target, example):
+    """Copy the last row down, as the Tree sheet advises, and type the new rows in."""
+    book = openpyxl.load_workbook(path)
+    data, last = book["Data"], book["Data"].max_row
+    for cell in data[last]:
+        if cell.data_type == "f":
+            for row in range(last + 1, len(example.frame) + 2):
+                copy = data.cell(row, cell.column)
+                copy.value = Translator(cell.value, cell.coordinate).translate_formula(
+                    copy.coordinate
+                )
+    book.save(target)
+    return edit(target, target, typed(example.frame))
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("workbooks")
+
+
+@pytest.fixture(scope="module")
+def books(folder):
+    paths = {name: exported(case(name), folder / f"{name}.xlsx") for name in CASES}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(extract, "MAX_ROWS", 80)
+        patch.setattr(extract, "SAMPLE_ROWS", 40)
+        paths["sample"] = exported(case("entropy"), folder / "sample.xlsx", sample=True)
+    changes = {name: typed(scrambled(mixed())) for name in ("entropy", "rss")}
+    changes["purchases"] = typed(purchases_by_education())
+    changes["long groups"] = {(0, "y"): " no ", (0, "label"): "nOrTh", (11, "label"): "North"}
+    changes["students"] = {(0, "G1"): 20, (0, "G2"): 20, (1, "G3"): None}
+    more = [
+        edit(paths[name], folder / f"edited {name}.xlsx", cells) for name, cells in changes.items()
+    ]
+    for seed in SEEDS:
+        path = exported(awkward_case(seed).analysis, folder / f"awkward {seed}.xlsx")
+        more += [path, with_new_rows(path, folder / f"new {seed}.xlsx", awkward_case(seed))]
+    with (
+        zipfile.ZipFile(paths["purchases"]) as old,
+        zipfile.ZipFile(folder / "planted.xlsx", "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b"</f><v>30</v>", b"</f><v>999</v>"))
+    return recalculated(folder, [*paths.values(), *more, folder / "planted.xlsx"])
+
+
+def test_recalculating_really_replaces_cached_values(books, folder):
+    assert 999 in lines(values(folder / "planted.xlsx"), "Metrics", "All")[0]
+    assert books["planted"] == books["purchases"]
+
+
+@pytest.mark.parametrize("name", [*CASES, "sample", *(f"awkward {seed}" for seed in SEEDS)])
+def test_cached_values_are_what_the_formulas_give(books, folder, name):
+    assert differences(values(folder / f"{name}.xlsx"), books[name]) == []
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_every_row_reaches_the_engines_leaf(books, name):
+    analysis = case(name)
+    assert column(books[name], "leaf") == leaf_numbers(analysis.tree)[analysis.leaf_of_row].tolist()
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_awkward_new_rows_get_the_engines_answer(books, seed):
+    example = awkward_case(seed)
+    expected = (
+        pytest.approx(example.expected) if example.analysis.tree.is_regression else example.expected
+    )
+    assert column(books[f"new {seed}"], "predicted") == expected
+
+
+@pytest.mark.parametrize(
+    "name", [*RESULTS, "weighted", "weighted rss", "chaid", "weather", "many classes"]
+)
+def test_the_working_gives_the_engines_scores_and_winners(books, name):
+    analysis = case(name)
+    splits = np.flatnonzero(analysis.tree.child_count)
+    expected = [each.score for node in splits for each in candidates(analysis, node)]
+    found = [line[0] for line in lines(books[name], "Working", RESULTS[analysis.model.criterion])]
+    assert found == pytest.approx(expected, rel=1e-9, abs=1e-12)
+    winners = [row[1] for row in books[name]["Working"] if "★ winner" in row]
+    for node, winner in zip(splits, winners, strict=True):
+        assert winner.startswith(analysis.model.split(node).input.name)
+
+
+def test_the_mutations_tie_goes_to_the_leftmost_column(books):
+    ranking = [
+        (row[1][:2], round(row[2], 4), row[4])
+        for row in books["mutations"]["Working"]
+        if str(row[1]).endswith("= 0") and row[1][0] == "M"
+    ]
+    assert ranking == [
+        ("M1", 0.3167, ""),
+        ("M2", 0.9183, "★ winner"),
+        ("M3", 0.0441, ""),
+        ("M4", 0.2516, ""),
+        ("M5", 0.9183, "ties"),
+    ]
+
+
+def test_a_chi_square_beyond_floating_point_is_still_scored(books):
+    (worth, *_), *_ = lines(books["overwhelming"], "Working", "Evidence")
+    assert worth == pytest.approx(3000 / 2 / np.log(10))  # With df 2, p is exactly e^(−χ²/2).
+
+
+def test_edits_that_favour_another_column_raise_the_flag(books):
+    edited = purchases_by_education()
+    assert (
+        grown(edited, target="Purchase", splits="multiway").model.split(0).input.name == "Education"
+    )
+    assert "would choose" not in words(books["purchases"], "Working")
+    text = words(books["edited purchases"], "Working")
+    assert "The edited data would choose “Education is College” here, not Income." in text
+    assert "Edits have changed the winner of 3 of the questions below." in text
+
+
+def test_a_pinned_question_names_the_column_that_would_have_won(books):
+    winner = criterion_case("entropy").model.split(0).input.name
+    assert f"x is pinned by hand. Left alone, the tree would choose {winner}." in words(
+        books["pinned"], "Working"
+    )
+
+
+def test_edited_classes_change_predictions_counts_and_metrics(books):
+    book, frame, model = books["edited entropy"], scrambled(mixed()), case("entropy").model
+    predicted = np.array(predict(model, read_for(model, frame)).values)
+    assert column(book, "predicted") == predicted.tolist() != column(books["entropy"], "predicted")
+    actual, predicted = frame["y"].dropna(), predicted[frame["y"].notna()]
+    matrix = metrics.confusion_matrix(actual, predicted, labels=model.classes)
+    assert [lines(book, "Metrics", label)[0][:3] for label in model.classes] == matrix.tolist()
+    for title, figure in (
+        ("Accuracy", metrics.accuracy_score),
+        ("Balanced accuracy", metrics.balanced_accuracy_score),
+        ("Matthews", metrics.matthews_corrcoef),
+    ):
+        assert lines(book, "Metrics", title)[0][0] == pytest.approx(figure(actual, predicted))
+    assert lines(book, "Tree", "All rows")[0][1:5] == [len(actual), *matrix.sum(axis=1)]
+
+
+def test_edited_quantities_change_the_errors(books):
+    book, frame, model = books["edited rss"], scrambled(mixed()), case("rss").model
+    known = frame.dropna(subset="amount")
+    predicted = predict(model, read_for(model, known)).values
+    for title, figure in (
+        ("Root mean", metrics.root_mean_squared_error),
+        ("Mean absolute", metrics.mean_absolute_error),
+        ("R²", metrics.r2_score),
+    ):
+        assert lines(book, "Metrics", title)[0][0] == pytest.approx(
+            figure(known["amount"], predicted)
+        )
+
+
+def test_other_spellings_of_a_merged_label_are_understood(books):
+    before, after = books["long groups"], books["edited long groups"]
+    assert column(before, "actual class no.")[0] == 2 and column(after, "actual class no.")[0] == 1
+    north, other = column(before, "leaf")[0], column(before, "leaf")[11]
+    assert column(after, "leaf")[0] == column(after, "leaf")[11] == north != other
+
+
+def test_a_formula_target_follows_the_grades(books):
+    before, after = (books[name] for name in ("students", "edited students"))
+    assert column(before, "Result")[:2] == ["fail", "fail"]
+    assert column(after, "Result")[:2] == ["pass", ""]
+    assert lines(after, "Tree", "All rows")[0][1:4] == [648, 319, 329]
+
+
+@pytest.mark.parametrize("name", ["chain", "long groups", "many branches", "many classes"])
+def test_formulas_keep_within_excels_limits(books, folder, name):
+    assert case("chain").tree.depth.max() >= 100
+    for sheet in openpyxl.load_workbook(folder / f"{name}.xlsx", read_only=True):
+        for row in sheet.iter_rows(max_row=2 if sheet.title == "Data" else None):
+            for formula in (cell.value for cell in row if cell.data_type == "f"):
+                bare = "".join(formula.split('"')[::2])
+                assert len(formula) <= 8192
+                assert np.cumsum([(c == "(") - (c == ")") for c in bare]).max() <= 64

@@ -1,0 +1,75 @@
+"""The Worked maths and Log or no log tabs."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from PySide6.QtGui import QGuiApplication
+
+from dtgui.ui.explain.lesson import LessonPanel
+from dtgui.ui.explain.worked import WorkedPanel
+from tests.driving import click_button, click_tab, settle, visible_texts
+
+
+def opened(window, title, kind):
+    click_tab(window, title)
+    settle(window)
+    return window.findChild(kind)
+
+
+def test_the_working_follows_the_node_and_can_be_copied(open_window):
+    window = open_window("titanic")
+    panel = opened(window, "Worked maths", WorkedPanel)
+    window.controller.select((1,))
+    settle(window)
+    assert "0.0293" in visible_texts(panel)
+    assert "0.7035 − 0.6742 = 0.0293" in panel.view.toPlainText()
+    click_button(panel, "Copy")
+    copied = QGuiApplication.clipboard().mimeData()
+    assert "L\t≤ 9.5\t18\t25\t43\nR\t> 9.5 or blank\t664\t136\t800\n" in copied.text()
+    assert "H(s,t) = 43/843 × 0.9808 + 800/843 × 0.6577 = 0.6742" in copied.text()
+    assert "<table" in copied.html()
+
+
+def test_labels_stay_text_in_both_tabs(open_window):
+    window = open_window(
+        pd.DataFrame({"<i>a": ["<b>x", "&lt;"] * 4, "y": ["<u>p", "<u>q"] * 4}),
+        criterion="chi-square",
+    )
+    text = opened(window, "Worked maths", WorkedPanel).view.toPlainText()
+    assert all(label in text for label in ("<i>a", "<b>x", "&lt;", "E(L, <u>p)"))
+    text = opened(window, "Log or no log", LessonPanel).words.toPlainText()
+    assert all(label in text for label in ("<i>a", "<b>x", "&lt;"))
+
+
+def test_the_lesson_marks_the_branches_on_both_curves(open_window):
+    window = open_window("purchases")
+    panel = opened(window, "Log or no log", LessonPanel)
+    window.controller.select((0,))
+    settle(window)
+    plain, plain_marks, logged, logged_marks = (
+        item.getData() for item in panel.chart.listDataItems()[-4:]
+    )
+    assert plain[1][[0, 100, 200]] == pytest.approx([-1, 0, 1])
+    assert logged[1][[0, 100, 200]] == pytest.approx([1, 0, 1]) and logged[1].min() >= 0
+    # High + F buys in 6 of 7 rows, and High + M in 2 of 6.
+    assert np.array(plain_marks) == pytest.approx(np.array([[6 / 7, 1 / 3], [5 / 7, -1 / 3]]))
+    assert logged_marks[1] == pytest.approx([1 - 0.5917, 1 - 0.9183], abs=1e-4)
+    assert "0.86\n0.71\n0.41" in panel.words.toPlainText()
+
+
+def test_a_quantity_has_working_but_no_lesson(open_window):
+    window = open_window(
+        pd.DataFrame({"x": [1, 1, 2, 2, 2], "y": [1, 3, 5, 7, 9]}), criterion="rss"
+    )
+    assert "40 − 10 = 30" in opened(window, "Worked maths", WorkedPanel).view.toPlainText()
+    assert "quantity" in visible_texts(opened(window, "Log or no log", LessonPanel))[0]
+
+
+def test_a_pure_leaf_says_why_there_is_no_working(open_window):
+    window = open_window(pd.DataFrame({"x": [1, 1, 2, 2], "y": [*"aabb"]}))
+    panel = opened(window, "Worked maths", WorkedPanel)
+    window.controller.select((0,))
+    settle(window)
+    assert visible_texts(panel) == [
+        "No column splits these rows. Click a node that asks a question."
+    ]
