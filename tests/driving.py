@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QTabBar
 from dtgui.ui.worker import Worker
 
 LEFT = Qt.MouseButton.LeftButton
-PATIENCE = 180  # seconds; the first run compiles the engine
+PATIENCE = 120  # seconds; the first run compiles the engine
 
 
 def wait_until(condition):
@@ -79,6 +79,8 @@ def choose(combo, text):
     QTest.keyClick(view, Qt.Key.Key_Return)
     if view.isVisible():
         combo.hidePopup()
+    QApplication.processEvents()
+    combo.window().activateWindow()  # With no window manager, nothing hands the keys back.
     QApplication.processEvents()
 
 

@@ -16,7 +16,10 @@ class Axis(pg.AxisItem):
     def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
         """Large round numbers are shortened: 200k."""
         for unit, suffix in ((1e9, "bn"), (1e6, "M"), (1e3, "k")):
-            if spacing >= unit / 10 and 5 * unit <= max(map(abs, values), default=0) < 1e12:
+            if (
+                10 * unit <= max(map(abs, self.range)) < 1e13
+                and self.range[1] - self.range[0] > unit
+            ):
                 return [f"{value / unit:g}{suffix}" if value else "0" for value in values]
         return super().tickStrings(values, scale, spacing)
 

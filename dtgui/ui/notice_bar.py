@@ -3,13 +3,14 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
+from dtgui.ui.commands import literal
 from dtgui.ui.controller import ERROR, Controller, Message
 from dtgui.ui.style import ElidedLabel, button, label
 
 _MOST_LISTED = 50
 _TALLEST_LIST = 170
 # What the user has just done comes before what has been true all along.
-_FIRST_TOPICS = ("settings",)
+_FIRST_TOPICS = ("settings", "growing", "change 0", "change 1")
 
 
 class NoticeBar(QFrame):
@@ -43,7 +44,7 @@ class NoticeBar(QFrame):
         topics = self._controller.messages
         return [
             message
-            for topic in sorted(topics, key=lambda topic: topic not in _FIRST_TOPICS)
+            for topic in sorted(topics, key=_rank)
             for message in topics[topic]
             if topic != ERROR and message.text not in self._dismissed
         ]
@@ -122,13 +123,25 @@ class ErrorBar(QFrame):
         dismiss = button("×", "flat")
         dismiss.setAccessibleName("Dismiss the error")
         dismiss.clicked.connect(lambda: controller.post(ERROR, []))
-        _lay_out(self, self.text, dismiss)
+        self.link = button("", "link")
+        self.link.clicked.connect(self._follow)
+        _lay_out(self, self.text, self.link, dismiss)
         controller.messages_changed.connect(self._update)
 
     def _update(self) -> None:
-        errors = self._controller.messages.get(ERROR, ())
-        self.text.setText(" ".join(message.text for message in errors))
-        self.setVisible(bool(errors))
+        (self._error,) = self._controller.messages.get(ERROR) or [Message("")]
+        self.text.setText(self._error.text)
+        self.link.setText(literal(self._error.link))
+        self.link.setVisible(bool(self._error.link))
+        self.setVisible(bool(self._error.text))
+
+    def _follow(self) -> None:
+        if self._error.follow:
+            self._error.follow()
+
+
+def _rank(topic: str) -> int:
+    return _FIRST_TOPICS.index(topic) if topic in _FIRST_TOPICS else len(_FIRST_TOPICS)
 
 
 def _lay_out(bar: QFrame, main: QWidget, *buttons: QWidget) -> None:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from dtgui.ui.workspace import Workspace
 
 _FIRST_SIZE = QSize(1500, 920)
+_FRAME = QSize(4, 32)  # room for the title bar, whose size is not known before it shows
 
 
 class MainWindow(QMainWindow):
@@ -39,7 +40,8 @@ class MainWindow(QMainWindow):
         self.setCentralWidget(starting)
         geometry = preferences().value("geometry")
         if not (geometry and self.restoreGeometry(geometry)):
-            self.resize(_FIRST_SIZE.boundedTo(self.screen().availableSize()))
+            room = self.screen().availableSize() - _FRAME
+            self.resize(_FIRST_SIZE.boundedTo(room))
         if not isinstance(sys.excepthook, CrashHook):
             sys.excepthook = CrashHook()
 

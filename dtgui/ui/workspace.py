@@ -53,16 +53,16 @@ class Workspace(QWidget):
 
         across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
         panels = _splitter(across, self.explain, self.metrics)
-        # Notices come and go as the user types, so they stand where they cannot shift the grid.
         tree = QWidget()
-        _column(tree, self.notice_bar).addWidget(self.canvas, 1)
+        self._tree_column = _column(tree)
+        self._tree_column.addWidget(self.canvas, 1)
         rows = _splitter(down, tree, panels)
         columns = _splitter(across, self.grid, rows)
         self.splitters = {"columns": columns, "rows": rows, "panels": panels}
         self._arrangement = ""
 
         self._pages = QStackedLayout()
-        _column(self, self.recipe_bar, self.error_bar).addLayout(self._pages, 1)
+        _column(self, self.recipe_bar, self.error_bar, self.notice_bar).addLayout(self._pages, 1)
         self._pages.addWidget(self.start_page)
         self._pages.addWidget(columns)
         self.recipe_bar.hide()
@@ -92,7 +92,10 @@ class Workspace(QWidget):
         next(filter(None, named), pane).setFocus(Qt.FocusReason.TabFocusReason)
 
     def _show_table(self) -> None:
-        self.recipe_bar.show()
+        if self.recipe_bar.isHidden():
+            self.recipe_bar.show()
+            # Notices come and go as the user types, so they move to where the grid stays put.
+            self._tree_column.insertWidget(0, self.notice_bar)
         self._pages.setCurrentIndex(1)
         self.grid.view.setFocus()
 

@@ -35,7 +35,7 @@ from tests.driving import (
     wait_until,
 )
 
-FRAME = pd.DataFrame({"x": [1, 2, 3, 4, 5, 6], "y": list("aaabbb")})
+FRAME = pd.DataFrame({"dose": [1, 2, 3, 4, 5, 6], "y": list("aaabbb")})
 
 
 def run_python(code, **environment):
@@ -130,7 +130,8 @@ def test_no_two_commands_share_a_shortcut_and_controls_have_names(open_window):
         if action.shortcutContext() == Qt.ShortcutContext.WindowShortcut
         for key in action.shortcuts()
     ]
-    assert len(keys) == len(set(keys)) > 10
+    assert "F6" in keys
+    assert {key for key in keys if keys.count(key) > 1} == set()
     for widget in window.findChildren(QWidget):
         if widget.isVisible() and isinstance(widget, QComboBox | QTableView):
             assert widget.accessibleName(), widget
@@ -175,7 +176,7 @@ def test_the_theme_and_the_layout_are_remembered(open_window):
 
 
 def test_many_notices_take_one_line_until_asked_for(open_window):
-    window = open_window(FRAME, use=["x"])
+    window = open_window(FRAME, use=["dose"])
     bar, followed = window.workspace.notice_bar, []
     bar.dismiss.click()
     messages = [

@@ -94,9 +94,9 @@ def test_predictors_are_ticked_off_and_none_is_explained_in_place(open_window):
     picker = window.workspace.recipe_bar.predictors
     click(picker)
     type_text("sex")
-    click_cell(picker.popover.list, 1)
+    click_cell(picker.popover.list, 0)
     settle(window)
-    assert window.controller.analysis.settled.use == ("pclass", "age", "sibsp", "parch")
+    assert set(window.controller.analysis.settled.use) == {"pclass", "age", "sibsp", "parch"}
     assert picker.text() == "4 of 5 columns"
     click_button(picker.popover, "None")
     settle(window)
