@@ -21,8 +21,9 @@ from dtgui.feedback import Notice, Progress, UserError, plural
 
 DELIMITERS = ",;\t|"
 # A spreadsheet would run such a cell as a formula, so it is written behind an apostrophe.
-FORMULA_LIKE = r"'*[=+\-@]"
+FORMULA_LIKE = r"'{0,98}[=+\-@]"
 
+_GUARD = re.compile(r"'{1,99}[=+\-@]")
 _ENCODING_SAMPLE = 64 * 2**20
 _SNIFFED = 16_000
 _PIECE = 2**21
@@ -80,10 +81,7 @@ class Delimited:
         return file
 
     def _unguarded(self, row: list[str]) -> list[str]:
-        return [
-            cell[1:] if self._guarded and re.match("'" + FORMULA_LIKE, cell) else cell
-            for cell in row
-        ]
+        return [cell[1:] if self._guarded and _GUARD.match(cell) else cell for cell in row]
 
     def _rows(self, lines: Iterator[str], before: int) -> Iterator[list[str]]:
         try:
@@ -107,7 +105,7 @@ class Delimited:
                 columns, unfinished = self._columns(text, row)
                 if not done:
                     self._refuse_if_too_long(len(columns[0]), text, progress)
-                if self._guarded and "'" in text and re.search("'" + FORMULA_LIKE, text):
+                if self._guarded and "'" in text and _GUARD.search(text):
                     pattern = f"^'({FORMULA_LIKE})"
                     columns = [
                         pc.replace_substring_regex(cells, pattern, r"\1") for cells in columns

@@ -100,7 +100,7 @@ class Extras:
         last_data = np.setdiff1d(rows[-len(candidates) - 1 :], candidates).max(initial=-1)
         totals: list[int] = []
         for label, found in labelled.items():
-            # A category that happens to be called Total neither adds up nor stands alone at the end.
+            # A category that is merely called Total neither adds up nor stands alone at the end.
             alone = len(found) == 1 and found[0] > last_data and self._split(found[0])[0] == 1
             if (alone and matches(strings([label]), _TOTAL)[0]) or all(
                 self._sums_up(row, candidates) for row in found

@@ -5,6 +5,7 @@ all is read a second time.
 """
 
 from collections.abc import Callable, Collection, Iterator
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
@@ -13,10 +14,10 @@ from numpy.typing import NDArray
 
 from dtgui.data.column import Column, Spelling
 from dtgui.data.columns import Raw
-from dtgui.data.kinds import BLANK_WORD, ERROR
+from dtgui.data.kinds import means_blank
 from dtgui.data.limits import check_size
 from dtgui.data.numbers import plain_numbers
-from dtgui.data.texts import STRING, Texts, matches, strings
+from dtgui.data.texts import STRING, Texts, strings
 from dtgui.feedback import Progress, part_of
 
 Batches = Callable[[Progress], Iterator[list[pa.Array]]]
@@ -32,6 +33,7 @@ class _Gathered:
         self._numbers = None if as_text else bytearray()
         self._texts: list[Texts] = []
         self._word_rows: list[NDArray[np.intp]] = []
+        self._ways = [None, _usual_blanks, _any_words]
         self.lost = False
         self.length = 0
 
@@ -43,26 +45,31 @@ class _Gathered:
         self.length += len(cells)
 
     def _add_numbers(self, cells: pa.Array, numbers: bytearray) -> bool:
-        values = plain_numbers(cells, self._decimal_comma)
-        if values is None:
-            cells = pc.ascii_trim_whitespace(cells)
-            words = pc.is_in(cells, strings(_USUAL_BLANKS))
-            values = plain_numbers(pc.if_else(words, None, cells), self._decimal_comma)
-            if values is None:
-                words = pc.invert(pc.match_substring_regex(cells, r"\pN|∞|(?i)^[-+−]?inf"))
-                values = plain_numbers(pc.if_else(words, None, cells), self._decimal_comma)
-            if values is None:
+        # A way that failed once is slow to fail again, so the column keeps to the next.
+        while (found := self._split(cells)) is None:
+            self._ways.pop(0)
+            if not self._ways:
                 return False
-            rows = np.flatnonzero(words.fill_null(False))
-            texts = Texts.of(cells.take(rows))
-            blank = matches(texts.distinct, BLANK_WORD) | matches(texts.distinct, ERROR)
-            count = np.count_nonzero(~np.isnan(values))
-            if 9 * texts.counts[~blank].sum() > count + self.length or not count + self.length:
+        values, rows = found
+        if len(rows):
+            texts = Texts.encode(cells.take(rows))
+            count = self.length + np.count_nonzero(~np.isnan(values))
+            if not _are_few(texts.cleaned(), count):
                 return False
             self._texts.append(texts)
             self._word_rows.append(rows + self.length)
-        numbers += memoryview(values).cast("B") if len(values) else b""
+        numbers += values.data.cast("B") if len(values) else b""
         return True
+
+    def _split(self, cells: pa.Array) -> tuple[NDArray[np.float64], NDArray[np.intp]] | None:
+        """The cells as numbers, and the rows of those that are words."""
+        rows = np.empty(0, np.intp)
+        if find_words := self._ways[0]:
+            cells, words = find_words(cells)
+            rows = np.flatnonzero(words.fill_null(False).to_numpy(zero_copy_only=False))
+            cells = pc.if_else(words, None, cells)
+        values = plain_numbers(cells, self._decimal_comma)
+        return None if values is None else (values, rows)
 
     def finish(self) -> Raw | None:
         """None if the column has to be read again, as text."""
@@ -78,12 +85,25 @@ class _Gathered:
             if np.isnan(values[:64]).all() and np.isnan(values).all():
                 return Texts(texts.distinct, np.full(len(values), -1, np.int32))
             return Column("", "number", values, spelling=spelling)
-        blank = matches(texts.distinct, BLANK_WORD) | matches(texts.distinct, ERROR)
-        if 9 * texts.counts[~blank].sum() >= np.count_nonzero(~np.isnan(values)):
+        if not _are_few(texts, np.count_nonzero(~np.isnan(values))):
             return None
         strays = np.full(len(values), -1, np.int32)
         strays[np.concatenate(self._word_rows)] = texts.codes
         return Column("", "number", values, texts.labels, strays, spelling=spelling)
+
+
+def _usual_blanks(cells: pa.Array) -> tuple[pa.Array, pa.Array]:
+    return cells, pc.is_in(cells, strings(_USUAL_BLANKS))
+
+
+def _any_words(cells: pa.Array) -> tuple[pa.Array, pa.Array]:
+    words = pc.invert(pc.match_substring_regex(cells, r"^[^#]*\pN|∞|(?i)^ *[-+−]?inf"))
+    return pc.ascii_trim_whitespace(cells), words
+
+
+def _are_few(words: Texts, numbers: int) -> bool:
+    """Few enough that `kinds.decide` would certainly take the column for numbers."""
+    return bool(9 * words.counts[~means_blank(words.distinct)].sum() < numbers)
 
 
 def gather(
@@ -100,13 +120,22 @@ def gather(
     return [raw for raw in raws.values() if raw is not None]
 
 
+def _ahead(batches: Iterator[list[pa.Array]]) -> Iterator[list[pa.Array]]:
+    """Another core splits the next batch into cells while this one converts the last."""
+    with ThreadPoolExecutor(1) as thread:
+        coming = thread.submit(lambda: next(batches, None))
+        while batch := coming.result():
+            coming = thread.submit(lambda: next(batches, None))
+            yield batch
+
+
 def _fill(
     columns: dict[int, _Gathered],
     batches: Iterator[list[pa.Array]],
     new_column: Callable[[], _Gathered] | None,
 ) -> None:
     rows = 0
-    for batch in batches:
+    for batch in _ahead(batches):
         check_size(rows + len(batch[0]), max(len(batch), len(columns)))
         while new_column and len(columns) < len(batch):
             columns[len(columns)] = late = new_column()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dtgui.data.column import Column, Kind, Spelling, spell
@@ -37,11 +38,7 @@ def decide(name: str, texts: Texts, options: ReadOptions, kind: Kind | None = No
     if kind != "date" and (kind or _worth_parsing(texts, "number")):
         numbers = parse_numbers(texts.distinct, bool(options.decimal_comma))
         if kind or _mostly(texts, numbers.values):
-            if not kind and matches(texts.distinct, ZERO_PADDED).any():
-                return _labels(name, texts, options)
-            if not kind and numbers.rounded.any():
-                return _long_numbers(name, texts, options)
-            return _numbers(name, texts, numbers, options)
+            return (_numbers if kind else _numbers_or_codes)(name, texts, numbers, options)
     if kind or _worth_parsing(texts, "date"):
         dates = parse_dates(texts.distinct, options.day_first)
         if kind:
@@ -49,6 +46,11 @@ def decide(name: str, texts: Texts, options: ReadOptions, kind: Kind | None = No
         if kind or _mostly(texts, dates.values):
             return _dates(name, texts, dates, options)
     return _labels(name, texts, options)
+
+
+def means_blank(texts: pa.Array) -> NDArray[np.bool_]:
+    """Whether each text, if found among numbers, says only that there is no value."""
+    return matches(texts, f"{ERROR}|{BLANK_WORD}")
 
 
 def _worth_parsing(texts: Texts, kind: Kind) -> bool:
@@ -63,7 +65,7 @@ def _worth_parsing(texts: Texts, kind: Kind) -> bool:
 def _mostly(texts: Texts, values: NDArray[np.float64]) -> bool:
     """Whether the words among these values are few enough to be strays."""
     good = ~np.isnan(values)
-    words = ~good & ~matches(texts.distinct, BLANK_WORD) & ~matches(texts.distinct, ERROR)
+    words = ~good & ~means_blank(texts.distinct)
     parsed, strays = texts.counts[good].sum(), texts.counts[words].sum()
     if not parsed:
         return False
@@ -108,7 +110,9 @@ def _numbers(name: str, texts: Texts, numbers: Numbers, options: ReadOptions) ->
     notices = []
     if "," in numbers.doubtful and not numbers.proven and options.decimal_comma is None:
         notices.append(doubtful_number(numbers.doubtful, numbers.decimal_comma))
-    if numbers.unit.isalpha() or "°" in numbers.unit:
+    if numbers.unit == "%":
+        notices.append(Notice(f"The percentages in “{name}” are read as shares: 25% is 0.25."))
+    elif any(character.isalpha() or character == "°" for character in numbers.unit):
         text = f"“{name}” is read as numbers, without its unit “{numbers.unit}”."
         notices.append(Notice(text, "Keep as written", options.with_kind(name, "category")))
     return replace(typed, notices=tuple(notices))
@@ -126,10 +130,20 @@ def doubtful_number(text: str, decimal_comma: bool) -> Notice:
     )
 
 
-def _long_numbers(name: str, texts: Texts, options: ReadOptions) -> Typed:
-    text = f"“{name}” has whole numbers too long to hold exactly, so it is kept as text."
-    notice = Notice(text, "Round to numbers", options.with_kind(name, "number"))
-    return replace(_labels(name, texts, options), notices=(notice,))
+def _numbers_or_codes(name: str, texts: Texts, numbers: Numbers, options: ReadOptions) -> Typed:
+    """Digits that a number would change, as in 007, stay as they are written."""
+    padded = matches(texts.distinct, ZERO_PADDED)
+    lengths = pc.binary_length(texts.distinct).to_numpy()[~np.isnan(numbers.values)]
+    if padded.any() and (
+        np.ptp(lengths) == 0 or 10 * texts.counts[padded].sum() > texts.counts.sum()
+    ):
+        return _labels(name, texts, options)
+    if numbers.rounded.any():
+        text = f"“{name}” has whole numbers too long to hold exactly, so it is kept as text."
+        notice = Notice(text, "Round to numbers", options.with_kind(name, "number"))
+        return replace(_labels(name, texts, options), notices=(notice,))
+    values = np.where(padded, np.nan, numbers.values)
+    return _numbers(name, texts, replace(numbers, values=values), options)
 
 
 def _dates(name: str, texts: Texts, dates: Dates, options: ReadOptions) -> Typed:

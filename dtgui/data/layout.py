@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.data.dates import parse_dates
-from dtgui.data.kinds import BLANK_WORD, ERROR
+from dtgui.data.kinds import means_blank
 from dtgui.data.numbers import parse_numbers
 from dtgui.data.texts import Texts, matches
 
@@ -40,8 +40,7 @@ class Head:
         value = matches(distinct, r"^\PL*\d\PL*$") | ~np.isnan(parse_numbers(distinct).values)
         value |= ~np.isnan(parse_dates(distinct).values)
         self.value = self._texts.by_row(value, False).reshape(shape)
-        blank = matches(distinct, BLANK_WORD) | matches(distinct, ERROR)
-        self.word = self._texts.by_row(~value & ~blank, False).reshape(shape)
+        self.word = self._texts.by_row(~value & ~means_blank(distinct), False).reshape(shape)
 
     def row(self, position: int) -> list[str]:
         return [self._labels[code] for code in self.codes[position]]
@@ -89,7 +88,7 @@ class Head:
         )
 
     def _best_header(self, above: list[tuple[int, int]]) -> int:
-        """From rows with their votes as names. A later one must be clearly better than the first."""
+        """From rows with their votes as names. A later one must be clearly the better."""
         best, best_votes = above[0]
         for row, votes in above[1:]:
             names, best_names = (len(set(self.codes[r][self.filled[r]])) for r in (row, best))

@@ -1,6 +1,7 @@
 """Labels that are one word written in several ways: Yes, yes and YES, but not AA, Aa and aa."""
 
 import re
+import unicodedata
 from collections.abc import Mapping
 
 import numpy as np
@@ -15,8 +16,9 @@ _GENOTYPE = re.compile(r"((.)\2+)+")
 
 
 def fold(labels: pa.Array) -> pa.Array:
-    """Without letter case, doubled spaces or a closing full stop."""
-    return pc.replace_substring(pc.utf8_rtrim(pc.utf8_lower(labels), "."), "  ", " ")
+    """Without letter case, full-width forms, doubled spaces or a closing full stop."""
+    plain = pc.utf8_lower(pc.utf8_normalize(labels, "NFKD"))
+    return pc.replace_substring(pc.utf8_rtrim(plain, "."), "  ", " ")
 
 
 def same_words(texts: Texts) -> dict[str, str]:
@@ -36,6 +38,7 @@ def same_words(texts: Texts) -> dict[str, str]:
 
 
 def _is_word(folded: str, spellings: list[str]) -> bool:
+    folded = unicodedata.normalize("NFC", folded)
     if len(folded) < 3:
         return folded in _SHORT_WORDS
     if _GENOTYPE.fullmatch(folded):

@@ -38,7 +38,7 @@ class SampleCard(_Tile):
         self._sample = sample
         self.setAccessibleDescription(sample.sentence)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-        self.setMinimumSize(215, 112)
+        self.setMinimumSize(215, 104)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.current()
@@ -54,7 +54,7 @@ class SampleCard(_Tile):
                 QRectF(14, (self.height() - _EMBLEM) / 2, _EMBLEM, _EMBLEM),
                 self._sample.name,
             )
-            room = self.rect().adjusted(_EMBLEM + 28, 13, -10, -8)
+            room = self.rect().adjusted(_EMBLEM + 28, 15, -10, -2)
             _write(painter, room, self._sample.title, colours.text, 14, bold=True)
             _write(painter, room.adjusted(0, 23, 0, 0), self._sample.sentence, colours.muted, 12)
 
@@ -128,7 +128,7 @@ def _emblem(painter: QPainter, box: QRectF, seed: str) -> None:
     left, right = chance.choice([(True, False), (False, True), (True, True)])
     branches = [((0.5, 0.1), (0.25, 0.5), not left), ((0.5, 0.1), (0.75, 0.5), not right)]
     for x, splits in ((0.25, left), (0.75, right)):
-        branches += [((x, 0.5), (x + side, 0.9), True) for side in (-0.135, 0.135) if splits]
+        branches += [((x, 0.5), (x + side, 0.9), True) for side in (-0.125, 0.125) if splits]
 
     def point(x: float, y: float) -> QPointF:
         return QPointF(box.left() + x * box.width(), box.top() + y * box.height())
@@ -147,5 +147,5 @@ def _emblem(painter: QPainter, box: QRectF, seed: str) -> None:
     for place, leaf, ink in nodes:
         painter.setPen(QPen(QColor(inks[ink] if leaf else colours.muted), 1.2))
         painter.setBrush(QColor(inks[ink] if leaf else colours.panel))
-        half = QPointF(6 if leaf else 9, 4.5)
+        half = QPointF(5.5 if leaf else 9, 4.5)
         painter.drawRoundedRect(QRectF(point(*place) - half, point(*place) + half), 3, 3)

@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import numpy as np
 from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QDropEvent, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMainWindow
@@ -173,7 +172,11 @@ class Files(QObject):
         project, origin, notices = loaded
         self._saving.origin, self._as_read = origin, project.table
         self._controller.document.load(project)
-        self._controller.post("reading", [self._message(notice) for notice in notices])
+        # The grid keeps its own notice of strays, which follows the edits.
+        strays = [stray_notice(column) for column in project.table.columns] if notices else []
+        self._controller.post(
+            "reading", [self._message(one) for one in notices if one not in strays]
+        )
         self._offer_leftovers()
         if origin.path:
             recent.remember(origin.path)
@@ -183,29 +186,12 @@ class Files(QObject):
 
     def _message(self, notice: Notice) -> Message:
         source = self._saving.origin.source
-        for column in self._controller.project.table.columns:
-            if (
-                column.strays is not None
-                and column.name in notice.text
-                and stray_notice(column) == notice
-            ):
-                return Message(notice.text, "Show them", partial(self._show_strays, column.name))
         if source is None or not notice.link:
             return Message(notice.text)
         if "sheet" in notice.changes:
             return Message(notice.text, "Choose a sheet…", self.show_reading)
         changed = replace(source, asked=replace(source.asked, **notice.changes))
         return Message(notice.text, notice.link, partial(self._read_again, changed))
-
-    def _show_strays(self, name: str) -> None:
-        table = self._controller.project.table
-        strays = table[name].strays if name in table else None
-        if strays is None or not (strays >= 0).any():
-            self._controller.status("Those cells have been put right.")
-        else:
-            self._controller.show_rows(
-                np.flatnonzero(strays >= 0), f"{name} is no {table[name].kind}"
-            )
 
     def _offer_leftovers(self) -> None:
         """The start page has its own offer."""

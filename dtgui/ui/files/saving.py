@@ -178,7 +178,7 @@ class Saving(QObject):
         if is_project(path) or not _has_more(project):
             self._controller.document.mark_saved(project)
         if not is_project(path) and (_has_more(project) or project.recipes != (Recipe(),)):
-            text = f"{path.name} holds the cells. Settings, pins and formulas are kept only in a project."
+            text = f"{path.name} holds the cells; only a project keeps settings, pins and formulas."
             notices.append(Message(text, "Save a project…", self.save_as))
         self._controller.post(_TOPIC, notices)
 
