@@ -73,6 +73,7 @@ def _grow(settings: dict[str, Any]) -> int:
     if (source is None) == (example is None):
         raise UserError("Name one table to grow a tree from: a FILE, or --sample NAME.")
 
+    from dtgui.engine.compiled import warm_up
     from dtgui.export.dialects import dialect_named
     from dtgui.result import Result, checked_ending
     from dtgui.samples import open_sample
@@ -83,6 +84,7 @@ def _grow(settings: dict[str, Any]) -> int:
     for path in exports:
         refuse_overwriting(path, tuple(filter(None, (source, settings["test_file"]))))
         checked_ending(path)
+    warm_up(load=False)
     result = Result.grow(source or open_sample(example), **settings)
     for path in exports:
         result.export(path, **options)
@@ -97,12 +99,14 @@ def _predict(project: Path, file: Path, output: Path, sheet: str | None) -> int:
     from dtgui.analysis.predict import scored
     from dtgui.data.write import write_table
     from dtgui.document.storage import open_project
+    from dtgui.engine.compiled import warm_up
     from dtgui.source import refuse_overwriting
 
     refuse_overwriting(output, (project, file))
     _, models = open_project(project)
     if not models or models[0] is None:
         raise UserError(f"{project} was saved without a tree.")
+    warm_up(load=False)
     table, notices = scored(models[0], file, sheet=sheet)
     write_table(table, output)
     print(f"Wrote {plural(table.row_count, 'row')} to {output}.")

@@ -132,15 +132,18 @@ def export_text(
 ) -> str:
     """The tree as SQL, Python, Graphviz DOT or rules in plain words."""
     model, table = analysis.model, analysis.table
+    numeric = table[model.target].kind == "number"
     if ending == ".sql":
         from dtgui.export.sql import sql_text
 
         stored = [column.name for column in table.columns if not column.formula]
-        return sql_text(model, table.name, dialect, columns=stored, progress=progress)
+        return sql_text(
+            model, table.name, dialect, columns=stored, progress=progress, numeric_classes=numeric
+        )
     if ending == ".py":
         from dtgui.export.python import python_text
 
-        return python_text(model, progress)
+        return python_text(model, progress, numeric_classes=numeric)
     if ending == ".dot":
         from dtgui.export.dot import dot_text
 

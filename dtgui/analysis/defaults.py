@@ -17,7 +17,7 @@ FEWEST_TO_JUDGE = 5  # Three different words may be three categories; five look 
 
 IDENTIFIER_NAME = re.compile(
     r"""
-    | (unnamed|column|col|field|var)(\ \d+)* | x | \d+ | (row\ ?)?(index|idx|names?)
+    | (unnamed|column)(\ \d+)* | (row\ ?)?(index|idx|names?)
     | row | line | case | record | obs(ervation)? | subject | participant | respondent | sample
     | ticket | invoice | order | account | customer | patient | student | employee | passenger
     | id\ .* | (.*\ )?(u?u?id|guid|identifier|key|pk|no|nr|num|number|serial|seq|code|ref)(\ \d+)?

@@ -37,7 +37,7 @@ def land_other_file(model: Model, table: Table, test: Table) -> Landed:
 
 
 def _target_of(test: Table, table: Table, target: str) -> Column:
-    """The test file's target, with the kind that it has in `table`, or worked out as it is there."""
+    """The test file's target, typed or worked out as it is in `table`."""
     from dtgui.data.formulas import computed, in_order, reads
 
     if target not in test:

@@ -80,7 +80,7 @@ class Reach:
         step = DAY if kind == "date" else 1.0
         cuts = [cut for cut in (self.low, self.high) if math.isfinite(cut)]
         # Only a cut that lies between two whole values may be shown as those values.
-        if not (self.input.whole and all(cut % step for cut in cuts)):
+        if not (self.input.whole and any(cut % step for cut in cuts)):
             above, up_to = self.low > -math.inf, self.high < math.inf
             return " and ".join(
                 ([f"> {spell(kind, self.low)}"] if above else [])

@@ -1,13 +1,15 @@
 """Cross-validation: it chooses the tree's size, and says how such a tree does on unseen rows."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dtgui.analysis.defaults import FEW_ROWS
 from dtgui.analysis.metrics import Landed, Scores, class_shares, scores_of, tally
-from dtgui.analysis.parts import Rows, deal
+from dtgui.analysis.parts import Rows, deal, strata_for_folds
 from dtgui.analysis.sizing import FULL, Grown
 from dtgui.engine.grow import grow
 from dtgui.engine.inputs import Problem, Target
@@ -15,41 +17,56 @@ from dtgui.engine.route import route
 from dtgui.engine.tree import Tree
 from dtgui.feedback import Progress, part_of
 
+NESTED_UNDER = 2_000  # rows
+INNER_PARTS = 5
+
 
 @dataclass(frozen=True, eq=False)
 class Trial:
     """A tree, and some rows that it never saw."""
 
     grown: Grown
+    target: Target
     rows: Rows
     leaves: NDArray[np.int32]
     scale: float  # its share of the main tree's weight, which its complexities are scaled by
 
-    def over_leaves(self, by_node: NDArray, complexities: NDArray) -> NDArray[np.float64]:
-        return self.grown.over_leaves(by_node, complexities * self.scale)
+    @classmethod
+    def of(cls, grown: Grown, problem: Problem, rows: Rows, main: Grown) -> Self:
+        leaves = route(grown.tree, problem.features, rows)
+        return cls(grown, problem.target, rows, leaves, min(grown.weight / main.weight, 1.0))
+
+    def costs(self, complexities: NDArray) -> NDArray[np.float64]:
+        """The pruning cost of the unseen rows, at each of the main tree's complexities."""
+        weights = None if self.target.weights is None else self.target.weights[self.rows]
+        return self._curve(complexities, weights, self.grown.prune_by)
+
+    def losses(self, complexities: NDArray) -> NDArray[np.float64]:
+        """How many of the unseen rows are wrong, or their RSS."""
+        return self._curve(complexities, None, "errors")
 
     def pruned(self, complexity: float) -> tuple[Tree, NDArray[np.integer]]:
         """The tree at the main tree's complexity, and the leaf of each unseen row in it."""
         tree, new_node = self.grown.pruned(FULL if complexity == FULL else complexity * self.scale)
         return tree, new_node[self.leaves]
 
+    def _curve(self, complexities: NDArray, weights: NDArray | None, cost: str) -> NDArray:
+        values = self.target.values[self.rows]
+        by_node = costs_of_rows(self.grown.tree, self.leaves, values, weights, cost)
+        return self.grown.over_leaves(by_node, complexities * self.scale)
+
 
 @dataclass(frozen=True, eq=False)
 class Validation:
     """Curves run over the main tree's pruning sequence, from the largest tree to the smallest."""
 
-    target: Target
     complexities: NDArray[np.float64]
     trials: tuple[Trial, ...]
     one_part: bool
+    costs: NDArray[np.float64]  # by [trial, size]
+    blind_costs: NDArray[np.float64]  # the same, as judged without each trial's results
 
-    @cached_property
-    def costs(self) -> NDArray[np.float64]:
-        """The pruning cost on unseen rows, by [trial, size]."""
-        weights = self.target.weights
-        return np.array([self._curve(t, t.grown.prune_by, weights) for t in self.trials])
-
-    @cached_property
+    @property
     def best_step(self) -> int:
         return least(self.costs.sum(axis=0))
 
@@ -57,40 +74,30 @@ class Validation:
     def row_count(self) -> int:
         return sum(len(trial.rows) for trial in self.trials)
 
-    @property
+    @cached_property
     def losses(self) -> NDArray[np.float64]:
-        """The unseen rows that are wrong, or their RSS, at each size."""
-        return np.sum([self._curve(trial, "errors", None) for trial in self.trials], axis=0)
+        return np.sum([trial.losses(self.complexities) for trial in self.trials], axis=0)
 
     def scores(self, complexity: float | None) -> Scores:
-        """Scores at one complexity; with None, each trial takes the best size of the others.
+        """Scores at one complexity; with None, at the one that each trial would choose blind.
 
         A size that was chosen for doing well on some rows would flatter the score on those rows.
         """
         pruned = [
-            trial.pruned(self._best_without(index) if complexity is None else complexity)
-            for index, trial in enumerate(self.trials)
+            trial.pruned(self.complexities[least(blind)] if complexity is None else complexity)
+            for trial, blind in zip(self.trials, self.blind_costs, strict=True)
         ]
-        starts = np.cumsum([0] + [len(tree) for tree, _ in pruned])
-        nodes = np.full(len(self.target.values), -1, np.int32)
+        target, starts = self.trials[0].target, np.cumsum([0] + [len(tree) for tree, _ in pruned])
+        nodes = np.full(len(target.values), -1, np.int32)
         for trial, (_, leaves), start in zip(self.trials, pruned, starts, strict=False):
             nodes[trial.rows] = leaves + start
         rows = np.flatnonzero(nodes >= 0)
         return scores_of(
-            Landed(rows, self.target.values[rows], nodes[rows]),
+            Landed(rows, target.values[rows], nodes[rows]),
             np.concatenate([tree.stats for tree, _ in pruned]),
             np.concatenate([tree.predictions for tree, _ in pruned]),
-            self.target.class_count,
+            target.class_count,
         )
-
-    def _best_without(self, index: int) -> float:
-        return self.complexities[least(np.delete(self.costs, index, axis=0).sum(axis=0))]
-
-    def _curve(self, trial: Trial, cost: str, weights: NDArray | None) -> NDArray[np.float64]:
-        own = None if weights is None else weights[trial.rows]
-        values = self.target.values[trial.rows]
-        by_node = costs_of_rows(trial.grown.tree, trial.leaves, values, own, cost)
-        return trial.over_leaves(by_node, self.complexities)
 
 
 def validate(
@@ -103,20 +110,54 @@ def validate(
     progress: Progress,
 ) -> Validation:
     """Hold out each fold in turn; or only the first, cut into as many slices."""
-    target = problem.target
-    rounds, part = np.divmod(deal(target.values[rows], target.class_count, seed), folds)
+    class_count = problem.target.class_count
+    turns = deal(strata_for_folds(problem.target.values[rows], class_count), class_count, seed)
+    rounds, fold_of_row = np.divmod(turns, folds)
+    nested = FEW_ROWS <= len(rows) < NESTED_UNDER
+    count, share = 1 if one_part else folds, 0.4 if nested else 1.0
     trials = []
-    for fold in range(1 if one_part else folds):
-        held = part == fold
-        step = progress if one_part else part_of(progress, fold / folds, (fold + 1) / folds)
+    for fold in range(count):
+        held = fold_of_row == fold
+        step = part_of(progress, share * fold / count, share * (fold + 1) / count)
         grown = Grown(grow(problem, rows[~held], step), main.prune_by)
         slices = [rows[held]]
         if one_part:
             slices = [slices[0][rounds[held] % folds == index] for index in range(folds)]
-        for unseen in slices:
-            leaves = route(grown.tree, problem.features, unseen)
-            trials.append(Trial(grown, unseen, leaves, min(grown.weight / main.weight, 1.0)))
-    return Validation(target, main.complexities, tuple(trials), one_part)
+        trials += [Trial.of(grown, problem, unseen, main) for unseen in slices]
+    costs = np.array([trial.costs(main.complexities) for trial in trials])
+    if nested:
+        blind = _inner_costs(problem, rows, main, turns, folds, part_of(progress, share, 1))
+    else:
+        blind = costs.sum(axis=0) - costs
+    return Validation(main.complexities, tuple(trials), one_part, costs, blind)
+
+
+def _inner_costs(
+    problem: Problem, rows: Rows, main: Grown, turns: NDArray, folds: int, progress: Progress
+) -> NDArray[np.float64]:
+    """For each fold, the costs that cross-validation finds when that fold does not exist.
+
+    On a small table the other folds' results are not blind enough, as their trees learned from
+    this fold. A tree that lacks two parts serves both of them, so five folds take only ten trees.
+    """
+    if folds == 2:
+        part_of_row, own = turns % 4, [{0, 2}, {1, 3}]
+    else:
+        part_of_row, own = turns % folds % INNER_PARTS, [{n % INNER_PARTS} for n in range(folds)]
+    parts = set().union(*own)
+
+    @cache
+    def grown_without(lacking: frozenset[int]) -> Grown:
+        kept = rows[~np.isin(part_of_row, list(lacking))]
+        return Grown(grow(problem, kept, lambda _: progress(fold / folds)), main.prune_by)
+
+    costs = np.zeros((folds, len(main.complexities)))
+    for fold in range(folds):
+        for part in sorted(parts - own[fold]):
+            grown = grown_without(frozenset({part, *own[fold]}))
+            trial = Trial.of(grown, problem, rows[part_of_row == part], main)
+            costs[fold] += trial.costs(main.complexities)
+    return costs
 
 
 def costs_of_rows(
