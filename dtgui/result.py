@@ -2,12 +2,14 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import infer_dtype
 
 from dtgui.analysis.analyse import Analysis, analyse
 from dtgui.analysis.report import as_json, scores_text, sentences
@@ -27,6 +29,7 @@ class Result:
     reading: tuple[Notice, ...] = ()  # what reading the file had to guess
     inputs: tuple[Path, ...] = ()  # files that no export may overwrite
     options: Mapping[str, Any] = field(default_factory=dict)  # defaults for `export`
+    target: pd.Series | None = None  # as the DataFrame held it, if there was one
 
     @classmethod
     def grow(cls, frame_or_path: Any, dialect: str | None = None, **settings: Any) -> Self:
@@ -34,25 +37,40 @@ class Result:
         analysis = analyse(project.table, project.recipes[0])
         if analysis.recipe.test_table is not None:
             _ = analysis.validation  # A test file that does not fit is refused now, not later.
-        return cls(analysis, reading, inputs, {"dialect": dialect, "colours": project.colours})
+        target = None
+        if isinstance(frame_or_path, pd.DataFrame):
+            target = frame_or_path.iloc[:, project.table.positions[analysis.growth.outcome.name]]
+        options = {"dialect": dialect, "colours": project.colours}
+        return cls(analysis, reading, inputs, options, target)
 
     @property
     def notices(self) -> list[str]:
         return sentences(self.analysis, self.reading)
 
     def predict(self, frame_or_path: Any) -> pd.Series:
-        """One prediction for each row. Classes that are numbers come back as numbers."""
-        from dtgui.analysis.predict import predict, read_for
+        """One prediction for each row, of the type that the target had."""
+        from dtgui.analysis.predict import read_for
 
         model = self.analysis.model
-        prediction = predict(model, read_for(model, frame_or_path))
-        if model.classes and self.analysis.table[model.target].kind == "number":
-            numbers = np.asarray(pd.to_numeric(pd.Series(model.classes)))
-            values = numbers[model.tree.predictions].take(prediction.leaves)
-        else:
-            values = prediction.values
+        values = self._answers.take(model.route(read_for(model, frame_or_path)))
         index = frame_or_path.index if isinstance(frame_or_path, pd.DataFrame) else None
         return pd.Series(values, index, name="predicted", copy=False)
+
+    @cached_property
+    def _answers(self) -> Any:
+        """By node. A class is given as the frame held it, so that True stays True and 1 stays 1."""
+        model, actual = self.analysis.model, self.analysis.actual
+        if not model.classes:
+            return model.tree.predictions
+        column, labels = self.analysis.table[model.target], pd.Series(model.classes, dtype="str")
+        if self.target is not None:
+            example = np.zeros(len(labels) + 1, np.intp)  # The last is for blanks.
+            example[actual] = np.arange(len(actual))
+            given = self.target.iloc[example[:-1]]
+            labels = given if column.is_numeric or infer_dtype(given) != "string" else labels
+        elif column.kind == "number":
+            labels = pd.to_numeric(labels)
+        return labels.array.take(model.tree.predictions)
 
     def to_dict(self) -> dict[str, Any]:
         return as_json(self.analysis, self.reading)

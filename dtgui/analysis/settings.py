@@ -65,8 +65,8 @@ def _giving_way(saved: Recipe, table: Table, changes: dict[str, Any]) -> Recipe:
         saved = replace(saved, ignore=())
     if changes.get("criterion") == "phi":
         saved = replace(saved, splits="binary")
-    target = changes.get("target", saved.target)
-    if target != saved.target and saved.target is not None:
+    target = changes.get("target")
+    if target and saved != Recipe() and target != (saved.target or default_target(table, saved)):
         fits = saved.criterion is not None and suits(saved.criterion, table[target])
         criterion = saved.criterion if fits else None
         saved = replace(saved, criterion=criterion, class_weight=(), positive=None, pins=())

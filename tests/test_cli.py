@@ -1,0 +1,234 @@
+"""The `dtgui` command and `dtgui.grow`, from outside."""
+
+import os
+import shutil
+import sqlite3
+import subprocess
+import sys
+from contextlib import closing
+
+import pandas as pd
+import pytest
+
+import dtgui
+from dtgui.cli import main
+from dtgui.feedback import UserError
+from dtgui.result import ENDINGS
+from tests.growing import grown, leaves_of, nodes_of, printed, sample_frame, sample_path
+
+pytestmark = pytest.mark.usefixtures("in_a_folder_with_titanic")
+
+
+@pytest.fixture
+def in_a_folder_with_titanic(tmp_path, monkeypatch):
+    shutil.copy(sample_path("titanic"), tmp_path)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def refusal(capsys):
+    """Gives what a failing command says, which must be one line and nothing else."""
+
+    def run(command):
+        assert main(command.split()) != 0
+        output = capsys.readouterr()
+        assert (output.out, output.err.count("\n")) == ("", 1)
+        assert "fault of its own" not in output.err
+        return output.err
+
+    return run
+
+
+def test_the_json_has_the_public_form():
+    result = grown("titanic.csv", "--max-depth", 2, "--size", "full", "--folds", 0)
+    assert result["data"]["rows"] == 1309
+    assert result["data"]["columns"][:2] == [
+        {"name": "sex", "kind": "category", "blanks": 0, "levels": ["female", "male"]},
+        {"name": "age", "kind": "number", "blanks": 263},
+    ]
+    assert (result["task"], result["classes"]) == ("classification", ["died", "survived"])
+    assert (result["notices"], result["metrics"]["validation"]) == ([], None)
+    males = result["tree"]["children"][1]
+    assert (males["levels"], males["counts"]) == (["male"], {"died": 682, "survived": 161})
+    assert (males["column"], males["thresholds"], males["otherwise"]) == ("age", [9.5], 1)
+    assert males["score"] == pytest.approx(0.0293, abs=5e-5)
+    assert [
+        (child["condition"], child["rows"], child["prediction"]) for child in males["children"]
+    ] == [
+        ("age ≤ 9.5", 43, "survived"),
+        ("age > 9.5 or blank", 800, "died"),
+    ]
+
+
+def test_the_json_of_a_quantity_has_means_and_no_counts():
+    result = grown("titanic.csv", "--target", "age", "--max-depth", 1)
+    assert (result["task"], "counts" in result["tree"]) == ("regression", False)
+    assert result["tree"]["prediction"] == pytest.approx(sample_frame("titanic")["age"].mean())
+    assert {"rmse", "r2"} <= result["metrics"]["validation"].keys()
+    assert result["notices"][0].startswith("263 rows with")
+
+
+def test_python_and_the_command_share_their_settings():
+    words = "--criterion gini --once --min-leaf 9 --size 6 --ignore parch --folds 3"
+    words += " --class-weight survived=2 --pin root=pclass --pin root.0="
+    result = dtgui.grow(
+        sample_frame("titanic"),
+        criterion="gini",
+        once=True,
+        min_leaf=9,
+        size=6,
+        ignore=["parch"],
+        folds=3,
+        class_weight={"survived": 2},
+        pin={"root": "pclass", "root.0": None},
+    ).to_dict()
+    assert result == grown("titanic.csv", *words.split())
+    assert result["tree"]["column"] == "pclass"
+    assert "children" not in result["tree"]["children"][0]
+
+
+def test_a_pin_deep_in_the_tree_leaves_the_nodes_above_it_free():
+    tree = grown("titanic.csv", "--pin", "root.1.0=parch", "--size", 1)["tree"]
+    assert [node["column"] for node in nodes_of(tree) if "column" in node] == [
+        "sex",
+        "age",
+        "parch",
+    ]
+
+
+def test_a_label_that_holds_an_equals_sign_can_be_weighed():
+    frame = pd.DataFrame({"x": [1.5] * 3, "y": ["<=50K", ">50K", ">50K"]})
+    assert dtgui.grow(frame, class_weight=["<=50K=3"]).predict(frame).tolist() == ["<=50K"] * 3
+
+
+def test_what_reading_guessed_is_in_the_output(tmp_path):
+    rows = "".join(f"{number}.5,{'ab'[number > 9]}\n" for number in range(20))
+    (tmp_path / "stray.csv").write_text(f"weight,kind\nheavy,b\n{rows}")
+    assert "heavy" in grown("stray.csv")["notices"][0]
+    assert "heavy" in printed("grow", "stray.csv").split("Note: ")[1]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [
+        ("--target Survived", "did you mean “survived”?"),
+        ("--use fare", "no column named “fare”"),
+        ("--ignore fare", "no column named “fare”"),
+        ("--target sex --use sex", "is the target"),
+        ("--criterion best", "invalid choice"),
+        ("--criterion phi --splits multiway", "two branches"),
+        ("--criterion rss --target sex", "needs numbers"),
+        ("--max-depth -1", "at least 0"),
+        ("--min-leaf 0", "at least 1"),
+        ("--min-leaf many", "--min-leaf"),
+        ("--size 0", "auto, full or a number"),
+        ("--folds 1", "Folds must be"),
+        ("--weights sex", "Weights must be numbers"),
+        ("--class-weight died", "LABEL=WEIGHT"),
+        ("--class-weight died=nan", "above 0"),
+        ("--class-weight drowned=2", "no class “drowned”"),
+        ("--pin top=age", "PATH=COLUMN"),
+        ("--pin root=fare", "no column named “fare”"),
+        ("--holdout 25", "between 0 and 1"),
+        ("--test-column sex", "No row is marked"),
+        ("--only [age]>500", "no usable values"),
+        ("--dialect cobol", "cobol"),
+        ("--export tree.docx", "must end in"),
+        ("--export nowhere/tree.txt", "Cannot write"),
+        ("--depth 3", "--depth"),
+    ],
+)
+def test_a_wrong_setting_gets_one_sentence(refusal, settings, cause):
+    assert cause in refusal(f"grow titanic.csv {settings}")
+
+
+@pytest.mark.parametrize(
+    "command", ["absent.csv", "grow absent.csv", "predict absent.dtgui titanic.csv --output o.csv"]
+)
+def test_a_missing_file_is_named(refusal, command):
+    assert "absent" in refusal(command)
+
+
+def test_python_refuses_what_it_does_not_know():
+    with pytest.raises(UserError, match="did you mean “max_depth”"):
+        dtgui.grow("titanic.csv", maxdepth=2)
+    with pytest.raises(UserError, match="DataFrame or a path"):
+        dtgui.grow([[1, 2]])
+
+
+def test_every_ending_is_exported(tmp_path):
+    exports = [word for ending in ENDINGS for word in ("--export", f"tree{ending}")]
+    printed("grow", "titanic.csv", "--size", 3, *exports)
+    signs = dict(
+        zip(
+            ENDINGS,
+            b"PNG <svg %PDF xl/workbook <html SELECT predict(row) female digraph PK".split(),
+            strict=True,
+        )
+    )
+    for ending, sign in signs.items():
+        assert sign in (tmp_path / f"tree{ending}").read_bytes()
+    frame = sample_frame("titanic")
+    with closing(sqlite3.connect(":memory:")) as database:
+        frame.to_sql("titanic", database)
+        scored = pd.read_sql((tmp_path / "tree.sql").read_text("utf-8"), database)
+    assert scored["predicted"].tolist() == dtgui.grow(frame, size=3).predict(frame).tolist()
+
+
+def test_a_project_grows_with_its_saved_settings_unless_overruled():
+    first = grown("titanic.csv", "--criterion", "phi", "--size", 5, "--export", "saved.dtgui")
+    assert grown("saved.dtgui") == first
+    assert len(leaves_of(grown("saved.dtgui", "--size", 2)["tree"])) == 2
+    assert grown("saved.dtgui", "--target", "age")["task"] == "regression"
+
+
+def test_predict_adds_the_answer_the_leaf_and_the_shares():
+    printed("grow", "titanic.csv", "--max-depth", 1, "--export", "saved.dtgui")
+    printed("predict", "saved.dtgui", "titanic.csv", "--output", "scored.csv")
+    scored = pd.read_csv("scored.csv")
+    assert scored.iloc[0, 6:].tolist() == [
+        "survived",
+        1,
+        pytest.approx(127 / 466),
+        pytest.approx(339 / 466),
+    ]
+    assert ((scored["predicted"] == "survived") == (scored["sex"] == "female")).all()
+    assert grown("scored.csv")["tree"] == grown("titanic.csv")["tree"]
+
+
+def test_no_command_overwrites_its_input(refusal, tmp_path):
+    shutil.copy("titanic.csv", "table.txt")
+    os.link("table.txt", "link.txt")
+    printed("grow", "titanic.csv", "--export", "saved.dtgui")
+    before = {path: path.read_bytes() for path in tmp_path.iterdir()}
+    for command in (
+        "grow table.txt --export ./table.txt",
+        "grow table.txt --export link.txt",
+        "grow titanic.csv --test-file table.txt --export table.txt",
+        "grow saved.dtgui --size 2 --export saved.dtgui",
+        "predict saved.dtgui titanic.csv --output titanic.csv",
+    ):
+        assert "the file that was read" in refusal(command)
+    with pytest.raises(UserError, match="the file that was read"):
+        dtgui.grow("table.txt").export("table.txt")
+    assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("kind", [int, float, bool, str])
+def test_predictions_keep_the_frames_index_and_compare_with_its_target(kind):
+    frame = pd.DataFrame({"x": [1.5, 2.5, 3.5, 4.5], "y": [0, 0, 1, 1]}, index=list("dcba"))
+    frame["y"] = frame["y"].astype(kind)
+    assert (dtgui.grow(frame).predict(frame[["x"]]) == frame["y"]).all()
+
+
+def test_a_notebook_gets_the_picture():
+    assert "female" in dtgui.grow("titanic.csv")._repr_svg_()
+
+
+def test_growing_needs_no_qt_and_prints_on_any_console():
+    code = "from dtgui.cli import main; import sys; main(['grow', 'titanic.csv'])"
+    code += "; assert 'PySide6' not in sys.modules"
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    run = subprocess.run([sys.executable, "-c", code], capture_output=True, env=environment)
+    assert (run.returncode, run.stderr) == (0, b"")
+    assert "age ≤ 9.5" in run.stdout.decode()

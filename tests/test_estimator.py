@@ -1,0 +1,48 @@
+import numpy as np
+import pytest
+from sklearn.model_selection import GridSearchCV, StratifiedKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils.estimator_checks import check_estimator
+
+import dtgui
+from dtgui.estimator import TreeClassifier, TreeRegressor
+from tests.growing import sample_frame
+
+
+@pytest.mark.parametrize("estimator", [TreeClassifier(), TreeRegressor()], ids=repr)
+def test_scikit_learns_own_checks_pass(estimator):
+    results = check_estimator(estimator, on_skip=None, on_fail=None)
+    failed = [
+        (each["check_name"], each["exception"]) for each in results if each["status"] == "failed"
+    ]
+    assert failed == []
+    assert len(results) > 40
+
+
+@pytest.mark.parametrize(
+    ("name", "estimator"), [("penguins", TreeClassifier), ("houses", TreeRegressor)]
+)
+def test_a_frame_with_text_and_blanks_gives_the_tree_that_grow_does(name, estimator):
+    frame = sample_frame(name)
+    inputs, target = frame.iloc[:, :-1], frame.iloc[:, -1]
+    fitted, result = estimator().fit(inputs, target), dtgui.grow(frame)
+    assert fitted.result_.to_dict()["tree"] == result.to_dict()["tree"]
+    assert fitted.predict(inputs).tolist() == result.predict(inputs).tolist()
+
+
+def test_shares_follow_scikit_learns_order_of_classes():
+    inputs, target = np.arange(12.0)[:, None], np.repeat(["k2", "k10", "k1"], 4)
+    fitted = TreeClassifier().fit(inputs, target)
+    assert fitted.classes_.tolist() == ["k1", "k10", "k2"]
+    assert fitted.predict_proba([[0.0], [5.0]]).tolist() == [[0, 0, 1], [0, 1, 0]]
+
+
+def test_a_search_over_a_pipeline_finds_the_deeper_tree():
+    frame = sample_frame("penguins")
+    pipeline = make_pipeline(FunctionTransformer(), TreeClassifier(size="full", folds=0))
+    folds = StratifiedKFold(3, shuffle=True, random_state=0)
+    search = GridSearchCV(pipeline, {"treeclassifier__max_depth": [1, 4]}, cv=folds)
+    search.fit(frame.drop(columns="species"), frame["species"])
+    assert search.best_params_ == {"treeclassifier__max_depth": 4}
+    assert search.best_score_ > 0.92
