@@ -27,11 +27,14 @@ class Bars:
 @dataclass(frozen=True, eq=False)
 class NumberSpread:
     edges: Floats
-    bars: Bars
-    blanks: int
+    bars: Bars  # one between each two edges, then one for the blanks
     cuts: Floats  # every allowed cut, rising
     scores: Floats
     drawn: NDArray[np.intp]  # the cuts that give the curve its shape on a screen
+
+    @property
+    def blanks(self) -> int:
+        return int(self.bars.rows[-1])
 
     def nearest(self, value: float) -> int:
         """The position of the allowed cut that is closest to this value."""
@@ -54,15 +57,12 @@ def spread_of(contest: Contest, split: Split) -> NumberSpread | CategorySpread:
     values = contest.problem.features[position].values[contest.rows]
     if not split.input.is_numeric:
         return _categories(contest, split, values)
-    filled = ~np.isnan(values)
-    values = values[filled]
-    edges = _edges(values, split)
+    blank, edges = np.isnan(values), _edges(values, split)
     count = len(edges) - 1
-    bar_of = np.clip(np.searchsorted(edges, values) - 1, 0, count - 1)
+    bar_of = np.where(blank, count, np.searchsorted(edges[1:-1], values))
+    bars = _bars(contest, bar_of, count + 1)
     cuts, scores = cut_scores(contest.problem, contest.rows, position)
-    bars = _bars(contest, contest.rows[filled], bar_of, count)
-    drawn = outline(cuts, scores, edges[0], edges[-1])
-    return NumberSpread(edges, bars, len(filled) - len(values), cuts, scores, drawn)
+    return NumberSpread(edges, bars, cuts, scores, outline(cuts, scores, edges[0], edges[-1]))
 
 
 def outline(cuts: Floats, scores: Floats, low: float, high: float) -> NDArray[np.intp]:
@@ -108,12 +108,12 @@ def _categories(contest: Contest, split: Split, codes: NDArray[np.int32]) -> Cat
     order = np.lexsort((-sizes[present], branches))
     bar_of = np.zeros(len(names), np.intp)
     bar_of[present[order]] = np.arange(len(present))
-    bars = _bars(contest, contest.rows, bar_of[codes], len(present))
+    bars = _bars(contest, bar_of[codes], len(present))
     return CategorySpread([names[code] for code in present[order]], branches[order], bars)
 
 
-def _bars(contest: Contest, rows: NDArray, bar_of: NDArray[np.intp], count: int) -> Bars:
-    target = contest.problem.target
+def _bars(contest: Contest, bar_of: NDArray[np.intp], count: int) -> Bars:
+    target, rows = contest.problem.target, contest.rows
     values, sizes = target.values[rows], np.bincount(bar_of, minlength=count)
     if classes := target.class_count:
         counts = np.bincount(bar_of * classes + values, minlength=count * classes)

@@ -16,9 +16,9 @@ def spread_at(analysis, node, column):
     )
 
 
-def test_every_titanic_male_is_in_a_bar_or_blank_and_the_curve_peaks_at_the_cut():
+def test_every_titanic_male_is_in_a_bar_and_the_curve_peaks_at_the_cut():
     spread = spread_at(sample("titanic"), 2, "age")
-    assert (spread.bars.counts.sum(), spread.blanks) == (658, 185)
+    assert (spread.bars.counts.sum(), spread.blanks) == (843, 185)
     assert spread.cuts[spread.scores.argmax()] == 9.5
     assert spread.scores.max() == pytest.approx(0.0293, abs=5e-5)
     assert [spread.cuts[spread.nearest(age)] for age in (9.2, 9.9)] == [9.5, 9.5]
@@ -27,7 +27,7 @@ def test_every_titanic_male_is_in_a_bar_or_blank_and_the_curve_peaks_at_the_cut(
 def test_whole_numbers_get_a_bar_each():
     spread = spread_at(grown(pd.DataFrame({"x": [1, 1, 2, 4], "y": list("abbb")})), 0, "x")
     assert spread.edges.tolist() == [0.5, 1.5, 2.5, 3.5, 4.5]
-    assert spread.bars.counts.tolist() == [[1, 1], [0, 1], [0, 0], [0, 1]]
+    assert spread.bars.counts.tolist() == [[1, 1], [0, 1], [0, 0], [0, 1], [0, 0]]
 
 
 def test_wild_values_fall_into_the_end_bars():

@@ -66,7 +66,7 @@ class CategoryEditor(QWidget):
         )
         headings = [
             Heading(candidate.column),
-            Heading("By class" if means is None else "", 76),
+            Heading("By class" if means is None else "", 62),
             Heading(widest[-1], text_width(widest), right=True),
             Heading("Branch", 54, right=True),
         ]

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent
 
 from dtgui.analysis.model import format_quantity
-from dtgui.analysis.split import Split
+from dtgui.analysis.split import Input, Split
 from dtgui.analysis.spread import NumberSpread
 from dtgui.data.column import to_datetime
 from dtgui.draw.theme import current, font
@@ -18,6 +18,9 @@ BARS_BOTTOM, BARS_TOP = 0.42, 0.98
 HANDLE = 0.96
 GRIP = 10  # pixels either side of a cut
 MOST_STRIPES = 14
+MOST_DOTS = 20
+MOST_TICKS, MOST_TICK_LETTERS = 7, 44
+BLANKS_ROOM = 0.18  # of the histogram's width
 
 
 class CutChart(Chart):
@@ -44,10 +47,17 @@ class CutChart(Chart):
         self._caption_side = int(
             not split.thresholds or split.thresholds[0] - low < high - split.thresholds[-1]
         )
-        self._draw_bars(spread, colours)
-        self._caption(f"{score} at each cut", BARS_BOTTOM)
+        span, width = high - low, spread.edges[1] - low
+        # The bar of blanks stands apart, at the right.
+        middles = np.append(spread.edges[:-1] + width / 2, high + span * BLANKS_ROOM / 2)
+        widths = np.append(np.full(len(middles) - 1, width * 0.9), min(width, span / 12))
+        self._draw_bars(spread, middles, widths, colours)
+        if len(spread.cuts):
+            self._caption(f"{score} at each cut", BARS_BOTTOM)
+        if spread.blanks:
+            self._write("blank", middles[-1], BARS_BOTTOM, 0.5)
         if spread.bars.means is not None:
-            self._draw_means(spread, spread.bars.means, target)
+            self._draw_means(middles, spread.bars.means, target)
         self._draw_curve(spread)
         pen = pg.mkPen(current().text, width=1.4, style=Qt.PenStyle.DashLine)
         self._lines = [pg.InfiniteLine(cut, pen=pen) for cut in split.thresholds]
@@ -56,14 +66,21 @@ class CutChart(Chart):
         self._handles = pg.ScatterPlotItem(size=11, pen=None, brush=current().text, antialias=True)
         self.addItem(self._handles)
         self._place_handles()
-        self.setRange(xRange=(low, high), yRange=(-0.02, 1), padding=0.01)
-        is_date = split.input.kind == "date"
-        dates = (
-            [(at, _date_words(at, high - low)) for at in np.linspace(low, high, 7)[1::2]]
-            if is_date
-            else []
-        )
-        self.getAxis("bottom").setTicks([dates] if is_date else None)
+        right = high + span * BLANKS_ROOM * bool(spread.blanks)
+        self.setRange(xRange=(low, right), yRange=(-0.02, 1), padding=0.01)
+        self.getAxis("bottom").setTicks([self._ticks(spread, split.input)])
+
+    def _ticks(self, spread: NumberSpread, column: Input) -> list[tuple[float, str]]:
+        """Within the histogram only, so that none labels the bar of blanks."""
+        low, high = spread.edges[[0, -1]]
+        if column.kind == "date":
+            return [(at, _date_words(at, high - low)) for at in np.linspace(low, high, 7)[1::2]]
+        steps = 10 ** np.floor(np.log10(high - low)) * np.array([0.2, 0.5, 1, 2, 5])
+        step = max(steps[steps >= (high - low) / MOST_TICKS][0], column.whole)
+        digits = int(np.clip(np.log10(max(-low, high)) - np.log10(step) + 2, 4, 15))
+        places = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
+        ticks = [(at, format_quantity(at, digits)) for at in places]
+        return ticks[:: 1 + sum(len(text) + 2 for _, text in ticks) // MOST_TICK_LETTERS]
 
     def move_cut(self, which: int, value: float) -> None:
         self._lines[which].setValue(value)
@@ -72,7 +89,9 @@ class CutChart(Chart):
     def _place_handles(self) -> None:
         self._handles.setData([line.value() for line in self._lines], [HANDLE] * len(self._lines))
 
-    def _draw_bars(self, spread: NumberSpread, colours: list[str]) -> None:
+    def _draw_bars(
+        self, spread: NumberSpread, middles: np.ndarray, widths: np.ndarray, colours: list[str]
+    ) -> None:
         theme, counts = current(), spread.bars.counts
         if counts is None:
             counts, colours = spread.bars.rows[:, None], [theme.border]
@@ -83,58 +102,41 @@ class CutChart(Chart):
             colours = [*(colours[code] for code in shown), theme.border]
         heights = counts * (BARS_TOP - BARS_BOTTOM) / max(spread.bars.rows.max(), 1)
         bottoms = BARS_BOTTOM + heights.cumsum(axis=1) - heights
-        gap = (spread.edges[1] - spread.edges[0]) * 0.05
+        place = {"x": middles, "width": widths, "pen": pg.mkPen(None)}
         for stripe in np.flatnonzero(counts.any(axis=0)):
-            sides = {"x0": spread.edges[:-1] + gap, "x1": spread.edges[1:] - gap}
-            self.addItem(
-                pg.BarGraphItem(
-                    **sides,
-                    y0=bottoms[:, stripe],
-                    height=heights[:, stripe],
-                    brush=colours[stripe],
-                    pen=pg.mkPen(None),
-                )
-            )
+            reach = {"y0": bottoms[:, stripe], "height": heights[:, stripe]}
+            self.addItem(pg.BarGraphItem(**place, **reach, brush=colours[stripe]))
 
-    def _draw_means(self, spread: NumberSpread, means: np.ndarray, target: str) -> None:
+    def _draw_means(self, middles: np.ndarray, means: np.ndarray, target: str) -> None:
         filled = ~np.isnan(means)
-        middles, means = ((spread.edges[:-1] + spread.edges[1:]) / 2)[filled], means[filled]
+        joined = np.append(filled[:-1].cumsum() < filled[:-1].sum(), False)[filled]
+        middles, means = middles[filled], means[filled]
         heights = BARS_BOTTOM + 0.04 + _scaled(means, means.min()) * (BARS_TOP - BARS_BOTTOM - 0.27)
-        colour = current().text
+        pen = pg.mkPen(current().muted)
         self.plot(
-            middles,
-            heights,
-            pen=pg.mkPen(current().muted),
-            symbol="o",
-            symbolSize=4,
-            antialias=True,
-            symbolBrush=colour,
-            symbolPen=None,
+            middles, heights, pen=pen, connect=joined, antialias=True, **_dots(current().text)
         )
         reach = f"{format_quantity(means.min())} to {format_quantity(means.max())}"
         self._caption(f"• mean {target[:16]}\n{reach}", 1.0)
 
     def _draw_curve(self, spread: NumberSpread) -> None:
         theme = current()
-        cuts, scores = spread.cuts[spread.drawn], spread.scores[spread.drawn]
-        if not len(cuts):
-            return
-        heights = _scaled(scores, min(scores.min(), 0)) * CURVE_TOP
-        dots = {"symbol": "o", "symbolSize": 4, "symbolBrush": theme.accent, "symbolPen": None}
-        self.plot(
-            cuts,
-            heights,
-            pen=pg.mkPen(theme.accent, width=1.5),
-            antialias=True,
-            **(dots if len(cuts) < 20 else {}),
-        )
+        cuts = np.clip(spread.cuts[spread.drawn], *spread.edges[[0, -1]])
+        if len(cuts):
+            scores = spread.scores[spread.drawn]
+            heights = _scaled(scores, min(scores.min(), 0)) * CURVE_TOP
+            dots = _dots(theme.accent) if len(cuts) <= MOST_DOTS else {}
+            self.plot(cuts, heights, pen=pg.mkPen(theme.accent, width=1.5), antialias=True, **dots)
 
     def _caption(self, text: str, top: float) -> None:
         assert self._spread
-        caption = pg.TextItem(text, QColor(current().muted), anchor=(self._caption_side, 0.1))
-        caption.setFont(font(11))
-        caption.setPos(self._spread.edges[-self._caption_side], top)
-        self.addItem(caption)
+        self._write(text, self._spread.edges[-self._caption_side], top, self._caption_side)
+
+    def _write(self, text: str, x: float, top: float, anchor: float) -> None:
+        words = pg.TextItem(text, QColor(current().muted), anchor=(anchor, 0.1))
+        words.setFont(font(11))
+        words.setPos(x, top)
+        self.addItem(words)
 
     def pixel_of(self, value: float) -> int:
         return self.mapFromScene(self.getViewBox().mapViewToScene(pg.Point(value, 0))).x()
@@ -167,6 +169,10 @@ class CutChart(Chart):
     @property
     def is_held(self) -> bool:
         return self._held is not None
+
+
+def _dots(colour: str) -> dict[str, object]:
+    return {"symbol": "o", "symbolSize": 4, "symbolBrush": colour, "symbolPen": None}
 
 
 def _scaled(values: np.ndarray, floor: float) -> np.ndarray:
