@@ -1,7 +1,6 @@
 """Branches as ribbons: as wide as their share of all rows, and striped by class."""
 
 from collections import defaultdict
-from math import hypot
 from typing import NamedTuple
 
 import numpy as np
@@ -32,7 +31,9 @@ class Route(NamedTuple):
     pivot: float  # the strand whose turn does not shift
 
 
-def paint_branches(painter: QPainter, scene: Scene, inks: Inks, items: NDArray[np.intp]) -> None:
+def paint_branches(
+    painter: QPainter, scene: Scene, inks: Inks, items: NDArray[np.intp], zoom: float
+) -> None:
     theme, nodes = inks.theme, scene.nodes[items]
     ribbons: dict[str, list[QPainterPath]] = defaultdict(list)
     lines: dict[str, list[QPainterPath]] = defaultdict(list)
@@ -49,14 +50,14 @@ def paint_branches(painter: QPainter, scene: Scene, inks: Inks, items: NDArray[n
                 high = low + share * route.width
                 ribbons[ink.colour].append(_stripe(route, low, min(high + 0.3, route.width)))
                 low = high
-    strength = 0.75 if theme is GREY else 0.62 if theme.dark else 0.5
+    strength = 0.75 if theme is GREY or theme.dark else 0.5
     painter.setPen(Qt.PenStyle.NoPen)
     for colour, paths in ribbons.items():
         painter.setBrush(QColor(blend(theme.panel, colour, strength)))
         _draw(painter, scene, paths)
     painter.setBrush(Qt.BrushStyle.NoBrush)
     for colour, paths in lines.items():
-        painter.setPen(pen(blend(theme.panel, colour, strength + 0.2), 1.2))
+        painter.setPen(pen(blend(theme.panel, colour, strength + 0.2), max(1.2, 1 / zoom)))
         _draw(painter, scene, paths)
 
 
@@ -82,17 +83,16 @@ def _routes(scene: Scene, items: NDArray[np.intp]) -> list[Route]:
     target = across[items] + (breadth[items] - width) / 2
     start = along[parents] + length[parents]
     straighten = np.maximum(along[items] - scene.lead[items], start)
-    turn = np.maximum(straighten - scene.bend[items], start)
-    # Strands on the inside of a turn take it sooner, so the ribbon keeps its width throughout.
+    # A branch that goes far waits until it is clear of its parent's taller neighbours.
     travel = target - source
-    lean = np.array([_lean(*pair) for pair in zip(travel, straighten - turn, strict=True)])
+    clear = np.maximum(straighten - scene.bend[items], start)
+    turn = np.where(np.abs(travel) < 0.7 * breadth[parents], start, clear)
+    # Strands on the inside of a turn take it sooner, so the ribbon keeps its width throughout.
+    room = straighten - turn
+    lean = -1.15 * travel / (np.hypot(travel, room) + room + 1)
     pivot = trunk + np.sign(travel) * scene.flow[parents] / 4 - source
     columns = (source, target, width, start - 1, turn, straighten, along[items] + 1, lean, pivot)
     return list(map(Route, *(column.tolist() for column in columns)))
-
-
-def _lean(travel: float, room: float) -> float:
-    return -1.15 * travel / (hypot(travel, room) + room + 1)
 
 
 def _centre_line(route: Route) -> QPainterPath:

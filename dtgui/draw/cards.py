@@ -28,12 +28,19 @@ class Spacing:
     bottom: int
     bend: int  # the least room in which branches turn
     beside: Gap
+    trunk: int  # the width of a branch that holds all rows
     terse: bool = False  # cards keep only their title, bar and rows
 
 
-ROOMY = Spacing(top=7, above_bar=4, bar=6, below_bar=4, bottom=6, bend=36, beside=Gap(12, 24))
-AIRY = replace(ROOMY, bend=50, beside=Gap(28, 40))
-TIGHT = Spacing(top=3, above_bar=1, bar=4, below_bar=1, bottom=3, bend=18, beside=Gap(7, 11))
+ROOMY = Spacing(
+    top=7, above_bar=4, bar=6, below_bar=4, bottom=6, bend=36, beside=Gap(12, 24), trunk=36
+)
+AIRY = replace(ROOMY, bend=50, beside=Gap(28, 40), trunk=40)
+TIGHT = Spacing(
+    top=3, above_bar=1, bar=4, below_bar=1, bottom=3, bend=20, beside=Gap(7, 11), trunk=24
+)
+FLAT = replace(TIGHT, bend=14)
+SNUG = replace(ROOMY, beside=TIGHT.beside)
 TERSE = replace(TIGHT, terse=True)
 
 

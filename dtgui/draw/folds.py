@@ -2,6 +2,7 @@
 
 import heapq
 from collections.abc import Collection
+from math import inf
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,22 +10,22 @@ from numpy.typing import NDArray
 from dtgui.engine.tree import Tree
 
 
-def largest_splits(tree: Tree, root: int, most_nodes: int) -> set[int]:
+def largest_splits(tree: Tree, root: int, most_nodes: int, most_depth: float = inf) -> set[int]:
     """The splits to open, those with most rows first, so that about `most_nodes` are shown."""
     opened: set[int] = set()
-    waiting = [(0, root)]
+    waiting = [(0, root, 0)]
     shown = 1
     while waiting:
-        _, node = heapq.heappop(waiting)
+        _, node, depth = heapq.heappop(waiting)
         children = tree.children(node)
-        if not children or (opened and shown + len(children) > most_nodes):
+        if not children or depth >= most_depth or (opened and shown + len(children) > most_nodes):
             continue
         opened.add(node)
         shown += len(children)
         if shown >= most_nodes:
             break
         for child in children:
-            heapq.heappush(waiting, (-int(tree.rows[child]), child))
+            heapq.heappush(waiting, (-int(tree.rows[child]), child, depth + 1))
     return opened
 
 

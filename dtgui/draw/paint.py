@@ -49,7 +49,7 @@ def paint_tree(
     branches, cards = scene.branches_in(view), scene.cards_in(view)
     for start in range(0, len(branches), _CHUNK):
         progress(0.3 * start / len(branches))
-        paint_branches(painter, scene, inks, branches[start : start + _CHUNK])
+        paint_branches(painter, scene, inks, branches[start : start + _CHUNK], zoom)
     if len(marks.lit) > 1:
         trace_branches(painter, scene, np.array(sorted(marks.lit)[1:]), inks.theme.accent)
     for start in range(0, len(cards), _CHUNK):
@@ -106,13 +106,13 @@ class _Cards:
     def _frame(self, item: int, box: Box, ink: Ink) -> None:
         theme, fill, edge, width = self.theme, self.theme.panel, self.edge, 1.0
         if self.scene.is_leaf[item]:
-            fill = blend(theme.panel, ink.colour, 0.2 if theme.dark else 0.11)
+            fill = blend(theme.panel, ink.colour, 0.15 if theme.dark else 0.11)
             edge = blend(ink.colour, theme.text, 0.35) if theme is GREY else ink.colour
         if item in self.marks.lit:
             edge, width = theme.accent, 1.25
         elif item == self.marks.hovered:
             edge = blend(edge, theme.text, 0.4)
-        self.batch.box(CARD, box, _RADIUS, fill, edge, width)
+        self.batch.box(CARD, box, _RADIUS, fill, edge, width if self.detailed else 2 * width)
 
     def _emphasis(self, item: int, node: int, box: Box) -> None:
         batch, marks, theme = self.batch, self.marks, self.theme

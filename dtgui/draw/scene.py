@@ -22,9 +22,9 @@ from dtgui.draw.lettering import Typecase
 from dtgui.draw.wording import Wording
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
-TRUNK = 38  # the width of a branch that holds all rows
 LABEL_GAP = 4  # between a label and its card
 CHIP_DROP = CHIP_HEIGHT - 2  # how far a chip hangs below its card
+_MOST_PASSING = 150
 _UNMEASURED_LABEL = (118, 2)  # the width and the lines kept free for a label not yet worded
 
 
@@ -120,7 +120,13 @@ class Scene:
         left, top, right, bottom = self.x, self.y, self.x + self.width, self.y + self.height
         low = [np.minimum(side, side[self.parent]) for side in (left, top)]
         high = [np.maximum(side, side[self.parent]) for side in (right, bottom)]
-        return np.flatnonzero(_meets(box, *low, *high)[1:]) + 1
+        crossing = np.flatnonzero(_meets(box, *low, *high)[1:]) + 1
+        if len(crossing) <= _MOST_PASSING:
+            return crossing
+        # Thousands may leave one split for cards far away, and some of them look just like all.
+        kept = _meets(box, *self._extents())[crossing]
+        kept[:: len(crossing) // _MOST_PASSING + 1] = True
+        return crossing[kept]
 
     def moved(self, x: NDArray, y: NDArray) -> Self:
         """The same scene with its cards somewhere else, for a moment of an animation."""
@@ -196,7 +202,7 @@ class Scene:
 
     def _share_trunk(self) -> None:
         """Each branch's width, and where its low side leaves the parent, from the card's middle."""
-        self.flow = TRUNK * self.tree.rows[self.nodes] / self.tree.rows[0]
+        self.flow = self.style.spacing.trunk * self.tree.rows[self.nodes] / self.tree.rows[0]
         before = np.cumsum(self.flow) - self.flow
         eldest = np.cumsum(self.child_count) - self.child_count + 1
         self.flow_start = before - before[eldest[self.parent] % len(self)]

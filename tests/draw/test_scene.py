@@ -4,7 +4,6 @@ import pytest
 from dtgui.draw.cards import PAD, ROOMY, TERSE, TIGHT
 from dtgui.draw.folds import largest_splits, open_mask
 from dtgui.draw.layout import Gap, tidy
-from dtgui.draw.scene import TRUNK
 from tests.draw.trees import WORDS, model_of, overlaps, random_shape, scene_of
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -104,7 +103,7 @@ def test_a_leaf_between_two_wide_subtrees_stands_midway():
 def test_branches_share_their_parents_width_by_rows():
     scene = scene_of(random_model(4)[0])
     tree = scene.tree
-    assert scene.flow == pytest.approx(TRUNK * tree.rows / tree.rows[0])
+    assert scene.flow == pytest.approx(ROOMY.trunk * tree.rows / tree.rows[0])
     for node in np.flatnonzero(tree.child_count):
         children = list(tree.children(node))
         edges = [*scene.flow_start[children], scene.flow[node] / 2]

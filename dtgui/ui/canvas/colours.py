@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QIcon, QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QColorDialog, QMenu, QSizePolicy, QToolTip, QWidget
 
-from dtgui.draw.legend import LINE, MORE, Legend
+from dtgui.draw.legend import MORE, Legend
 from dtgui.feedback import plural
 from dtgui.ui.canvas.canvas import Canvas
 from dtgui.ui.commands import literal
@@ -21,7 +21,7 @@ class LegendBar(QWidget):
         super().__init__()
         self.setObjectName("legend")
         self.setAccessibleName("Legend")
-        self.setFixedHeight(LINE)
+        self.setFixedHeight(30)  # two lines
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setMouseTracking(True)
         self._controller, self._menu = controller, menu
@@ -37,12 +37,13 @@ class LegendBar(QWidget):
         if self._canvas is None or not (self._canvas.scene and self._canvas.inks):
             return None
         scene = self._canvas.scene
-        return Legend(scene.wording, self._canvas.inks, scene.case, self.width(), one_line=True)
+        return Legend(scene.wording, self._canvas.inks, scene.case, self.width(), most_lines=2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if legend := self.legend():
             with QPainter(self) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.translate(0, (self.height() - legend.height) // 2)
                 legend.batch.paint(painter)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
@@ -77,8 +78,13 @@ class LegendBar(QWidget):
 
     def _code_at(self, point: QPointF) -> int | None:
         legend = self.legend()
-        entries = legend.entries if legend else []
-        return next((code for box, code in entries if box[0] <= point.x() <= box[2]), None)
+        if legend is None:
+            return None
+        x, y = point.x(), point.y() * legend.height / self.height()
+        under = (
+            code for box, code in legend.entries if box[0] <= x <= box[2] and box[1] <= y < box[3]
+        )
+        return next(under, None)
 
     def _fill_menu(self) -> None:
         self._menu.clear()

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QSize
 
-from dtgui.draw.cards import AIRY, ROOMY, TERSE, TIGHT, Spacing, Style
+from dtgui.draw.cards import AIRY, FLAT, ROOMY, SNUG, TERSE, TIGHT, Spacing, Style
 from dtgui.draw.folds import largest_splits, open_mask
 from dtgui.draw.lettering import Typecase
 from dtgui.draw.scene import Scene
@@ -14,10 +14,12 @@ from dtgui.draw.wording import Wording
 from dtgui.engine.tree import NodePath, Tree
 from dtgui.ui.canvas.camera import READABLE, fitting_zoom
 
-_BUDGETS = (21, 15, 11, 7)  # how many nodes a big tree opens with, by the room that there is
+_BUDGETS = (21, 17, 13, 9, 5)  # how many nodes a big tree opens with, by the room that there is
 _WHOLE = 41  # a tree of no more nodes opens whole, if it can be read
 _SMALL, LEAST_FOR_SMALL = 15, 0.56  # eight leaves are kept whole even when that makes them small
-_COMFORTABLE, _SPARE = 0.88, 1.1  # zooms
+_COMFORTABLE, _SPARE = 0.82, 1.1  # zooms
+_NARROW = 600  # pixels
+_LEVEL_DOWN, _LEVEL_SIDEWAYS = 70, 180  # about the pixels that a readable level takes
 _STEP = 7  # the nodes that one unfolding shows
 
 
@@ -26,7 +28,7 @@ class Folding:
         self.focus: NodePath = ()
         self.everything = False
         self._opened: dict[NodePath, bool] = {}
-        self._budget = _BUDGETS[0]
+        self._budget = (_BUDGETS[0], _WHOLE)  # nodes and depth
         self._spacing = ROOMY
 
     def restart(self, everything: bool = False) -> None:
@@ -68,13 +70,15 @@ class Folding:
             return build(ROOMY)
         if fit is None:
             return build(self._spacing)
-        budgets: tuple[int, ...] = (self._budget,)
+        budgets = [self._budget]
         if not self._opened:
             nodes = int(tree.below(root).sum()) if root else len(tree)
-            budgets = (_WHOLE,) * (nodes <= _WHOLE) + tuple(b for b in _BUDGETS if b < nodes)
+            levels = fit.width() // _LEVEL_SIDEWAYS if sideways else fit.height() // _LEVEL_DOWN
+            budgets = [(_WHOLE, _WHOLE)] if nodes <= _WHOLE else []
+            budgets += [(most, max(levels - 1, 2)) for most in _BUDGETS if most < nodes]
         for self._budget in budgets:
             scene = _best_spaced(build, fit)
-            if fitting_zoom(scene, fit) >= least_zoom(scene):
+            if len(scene) > _WHOLE or fitting_zoom(scene, fit) >= least_zoom(scene):
                 break
         self._spacing = scene.style.spacing
         return scene
@@ -83,7 +87,7 @@ class Folding:
         if self.everything:
             is_open = tree.child_count > 0
         else:
-            is_open = open_mask(tree, largest_splits(tree, root, self._budget))
+            is_open = open_mask(tree, largest_splits(tree, root, *self._budget))
         for path, opened in self._opened.items():
             if (node := tree.find(path)) is not None:
                 is_open[node] = opened
@@ -94,17 +98,22 @@ def least_zoom(scene: Scene) -> float:
     return LEAST_FOR_SMALL if len(scene) <= _SMALL and not scene.folded.any() else READABLE
 
 
+def _worth(scene: Scene, size: QSize) -> float:
+    return fitting_zoom(scene, size) * (0.9 if scene.style.spacing.terse else 1)
+
+
 def _best_spaced(build: Callable[[Spacing], Scene], size: QSize) -> Scene:
     """Cards give up first their padding and then their lesser figures, to stay readable."""
     scene = build(ROOMY)
     zoom = fitting_zoom(scene, size)
     if zoom > _SPARE and fitting_zoom(airy := build(AIRY), size) >= 1:
         return airy
-    if zoom >= _COMFORTABLE:
+    if zoom >= _COMFORTABLE or len(scene) > 2 * _WHOLE:
         return scene
     scene = build(TIGHT)
     zoom = fitting_zoom(scene, size)
-    if len(scene) > _SMALL or zoom >= READABLE:
-        return scene
-    terse = build(TERSE)
-    return terse if fitting_zoom(terse, size) > 1.1 * zoom else scene
+    if zoom < READABLE and (len(scene) <= _SMALL or size.width() < _NARROW):
+        return max(scene, build(FLAT), build(TERSE), key=lambda each: _worth(each, size))
+    if zoom >= READABLE and fitting_zoom(snug := build(SNUG), size) > max(0.95 * zoom, READABLE):
+        return snug
+    return scene

@@ -42,7 +42,10 @@ class Overview(QWidget):
             self._map.setDevicePixelRatio(ratio)
             self._map.fill(Qt.GlobalColor.transparent)
             with QPainter(self._map) as painter:
-                paint_distant(painter, scene, inks, Marks(), scene.bounds, self._from_scene())
+                # Painted at twice the size and shrunk, for a finer grain.
+                painter.scale(0.5, 0.5)
+                doubled = self._from_scene() * QTransform.fromScale(2, 2)
+                paint_distant(painter, scene, inks, Marks(), scene.bounds, doubled)
         left, top, right, bottom = self._canvas.camera.view
         seen = self._from_scene().mapRect(QRectF(QPointF(left, top), QPointF(right, bottom)))
         with QPainter(self) as painter:

@@ -38,7 +38,7 @@ class CanvasPane(QWidget):
         self._slow = QTimer(self, singleShot=True, interval=_PATIENCE)
         add_view_commands(commands, self)
         self.legend = LegendBar(controller, commands.menu("View/Class colours", "tree view"))
-        self._zoom = ZoomButtons(commands)
+        self.zoom = ZoomButtons(commands)
         self._arrange()
         self._connect()
         self._show_trees()
@@ -53,10 +53,10 @@ class CanvasPane(QWidget):
 
     def _arrange(self) -> None:
         strip = QHBoxLayout()
-        strip.setContentsMargins(12, 3, 6, 3)
+        strip.setContentsMargins(12, 1, 6, 1)
         strip.setSpacing(8)
         strip.addWidget(self.legend, 1)
-        for widget in (self.state, self.tally, self.search, self._zoom):
+        for widget in (self.state, self.tally, self.search, self.zoom):
             strip.addWidget(widget)
         self._divider, under_strip = QFrame(), QFrame()
         self._divider.setFixedWidth(1)
@@ -195,7 +195,7 @@ class CanvasPane(QWidget):
         return analysis.table is not project.table or analysis.recipe != project.recipes[index]
 
     def _show_zoom(self) -> None:
-        self._zoom.show_zoom(self.active.camera.zoom)
+        self.zoom.show_zoom(self.active.camera.zoom)
 
     # From the user
 

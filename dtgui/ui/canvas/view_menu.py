@@ -21,11 +21,13 @@ def add_view_commands(commands: Commands, pane: "CanvasPane") -> None:
         return pane.active.scene is not None
 
     def on_split() -> bool:
-        scene, node = pane.active.scene, pane.active.selected
-        return scene is not None and node is not None and bool(scene.tree.child_count[node])
+        scene = pane.active.scene
+        return scene is not None and bool(scene.tree.child_count[selected()])
 
     def selected() -> int:
-        return pane.active.selected or 0
+        """The node that looks selected, which is the folded one if the selection is inside it."""
+        scene = pane.active.scene
+        return int(scene.nodes[max(pane.active.marks.selected, 0)]) if scene else 0
 
     def add(
         section: str, text: str, slot: Callable[[], object], key: Any = None, **more: Any
