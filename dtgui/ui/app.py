@@ -8,6 +8,7 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dtgui.engine import compiled
 from dtgui.ui.system import application
 
 if TYPE_CHECKING:
@@ -18,23 +19,31 @@ def run(path: str | PathLike[str] | None = None) -> int:
     """Show the window until it is closed. Raises `UserError` where no window can be opened."""
     app = application()
     app.setApplicationName("dtgui")
+    from PySide6.QtCore import Qt
+
     from dtgui.ui.window import MainWindow
     from dtgui.ui.worker import Latest
 
     window = MainWindow()
     window.show()
     app.processEvents()
+    compiled.warm_up(load=False)  # On a first launch, the compiler starts now.
 
     def load_libraries(progress: object) -> None:
-        _warm_up()
         import_module("dtgui.ui.workspace")
 
     def start(_: None) -> None:
         window.build()
         # The libraries live as long as the process, and scanning them is a pause of its own.
         gc.freeze()
-        if path is not None:
+        if path is None:
+            _load_kernels()
+        else:
             window.files.open(Path(path))
+            # The first tree loads the few kernels that it needs, and the rest must not delay it.
+            window.tree_changed.connect(
+                lambda: _load_kernels(), Qt.ConnectionType.SingleShotConnection
+            )
 
     Latest(window).submit(load_libraries, start)
     return app.exec()
@@ -48,7 +57,7 @@ def show(frame_or_path: Any = None, **settings: Any) -> "MainWindow":
     from dtgui.ui.files.origin import Origin
     from dtgui.ui.window import MainWindow
 
-    _warm_up()
+    _load_kernels()
     # Read before there is a window, so that bad input raises in the caller's code.
     loaded = None
     if is_path(frame_or_path):
@@ -65,8 +74,8 @@ def show(frame_or_path: Any = None, **settings: Any) -> "MainWindow":
 
 
 @cache
-def _warm_up() -> None:
-    import_module("dtgui.engine.compiled").warm_up()
+def _load_kernels() -> None:
+    compiled.warm_up()
 
 
 def _keep_responsive() -> None:

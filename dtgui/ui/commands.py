@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
@@ -28,6 +28,8 @@ class Commands(QObject):
         for title in MENUS:
             self._keep(title.replace("&", ""), window.menuBar().addMenu(title))
         window.installEventFilter(self)
+        self._soon = QTimer(self, singleShot=True, interval=100)
+        self._soon.timeout.connect(self.refresh)
 
     def add(
         self,
@@ -77,6 +79,10 @@ class Commands(QObject):
         """Ask each command whether it is enabled and checked."""
         for show, ask in self._states:
             show(bool(ask()))
+
+    def refresh_soon(self) -> None:
+        """For assistive tools, which read a command's state without opening its menu."""
+        self._soon.start()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # Sent just before a key is matched with shortcuts, which must be enabled by then.

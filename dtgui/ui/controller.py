@@ -118,7 +118,7 @@ class Controller(QObject):
 
     def change_recipe(self, label: str, **changes: Any) -> None:
         """Change the active tree's settings, and any others that would then conflict."""
-        self.document.settle()
+        self.document.runner.wait()
         target = self.recipe.target or (self.analysis.model.target if self.analysis else None)
         try:
             recipes, remark = reconciled(self.project, self.active, changes, target)

@@ -37,8 +37,9 @@ class Workspace(QWidget):
         self.controller = controller = Controller(window)
         add_history_commands(controller, commands)
         self.files = Files(controller, commands, window)
-        self.grid = GridPane(controller, commands)
+        # Made first, so that it hears of a new tree first.
         self.canvas = CanvasPane(controller, commands)
+        self.grid = GridPane(controller, commands)
         self.explain = ExplainPane(controller, commands)
         self.metrics = MetricsPane(controller)
         add_export_commands(controller, commands, window)
@@ -70,8 +71,7 @@ class Workspace(QWidget):
         add_window_commands(window, self)
         controller.loaded.connect(self._show_table)
         controller.project_changed.connect(self._arrange)
-        for signal in (controller.project_changed, controller.analysis_changed):
-            signal.connect(commands.refresh)
+        controller.busy_changed.connect(commands.refresh_soon)
         commands.refresh()
 
     def save_layout(self) -> None:

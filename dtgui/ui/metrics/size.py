@@ -11,11 +11,12 @@ from dtgui.feedback import plural
 from dtgui.ui.charts import Chart
 from dtgui.ui.controller import Controller
 from dtgui.ui.panel import Panel
-from dtgui.ui.settings.fields import describe
+from dtgui.ui.settings.fields import describe, some_sizes
 from dtgui.ui.style import button, label
 
 _STEP = "Resize the tree"
 _MOST_DOTS = 40
+_MOST_SIZES = 200
 _ROUND_SIZES = np.outer(10 ** np.arange(8), [1, 2, 5]).ravel()
 
 
@@ -55,11 +56,11 @@ class SizePanel(Panel):
         analysis, theme = self.controller.analysis, current()
         assert analysis is not None
         sizes, shown = analysis.sizes, len(analysis.tree.leaves)
-        order = np.argsort(sizes.leaves)
+        order = some_sizes(analysis, _MOST_SIZES)
         self._leaves = sizes.leaves[order]
         x, scale = np.log10(self._leaves), 1 if analysis.tree.is_regression else 100
         self.chart.reset("Leaves", "RMSE" if analysis.tree.is_regression else "Wrong, %")
-        self.chart.add_legend((-2, 1))
+        self.chart.add_legend((-16, 1))
         for name, errors, colour in (
             ("Validated", sizes.validated_error, theme.accent),
             ("Training", sizes.training_error, theme.muted),

@@ -2,7 +2,6 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import (
@@ -22,7 +21,7 @@ from dtgui.draw.theme import current, font
 from dtgui.feedback import plural
 from dtgui.ui.commands import Commands
 from dtgui.ui.controller import Controller, Message
-from dtgui.ui.settings.fields import Choice, Picker, describe, in_force
+from dtgui.ui.settings.fields import Choice, Picker, describe, in_force, some_sizes
 from dtgui.ui.settings.more import MoreSettings
 from dtgui.ui.settings.predictors import Predictors
 from dtgui.ui.style import button, label
@@ -180,13 +179,9 @@ def _open(picker: QComboBox | Picker) -> None:
 
 def _sizes(size: str | int, analysis: Analysis | None) -> list[tuple[str, str | int]]:
     """Auto, full, and a choice of the sizes that pruning passes through."""
-    counts = np.unique(analysis.sizes.leaves) if analysis else np.zeros(0, int)
-    if len(counts) > _MOST_SIZES:
-        counts = counts[
-            np.unique(np.geomspace(1, len(counts), _MOST_SIZES).round().astype(int)) - 1
-        ]
+    counts = analysis.sizes.leaves[some_sizes(analysis, _MOST_SIZES)].tolist() if analysis else []
     titles: dict[str | int, str] = {"auto": "Auto", "full": "Full"}
-    for count in sorted({*counts.tolist(), *([size] if isinstance(size, int) else [])}):
+    for count in sorted({*counts, *([size] if isinstance(size, int) else [])}):
         titles[count] = plural(count, "leaf", "leaves")
     if analysis and analysis.recipe.size == size and len(analysis.tree.leaves) != size:
         grown = plural(len(analysis.tree.leaves), "leaf", "leaves")

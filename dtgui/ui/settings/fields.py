@@ -3,6 +3,8 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
 from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
@@ -18,6 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from dtgui.analysis.analyse import Analysis
 from dtgui.draw.theme import icon
 from dtgui.ui.controller import Controller
 from dtgui.ui.style import tooltip
@@ -32,6 +35,13 @@ def in_force(controller: Controller, setting: str) -> Any:
     if asked is None and controller.analysis:
         return getattr(controller.analysis.settled, setting)
     return asked
+
+
+def some_sizes(analysis: Analysis, most: int) -> NDArray[np.intp]:
+    """Positions in the pruning sequence, smallest tree first, thinned out as the trees grow."""
+    count = len(analysis.sizes.leaves)
+    steps = np.arange(1, count + 1) if count <= most else np.geomspace(1, count, most).round()
+    return count - np.unique(steps).astype(np.intp)
 
 
 def describe(widget: QWidget, name: str, sentence: str) -> None:
