@@ -77,7 +77,7 @@ def typed_columns(
 
 
 def wanted_kind(name: str, options: ReadOptions, like: Like) -> Kind | None:
-    return dict(options.kinds).get(name) or (like[name][0] if name in like else None)
+    return like[name][0] if name in like else dict(options.kinds).get(name)
 
 
 def _typed(name: str, raw: Raw, options: ReadOptions, like: Like) -> Typed:

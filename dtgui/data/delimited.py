@@ -41,7 +41,7 @@ def encoding_of(path: Path) -> str:
         data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
     ).best()
     if best is None:
-        raise UserError("It is not text in UTF-8, UTF-16 or Windows-1252.")
+        raise UserError("It is not text, or its encoding is not UTF-8, UTF-16 or Windows-1252.")
     return best.encoding
 
 

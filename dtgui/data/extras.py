@@ -134,6 +134,8 @@ class Extras:
             return False
         for values in map(self._numbers, positions):
             above = values[:row]
+            if np.isinf(above).any():
+                return False
             total = np.nansum(above)
             if not np.isclose(values[row], total, rtol=1e-9, atol=0) or not total:
                 return False

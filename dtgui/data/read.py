@@ -135,12 +135,16 @@ def _workbook(path: Path, options: ReadOptions, like: Like, progress: Progress) 
     from dtgui.data.workbook import Sheet
 
     try:
-        sheet = Sheet(path, options.sheet, bool(options.decimal_comma), progress)
-        options = replace(options, sheet=sheet.name)
+        sheet = Sheet(path, options.sheet, bool(options.decimal_comma), part_of(progress, 0, 0.4))
+        options = replace(options, sheet=sheet.name, kinds=(*sheet.label_kinds, *options.kinds))
         reading = read_rows(sheet, path.stem, options, like, part_of(progress, 0.4, 1))
     except PasswordError as error:
         raise UserError("It is protected by a password.") from error
-    except (CalamineError, NotImplementedError, RuntimeError) as error:
+    except BaseException as error:
+        # When the reader's Rust code panics, what it raises is no `Exception` and has no import.
+        panic = type(error).__name__ == "PanicException"
+        if not panic and not isinstance(error, CalamineError | RuntimeError | UnicodeError):
+            raise
         raise UserError(
             "It is damaged or protected by a password, or is not a workbook."
         ) from error

@@ -1,9 +1,7 @@
 """A sheet of an Excel or OpenDocument workbook, as rows of text."""
 
 import re
-import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import islice
 from pathlib import Path
@@ -14,14 +12,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import python_calamine as calamine
 
-from dtgui.data.column import spell
+from dtgui.data.column import Kind, spell
 from dtgui.data.layout import HEAD_ROWS
-from dtgui.data.limits import MAX_SHEET_CELLS, MAX_WORKBOOK_BYTES, check_archive, check_size
+from dtgui.data.limits import check_size
 from dtgui.data.numbers import spell_numbers
+from dtgui.data.survey import survey
 from dtgui.data.texts import strings
-from dtgui.feedback import Notice, Progress, UserError, plural
+from dtgui.feedback import Notice, Progress, UserError, part_of, plural
 
-_BATCH_CELLS = 100_000
+LABELS_PROPERTY = "dtgui labels"
+_BATCH_CELLS = 50_000
 _ROWS_OF_A_TABLE = 10
 
 
@@ -31,7 +31,9 @@ class Sheet:
     def __init__(
         self, path: Path, name: str | None, decimal_comma: bool, progress: Progress
     ) -> None:
-        self._uncalculated, totalled = _survey(path, progress)
+        self._survey = survey(path, part_of(progress, 0, 0.5))
+        totalled, merges = self._survey.totalled, self._survey.merges
+        progress = part_of(progress, 0.5, 0.5)
         # From a file object, the format is told by the content and not by the name's ending.
         with path.open("rb") as file:
             book = calamine.CalamineWorkbook.from_filelike(file, load_tables=bool(totalled))
@@ -55,9 +57,15 @@ class Sheet:
         self.marked_totals = frozenset(
             table.end[0] + 1 for table in tables if table.sheet == self.name and table.end
         )
-        self._merges: list[tuple[tuple[int, int], tuple[int, int]]] = []
-        with suppress(calamine.MergedCellsNotSupported):
-            self._merges = self._sheet.merged_cell_ranges
+        self._merges = (
+            self._sheet.merged_cell_ranges if merges is None else merges.get(self.name, [])
+        )
+        # Labels that would pass for numbers, in a workbook that was written here.
+        self.label_kinds: list[tuple[str, Kind]] = [
+            (value, "category")
+            for key, value in book.workbook_properties.custom_properties.items()
+            if key.startswith(LABELS_PROPERTY)
+        ]
         head = list(islice(self._rows(), HEAD_ROWS))
         self._commas = decimal_comma or any(_has_comma(row) for row in head)
         self.head = [[_text(cell) for cell in row] for row in head]
@@ -124,7 +132,7 @@ class Sheet:
                 f"This is the sheet “{self.name}”; the workbook has {plural(len(others), 'other')}."
             )
             notices.append(Notice(text, f"Open “{others[0]}”", {"sheet": others[0]}))
-        if self._uncalculated:
+        if self._survey.uncalculated:
             notices.append(
                 Notice(
                     "Some of the workbook’s formulas have no stored result and are read as blank: "
@@ -135,7 +143,10 @@ class Sheet:
 
 
 def _load(book: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
-    return book.get_sheet_by_name(name, load_merged_cells=True)
+    try:
+        return book.get_sheet_by_name(name, load_merged_cells=True)
+    except calamine.MergedCellsNotSupported:
+        return book.get_sheet_by_name(name, load_merged_cells=False)
 
 
 def _likeliest(
@@ -168,51 +179,3 @@ def _text(cell: Any) -> str:
     if isinstance(cell, calamine.CellError):
         return cell.value
     return "" if cell is None else str(cell)
-
-
-def _survey(path: Path, progress: Progress) -> tuple[bool, list[str]]:
-    """Refuse a workbook that would not fit in memory, before the reader tries.
-
-    Gives whether any formula lacks a result, and the Excel tables that have a totals row.
-    """
-    uncalculated, totalled = False, []
-    if not zipfile.is_zipfile(path):
-        return uncalculated, totalled
-    with zipfile.ZipFile(path) as archive:
-        check_archive(archive, MAX_WORKBOOK_BYTES)
-        for member in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", member):
-                uncalculated |= _survey_sheet(archive, member, progress)
-            elif member.startswith("xl/tables/"):
-                with archive.open(member) as file:
-                    start = file.read(4_000).decode(errors="replace")
-                if 'totalsRowCount="1"' in start:
-                    totalled += re.findall(r' displayName="([^"]+)"', start)
-    return uncalculated, totalled
-
-
-def _survey_sheet(archive: zipfile.ZipFile, member: str, progress: Progress) -> bool:
-    """One value in a far corner makes the reader set aside every cell up to it."""
-    rows, columns, uncalculated, tail = 0, 26, False, b""
-    with archive.open(member) as file:
-        while chunk := file.read(2**20):
-            progress(0)
-            text, tail = tail + chunk, chunk[-200:]
-            for letters in set(re.findall(rb' r="([A-Z]{2,3})\d+"[^>/]*>', text)):
-                columns = max(
-                    columns, sum(26**n * (code - 64) for n, code in enumerate(letters[::-1]))
-                )
-            # Cells with a value only: formatting alone often runs to the end of the sheet.
-            last = max(text.rfind(b"</c>"), text.rfind(b":c>"))
-            numbers = re.findall(rb' r="[A-Z]+(\d{1,9})"', text[max(last - 50_000, 0) : last + 1])
-            rows = max([rows, *map(int, numbers)])
-            uncalculated |= any(
-                mark in text for mark in (b"</f></c>", b"</f><v></v>", b"</f><v/>", b"</f><v />")
-            ) and bool(
-                re.search(rb'<c (?![^>]*t="str")[^>]*><f[^<]*</f>(</c>|<v></v>|<v ?/>)', text)
-            )
-            if rows * columns > MAX_SHEET_CELLS:
-                raise UserError(
-                    f"A sheet is too large: it spans more than {MAX_SHEET_CELLS:,} cells."
-                )
-    return uncalculated

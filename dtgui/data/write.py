@@ -9,16 +9,18 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dtgui.atomic import replacing
-from dtgui.data.cells import spelled
+from dtgui.data.cells import AS_WRITTEN, distinct_texts, spelled
 from dtgui.data.column import Column
 from dtgui.data.dates import to_serials
 from dtgui.data.delimited import FORMULA_LIKE
+from dtgui.data.kinds import decide
 from dtgui.data.table import Table
 from dtgui.data.texts import STRING, strings
+from dtgui.data.workbook import LABELS_PROPERTY
 from dtgui.feedback import Progress, UserError, no_progress
 
 TABLE_ENDINGS = (".csv", ".tsv", ".xlsx", ".parquet")
-_SHEET_ROWS, _CELL_CHARACTERS = 1_048_576, 32_767
+_SHEET_ROWS, _CELL_CHARACTERS, _PROPERTY_CHARACTERS = 1_048_576, 32_767, 255
 _FIRST_SERIAL = 61  # Excel's calendar is wrong before March 1900.
 _BATCH_CELLS = 500_000
 
@@ -110,6 +112,8 @@ def _write_sheet(table: Table, path: Path, progress: Progress) -> None:
                     19 if column.kind == "date" else min(max(len(column.name) + 2, 10), 40),
                 )
                 sheet.write_string(0, position, column.name, bold)
+                if _passes_for_numbers(column) and len(column.name) <= _PROPERTY_CHARACTERS:
+                    book.set_custom_property(f"{LABELS_PROPERTY} {position}", column.name)
             rows = (
                 cells
                 for batch in table.batches(20_000, progress)
@@ -125,6 +129,12 @@ def _write_sheet(table: Table, path: Path, progress: Progress) -> None:
                         sheet.write_string(row, position, cell)
     except FileCreateError as error:
         raise error.args[0] from error
+
+
+def _passes_for_numbers(column: Column) -> bool:
+    return (
+        not column.is_numeric and decide("", distinct_texts(column), AS_WRITTEN).column.is_numeric
+    )
 
 
 def _format(column: Column) -> str:

@@ -48,6 +48,10 @@ def table_arrays(table: Table) -> pa.Table:
 def read_stored_table(data: Any, source: IO[bytes], progress: Progress) -> Table:
     facts = pq.read_metadata(source)
     check_footer(facts, len(data["columns"]))
+    require(
+        {name.partition("_")[2] for name in facts.schema.names}
+        == set(map(str, range(len(data["columns"]))))
+    )
     # As dictionaries, a long text that repeats a million times is held once.
     texts = [name for name in facts.schema.names if name.startswith("labels_")]
     file = pq.ParquetFile(source, metadata=facts, read_dictionary=texts)

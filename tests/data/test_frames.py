@@ -1,0 +1,73 @@
+"""Tables to and from pandas."""
+
+from decimal import Decimal
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from dtgui.data.column import Spelling
+from dtgui.data.frames import from_frame, to_frame
+from tests.tables import cells, kinds, random_table
+
+
+@pytest.mark.parametrize(
+    ("series", "kind", "spelled"),
+    [
+        (pd.Series([1, None], dtype="Int64"), "number", ["1", ""]),
+        (pd.Series([0.5, None], dtype="float32"), "number", ["0.5", ""]),
+        (pd.Series([Decimal("0.10"), None]), "number", ["0.1", ""]),
+        (pd.Series([2**60 + 1, 3]), "category", ["1152921504606846977", "3"]),
+        (pd.Series([10**30 + 1, 3]), "category", [str(10**30 + 1), "3"]),
+        (pd.Series([True, None], dtype="boolean"), "category", ["True", ""]),
+        (pd.Series([2, None], dtype="category"), "category", ["2", ""]),
+        (pd.Series([1.5, "x"]), "category", ["1.5", "x"]),
+        (pd.Series(["Yes", "yes"]), "category", ["Yes", "yes"]),
+        (pd.Series([[1], None]), "category", ["[1]", ""]),
+        (pd.Series(pd.to_datetime(["2024-01-02", None])), "date", ["2024-01-02", ""]),
+        (pd.Series(pd.to_timedelta(["1min", None])), "number", ["60", ""]),
+        (
+            pd.Series(pd.period_range("2024-01", periods=2, freq="M")),
+            "category",
+            ["2024-01", "2024-02"],
+        ),
+    ],
+)
+def test_each_pandas_type(series, kind, spelled):
+    table = from_frame(series.to_frame("x"))
+    assert (kinds(table), cells(table)) == ({"x": kind}, {"x": spelled})
+
+
+def test_floats_are_shared_but_safe_from_later_edits():
+    frame = pd.DataFrame(np.arange(12.0).reshape(4, 3), columns=list("abc"))
+    column = from_frame(frame)["a"]
+    values = column.values
+    assert np.shares_memory(values, frame["a"].to_numpy())
+    del column
+    frame.iloc[0, 0] = 99
+    frame.loc[:, "a"] *= 2
+    assert values.tolist() == [0, 3, 6, 9]
+    assert frame["a"].tolist() == [198, 6, 12, 18]
+
+
+def test_names_are_made_distinct():
+    frame = pd.DataFrame([[1, 2, 3, 4]], columns=["a", "a", 7, ""])
+    assert from_frame(frame).names == ("a", "a (2)", "7", "Column 4")
+
+
+def test_a_frame_is_read_like_an_earlier_table():
+    frame = pd.DataFrame({"code": [1.0, 2.0], "answer": ["YES", "no"], "size": ["big", "3"]})
+    like = {
+        "code": ("category", Spelling()),
+        "answer": ("category", Spelling(merged=(("yes", "Yes"),))),
+        "size": ("number", Spelling()),
+    }
+    table = from_frame(frame, like=like)
+    assert cells(table) == {"code": ["1", "2"], "answer": ["Yes", "no"], "size": ["big", "3"]}
+    assert kinds(table) == {name: kind for name, (kind, _) in like.items()}
+
+
+def test_a_table_survives_the_trip_through_pandas():
+    table = random_table(0)
+    again = from_frame(to_frame(table))
+    assert (cells(again), kinds(again)) == (cells(table), kinds(table))

@@ -1,0 +1,132 @@
+"""Workbooks and Parquet files. All the data is made up."""
+
+import shutil
+import subprocess
+from datetime import date, datetime
+
+import openpyxl
+import pandas as pd
+import pytest
+import xlsxwriter
+
+from dtgui.data.read import ReadOptions, read_table
+from dtgui.feedback import UserError
+from tests.tables import cells, kinds
+
+ROWS = [
+    ["code", "when", "size", "ok"],
+    ["007", date(2024, 1, 31), 1.23e-12, True],
+    ["012", datetime(2024, 2, 1, 13, 30), 2, False],
+]
+EXPECTED = {
+    "code": ["007", "012"],
+    "when": ["2024-01-31", "2024-02-01 13:30:00"],
+    "size": ["1.23e-12", "2"],
+    "ok": ["TRUE", "FALSE"],
+}
+
+
+def workbook(folder, merges=(), **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+        for block in merges:
+            sheet.merge_cells(block)
+    book.save(folder / "book.xlsx")
+    return folder / "book.xlsx"
+
+
+def test_the_sheet_with_the_table_is_found_and_another_can_be_chosen(tmp_path):
+    path = workbook(tmp_path, Notes=[["Read me"], ["first"]], Empty=[], Sales=ROWS)
+    reading = read_table(path)
+    assert (cells(reading.table), reading.sheets) == (EXPECTED, ("Notes", "Empty", "Sales"))
+    assert "“Sales”" in reading.notices[0].text
+    assert cells(read_table(path, ReadOptions("Notes")).table) == {"Read me": ["first"]}
+    with pytest.raises(UserError, match="no sheet named “Costs”, only “Notes”, “Empty”, “Sales”"):
+        read_table(path, ReadOptions("Costs"))
+    with pytest.raises(UserError, match="empty"):
+        read_table(path, ReadOptions("Empty"))
+
+
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice to write XLS and ODS")
+@pytest.mark.parametrize("ending", ["xls", "ods"])
+def test_older_and_open_formats(tmp_path, tmp_path_factory, ending):
+    profile = f"-env:UserInstallation={(tmp_path_factory.getbasetemp() / 'office').as_uri()}"
+    rows = [[group, *row[:3]] for group, row in zip(["group", "a", None], ROWS, strict=True)]
+    source = workbook(tmp_path, ["A2:A3"], Sales=rows)
+    command = [
+        "soffice",
+        profile,
+        "--headless",
+        "--convert-to",
+        ending,
+        "--outdir",
+        tmp_path,
+        source,
+    ]
+    subprocess.run(command, check=True, capture_output=True, timeout=120)
+    expected = {"group": ["a", "a"]} | {name: EXPECTED[name] for name in ROWS[0][:3]}
+    assert cells(read_table(tmp_path / f"book.{ending}").table) == expected
+
+
+def test_merged_cells_in_a_table_away_from_the_corner(tmp_path):
+    rows = [
+        [],
+        [None, "Title"],
+        [None, "kiln", "am", "pm"],
+        [None, "gas", "hot"],
+        [None, None, "hot", "cold"],
+    ]
+    table = read_table(workbook(tmp_path, ["B2:D2", "B4:B5", "C4:D4"], Sheet=rows)).table
+    assert cells(table) == {"kiln": ["gas", "gas"], "am": ["hot", "hot"], "pm": ["hot", "cold"]}
+
+
+def test_true_numbers_are_safe_beside_text_with_decimal_commas(tmp_path):
+    rows = [["a", "b"], [1.234, 1.234], ["2,5", 5.678], ["1.000,5", 9.125]]
+    table = read_table(workbook(tmp_path, Sheet=rows)).table
+    assert cells(table) == {"a": ["1.234", "2.5", "1000.5"], "b": ["1.234", "5.678", "9.125"]}
+
+
+def test_a_row_that_the_workbook_marks_as_totals_is_left_out(tmp_path):
+    with xlsxwriter.Workbook(tmp_path / "book.xlsx") as book:
+        columns = [
+            {"header": "item", "total_string": "Largest"},
+            {"header": "n", "total_function": "max", "total_value": 5},
+        ]
+        table = {"data": [["a", 5], ["b", 2]], "total_row": True, "columns": columns}
+        book.add_worksheet().add_table("B2:C5", table)
+    assert cells(read_table(tmp_path / "book.xlsx").table) == {"item": ["a", "b"], "n": ["5", "2"]}
+
+
+def test_formulas_that_were_never_calculated_are_pointed_out(tmp_path):
+    reading = read_table(workbook(tmp_path, Sheet=[["a", "b"], [1, "=A2*2"]]))
+    assert "no stored result" in reading.notices[0].text
+
+
+def test_a_text_file_named_xls_is_read_as_text(tmp_path):
+    (tmp_path / "export.xls").write_text("a\tb\n1\tx\n")
+    assert cells(read_table(tmp_path / "export.xls").table) == {"a": ["1"], "b": ["x"]}
+
+
+def test_parquet_from_pandas(tmp_path):
+    frame = pd.DataFrame(
+        {"a.b": [1, 2], "a": pd.Categorical(["1", "2"]), "d": [date(2024, 1, 2), None]},
+        index=[7, 3],
+    )
+    frame.to_parquet(tmp_path / "t.parquet")
+    table = read_table(tmp_path / "t.parquet").table
+    assert cells(table) == {"a.b": ["1", "2"], "a": ["1", "2"], "d": ["2024-01-02", ""]}
+    assert list(kinds(table).values()) == ["number", "category", "date"]
+
+
+@pytest.mark.parametrize("ending", ["xlsx", "parquet"])
+def test_a_file_cut_short_is_called_damaged(tmp_path, ending):
+    path = workbook(tmp_path, Sheet=ROWS).with_suffix(f".{ending}")
+    if ending == "parquet":
+        pd.DataFrame({"a": range(99)}).to_parquet(path)
+    path.write_bytes(path.read_bytes()[:-200])
+    with pytest.raises(UserError, match=f"book.{ending}: .*damaged"):
+        read_table(path)

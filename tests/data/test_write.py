@@ -1,0 +1,78 @@
+"""Saving a table."""
+
+import csv
+import errno
+import os
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from dtgui.data.cells import as_kind, type_column
+from dtgui.data.column import Column
+from dtgui.data.read import read_table
+from dtgui.data.table import Table
+from dtgui.data.write import write_table
+from dtgui.feedback import Cancelled, UserError
+from tests.tables import cells, kinds, random_table
+
+ENDINGS = [".csv", ".tsv", ".xlsx", ".parquet"]
+FORMULAS = Table((type_column("=name", ["=1+1", "@x", "-a"]), type_column("n", ["-1", "2", "3"])))
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("seed", range(6))
+def test_a_saved_table_reads_back_the_same(tmp_path, seed, ending):
+    table = random_table(seed)
+    write_table(table, tmp_path / f"t{ending}")
+    again = read_table(tmp_path / f"t{ending}").table
+    assert (again.names, kinds(again), cells(again)) == (table.names, kinds(table), cells(table))
+
+
+@pytest.mark.parametrize("ending", [".xlsx", ".parquet"])
+def test_labels_that_look_like_something_else_stay_labels(tmp_path, ending):
+    sizes = Column("size", "category", np.arange(3, dtype=np.int32), pd.Index(["1.50", "2", "10%"]))
+    table = Table((sizes, as_kind(type_column("class", ["1", "2", "1"]), "category")))
+    write_table(table, tmp_path / f"t{ending}")
+    again = read_table(tmp_path / f"t{ending}").table
+    assert (kinds(again), cells(again)) == (kinds(table), cells(table))
+
+
+def test_text_like_a_formula_is_guarded_in_csv(tmp_path):
+    write_table(FORMULAS, tmp_path / "t.csv")
+    rows = list(csv.reader((tmp_path / "t.csv").read_text().splitlines()))
+    assert rows == [["'=name", "n"], ["'=1+1", "-1"], ["'@x", "2"], ["'-a", "3"]]
+
+
+def test_text_like_a_formula_is_plain_text_in_a_workbook(tmp_path):
+    write_table(FORMULAS, tmp_path / "t.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx").active
+    assert [(cell.value, cell.data_type) for cell in sheet[2]] == [("=1+1", "s"), (-1, "n")]
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+def test_a_full_disk_or_a_cancel_leaves_the_old_file_whole(tmp_path, monkeypatch, ending):
+    def cancel(share):
+        raise Cancelled
+
+    def full(descriptor):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    path = tmp_path / f"t{ending}"
+    path.write_text("old")
+    with pytest.raises(Cancelled):
+        write_table(FORMULAS, path, cancel)
+    monkeypatch.setattr(os, "fsync", full)
+    with pytest.raises(UserError, match="no space left"):
+        write_table(FORMULAS, path)
+    assert (list(tmp_path.iterdir()), path.read_text()) == ([path], "old")
+
+
+def test_what_cannot_be_written_is_named(tmp_path):
+    with pytest.raises(UserError, match="no such file or directory"):
+        write_table(FORMULAS, tmp_path / "gone" / "t.csv")
+    with pytest.raises(UserError, match=r"\.csv, \.tsv, \.xlsx or \.parquet"):
+        write_table(FORMULAS, tmp_path / "t.doc")
+    with pytest.raises(UserError, match="1,048,575 rows"):
+        write_table(Table((Column("x", "number", np.zeros(2**20)),)), tmp_path / "t.xlsx")

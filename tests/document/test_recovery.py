@@ -1,0 +1,101 @@
+"""Recovery copies, and what is left after a process is killed."""
+
+import stat
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from dtgui.document.project import Project
+from dtgui.document.recovery import Recovery, leftovers, recovery_root
+from dtgui.document.storage import open_project, save_project
+from tests.tables import cells, random_table
+
+TYPES_THEN_WAITS = """
+import time
+from dtgui.ui.app import show
+from dtgui.samples import open_sample
+from tests.driving import settle, type_into, wait_until
+
+window = show()
+window.files.open_project(open_sample("weather"))
+window.activateWindow()
+settle(window)
+type_into(window.grid.view, 0, 0, "foggy")
+typed = time.monotonic()
+wait_until(lambda: time.monotonic() > typed + 5)
+print("five seconds on", flush=True)
+wait_until(lambda: False)
+"""
+STOPS_WHILE_SAVING = """
+import sys, time
+from pathlib import Path
+from dtgui.document.project import Project
+from dtgui.document.storage import save_project
+from tests.tables import random_table
+
+def stop(share):
+    print("part way", flush=True)
+    time.sleep(100)
+
+save_project(Project(random_table(1)), [], Path(sys.argv[1]), stop)
+"""
+
+
+@pytest.fixture
+def start():
+    """Runs a script until it prints a line."""
+    started = []
+
+    def start(script, *arguments):
+        command = [sys.executable, "-c", script, *arguments]
+        started.append(
+            subprocess.Popen(command, stdout=subprocess.PIPE, cwd=Path(__file__).parents[2])
+        )
+        assert started[-1].stdout.readline()
+        return started[-1]
+
+    yield start
+    for process in started:
+        process.kill()
+        process.communicate()
+
+
+def test_a_killed_window_leaves_what_was_typed_five_seconds_before(start):
+    process = start(TYPES_THEN_WAITS)
+    assert leftovers() == []
+    process.kill()
+    process.wait()
+    (leftover,) = leftovers()
+    assert (leftover.title, leftover.open().table["outlook"].text(0)) == ("weather", "foggy")
+    leftover.discard()
+    assert list(recovery_root().iterdir()) == []
+
+
+def test_a_kill_while_saving_leaves_the_old_file_whole(start, tmp_path):
+    save_project(Project(random_table(0)), [], tmp_path / "p.dtgui")
+    process = start(STOPS_WHILE_SAVING, tmp_path / "p.dtgui")
+    process.kill()
+    process.wait()
+    assert cells(open_project(tmp_path / "p.dtgui")[0].table) == cells(random_table(0))
+
+
+def test_two_windows_keep_their_own_copies():
+    one, other = Recovery(), Recovery()
+    one.keep(Project(random_table(0)), "one")
+    other.keep(Project(random_table(1)), "other")
+    assert leftovers() == []
+    one.clear()
+    (copy,) = recovery_root().rglob("*.dtgui")
+    assert cells(open_project(copy)[0].table) == cells(random_table(1))
+    other.clear()
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no permission bits")
+def test_only_the_user_can_read_a_copy():
+    recovery = Recovery()
+    recovery.keep(Project(random_table(0)), "private")
+    paths = [recovery_root(), *recovery_root().rglob("*")]
+    assert [stat.S_IMODE(path.stat().st_mode) & 0o077 for path in paths] == [0] * 5
+    recovery.clear()

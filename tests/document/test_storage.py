@@ -1,0 +1,166 @@
+"""The project file."""
+
+import json
+import zipfile
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from dtgui.analysis.analyse import analyse
+from dtgui.analysis.recipe import Pin, Recipe
+from dtgui.data.cells import type_column
+from dtgui.data.column import Spelling
+from dtgui.data.formulas import formula_column
+from dtgui.data.table import Table
+from dtgui.document.edits import blank_table
+from dtgui.document.project import Project
+from dtgui.document.storage import open_project, save_project
+from dtgui.feedback import Cancelled, UserError
+from tests.tables import cells, kinds, random_table
+
+# A made-up table with a tree, saved in format 1. It must open in every later version: never
+# write it again.
+VERSION_1 = Path(__file__).with_name("version-1.dtgui")
+EVERY_SETTING = Recipe(
+    "code",
+    ("whole",),
+    ("extreme",),
+    ("code",),
+    "gini",
+    "multiway",
+    np.int64(3),
+    2,
+    4,
+    True,
+    7,
+    "errors",
+    3,
+    "whole",
+    (("a", 2), ("b", 0.5)),
+    True,
+    False,
+    (
+        Pin((), "whole", (0.1 + 0.2,)),
+        Pin((0,), "code", None, (("a", None), ("b",)), 1),
+        Pin((1,), None),
+    ),
+    "a",
+    0.25,
+    only="=[whole]>0",
+    seed=9,
+)
+
+
+def described(table):
+    about = [(column.formula, column.spelling) for column in table.columns]
+    numbers = [(column.values + 0).tobytes() for column in table.columns if column.is_numeric]
+    return table.name, table.names, kinds(table), cells(table), about, numbers
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_save_then_open_is_the_identity(tmp_path, seed):
+    table = random_table(seed)
+    table = table.with_column(len(table.columns), formula_column(table, "twice", "=[whole]*2"))
+    spelling = Spelling(True, "%d/%m/%Y", (("YES", "yes"),))
+    table = table.with_column(0, replace(table.columns[0], spelling=spelling))
+    tested = Recipe(test_table=random_table(seed + 1, rows=9))
+    save_project(
+        Project(table, (EVERY_SETTING, tested), {"a": "#12ab34"}), [], tmp_path / "p.dtgui"
+    )
+
+    project, models = open_project(tmp_path / "p.dtgui")
+    assert described(project.table) == described(table)
+    assert (project.recipes[0], project.colours, models) == (
+        EVERY_SETTING,
+        {"a": "#12ab34"},
+        [None] * 2,
+    )
+    assert described(project.recipes[1].test_table) == described(tested.test_table)
+
+
+def test_a_table_with_no_rows_is_kept(tmp_path):
+    save_project(Project(blank_table()), [None], tmp_path / "p.dtgui")
+    assert cells(open_project(tmp_path / "p.dtgui")[0].table) == {"Column 1": []}
+
+
+def test_the_grown_tree_is_kept(tmp_path):
+    table = Table((type_column("x", list("1234")), type_column("y", list("aabb"))))
+    save_project(Project(table), [analyse(table, Recipe()).model], tmp_path / "p.dtgui")
+    (model,) = open_project(tmp_path / "p.dtgui")[1]
+    leaves = model.route(Table((type_column("x", ["2.5", "2.6"]),)))
+    assert [model.prediction(leaf) for leaf in leaves] == ["a", "b"]
+
+
+def test_a_file_of_version_1_opens():
+    project, (model,) = open_project(VERSION_1)
+    assert cells(project.table) == {
+        "size": ["1.5", "2", "ask", "8", "9", ""],
+        "day": ["2024-01-31", "2024-02-01", "", "2024-02-03", "2024-02-04", "2024-02-05"],
+        "sold": ["no", "no", "no", "yes", "yes", "no"],
+        "double": ["3", "4", "", "16", "18", ""],
+    }
+    assert project.table["double"].formula == "=[size]*2"
+    assert project.recipes == (Recipe("sold", use=("size",), pins=(Pin((), "size", (5.0,)),)),)
+    assert project.colours == {"yes": "#008080"}
+    leaves = model.route(Table((type_column("size", ["5", "5.1", ""]),)))
+    assert [model.prediction(leaf) for leaf in leaves] == ["no", "yes", "no"]
+
+
+def altered(folder, change):
+    with zipfile.ZipFile(VERSION_1) as old, zipfile.ZipFile(folder / "bad.dtgui", "w") as new:
+        index = json.loads(old.read("project.json"))
+        change(index)
+        for name in old.namelist():
+            new.writestr(name, json.dumps(index) if name == "project.json" else old.read(name))
+    return folder / "bad.dtgui"
+
+
+def test_a_newer_file_is_refused_by_name(tmp_path):
+    with pytest.raises(UserError, match=r"bad\.dtgui: it was saved by a newer dtgui, in format 2"):
+        open_project(altered(tmp_path, lambda index: index.update(version=2)))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda index: index.pop("table"),
+        lambda index: index.update(trees=[]),
+        lambda index: index.update(colours={"yes": "red; x"}),
+        lambda index: index["table"]["columns"].reverse(),
+        lambda index: index["table"]["columns"].pop(),
+        lambda index: index["table"]["columns"][0].update(name="day"),
+        lambda index: index["table"]["columns"][0].update(kind="picture"),
+        lambda index: index["trees"][0]["settings"].update(target=5),
+        lambda index: index["trees"][0]["settings"].update(folds=-1),
+        lambda index: index["trees"][0]["settings"].update(unheard_of=1),
+    ],
+)
+def test_a_file_with_wrong_contents_is_refused_by_name(tmp_path, change):
+    with pytest.raises(UserError, match=r"bad\.dtgui: it is damaged"):
+        open_project(altered(tmp_path, change))
+
+
+def test_a_flipped_byte_is_refused_or_changes_nothing(tmp_path):
+    whole, expected = VERSION_1.read_bytes(), cells(open_project(VERSION_1)[0].table)
+    refused = 0
+    for position in range(0, len(whole), 23):
+        damaged = bytearray(whole)
+        damaged[position] ^= 0x55
+        (tmp_path / "bad.dtgui").write_bytes(damaged)
+        try:
+            assert cells(open_project(tmp_path / "bad.dtgui")[0].table) == expected
+        except UserError as error:
+            refused += "bad.dtgui" in str(error)
+    assert refused > len(whole) // 23 // 2
+
+
+def test_a_save_that_stops_part_way_leaves_the_old_file(tmp_path):
+    def cancel(share):
+        raise Cancelled
+
+    (tmp_path / "p.dtgui").write_text("old")
+    with pytest.raises(Cancelled):
+        save_project(Project(random_table(0)), [], tmp_path / "p.dtgui", cancel)
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

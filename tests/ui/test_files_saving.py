@@ -1,0 +1,124 @@
+"""Saving from the window, and the questions that come first."""
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from dtgui.document.storage import open_project
+from tests.driving import click_cell, press, settle, type_into, type_text
+from tests.ui.files_driving import FRUIT, answering, command, error_text, pick_files
+
+EDITED = FRUIT.replace("1,plum", "3,plum")
+
+
+@pytest.fixture
+def edited(open_window, tmp_path):
+    def edited(content=FRUIT, path=tmp_path / "fruit.csv"):
+        if content:
+            path.write_text(content)
+        window = open_window(path)
+        type_into(window.grid.view, 0, 0, "3")
+        assert window.isWindowModified()
+        return window, path
+
+    return edited
+
+
+def test_save_writes_the_table_back_without_the_predictions(edited):
+    window, path = edited()
+    press("Ctrl+S")
+    settle(window)
+    assert (path.read_text(), window.isWindowModified()) == (EDITED, False)
+
+
+def test_predictions_are_saved_when_asked_for(edited, tmp_path, monkeypatch):
+    window, path = edited()
+    settle(window)
+    pick_files(monkeypatch, tmp_path / "scored")
+    command(window, "Save the table with predictions")
+    assert (
+        pd.read_csv(tmp_path / "scored.csv")["Predicted"].tolist() == ["plum"] * 2 + ["melon"] * 2
+    )
+    assert (window.files.path, window.isWindowModified()) == (path, True)
+
+
+def test_a_project_waits_for_the_tree_of_the_latest_edit(edited, tmp_path, monkeypatch):
+    window, _ = edited()
+    click_cell(window.grid.view, 1, 0)
+    type_text("7")  # Still in the cell's editor.
+    pick_files(monkeypatch, tmp_path / "fruit.dtgui")
+    command(window, "Save as")
+    project, (model,) = open_project(tmp_path / "fruit.dtgui")
+    assert project.table["size"].values.tolist() == [3, 7, 8, 9]
+    assert tuple(model.split(0).thresholds) == (7.5,)
+    assert (window.files.path.name, window.isWindowModified()) == ("fruit.dtgui", False)
+
+
+def test_a_source_workbook_is_never_written_over(edited, tmp_path, monkeypatch):
+    path = tmp_path / "fruit.xlsx"
+    pd.DataFrame({"size": [1, 9], "fruit": ["plum", "melon"]}).to_excel(path, index=False)
+    before = path.read_bytes()
+    window, _ = edited(None, path)
+    pick_files(monkeypatch, path, tmp_path / "copy.xlsx")
+    command(window, "Save")
+    assert "Choose another name" in error_text(window)
+    command(window, "Save")
+    type_into(window.grid.view, 0, 0, "4")
+    command(window, "Save")
+    assert openpyxl.load_workbook(tmp_path / "copy.xlsx").active["A2"].value == 4
+    assert path.read_bytes() == before
+
+
+def test_a_file_changed_on_disk_is_replaced_only_if_the_user_says_so(edited):
+    window, path = edited()
+    path.write_text("theirs")
+    assert "changed on disk" in command(window, "Save", "Cancel")[0]
+    assert path.read_text() == "theirs"
+    command(window, "Save", "Replace")
+    assert path.read_text() == EDITED
+
+
+@pytest.mark.parametrize(
+    "content", ["Fruit, May\n\n" + FRUIT, FRUIT.replace(",", ";"), FRUIT.replace("\n2", "\n$2")]
+)
+def test_a_file_that_saving_would_reshape_is_asked_about(edited, content):
+    window, path = edited(content)
+    command(window, "Save", "Cancel")
+    assert path.read_text() == content
+
+
+def test_closing_asks_and_cancel_keeps_the_window(edited):
+    window, path = edited()
+    with answering("Cancel"):
+        assert not window.close()
+    with answering("Don’t save"):
+        assert window.close()
+    assert path.read_text() == FRUIT
+
+
+def test_closing_can_save_first(edited):
+    window, path = edited()
+    with answering("Save"):
+        assert window.close()
+    assert path.read_text() == EDITED
+
+
+def test_a_save_that_fails_keeps_the_window_and_the_edits(open_window, tmp_path, monkeypatch):
+    window = open_window("weather")
+    type_into(window.grid.view, 0, 0, "foggy")
+    pick_files(monkeypatch, tmp_path / "no folder" / "weather.dtgui")
+    with answering("Save"):
+        assert not window.close()
+    assert "Cannot write" in error_text(window) and window.isWindowModified()
+
+
+def test_formulas_are_still_unsaved_after_the_table_alone_is_saved(
+    open_window, tmp_path, monkeypatch
+):
+    window = open_window("students", max_depth=1, folds=0)
+    type_into(window.grid.view, 0, 2, "19")
+    pick_files(monkeypatch, tmp_path / "students.csv")
+    command(window, "Save the table as")
+    assert pd.read_csv(tmp_path / "students.csv")["age"][0] == 19
+    command(window, "New table", "Cancel")
+    assert window.controller.project.table.row_count == 649
