@@ -20,11 +20,14 @@ CELLS_AT_ONCE = 200_000
 _QUOTED = re.compile(r'"(?<![^\t\n]")((?:[^"]|"")*+)"(?![^\t\n])')
 # Stand-ins for the tabs and line breaks inside cells: Unicode keeps them for internal use.
 _TAB, _BREAK = "\ufdd0", "\ufdd1"
-_LOOKS_LIKE_FORMULA = r"[=+\-@]."
+_LOOKS_LIKE_FORMULA = r"'*[=+\-@]."
 
 
-def read_block(text: str) -> list[pd.Series]:
-    """The columns of tab-separated lines. Short lines end in blanks, and every line counts."""
+def read_block(text: str, guarded: bool = False) -> list[pd.Series]:
+    """The columns of tab-separated lines. Short lines end in blanks, and every line counts.
+
+    `guarded` text came from `block_text`, whose apostrophes come off again.
+    """
     text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
     text = _QUOTED.sub(_unquoted, text)
     lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
@@ -34,6 +37,8 @@ def read_block(text: str) -> list[pd.Series]:
     for stand_in, character in ((_TAB, "\t"), (_BREAK, "\n")):
         if stand_in in text:
             cells = pc.replace_substring(cells, stand_in, character)
+    if guarded:
+        cells = pc.replace_substring_regex(cells, f"^'({_LOOKS_LIKE_FORMULA})", r"\1")
     starts = np.cumsum(widths) - widths
     return [
         pd.Series(cells.take(pa.array(starts + at, mask=widths <= at)).fill_null(""), dtype="str")

@@ -39,14 +39,27 @@ class RowMove:
     def carry(self, values: NDArray, fill: Any) -> NDArray:
         """Values by old row, as values by new row. Added rows get `fill`, or one each of it."""
         if len(self.removed):
-            values = np.delete(values, self.removed)
+            values = values[_others(self.count_before, self.removed)]
         if len(self.added):
-            values = np.insert(values, self.added - np.arange(len(self.added)), fill)
+            kept, values = values, np.empty(self.count_after, values.dtype)
+            values[_others(self.count_after, self.added)] = kept
+            values[self.added] = fill
         return values
 
     def new_row(self, row: int) -> int:
-        return int(self.new_rows(np.array([row]))[0]) if self else row
+        """Where an old row is now; -1 if it was removed."""
+        above = int(np.searchsorted(self.removed, row))
+        if above < len(self.removed) and self.removed[above] == row:
+            return -1
+        kept_above = self.added - np.arange(len(self.added))
+        return row - above + int(np.searchsorted(kept_above, row - above, side="right"))
 
-    def new_rows(self, rows: NDArray[np.integer]) -> NDArray[np.intp]:
-        """Where these old rows are now; -1 for the removed."""
-        return self.reversed().carry(np.arange(self.count_after), -1)[rows]
+    def new_rows(self, rows: NDArray[np.integer]) -> NDArray[np.int32]:
+        """`new_row` for many rows at once."""
+        return self.reversed().carry(np.arange(self.count_after, dtype=np.int32), -1)[rows]
+
+
+def _others(count: int, rows: NDArray[np.intp]) -> NDArray[np.bool_]:
+    others = np.ones(count, bool)
+    others[rows] = False
+    return others

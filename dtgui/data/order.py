@@ -72,14 +72,15 @@ class RowOrder:
         return int(found[0]) if len(found) else None
 
     def moved(self, move: RowMove) -> "RowOrder":
-        """New rows are shown, so that they can be typed into, above the row that follows them."""
+        """New rows are shown, so that they can be typed into, above the row that follows them.
+
+        The picked rows are dropped: the tree's owner says what they are now.
+        """
         if not move:
             return self
-        passes, picked = (
-            None if mask is None else move.carry(mask, True) for mask in (self.passes, self.picked)
-        )
+        passes = None if self.passes is None else move.carry(self.passes, True)
         ranking = None if self.ranking is None else _ranking_after(self.ranking, move)
-        return RowOrder(move.count_after, ranking, passes, picked)
+        return RowOrder(move.count_after, ranking, passes)
 
     def picking(self, rows: NDArray[np.integer] | None) -> "RowOrder":
         if rows is None:
@@ -91,7 +92,7 @@ class RowOrder:
 
 
 def _ranking_after(ranking: Rows, move: RowMove) -> Rows:
-    ranking = move.new_rows(ranking)
+    ranking = move.new_rows(ranking).astype(np.intp)
     if len(move.removed):
         ranking = ranking[ranking >= 0]
     if not len(move.added):

@@ -65,7 +65,8 @@ def set_formula(project: Project, position: int, text: str) -> Project:
     """Fill a column from a formula. The position after the last adds a column."""
     table = project.table
     if position == len(table.columns):
-        return add_columns(project, [formula_column(table, *unused_names(table, [None]), text)])
+        (name,) = unused_names(table, [None])
+        return add_columns(project, [formula_column(table, name, text)])
     old = table.columns[position]
     new = formula_column(table, old.name, text)
     return project if new.formula == old.formula else with_columns(project, {position: new})
@@ -114,8 +115,8 @@ def merge_categories(
     names = column.labels[stays]
     if into not in names:
         names = names.append(pd.Index([into], dtype="str"))
-    # The last entry serves the blanks' code, -1.
-    codes = np.append(np.where(stays, stays.cumsum() - 1, names.get_loc(into)), -1).astype(np.int32)
+    codes = np.full(len(stays) + 1, -1, np.int32)  # The last entry serves the blanks' code, -1.
+    codes[:-1] = np.where(stays, stays.cumsum() - 1, np.argmax(names == into))
     merged = {old: into if new in gone else new for old, new in column.spelling.merged}
     merged |= dict.fromkeys(gone, into)
     merged.pop(into, None)

@@ -7,6 +7,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from dtgui.data.moves import RowMove
+from dtgui.data.table import Table
 from dtgui.document.history import WayBack, way_back
 from dtgui.document.project import Project
 from dtgui.feedback import Progress, UserError, no_progress
@@ -45,12 +46,17 @@ class _Step:
 
 
 class Document:
-    """Listeners hear of every change. `moved` tells them how the last one moved the rows."""
+    """Listeners hear of every change. `moved` tells them how the last one moved the rows.
+
+    Just before, `foresee` is shown the coming table on the thread that made it, so that the grid
+    can do its own heavy work there.
+    """
 
     def __init__(self) -> None:
         self.project: Project | None = None
         self.moved = RowMove(0)
         self.runner = Runner()
+        self.foresee: Callable[[Table, RowMove], None] = lambda table, move: None
         self._undo: list[_Step] = []
         self._redo: list[_Step] = []
         self._listeners: list[Callable[[], None]] = []
@@ -95,7 +101,7 @@ class Document:
         base = self._current()
         self.runner.wait()
         project = _rebased(project, base, self._current())
-        self._record(label, *_compared(self._current(), project))
+        self._record(label, *self._compared(self._current(), project))
 
     def edit(
         self, change: Change, label: str, cells: int = 0, then: Callable[[], object] | None = None
@@ -110,7 +116,7 @@ class Document:
         def start() -> None:
             old = self._current()
             self.runner.run(
-                label, lambda progress: _compared(old, change(old, progress)), done, cells
+                label, lambda progress: self._compared(old, change(old, progress)), done, cells
             )
 
         self.runner.in_turn(start)
@@ -129,6 +135,7 @@ class Document:
 
         def job(progress: Progress) -> tuple[Project, WayBack]:
             project = step.way_back.restore(current)
+            self.foresee(project.table, move)
             return project, way_back(current, project, move)
 
         def done(outcome: tuple[Project, WayBack]) -> None:
@@ -143,6 +150,15 @@ class Document:
             raise UserError("No table is open.")
         return self.project
 
+    def _compared(self, old: Project, new: Project) -> tuple[Project, WayBack | None]:
+        """The new project and the way back from it, which is None if nothing changed."""
+        same_table = (old.table.columns, old.table.name) == (new.table.columns, new.table.name)
+        if same_table and (old.recipes, old.colours) == (new.recipes, new.colours):
+            return old, None
+        move = new.moved_since(old.table)
+        self.foresee(new.table, move)
+        return new, way_back(old, new, move)
+
     def _record(self, label: str, project: Project, back: WayBack | None) -> None:
         if back is not None:
             self._undo.append(_Step(label, back, self._state))
@@ -154,14 +170,6 @@ class Document:
         self._states[project] = self._state = state
         for listener in self._listeners:
             listener()
-
-
-def _compared(old: Project, new: Project) -> tuple[Project, WayBack | None]:
-    """The new project and the way back from it, which is None if nothing changed."""
-    same_table = (old.table.columns, old.table.name) == (new.table.columns, new.table.name)
-    if same_table and (old.recipes, old.colours) == (new.recipes, new.colours):
-        return old, None
-    return new, way_back(old, new, new.moved_since(old.table))
 
 
 def _rebased(project: Project, base: Project, current: Project) -> Project:

@@ -40,6 +40,8 @@ def test_an_order_follows_its_rows_when_others_come_and_go(seed):
     after = [names[row] for row in order.moved(RowMove(9, removed, added)).rows]
     assert [name for name in after if name != "new"] == [r for r in order.rows if r not in removed]
     assert after.count("new") == 2
+    now = [RowMove(9, removed, added).new_row(row) for row in range(9)]
+    assert now == [names.index(row) if row in names else -1 for row in range(9)]
 
 
 @pytest.mark.parametrize(
@@ -98,5 +100,6 @@ def test_copied_text_cannot_run_as_a_formula():
     block = Table((words, type_column("n", ["-2", "", "0.5"])))
     text = b"".join(block_text(block, names=True)).decode()
     assert text == "'=h\tn\n'=1+1\t-2\n\"a\tb\"\t\n<b>\t0.5\n"
+    assert read_block(text, guarded=True)[0].tolist() == ["=h", "=1+1", "a\tb", "<b>"]
     assert '@">=1+1</td>' in block_html(block, names=False)
     assert "&lt;b&gt;" in block_html(block, names=False)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QListWidget, QListWidgetItem
 
@@ -25,6 +26,7 @@ class Tally:
 
 def tally(column: Column) -> Tally:
     filled = column.values[~column.blanks()]
+    values: np.ndarray | pd.Index
     if column.is_numeric:
         values, counts = np.unique(filled, return_counts=True)
         listed = np.flatnonzero(np.isfinite(values) & (len(values) <= MOST_NUMBERS))

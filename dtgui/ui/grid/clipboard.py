@@ -17,6 +17,7 @@ from dtgui.data.table import Table
 from dtgui.document import edits
 from dtgui.document.project import Project
 from dtgui.feedback import Progress, UserError, plural
+from dtgui.ui.controller import Message
 from dtgui.ui.grid.areas import Area
 from dtgui.ui.grid.model import PREDICTED
 from dtgui.ui.grid.queue import SLOW
@@ -81,7 +82,7 @@ class Clipboard:
             block = self._copied[1]
             self._put(lambda: list(map(texts, block.columns)), block.row_count * len(block.columns))
             return
-        data = mime.data(PLAIN)
+        data, guarded = mime.data(PLAIN), mime.hasFormat(OURS)
 
         def text() -> str:
             return str(memoryview(data), "utf-8", "replace")  # type: ignore[arg-type]
@@ -89,7 +90,7 @@ class Clipboard:
         if self._is_new_sheet() and 0 <= data.indexOf(b"\n") < data.size() - 1:
             self._paste_table(text, data.size())
         else:
-            self._put(lambda: read_block(text()), data.size() // 4)
+            self._put(lambda: read_block(text(), guarded), data.size() // 4)
 
     def fill(self, text: str) -> None:
         self._put(lambda: [pd.Series([text], dtype="str")], 1, "Typing")
@@ -101,7 +102,6 @@ class Clipboard:
     def _paste_table(self, text: Callable[[], str], size: int) -> None:
         """Read like a file, so that names become names."""
         from dtgui.data.read import read_text
-        from dtgui.ui.controller import Message
 
         notices: list[Message] = []
 

@@ -120,14 +120,15 @@ class Editing:
         if column is None:
             return
         selection = self._view.selection()
-        few = selection.rows() if selection.cells < min(len(self._cells.order), 100) else []
+        few = selection.cells < min(len(self._cells.order), 100)
+        ticked = set(map(column.text, selection.rows().tolist() if few else ()))
 
         def merge(labels: list[str], into: str) -> None:
             change = column_edits.merge_categories
             self._edit("Merge categories", lambda old: change(old, position, labels, into), 10)
 
         def ask(found: Tally) -> None:
-            MergeDialog(self._view.window(), found, {column.text(row) for row in few}, merge).open()
+            MergeDialog(self._view.window(), found, ticked, merge).open()
 
         self._cells.queue.run("Counting", lambda _: tally(column), ask, 10 * len(column))
 

@@ -1,11 +1,12 @@
 """Typing in a cell."""
 
-from PySide6.QtCore import QAbstractItemModel, QEvent, QObject, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtCore import QEvent, QObject, QRect, Qt, Signal
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from dtgui.data.column import Column
 from dtgui.ui.grid.model import GridModel, Index
+from dtgui.ui.grid.painting import PADDING, one_line
 
 Key = Qt.Key
 ENTER_KEYS = (Key.Key_Return, Key.Key_Enter)
@@ -23,20 +24,30 @@ def completion(column: Column, typed: str) -> str | None:
     (alike,) = column.labels.str.lower().str.startswith(typed.lower()).nonzero()
     if len(alike) > 20:
         return None
-    used = [column.labels[code] for code in alike if (column.values == code).any()]
+    used = [column.labels[code] for code in alike.tolist() if (column.values == code).any()]
     return used[0] if len(used) == 1 and len(used[0]) > len(typed) else None
 
 
 class CellEditor(QLineEdit):
     """Opened by typing, it lets the arrow keys leave; opened by F2, they move within the text."""
 
-    def __init__(self, parent: QWidget, column: Column | None) -> None:
+    def __init__(self, parent: QWidget, index: Index, column: Column | None) -> None:
         super().__init__(parent)
         self.setMaxLength(LONGEST_CELL)
+        self.cell = index.row(), index.column()
         self.arrows_leave = False
         self.loaded = False
         self._column = column
         self._completed: tuple[str, str] | None = None  # (as shown, the label)
+        self._box = QRect()
+        self.textChanged.connect(lambda: self.place(self._box))
+
+    def place(self, box: QRect) -> None:
+        """Over its cell, and over the next ones as the text needs them."""
+        self._box = QRect(box)
+        needed = self.fontMetrics().horizontalAdvance(one_line(self.text())) + 3 * PADDING
+        room = self.parentWidget().width() - box.left()  # type: ignore[union-attr]
+        self.setGeometry(box.left(), box.top(), max(box.width(), min(needed, room)), box.height())
 
     def value(self) -> str:
         if self._completed and self._completed[0] == self.text():
@@ -64,6 +75,12 @@ def is_typing(event: QKeyEvent) -> bool:
     return bool(event.text()) and event.text().isprintable() and held != modifier.ControlModifier
 
 
+def is_leaving(event: QFocusEvent) -> bool:
+    """A menu or another window takes the focus only for a while."""
+    reason = Qt.FocusReason
+    return event.reason() not in (reason.PopupFocusReason, reason.ActiveWindowFocusReason)
+
+
 class CellDelegate(QStyledItemDelegate):
     opened = Signal(CellEditor)
     left = Signal(QKeyEvent)  # the key that ends the typing, for the grid to act on
@@ -73,7 +90,7 @@ class CellDelegate(QStyledItemDelegate):
         self._cells = cells
 
     def createEditor(self, parent: QWidget, option: QStyleOptionViewItem, index: Index) -> QWidget:
-        editor = CellEditor(parent, self._cells.column(index.column()))
+        editor = CellEditor(parent, index, self._cells.column(index.column()))
         self.opened.emit(editor)
         return editor
 
@@ -83,14 +100,11 @@ class CellDelegate(QStyledItemDelegate):
             editor.loaded = True
             editor.setText(index.data(Qt.ItemDataRole.EditRole))
 
-    def setModelData(self, editor: QWidget, model: QAbstractItemModel, index: Index) -> None:
-        if isinstance(editor, CellEditor):
-            model.setData(index, editor.value())
-
     def updateEditorGeometry(
         self, editor: QWidget, option: QStyleOptionViewItem, index: Index
     ) -> None:
-        editor.setGeometry(option.rect)
+        if isinstance(editor, CellEditor):
+            editor.place(option.rect)
 
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
         pressed = isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress

@@ -4,15 +4,16 @@ import re
 
 from PySide6.QtCore import QEvent, QStringListModel, Qt
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QCompleter, QGridLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCompleter, QGridLayout, QLineEdit, QListView, QWidget
 
+from dtgui.data.moves import RowMove
 from dtgui.document.column_edits import set_formula
 from dtgui.document.project import Project
 from dtgui.expr.functions import FUNCTIONS
 from dtgui.expr.nodes import FormulaError
 from dtgui.expr.parse import bracket
 from dtgui.feedback import Progress
-from dtgui.ui.grid.editor import ENTER_KEYS, LONGEST_CELL
+from dtgui.ui.grid.editor import ENTER_KEYS, LONGEST_CELL, is_leaving
 from dtgui.ui.grid.queue import SLOW
 from dtgui.ui.grid.view import GridView
 from dtgui.ui.style import button, label
@@ -30,7 +31,9 @@ class FormulaLine(QLineEdit):
         self.setMaxLength(LONGEST_CELL)
         self._words = QStringListModel(self)
         self._completer = QCompleter(self._words, self)
+        self._popup = QListView()
         self._completer.setWidget(self)
+        self._completer.setPopup(self._popup)
         self._completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         self._completer.activated.connect(self._complete)
         self.textEdited.connect(self._suggest)
@@ -38,7 +41,7 @@ class FormulaLine(QLineEdit):
     def _suggest(self) -> None:
         match = _LAST_WORD.fullmatch(self.text()[: self.cursorPosition()])
         if match is None:
-            self._completer.popup().hide()
+            self._popup.hide()
             return
         if match[1].startswith("["):
             self._words.setStringList(list(map(bracket, self._bar.column_names())))
@@ -55,7 +58,7 @@ class FormulaLine(QLineEdit):
     def event(self, event: QEvent) -> bool:
         if event.type() != QEvent.Type.KeyPress or not isinstance(event, QKeyEvent):
             return super().event(event)
-        key, popup = event.key(), self._completer.popup()
+        key, popup = event.key(), self._popup
         chosen = popup.isVisible() and popup.currentIndex().data()
         if popup.isVisible() and (key == Qt.Key.Key_Tab or (chosen and key in ENTER_KEYS)):
             popup.hide()
@@ -74,7 +77,7 @@ class FormulaLine(QLineEdit):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        if event.reason() in (Qt.FocusReason.MouseFocusReason, Qt.FocusReason.TabFocusReason):
+        if is_leaving(event):
             self._bar.commit_cell()
 
 
@@ -104,6 +107,7 @@ class FormulaBar(QWidget):
         self.line.textEdited.connect(self._explain)
         view.selectionModel().currentChanged.connect(self._follow)
         view.formula_wanted.connect(self.begin)
+        self._cells.reshaped.connect(self._follow_row)
         self._cells.changed.connect(self._follow)
         self._cells.queue.settling.connect(self._settle)
         self._cells.controller.loaded.connect(self._drop)
@@ -141,10 +145,8 @@ class FormulaBar(QWidget):
 
     def commit_cell(self) -> None:
         if self.line.isModified() and not self._is_formula():
-            line, position = self._cells.order.line(self._row), self._position()
-            index = self._cells.index(len(self._cells.order) if line is None else line, position)
             self.line.setModified(False)
-            self._cells.setData(index, self.line.text())
+            self._cells.type_in(self._row, self._position(), self.line.text())
 
     def _settle(self) -> None:
         self.commit_cell()
@@ -224,6 +226,11 @@ class FormulaBar(QWidget):
         self.line.setModified(False)
         self._say("", "muted")
         self._follow()
+
+    def _follow_row(self, move: RowMove | None) -> None:
+        if move and self.line.isModified() and not self._is_formula():
+            self._row = move.new_row(self._row)
+            self.line.setModified(self._row >= 0)
 
     def _follow(self) -> None:
         if self.line.isModified() or not self._cells.width:

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, QRect, QRectF, QSize, Qt, Si
 from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QHeaderView, QToolTip
 
-from dtgui.data.column import Column
+from dtgui.data.column import Column, Kind
 from dtgui.data.order import RowOrder
 from dtgui.feedback import plural
 from dtgui.ui.grid.histogram import Histogram, histogram
@@ -16,7 +16,12 @@ from dtgui.ui.style import tooltip
 
 HEIGHT, NAME_HEIGHT, BARS_HEIGHT, BUTTON = 62, 24, 18, 18
 KIND_SIGNS = {"number": "123", "date": "date", "category": "abc", "text": "text"}
-KIND_WORDS = {"number": "Numbers", "date": "Dates", "category": "Categories", "text": "Free text"}
+KIND_WORDS: dict[Kind, str] = {
+    "number": "Numbers",
+    "date": "Dates",
+    "category": "Categories",
+    "text": "Free text",
+}
 ROLE_WORDS = {
     "target": "The tree predicts this column.",
     "input": "The tree may ask about this column.",

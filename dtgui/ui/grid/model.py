@@ -1,22 +1,18 @@
 """The table as a Qt model: its columns, then Predicted. It sends typing to the document."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
 
 from dtgui.data.column import Column
-from dtgui.data.filters import ColumnFilter, passing
 from dtgui.data.moves import RowMove
-from dtgui.data.order import RowOrder, sorted_rows
+from dtgui.data.order import RowOrder
 from dtgui.data.table import Table
 from dtgui.document import edits
 from dtgui.document.column_edits import delete_columns
-from dtgui.document.history import column_successors
-from dtgui.feedback import Progress
 from dtgui.ui.controller import Controller
+from dtgui.ui.grid.arrangement import Arrangement
 from dtgui.ui.grid.predictions import Predictions
 from dtgui.ui.grid.queue import SLOW, EditQueue
 from dtgui.ui.style import tooltip
@@ -28,27 +24,6 @@ ROOT = QModelIndex()
 _TEXT_ROLES = (Role.DisplayRole, Role.EditRole, Role.AccessibleTextRole)
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
-
-
-@dataclass(frozen=True)
-class Arrangement:
-    """The user's sort and filters, by column name. As in Excel, typing does not apply them anew."""
-
-    sort: tuple[str, bool] | None = None  # (name, descending)
-    filters: Mapping[str, ColumnFilter] = field(default_factory=dict)
-
-    def following(self, before: Table, after: Table) -> "Arrangement":
-        """What is left once columns are renamed or deleted, or change from numbers to labels."""
-        if self == Arrangement():
-            return self
-        pairs = zip(before.columns, column_successors(before, after), strict=True)
-        names = {
-            old.name: after.columns[at].name
-            for old, at in pairs
-            if at >= 0 and after.columns[at].is_numeric == old.is_numeric
-        }
-        sort = (names[self.sort[0]], self.sort[1]) if self.sort and self.sort[0] in names else None
-        return Arrangement(sort, {names[n]: f for n, f in self.filters.items() if n in names})
 
 
 class GridModel(QAbstractTableModel):
@@ -70,6 +45,8 @@ class GridModel(QAbstractTableModel):
         self.predictions = Predictions(controller)
         self.spare = False
         self._held = False
+        self._coming = self.arrangement, self.order
+        controller.document.foresee = self._foresee
         controller.loaded.connect(self._load)
         controller.project_changed.connect(self._follow)
         controller.rows_changed.connect(self._follow)
@@ -149,18 +126,21 @@ class GridModel(QAbstractTableModel):
         self.queue.wait()
         if role != Role.EditRole or not self.editable(position) or not 0 <= line < self.rowCount():
             return False
-        text, rows = "" if value is None else str(value), self.order.between(line, line + 1)
-        grows = line == len(self.order)
-        if text != self.text(rows[0], position):
+        self.type_in(self.order.row(line), position, "" if value is None else str(value))
+        return True
+
+    def type_in(self, row: int, position: int, text: str) -> None:
+        rows, grows = np.array([row]), row >= self.table.row_count
+        if self.editable(position) and text != self.text(row, position):
             if grows:
                 self.controller.show_rows(None)  # The new row would be in no node yet.
+            labels = len(self.table.columns[position].labels)
             formulas = sum(column.formula is not None for column in self.table.columns)
             self.controller.document.edit(
                 lambda project, _: edits.set_cells(project, rows, {position: [text]}),
                 "Typing",
-                self.table.row_count * (self.width if grows else formulas),
+                self.table.row_count * (self.width if grows else formulas) + 5 * labels,
             )
-        return True
 
     def widen_new_sheet(self) -> None:
         """Tab in the first row of a sheet without names goes on to a new column."""
@@ -198,27 +178,23 @@ class GridModel(QAbstractTableModel):
         if not held:
             self._follow()
 
-    def arrange(self, arrangement: Arrangement, again: bool = False) -> None:
-        """Sort and filter. `again` is for the sort in force, when rows were added to it."""
+    def arrange(self, new: Arrangement) -> None:
         table, order, old = self.table, self.order, self.arrangement
 
-        def job(progress: Progress) -> RowOrder:
-            ranking, passes = order.ranking, order.passes
-            if arrangement.sort is None:
-                ranking = None
-            elif again or arrangement.sort is not old.sort:
-                name, descending = arrangement.sort
-                ranking = sorted_rows(table[name], descending, ranking)
-            if arrangement.filters is not old.filters:
-                passes = passing(table, arrangement.filters)
-            return RowOrder(table.row_count, ranking, passes)
+        def done(order: RowOrder) -> None:
+            self.arrangement = new
+            self._reshape(table, self._picked(order), None)
 
-        def done(new: RowOrder) -> None:
-            self.arrangement = arrangement
-            move = RowMove(table.row_count) if again else None
-            self._reshape(table, replace(new, picked=self.order.picked), move)
+        self.queue.run(
+            "Sorting and filtering",
+            lambda _: new.applied(table, order, old),
+            done,
+            table.row_count * SLOW,
+        )
 
-        self.queue.run("Sorting and filtering", job, done, table.row_count * SLOW // 10)
+    def _picked(self, order: RowOrder) -> RowOrder:
+        shown = self.controller.shown_rows
+        return order.picking(shown.rows if shown else None)
 
     def _load(self) -> None:
         table = self.controller.project.table
@@ -230,31 +206,26 @@ class GridModel(QAbstractTableModel):
         self.predictions.refresh()
         self._announce()
 
+    def _foresee(self, table: Table, move: RowMove) -> None:
+        """May run on the worker. Sorts and filters wait their turn, so none changes meanwhile."""
+        self._coming = self.arrangement.after_edit(self.table, table, self.order, move)
+
     def _follow(self) -> None:
         if self.controller.project is None:
             return
         old, table, order = self.table, self.controller.project.table, self.order
-        move = RowMove(old.row_count) if table is old else self.controller.document.moved
+        move = RowMove(old.row_count)
+        if table is not old:
+            move, (self.arrangement, order) = self.controller.document.moved, self._coming
         self.predictions.follow(table, bool(move))
-        order = order.moved(move)
-        before, self.arrangement = self.arrangement, self.arrangement.following(old, table)
-        if before.sort and not self.arrangement.sort:
-            order = replace(order, ranking=None)
-        if len(before.filters) != len(self.arrangement.filters):
-            order = replace(order, passes=passing(table, self.arrangement.filters))
-        if not self._held:
-            shown = self.controller.shown_rows
-            order = order.picking(shown and shown.rows)
+        order = order if self._held and not move else self._picked(order)
         appended = len(move.added) == 1 and move.added[0] == old.row_count
-        typed = self.spare and appended and len(order) == len(self.order) + 1
+        typed = self.spare and appended and order.line(old.row_count) == len(self.order)
         if table.names == old.names and (order is self.order or typed):
             self.table, self.order, self.spare = table, order, self.spare and not typed
             self._announce()
-            return
-        self._reshape(table, order, move)
-        sort = self.arrangement.sort
-        if sort and not np.all(table[sort[0]].take(move.added).blanks()):
-            self.queue.in_turn(lambda: self.arrange(self.arrangement, again=True))
+        else:
+            self._reshape(table, order, move)
 
     def _reshape(self, table: Table, order: RowOrder, move: RowMove | None) -> None:
         self.reshaping.emit()

@@ -1,12 +1,11 @@
 """Paints cells a column at a time, which is several times faster than Qt's cell by cell."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping
 
-from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QFontMetrics, QPainter, QPen, QPixmap
 
 from dtgui.draw import theme
-from dtgui.ui.grid.areas import Area
 from dtgui.ui.grid.model import GridModel
 
 ROW_HEIGHT = 22
@@ -52,47 +51,57 @@ def one_line(text: str) -> str:
     return text[:LONGEST_TEXT].replace("\n", " ↵ ")
 
 
-def paint_column(
-    painter: QPainter,
-    ink: Ink,
-    model: GridModel,
-    position: int,
-    lines: range,
-    box: QRect,
-    selected: Sequence[Area],
-) -> None:
-    """`box` surrounds the cells on `lines`."""
-    column, left, width = model.column(position), box.left(), box.width()
-    painter.fillRect(box, ink.panel if model.editable(position) else ink.band)
-    is_target = column is not None and column.name == model.predictions.target
-    dots = model.predictions.colours if is_target else {}
-    is_number = model.predictions.numeric if column is None else column.kind == "number"
-    indent = PADDING + (DOT_ROOM if dots else 0)
-    room = width - indent - PADDING + 2
-    painter.setFont(ink.font)
-    top = box.top()
-    for row in model.order.between(lines.start, lines.stop).tolist():
-        text, marked = model.text(row, position), model.marked(row, position)
-        if marked:
-            painter.fillRect(left, top, width, ROW_HEIGHT, ink.bad_soft)
-        painter.fillRect(left, top + ROW_HEIGHT - 1, width, 1, ink.line)
-        if text in dots:
-            _paint_dot(painter, left + PADDING, top + ROW_HEIGHT / 2, dots[text])
-        if text:
-            numeral = is_number and column is not None and not marked
-            painter.setPen(ink.bad if marked else ink.muted if column is None else ink.text)
-            painter.drawText(
-                QRect(left + indent, top, room, ROW_HEIGHT - 1),
-                RIGHT if is_number and not dots else LEFT,
-                ink.fitted(one_line(text), room, numeral),
-            )
-        top += ROW_HEIGHT
-    painter.fillRect(box.right(), box.top(), 1, box.height(), ink.line)
-    for area in selected:
-        first, stop = max(area.lines.start, lines.start), min(area.lines.stop, lines.stop)
-        if position in area.columns and first < stop:
-            top = box.top() + (first - lines.start) * ROW_HEIGHT
-            painter.fillRect(left, top, width, (stop - first) * ROW_HEIGHT, ink.tint)
+class Strips:
+    """Pictures of the columns on screen. An edit or a new tree repaints only what it changed."""
+
+    def __init__(self, model: GridModel, ink: Ink) -> None:
+        self._model, self._ink = model, ink
+        self._drawn: dict[int, tuple[tuple, QPixmap]] = {}
+
+    def keep_only(self, positions: Collection[int]) -> None:
+        self._drawn = {at: strip for at, strip in self._drawn.items() if at in positions}
+
+    def picture(self, position: int, lines: range, width: int, scale: float) -> QPixmap:
+        model, column = self._model, self._model.column(position)
+        predictions = model.predictions
+        is_target = column is not None and column.name == predictions.target
+        dots = predictions.colours if is_target else {}
+        source = (model.table, predictions.analysis) if column is None else column
+        key = (source, model.order, lines, width, scale, dots)
+        if position not in self._drawn or self._drawn[position][0] != key:
+            picture = QPixmap(QSize(width, max(1, len(lines) * ROW_HEIGHT)) * scale)
+            picture.setDevicePixelRatio(scale)
+            picture.fill(self._ink.panel if model.editable(position) else self._ink.band)
+            with QPainter(picture) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                self._paint(painter, position, lines, width, dots)
+            self._drawn[position] = key, picture
+        return self._drawn[position][1]
+
+    def _paint(
+        self, painter: QPainter, position: int, lines: range, width: int, dots: Mapping[str, str]
+    ) -> None:
+        model, ink, column = self._model, self._ink, self._model.column(position)
+        is_number = model.predictions.numeric if column is None else column.kind == "number"
+        indent = PADDING + (DOT_ROOM if dots else 0)
+        room = width - indent - PADDING + 2
+        painter.setFont(ink.font)
+        for line, row in enumerate(model.order.between(lines.start, lines.stop).tolist()):
+            top, text = line * ROW_HEIGHT, model.text(row, position)
+            if marked := model.marked(row, position):
+                painter.fillRect(0, top, width, ROW_HEIGHT, ink.bad_soft)
+            painter.fillRect(0, top + ROW_HEIGHT - 1, width, 1, ink.line)
+            if text in dots:
+                _paint_dot(painter, PADDING, top + ROW_HEIGHT / 2, dots[text])
+            if text:
+                numeral = is_number and column is not None and not marked
+                painter.setPen(ink.bad if marked else ink.muted if column is None else ink.text)
+                painter.drawText(
+                    QRect(indent, top, room, ROW_HEIGHT - 1),
+                    RIGHT if is_number and not dots else LEFT,
+                    ink.fitted(one_line(text), room, numeral),
+                )
+        painter.fillRect(width - 1, 0, 1, len(lines) * ROW_HEIGHT, ink.line)
 
 
 def _paint_dot(painter: QPainter, left: float, middle: float, colour: str) -> None:
@@ -102,6 +111,7 @@ def _paint_dot(painter: QPainter, left: float, middle: float, colour: str) -> No
 
 
 def paint_cursor(painter: QPainter, colour: QColor, cell: QRect) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
     painter.setPen(QPen(colour, 2))
     painter.setBrush(Qt.BrushStyle.NoBrush)
     painter.drawRoundedRect(QRectF(cell).adjusted(1, 1, -1, -1), 2, 2)

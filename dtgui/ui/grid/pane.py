@@ -50,6 +50,7 @@ class GridPane(QWidget):
             lambda plus: self.queue.in_turn(partial(self.editing.insert_or_delete, plus))
         )
         view.visited.connect(self._light_row)
+        self.cells.reshaped.connect(lambda move: move and controller.light_row(None))
         controller.loaded.connect(lambda: QTimer.singleShot(0, self, self._begin_new_sheet))
 
     def _lay_out(self) -> None:

@@ -5,6 +5,7 @@ from weakref import WeakSet
 import numpy as np
 
 from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.metrics import NumberScores
 from dtgui.analysis.model import format_quantity
 from dtgui.data.order import Mask, Rows
 from dtgui.data.table import Table
@@ -93,6 +94,7 @@ class Predictions:
 
 def _wrong(analysis: Analysis, rows: int | slice) -> Mask:
     actual, predicted = analysis.actual[rows], analysis.predicted[rows]
-    if analysis.model.classes:
+    scores = analysis.training
+    if not isinstance(scores, NumberScores):
         return (actual >= 0) & (actual != predicted)
-    return abs(actual - predicted) > FAR_OFF * (analysis.training.rmse or np.inf)
+    return abs(actual - predicted) > FAR_OFF * (scores.rmse or np.inf)

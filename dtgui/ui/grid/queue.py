@@ -12,9 +12,9 @@ from dtgui.feedback import Cancelled, UserError
 from dtgui.ui.worker import Done, Job, Ticket, Worker
 
 # Copying this many cells takes a few milliseconds: less than a trip to the other thread.
-LIGHT_CELLS = 2_000_000
+LIGHT_CELLS = 500_000
 # Reading, spelling or sorting a cell costs about this many times as much as copying it.
-SLOW = 200
+SLOW = 50
 
 
 class EditQueue(Worker, Runner):
@@ -69,11 +69,15 @@ class EditQueue(Worker, Runner):
         self.settling.emit()
         self.wait()
 
-    def abandon(self) -> None:
+    def cancel(self) -> None:
+        """Stop the running job, if it can still be stopped, and drop what was to follow it."""
+        self._waiting.clear()
         if self._ticket:
             self._ticket.stop.set()
+
+    def abandon(self) -> None:
+        self.cancel()
         self._ticket = self._running = None
-        self._waiting.clear()
         self.busy_changed.emit()
 
     def _announce(self, future: Future) -> None:

@@ -35,7 +35,7 @@ class Remarks(QObject):
     def _sum_up(self) -> None:
         selection, status = self._view.selection(), self._controller.status
         self._adder.cancel()
-        if selection.cells > LIGHT_CELLS // 10 or len(selection.columns) > 100:
+        if selection.cells > LIGHT_CELLS // 4 or len(selection.columns) > 100:
             self._adder.submit(selection.summary, status)
         elif selection.cells > 1:
             status(selection.summary(lambda share: None))
@@ -59,7 +59,8 @@ class Remarks(QObject):
 
     def _about_strays(self, column: Column) -> Message | None:
         notice = stray_notice(column)
-        return notice and Message(notice.text, "Show", partial(self._show_strays, column.name))
+        show = partial(self._show_strays, column.name)
+        return Message(notice.text, "Show", show) if notice else None
 
     def _show_strays(self, name: str) -> None:
         rows = np.flatnonzero(stray_codes(self._cells.table[name]) >= 0)

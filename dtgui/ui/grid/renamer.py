@@ -5,7 +5,7 @@ from PySide6.QtGui import QFocusEvent, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QLineEdit
 
 from dtgui.document.column_edits import rename_column
-from dtgui.ui.grid.editor import ENTER_KEYS
+from dtgui.ui.grid.editor import ENTER_KEYS, is_leaving
 from dtgui.ui.grid.headers import NAME_HEIGHT, ColumnHeader
 
 Key = Qt.Key
@@ -20,7 +20,7 @@ class Renamer(QLineEdit):
         super().__init__(header.viewport())
         self.setAccessibleName("Column name")
         self._header, self._view, self._cells = header, header.view, header.cells
-        self._position: int | None = None
+        self._name: str | None = None
         self.hide()
         self._cells.queue.settling.connect(self.commit)
         self._cells.controller.loaded.connect(self._close)
@@ -32,28 +32,31 @@ class Renamer(QLineEdit):
         line, position = self._view.cell
         if position < self._cells.width:
             self._view.go(line, position)
-            self._position = position
-            self.setText(self._cells.name(position))
+            self._name = self._cells.name(position)
+            self.setText(self._name)
             self.selectAll()
             self._place()
             self.show()
             self.setFocus()
 
     def commit(self) -> None:
-        position, name = self._position, self.text()
+        position, name = self._position(), self.text()
         self._close()
         if position is not None and name.strip():
             self._cells.controller.document.edit(
                 lambda project, _: rename_column(project, position, name), "Rename column"
             )
 
+    def _position(self) -> int | None:
+        return None if self._name is None else self._cells.table.positions.get(self._name)
+
     def _place(self) -> None:
-        if self._position is not None:
-            box = self._header.box(self._position)
-            self.setGeometry(box.left(), 0, max(box.width(), 100), NAME_HEIGHT)
+        if (position := self._position()) is not None:
+            box = self._header.box(position)
+            self.setGeometry(box.left(), 0, max(box.width(), 76), NAME_HEIGHT)
 
     def _close(self) -> None:
-        self._position = None
+        self._name = None
         if self.hasFocus():
             self._view.setFocus()
         self.hide()
@@ -95,6 +98,5 @@ class Renamer(QLineEdit):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        away = (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason)
-        if event.reason() not in away:
+        if is_leaving(event):
             self.commit()

@@ -2,21 +2,22 @@
 
 import re
 from collections.abc import Iterable
+from weakref import WeakKeyDictionary
 
-from PySide6.QtCore import QItemSelection, QPoint, QRect
+from PySide6.QtCore import QItemSelection, QPoint, QRect, Qt
 from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QTableView
 
+from dtgui.data.column import Column
 from dtgui.ui.grid.areas import Area, Selection
 from dtgui.ui.grid.model import GridModel, Index
 from dtgui.ui.grid.painting import (
     DOT_ROOM,
-    LEFT,
     PADDING,
     ROW_HEIGHT,
     Ink,
+    Strips,
     one_line,
-    paint_column,
     paint_cursor,
 )
 
@@ -24,6 +25,7 @@ NARROWEST, WIDEST, BLANK_WIDTH = 52, 190, 64
 _LONG_DECIMALS = re.compile(r"(?<=\.\d{5})\d+")  # rounded away unless the column is widened
 MEASURED_ROWS = 24
 LEAST_FREE = 0.55  # the share of the width that held columns must leave
+NEW_SHEET_HINT = "Type the names, then the rows: Tab between cells, Enter after each row. Or paste."
 Hint = QAbstractItemView.ScrollHint
 
 
@@ -32,6 +34,7 @@ class Sheet(QTableView):
         super().__init__()
         self.cells = cells
         self.ink = Ink()
+        self._strips = Strips(self.cells, self.ink)
         self.setModel(cells)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
@@ -39,15 +42,17 @@ class Sheet(QTableView):
         self._style_corner()
         self._widths: dict[str, int] = {}  # by name, as the user dragged them
         self._fitted: set[int] = set()
+        self._measured: WeakKeyDictionary[Column, int] = WeakKeyDictionary()
         self._fitting = False
         cells.controller.theme_changed.connect(self._restyle)
         cells.controller.loaded.connect(self._forget_widths)
         cells.changed.connect(self._refit)
 
     def areas(self) -> tuple[Area, ...]:
+        parts = self.selectionModel().selection()
         return tuple(
             Area(range(part.top(), part.bottom() + 1), range(part.left(), part.right() + 1))
-            for part in self.selectionModel().selection()
+            for part in map(parts.at, range(parts.count()))
         )
 
     def selection(self) -> Selection:
@@ -69,6 +74,7 @@ class Sheet(QTableView):
 
     def _restyle(self) -> None:
         self.ink = Ink()
+        self._strips = Strips(self.cells, self.ink)
         self._style_corner()
         self.redraw()
 
@@ -87,7 +93,10 @@ class Sheet(QTableView):
     def fit_column(self, position: int) -> None:
         lines = self._visible_lines()
         rows = self.cells.order.between(lines.start, lines.stop)
-        self.setColumnWidth(position, self._measured(position, rows, 4 * WIDEST))
+        texts = (self.cells.text(row, position) for row in rows)
+        self.setColumnWidth(
+            position, self._width_for(position, min(4 * WIDEST, self._widest(texts)))
+        )
 
     def _forget_widths(self) -> None:
         self._widths.clear()
@@ -116,24 +125,28 @@ class Sheet(QTableView):
         if position in self._fitted:
             return
         self._fitted.add(position)
-        count = self.cells.table.row_count
-        rows = range(0, count, count // MEASURED_ROWS + 1)
         chosen = self._widths.get(self.cells.name(position))
-        self.setColumnWidth(position, chosen or self._measured(position, rows, WIDEST))
+        self.setColumnWidth(position, chosen or self._width_for(position, self._usual(position)))
 
-    def _measured(self, position: int, rows: Iterable[int], widest: int) -> int:
-        """Wide enough for the name, and for these rows as far as `widest` allows."""
-        cells, column = self.cells, self.cells.column(position)
-        classes = list(cells.predictions.colours)[:MEASURED_ROWS]
-        texts = classes if column is None else [one_line(cells.text(r, position)) for r in rows]
-        if column is not None and column.kind == "number" and widest == WIDEST:
-            texts = [_LONG_DECIMALS.sub("", text) for text in texts]
-        content = max(map(self.ink.metrics.horizontalAdvance, texts), default=0)
-        if column is not None and not content:
-            content = BLANK_WIDTH
-        dots = DOT_ROOM if classes and cells.name(position) == cells.predictions.target else 0
-        name = QFontMetrics(self.ink.bold).horizontalAdvance(cells.name(position)[:100])
-        return max(NARROWEST, max(min(content, widest) + dots, min(name, WIDEST)) + 2 * PADDING + 1)
+    def _usual(self, position: int) -> int:
+        """The width of a column's cells, judged by rows from all over the table."""
+        column = self.cells.column(position)
+        if column is None:
+            return min(WIDEST, self._widest(list(self.cells.predictions.colours)[:MEASURED_ROWS]))
+        if column not in self._measured:
+            texts = map(column.text, range(0, len(column), len(column) // MEASURED_ROWS + 1))
+            width = self._widest(_LONG_DECIMALS.sub("", text) for text in texts)
+            self._measured[column] = min(WIDEST, width or BLANK_WIDTH)
+        return self._measured[column]
+
+    def _widest(self, texts: Iterable[str]) -> int:
+        return max((self.ink.metrics.horizontalAdvance(one_line(t)) for t in texts), default=0)
+
+    def _width_for(self, position: int, content: int) -> int:
+        name, predictions = self.cells.name(position), self.cells.predictions
+        dots = DOT_ROOM if predictions.colours and name == predictions.target else 0
+        title = min(WIDEST, QFontMetrics(self.ink.bold).horizontalAdvance(one_line(name)))
+        return max(NARROWEST, max(content + dots, title) + 2 * PADDING + 1)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
@@ -212,31 +225,38 @@ class Sheet(QTableView):
         with QPainter(self.viewport()) as painter:
             painter.fillRect(event.rect(), self.ink.panel)
             if self.cells.width:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                self._paint(painter, event.rect())
+                self._paint_columns(painter, self._visible_lines())
+                self._paint_hint(painter, self._visible_lines())
 
-    def _paint(self, painter: QPainter, exposed: QRect) -> None:
-        cells, ink, lines = self.cells, self.ink, self._visible_lines()
-        top, current = self.rowViewportPosition(lines.start), self.currentIndex()
-        areas = self.areas()
-        if sum(len(area.lines) * len(area.columns) for area in areas) == 1:
-            areas = ()
-        last = self.columnAt(exposed.right())
-        visible = range(max(0, self.columnAt(exposed.left())), last + 1 or cells.width + 1)
+    def _paint_columns(self, painter: QPainter, lines: range) -> None:
+        ink, current, top = self.ink, self.currentIndex(), self.rowViewportPosition(lines.start)
+        areas = self.areas() if self.selection().cells > 1 else ()
         held, edge = self.held(), self.held_edge()
-        lefts = {at: left for at in visible if (left := self.columnViewportPosition(at)) < edge}
-        for position, left in (*lefts.items(), *held.items()):
+        free = range(max(0, self.columnAt(0)), self.columnAt(edge - 1) + 1 or self.cells.width + 1)
+        lefts = {position: self.columnViewportPosition(position) for position in free} | held
+        self._strips.keep_only(lefts)
+        for position, left in lefts.items():
             width = self.columnWidth(position)
-            box = QRect(left, top, width, len(lines) * ROW_HEIGHT)
-            paint_column(painter, ink, cells, position, lines, box, areas)
+            picture = self._strips.picture(position, lines, width, self.devicePixelRatio())
+            painter.drawPixmap(left, top, picture)
+            for area in areas:
+                first, stop = max(area.lines.start, lines.start), min(area.lines.stop, lines.stop)
+                if position in area.columns and first < stop:
+                    y = self.rowViewportPosition(first)
+                    painter.fillRect(left, y, width, (stop - first) * ROW_HEIGHT, ink.tint)
             if position == current.column() and current.row() in lines:
                 cell = QRect(left, self.rowViewportPosition(current.row()), width, ROW_HEIGHT)
                 paint_cursor(painter, ink.accent if self.hasFocus() else ink.bar, cell)
         if held:
             painter.fillRect(edge - 1, top, 1, len(lines) * ROW_HEIGHT, ink.border)
-        if not cells.spare and lines.stop == cells.rowCount():
-            hint = "+ Add a row" if lines else "No row passes the filters."
-            painter.setPen(ink.muted)
-            painter.setFont(ink.small)
-            below = QRect(PADDING, top + len(lines) * ROW_HEIGHT, self.width(), ROW_HEIGHT)
-            painter.drawText(below, LEFT, hint)
+
+    def _paint_hint(self, painter: QPainter, lines: range) -> None:
+        cells, hint = self.cells, ""
+        if not cells.table.row_count:
+            hint = NEW_SHEET_HINT
+        elif not cells.spare and lines.stop == cells.rowCount():
+            hint = "+ Add a row" if lines else "The filters hide every row."
+        below = self.viewport().rect().adjusted(PADDING, len(lines) * ROW_HEIGHT + 5, -PADDING, 0)
+        painter.setPen(self.ink.muted)
+        painter.setFont(self.ink.small)
+        painter.drawText(below, Qt.TextFlag.TextWordWrap, hint)

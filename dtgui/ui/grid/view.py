@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QApplica
 from dtgui.data.moves import RowMove
 from dtgui.ui.grid.areas import Area
 from dtgui.ui.grid.editor import ENTER_KEYS, CellDelegate, CellEditor, is_typing
-from dtgui.ui.grid.model import GridModel
+from dtgui.ui.grid.model import GridModel, Index
 from dtgui.ui.grid.movement import Cell, destination, step_within
 from dtgui.ui.grid.painting import ROW_HEIGHT
 from dtgui.ui.grid.sheet import Sheet
@@ -44,7 +44,8 @@ class GridView(Sheet):
         super().__init__(cells)
         self.setObjectName("grid")
         self.setAccessibleName("Table")
-        self.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
+        # Keys are handled below; this lets dead keys and input methods open the editor too.
+        self.setEditTriggers(QAbstractItemView.EditTrigger.AnyKeyPressed)
         self.setAutoScroll(False)
         self.editor: CellEditor | None = None
         self._corner: Cell = (0, 0)
@@ -110,6 +111,10 @@ class GridView(Sheet):
         self.clearSelection()
         self.select_columns(0, self.cells.width - 1)
 
+    def currentChanged(self, current: Index, previous: Index) -> None:
+        self._corner = self.cell
+        super().currentChanged(current, previous)
+
     def keyboardSearch(self, search: str) -> None:
         """Qt's would read every row."""
 
@@ -151,21 +156,28 @@ class GridView(Sheet):
 
     def commit(self) -> None:
         if editor := self.editor:
-            index, text = self.currentIndex(), editor.value()
+            index, text = self.cells.index(*editor.cell), editor.value()
             self.cancel()
             self.cells.setData(index, text)
+
+    def commitData(self, editor: QWidget) -> None:
+        # The editor goes first, since the edit may rearrange the lines under it.
+        self.commit()
 
     def cancel(self) -> None:
         if self.editor:
             self.closeEditor(self.editor, QAbstractItemDelegate.EndEditHint.NoHint)
 
     def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        if editor is not self.editor:
+            return
         self.editor = None
         super().closeEditor(editor, hint)
         QTimer.singleShot(0, self, lambda: self.cells.hold_rows(self.editor is not None))
 
     def _opened(self, editor: CellEditor) -> None:
         self.editor, self._wrapped = editor, False
+        editor.setFont(self.ink.font)
         self.cells.hold_rows(True)
 
     def _open_editor(self, text: str | None) -> CellEditor | None:
@@ -209,6 +221,9 @@ class GridView(Sheet):
             and event.type() in _HELD_EVENTS
             and isinstance(event, QInputEvent)
         ):
+            if isinstance(event, QKeyEvent) and event.key() == Key.Key_Escape:
+                self.cells.queue.cancel()
+                return True
             copy = event.clone()
             keyed = watched is self and isinstance(event, QKeyEvent)
             self.cells.queue.in_turn(
@@ -248,7 +263,7 @@ class GridView(Sheet):
         if cell := destination(self.cells, start, Key(key), bool(control), page):
             (self.extend if shift else self.go)(*cell)
         elif key in (Key.Key_Tab, Key.Key_Backtab) and control:
-            QWidget.focusNextPrevChild(self.parentWidget(), not shift)
+            QWidget.focusNextPrevChild(self.window(), not shift)
         elif key in (*ENTER_KEYS, Key.Key_Tab, Key.Key_Backtab):
             self._step(key not in ENTER_KEYS, -1 if shift or key == Key.Key_Backtab else 1)
         elif key == Key.Key_Space and (shift or control):
