@@ -41,6 +41,7 @@ class Appearance(QObject):
         theme = {"light": LIGHT, "dark": DARK}.get(self.choice, DARK if system_is_dark else LIGHT)
         if theme != self._theme:
             self._theme = theme
-            QApplication.setPalette(palette(theme))
+            if QApplication.palette() != palette(theme):
+                QApplication.setPalette(palette(theme))
             self._window.setStyleSheet(style_sheet(theme))
             self.changed.emit()

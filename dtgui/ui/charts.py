@@ -3,11 +3,11 @@
 import html
 
 import pyqtgraph as pg
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QPixmap
+from PySide6.QtGui import QGuiApplication, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from dtgui.draw.theme import current, font
+from dtgui.ui.commands import offer_copy
 
 _COPY_SCALE = 2  # sharp enough for a slide
 
@@ -37,12 +37,7 @@ class Chart(pg.PlotWidget):
         plot.setMouseEnabled(False, False)
         plot.hideButtons()
         plot.layout.setContentsMargins(2, 6, 10, 2)
-        copy = QAction("Copy chart", self)
-        copy.setShortcut(QKeySequence.StandardKey.Copy)
-        copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        copy.triggered.connect(self.copy)
-        self.addAction(copy)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        offer_copy(self, "Copy chart", self.copy)
         self.reset()
 
     def reset(self, bottom: str = "", left: str = "") -> None:

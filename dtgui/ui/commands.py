@@ -112,6 +112,16 @@ class Commands(QObject):
         self._sections[action] = section
 
 
+def offer_copy(widget: QWidget, text: str, copy: Callable[[], object]) -> None:
+    """Let a table or chart be copied with the usual keys, or from its own menu."""
+    action = QAction(text, widget)
+    action.setShortcut(QKeySequence.StandardKey.Copy)
+    action.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+    action.triggered.connect(copy)
+    widget.addAction(action)
+    widget.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+
+
 def _key_sequences(shortcut: Shortcut | Sequence[Shortcut]) -> list[QKeySequence]:
     sequences: list[QKeySequence] = []
     for key in [shortcut] if isinstance(shortcut, Shortcut) else shortcut:

@@ -8,10 +8,6 @@ from dtgui.data.table import Table
 from dtgui.feedback import UserError
 from dtgui.ui.worker import Latest
 
-# A sheet with fewer rows filled in than this is still being typed: no tree is no error.
-_FEWEST_ROWS = 2
-_LARGEST_NEW_SHEET = 100_000  # cells
-
 
 class Grower(QObject):
     """The old tree stays until the new one is there. With no tree, `problem` says why."""
@@ -27,15 +23,6 @@ class Grower(QObject):
         self.busy = False
         self.stopped = False
         self._wanted: tuple[Table, Recipe] | None = None
-
-    @property
-    def awaits_typing(self) -> bool:
-        """Whether the table is a new sheet that holds too little to learn from."""
-        table = self._wanted[0] if self._wanted else Table(())
-        if table.row_count * len(table.columns) > _LARGEST_NEW_SHEET:
-            return False
-        filled = [(~column.blanks()).sum() for column in table.columns]
-        return sum(count >= _FEWEST_ROWS for count in filled) < 2
 
     def request(self, table: Table, recipe: Recipe) -> None:
         if (table, recipe) != self._wanted:

@@ -40,6 +40,7 @@ class HelpDialog(QDialog):
             browser = QTextBrowser(openLinks=False)
             browser.setAccessibleName(title)
             browser.document().setDocumentMargin(16)
+            browser.document().setDefaultStyleSheet("b, h2, h3 { font-weight: 600; }")
             browser.setHtml(page)
             self.tabs.addTab(browser, title)
         QVBoxLayout(self).addWidget(self.tabs)

@@ -58,13 +58,13 @@ class Placeholder(QFrame):
         if has_tree:
             return
         grower = controller.growers[controller.active]
-        if grower.awaits_typing:
+        if controller.project.table.row_count < 2:  # A new sheet is no error.
             title, text = "Your tree will appear here", _HOW_TO_BEGIN
         elif grower.busy:
             title, text = "", growing_words(controller)
             self._again_soon.start()
         else:
-            title, text = "There is no tree", grower.problem
+            title, text = "There is no tree yet", grower.problem
         self.title.setText(title)
         self.text.setText(text)
         self.again.setVisible(grower.stopped)

@@ -28,10 +28,10 @@ def reconciled(
             now = CRITERIA[default_criterion(column)].title
             remark = f"“{CRITERIA[before].title}” does not suit “{target}”, so “{now}” is used."
     recipe = recipes[index]
-    if "criterion" in changes and target is not None and target in project.table:
-        if changes["criterion"] == "rss" and project.table[target].kind != "number":
+    if changes.keys() & {"criterion", "use"} and target is not None and target in project.table:
+        if changes.get("criterion") == "rss" and project.table[target].kind != "number":
             raise UserError(f"Squared error predicts a quantity, and “{target}” is not numbers.")
-        # The default target depends on the criterion, and must not move with it.
+        # The default target depends on these settings, and must not move with them.
         recipe = replace(recipe, target=target)
     settings = {"criterion": recipe.criterion, "splits": recipe.splits, **changes}
     if settings["criterion"] == "phi" and settings["splits"] == "multiway":

@@ -6,9 +6,10 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
-from PySide6.QtGui import QAction, QGuiApplication, QKeySequence, QResizeEvent
+from PySide6.QtGui import QGuiApplication, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QHeaderView, QTableView
 
+from dtgui.ui.commands import offer_copy
 from dtgui.ui.style import tooltip
 
 Role = Qt.ItemDataRole
@@ -84,12 +85,7 @@ class FigureTable(QTableView):
         self.horizontalHeader().setDefaultAlignment(_RIGHT)
         self.verticalHeader().setDefaultSectionSize(21)
         self.verticalHeader().setMaximumWidth(widest_header)
-        copy = QAction("Copy table", self)
-        copy.setShortcut(QKeySequence.StandardKey.Copy)
-        copy.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
-        copy.triggered.connect(self.copy)
-        self.addAction(copy)
-        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        offer_copy(self, "Copy table", self.copy)
 
     def show_cells(
         self, rows: Sequence[Cell], columns: Sequence[Cell], cell: Callable[[int, int], Cell]

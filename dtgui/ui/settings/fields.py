@@ -1,6 +1,7 @@
 """Widgets that show a setting's value in force, and report only changes made from outside."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -21,7 +22,9 @@ from PySide6.QtWidgets import (
 )
 
 from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.defaults import default_target
 from dtgui.draw.theme import icon
+from dtgui.feedback import UserError
 from dtgui.ui.controller import Controller
 from dtgui.ui.style import tooltip
 
@@ -34,6 +37,9 @@ def in_force(controller: Controller, setting: str) -> Any:
     asked = getattr(controller.recipe, setting)
     if asked is None and controller.analysis:
         return getattr(controller.analysis.settled, setting)
+    if asked is None and setting == "target" and not controller.busy:
+        with suppress(UserError):
+            return default_target(controller.project.table, controller.recipe)
     return asked
 
 
