@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from dtgui.analysis.encode import UNSEEN, codes_among
 from dtgui.analysis.leaves import reading_order
+from dtgui.analysis.metrics import class_shares
 from dtgui.analysis.model import Model
 from dtgui.analysis.new_rows import needed, prepared, read_file, read_for
 from dtgui.analysis.split import Input
@@ -51,17 +52,16 @@ class Prediction:
         classes = self.model.classes
         return pd.array(strings(classes).take(answers), dtype="str") if classes else answers
 
-    @property
-    def shares(self) -> NDArray[np.float64]:
-        """By [row, class]."""
-        return _shares(self.model.tree).take(self.leaves, axis=0)
-
     @cached_property
     def columns(self) -> tuple[Column, ...]:
         tree, leaves = self.model.tree, self.leaves
         answers = _answers("predicted", self.model, tree.predictions.take(leaves))
         numbers = Column("leaf", "number", leaf_numbers(tree).astype(np.float64).take(leaves))
-        by_class = zip(self.model.classes, _shares(tree).T, strict=False)
+        by_class = zip(
+            self.model.classes,
+            class_shares(tree.stats).T if self.model.classes else (),
+            strict=False,
+        )
         shares = (Column(SHARE + name, "number", share.take(leaves)) for name, share in by_class)
         return (answers, numbers, *shares)
 
@@ -134,10 +134,6 @@ def _answers(name: str, model: Model, answers: NDArray) -> Column:
         return Column(name, "number", np.asarray(answers, np.float64).view())
     labels = pd.Index(model.classes, dtype="str")
     return Column(name, "category", answers.astype(np.int32), labels)
-
-
-def _shares(tree: Tree) -> NDArray[np.float64]:
-    return tree.stats / tree.stats.sum(axis=1, keepdims=True)
 
 
 def _unseen_notice(input: Input, column: Column) -> Notice | None:

@@ -23,7 +23,9 @@ class Dialect:
     label: str = TRIMMED  # compared case by case, whatever its collation
     iso_date: str = "CAST({0} AS TEXT)"
     timestamp: str = ""  # the type in which to compare dates; none compares their ISO text
+    seconds: str = ""  # whole ones since 30 December 1899; none works them out from the ISO text
     knows_letters: bool = True  # whether LOWER and UPPER go beyond A to Z
+    nests_little: bool = False
 
     def identifier(self, name: str) -> str:
         from sqlglot import exp
@@ -46,6 +48,7 @@ class Dialect:
         return text if "e" in text or len(text) < 12 else text + "e0"
 
 
+EPOCH = "FLOOR(EXTRACT(EPOCH FROM CAST({0} AS TIMESTAMP))) + 2209161600"
 ISO_TEXT = "REPLACE(NULLIF(CAST({0} AS TEXT), ''), 'T', ' ')"
 COMMON = Dialect(
     "SQLite, DuckDB and PostgreSQL",
@@ -54,6 +57,7 @@ COMMON = Dialect(
     "OR LOWER(CAST({0} AS TEXT)) IN ('inf', 'infinity'))",
     iso_date=ISO_TEXT,
     knows_letters=False,
+    nests_little=True,
 )
 DIALECTS = {
     "sqlite": Dialect(
@@ -64,6 +68,8 @@ DIALECTS = {
         "{0} <= CAST(9e999 AS REAL)",
         iso_date=ISO_TEXT,
         knows_letters=False,
+        nests_little=True,
+        seconds="STRFTIME('%s', {0}) + 2209161600",
     ),
     "duckdb": Dialect(
         "DuckDB",
@@ -71,6 +77,7 @@ DIALECTS = {
         is_number=BELOW_INFINITY % "DOUBLE",
         label=f'({TRIMMED} COLLATE "binary")',
         timestamp="TIMESTAMP",
+        seconds=EPOCH,
     ),
     "postgres": Dialect(
         "PostgreSQL",
@@ -79,6 +86,7 @@ DIALECTS = {
         label=f'({TRIMMED} COLLATE "default")',
         iso_date="TO_CHAR(CAST({0} AS TIMESTAMP), 'YYYY-MM-DD HH24:MI:SS')",
         timestamp="TIMESTAMP",
+        seconds=EPOCH,
     ),
     "spark": Dialect(
         "Spark SQL",
@@ -88,6 +96,8 @@ DIALECTS = {
         label=f"BTRIM(CAST({{0}} AS STRING), {PADDING})",
         iso_date="CAST({0} AS STRING)",
         timestamp="TIMESTAMP",
+        seconds="DATEDIFF({0}, DATE '1899-12-30') * 86400e0 "
+        "+ HOUR({0}) * 3600 + MINUTE({0}) * 60 + SECOND({0})",
     ),
     "bigquery": Dialect(
         "BigQuery",
@@ -98,6 +108,7 @@ DIALECTS = {
         "COLLATE(TRIM(CAST({0} AS STRING)), '')",
         "CAST({0} AS STRING)",
         "DATETIME",
+        seconds="DATETIME_DIFF(CAST({0} AS DATETIME), DATETIME '1899-12-30', SECOND)",
     ),
     "snowflake": Dialect(
         "Snowflake",
@@ -107,6 +118,7 @@ DIALECTS = {
         label=f"TRIM(COLLATE(CAST({{0}} AS VARCHAR), ''), {PADDING})",
         iso_date="TO_CHAR(CAST({0} AS TIMESTAMP_NTZ), 'YYYY-MM-DD HH24:MI:SS')",
         timestamp="TIMESTAMP_NTZ",
+        seconds="DATEDIFF(SECOND, '1899-12-30', CAST({0} AS TIMESTAMP_NTZ))",
     ),
     "sqlserver": Dialect(
         "SQL Server",
@@ -116,6 +128,8 @@ DIALECTS = {
         label=f"TRIM(N{PADDING} FROM CAST({{0}} AS NVARCHAR(MAX)) COLLATE Latin1_General_100_BIN2)",
         iso_date="CONVERT(VARCHAR(27), CAST({0} AS DATETIME2), 121)",
         timestamp="DATETIME2",
+        nests_little=True,
+        seconds="DATEDIFF_BIG(SECOND, '18991230', {0})",
     ),
     "mysql": Dialect(
         "MySQL",
@@ -125,6 +139,7 @@ DIALECTS = {
         f"'^[{PADDING[1:-1]}]+|[{PADDING[1:-1]}]+$', '')",
         iso_date="CAST({0} AS CHAR)",
         timestamp="DATETIME(6)",
+        seconds="TIMESTAMPDIFF(SECOND, '1899-12-30', {0})",
     ),
 }
 

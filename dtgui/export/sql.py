@@ -18,8 +18,6 @@ from dtgui.feedback import Progress, UserError, no_progress
 
 __all__ = ["DIALECTS", "sql_text"]
 
-# SQL Server nests ten CASEs at most, and SQLite's parser not many more. Formulas need them all.
-MAX_NESTING = 6
 MAX_LENGTH = 100_000_000
 
 
@@ -35,7 +33,9 @@ def sql_text(
     engine = dialect_named(dialect)
     writer = _Writer(model, engine, numeric_classes)
     lines, length = [], 0
-    for step in outline(model, 0 if writer.formulas else MAX_NESTING, progress):
+    # SQL Server nests ten CASEs at most, and SQLite's parser not many more. A formula may need all.
+    nesting = (0 if writer.formulas else 6) if engine.nests_little else 20
+    for step in outline(model, nesting, progress):
         indent = "  " * (step.depth + 2)
         test = " AND ".join(map(writer.gate, step.gates))
         if step.leaf is None:
@@ -96,6 +96,10 @@ class _Writer:
             filled = self._engine.is_number
             if node.operator == ">":
                 return f"{{0}} > {{1}} AND {filled}"  # NaN and text sort above every number.
+        if input.kind == "date" and not input.formula and not self._engine.timestamp:
+            filled = "SUBSTR({0}, 5, 1) = '-'"  # SQLite lets in words too.
+            if node.operator in ("<=", ">"):
+                return f"{{0}} {node.operator} {{1}} AND {filled}"
         if node.operator == "ISBLANK":
             return f"CASE WHEN {filled} THEN 1 ELSE 0 END = 0"
         return "NOT ({0})" if node.operator == "NOT" else membership(node)

@@ -85,6 +85,8 @@ def _part(column: Expr, place: tuple[int, int]) -> Expr:
 
 @cache
 def _serial_template(engine: Dialect) -> str:
+    if engine.seconds:
+        return f"(CAST({engine.seconds} AS {engine.double}) / {DAY})"
     column = Ref("")
     day = call("DATE", *(_part(column, place) for place in DAY_PARTS.values()))
     hour, minute, second = (call("OTHERWISE", _part(column, p), Value(0)) for p in TIME_PARTS)

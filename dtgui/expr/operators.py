@@ -262,7 +262,7 @@ TEXT = {
     ),
     "SPELLED": Operator(
         on_labels(lambda number: f"{number + 0.0:.15g}" if number == number else ""),
-        "COALESCE(CASE WHEN ABS({0} - FLOOR({0} + 0.5)) <= ABS({0}) * 5e-16 AND ABS({0}) < 1e15 "
+        "COALESCE(CASE WHEN ABS({0} - FLOOR({0} + 0.5)) * 2e15 <= ABS({0}) AND ABS({0}) < 1e15 "
         "THEN CAST(CAST(FLOOR({0} + 0.5) AS BIGINT) AS TEXT) ELSE CAST({0} AS TEXT) END, '')",
         '"" if math.isnan(a) else f"{a + 0.0:.15g}"',
         'IFERROR({0}&"","")',

@@ -1,6 +1,7 @@
 """The text of a formula to an Expr, with Excel's precedence."""
 
 import math
+import re
 from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -104,6 +105,8 @@ def _check_outline(text: str) -> None:
     """Length, brackets and separators, where the parser's own complaint would mislead."""
     if len(text) > MAX_LENGTH:
         raise FormulaError(f"A formula can have at most {MAX_LENGTH:,} characters.", MAX_LENGTH)
+    if broken := re.search("[\ud800-\udfff]", text):
+        raise FormulaError("This is only half of a character.", broken.start())
     opened: list[tuple[int, bool]] = []  # (position, whether it belongs to a function)
     separator = previous = ""
     for token in _tokens(text):

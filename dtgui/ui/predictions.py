@@ -13,30 +13,33 @@ from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.model import Model
 from dtgui.analysis.predict import predict, scored
 from dtgui.data.limits import check_size
+from dtgui.data.read import WORKBOOK_ENDINGS
 from dtgui.data.table import Table
 from dtgui.data.write import write_table
 from dtgui.document.project import Project
 from dtgui.document.storage import open_project
 from dtgui.feedback import Notice, Progress, UserError, part_of, plural
+from dtgui.source import refuse_overwriting
 from dtgui.ui.commands import Commands
 from dtgui.ui.controller import Controller, Message
+from dtgui.ui.exporting import Exporter
+from dtgui.ui.files.questions import TABLE_FORMATS, file_to_save
 
-TABLES = "Tables (*.csv *.tsv *.txt *.xlsx *.xlsm *.xls *.ods *.parquet);;All files (*)"
-SAVED_TABLES = "CSV (*.csv);;Excel workbook (*.xlsx);;Parquet (*.parquet)"
+TABLE_ENDINGS = (".csv", ".tsv", ".txt", *WORKBOOK_ENDINGS, ".parquet")
 TOPIC = "predictions"
 
 Scored = tuple[Table, tuple[Notice, ...]]
 
 
 def add_prediction_commands(controller: Controller, commands: Commands, window: Any) -> None:
-    scorer = Scorer(controller, window)
+    scorer, when_ready = Scorer(controller, window), Exporter(controller, window).when_ready
 
     def add(text: str, act: Callable[[Analysis], None]) -> None:
-        slot = partial(scorer.when_ready, act)
+        slot = partial(when_ready, act)
         commands.add("Export", text, slot, enabled=lambda: controller.analysis, section=TOPIC)
 
     add("Add predictions to the table", scorer.add_to_table)
-    add("Save the table with predictions…", scorer.save_table)
+    add("Save predictions…", scorer.save_table)
     add("Score another file…", lambda analysis: scorer.score_file(analysis.model))
     commands.add("Export", "Score a file with a saved tree…", scorer.use_saved_tree, section=TOPIC)
 
@@ -44,13 +47,6 @@ def add_prediction_commands(controller: Controller, commands: Commands, window: 
 class Scorer:
     def __init__(self, controller: Controller, window: Any) -> None:
         self._controller, self._window = controller, window
-
-    def when_ready(self, act: Callable[[Analysis], None]) -> None:
-        def start() -> None:
-            if self._controller.analysis:
-                act(self._controller.analysis)
-
-        self._controller.when_settled(start)
 
     def add_to_table(self, analysis: Analysis) -> None:
         project = self._controller.project
@@ -67,50 +63,47 @@ class Scorer:
             text = f"Added {plural(added, 'column')} of predictions; no tree will learn from them."
             self._controller.post(TOPIC, [Message(text), *(Message(n.text) for n in result[1])])
 
-        self._controller.run("Predicting", extend, add, must_finish=False)
+        self._controller.run("Predicting…", extend, add, must_finish=False)
 
     def save_table(self, analysis: Analysis) -> None:
         table = self._controller.project.table
-        self._save(Path(table.name), lambda progress: _own_rows(analysis, table))
+        source = self._window.files.path or self._folder() / "table"
+        self._save(source, lambda progress: _own_rows(analysis, table))
 
     def use_saved_tree(self) -> None:
-        name, _ = QFileDialog.getOpenFileName(
-            self._window, "Choose the project that holds the tree", "", "dtgui projects (*.dtgui)"
-        )
-        if name:
-            load = partial(_saved_tree, Path(name))
-            self._controller.run("Opening the tree", load, self.score_file, must_finish=False)
+        if path := self._ask("Choose the project that holds the tree", "dtgui projects", ".dtgui"):
+            load = partial(_saved_tree, path)
+            self._controller.run("Opening the tree…", load, self.score_file, must_finish=False)
 
     def score_file(self, model: Model) -> None:
-        name, _ = QFileDialog.getOpenFileName(self._window, "Choose the rows to score", "", TABLES)
-        if not name:
-            return
+        if path := self._ask("Choose the rows to score", "Tables", *TABLE_ENDINGS):
+            # Scored first, so that a missing column is named before a place to save is asked for.
+            self._controller.run(
+                "Scoring…",
+                partial(scored, model, path),
+                lambda result: self._save(path, lambda progress: result),
+                must_finish=False,
+            )
 
-        # Scored first, so that a missing column is named before a place to save is asked for.
-        def save(result: Scored) -> None:
-            self._save(Path(name), lambda progress: result)
+    def _folder(self) -> Path:
+        return self._window.files.path.parent if self._window.files.path else Path.home()
 
-        self._controller.run("Scoring", partial(scored, model, Path(name)), save, must_finish=False)
+    def _ask(self, title: str, kind: str, *endings: str) -> Path | None:
+        patterns = " ".join(f"*{ending}" for ending in endings)
+        name, _ = QFileDialog.getOpenFileName(
+            self._window, title, str(self._folder()), f"{kind} ({patterns});;All files (*)"
+        )
+        return Path(name) if name else None
 
     def _save(self, source: Path, find: Callable[[Progress], Scored]) -> None:
         suggested = source.with_name(f"{source.stem} predictions.csv")
-        name, kind = QFileDialog.getSaveFileName(
-            self._window, "Save the predictions", str(suggested), SAVED_TABLES
-        )
-        if not name:
+        path = file_to_save(self._window, "Save the predictions", suggested, TABLE_FORMATS)
+        if path is None:
             return
-        path = Path(name)
-        if not path.suffix:
-            path = path.with_suffix(kind.partition("*")[2].rstrip(")") or ".csv")
-            if path.exists():  # The dialog asked about another name.
-                self._controller.fail(
-                    f"{path.name} already exists; give its full name to replace it."
-                )
-                return
+        protected = (source, *self._window.files.protected)
 
         def write(progress: Progress) -> Scored:
-            if path.exists() and source.exists() and path.samefile(source):
-                raise UserError(f"{path.name} is the file being scored; choose another name.")
+            refuse_overwriting(path, protected)
             result = find(part_of(progress, 0, 0.1))
             write_table(result[0], path, part_of(progress, 0.1, 1))
             return result
@@ -119,7 +112,7 @@ class Scorer:
             text = f"Saved predictions for {plural(result[0].row_count, 'row')} in {path.name}."
             self._controller.post(TOPIC, [Message(text), *(Message(n.text) for n in result[1])])
 
-        self._controller.run("Saving predictions", write, saved)
+        self._controller.run("Saving predictions…", write, saved)
 
 
 def _own_rows(analysis: Analysis, table: Table) -> Scored:

@@ -64,6 +64,13 @@ def test_a_csv_imported_into_sqlite_as_text_is_scored_by_number(dialect):
     assert "".join(scored["predicted"]) == "abbaaa"
 
 
+def test_dates_kept_as_text_compare_however_iso_spells_them():
+    days = pd.to_datetime(["2024-01-01", "2024-01-01", None, "2024-01-03"])
+    sql = sql_text(grown(pd.DataFrame({"day": days, "y": [*"aaab"]})).model, "t")
+    texts = ["2024-01-02", "2024-01-02T00:00:00.000", "2024-01-02 00:00:01", "unknown", ""]
+    assert "".join(on_sqlite(sql, pd.DataFrame({"day": texts}), "t")["predicted"]) == "aabaa"
+
+
 @pytest.mark.parametrize("dialect", [None, "duckdb"])
 def test_nan_is_blank_and_infinity_is_a_number(dialect):
     sql = sql_text(grown(AGES).model, "odd", dialect)

@@ -56,11 +56,12 @@ def test_a_formula_written_out_reads_back_the_same(formula):
         ('=TEXT([age],‸"#,##")', "format of TEXT"),
         ('=IFS([age]>1,"a",‸TRUE)', "needs a value"),
         ("=‸TODAY()", "same tree"),
+        ('="a‸\ud800"', "half of a character"),
         ("=‸1e999", "too large"),
         ("=" + "(" * 64 + "‸(1" + ")" * 65, "at most 64"),
         ("1" * MAX_LENGTH + "‸1", "at most 8,192"),
     ],
-    ids=lambda text: text[:30],
+    ids=lambda text: ascii(text[:30]),
 )
 def test_an_error_points_at_its_place(marked, words):
     with pytest.raises(FormulaError) as caught:

@@ -4,9 +4,11 @@ import math
 import re
 import shutil
 import subprocess
+from functools import cache
 
 import openpyxl
 import pytest
+import sqlglot
 import xlsxwriter
 from openpyxl.utils.datetime import to_excel
 from openpyxl.utils.escape import unescape
@@ -34,10 +36,12 @@ LETTERS = dict(zip(TABLE.names, "ABCDE", strict=True))
 IN_SQL = [formula for formula in FORMULAS if "PROPER" not in formula]
 
 
+@cache
 def with_formula(formula):
     return Table((*TABLE.columns, formula_column(TABLE, "made", formula)))
 
 
+@cache
 def resolved(formula):
     inputs = {column.name: input_of(column) for column in with_formula(formula).columns}
     return formulas_of(inputs, inline=True)["made"], inputs
@@ -109,15 +113,21 @@ def selection(dialect, formulas=IN_SQL):
     return "SELECT " + ",\n".join(parts) + " FROM examples AS t"
 
 
-@pytest.mark.parametrize("run", [on_sqlite, on_duckdb])
-def test_the_sql_spelling_agrees(run):
-    result = run(selection(None), FRAME, "examples")
+@pytest.mark.parametrize(
+    ("run", "dialect"),
+    [(on_sqlite, None), (on_sqlite, "sqlite"), (on_duckdb, None), (on_duckdb, "duckdb")],
+)
+def test_the_sql_spelling_agrees(run, dialect):
+    result = run(selection(dialect), FRAME, "examples")
     assert differences(IN_SQL, [plain(column) for _, column in result.items()]) == []
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
-def test_every_dialect_has_a_spelling(dialect):
-    assert not re.search(r"\bp\d\b|\{[12]\}", selection(dialect))
+def test_every_dialect_has_a_spelling_that_parses(dialect):
+    short = [formula for formula in IN_SQL if len(selection(dialect, [formula])) < 1500]
+    select = sqlglot.parse_one(selection(dialect, short), read=DIALECTS[dialect].name)
+    assert {column.name for column in select.find_all(sqlglot.exp.Column)} == set(TABLE.names)
+    assert len(select.selects) == len(short) > 100
 
 
 def test_a_function_that_sql_lacks_is_named():

@@ -4,7 +4,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 import dtgui
-from tests.driving import LEFT, press, settle
+from tests.driving import LEFT, press, settle, wait_until
 
 FRAME = pd.DataFrame({"size": [1, 2, 3, 7, 8, 9], "y": [*"aaabbb"]})
 
@@ -38,6 +38,7 @@ def test_added_predictions_are_never_learned_from_and_can_be_undone(open_window)
     settled = window.controller.analysis.settled
     assert (settled.target, settled.use) == ("y", ("size",))
     window.activateWindow()
+    wait_until(window.isActiveWindow)
     press("Ctrl+Z")
     press("Ctrl+Z")
     assert window.controller.project.table.names == ("size", "y")
@@ -45,7 +46,7 @@ def test_added_predictions_are_never_learned_from_and_can_be_undone(open_window)
 
 def test_saved_predictions_do_not_leak_into_the_next_tree(open_window, dialogs, tmp_path):
     dialogs.append(tmp_path / "out")
-    choose_command(open_window(FRAME), "Save the table with predictions")
+    choose_command(open_window(FRAME), "Save predictions")
     assert "".join(pd.read_csv(tmp_path / "out.csv")["predicted"]) == "aaabbb"
     settled = dtgui.grow(tmp_path / "out.csv").analysis.settled
     assert (settled.target, settled.use) == ("y", ("size",))
@@ -70,5 +71,5 @@ def test_scoring_names_a_missing_column_and_never_overwrites(open_window, dialog
     new.write_text("size\n0\n")
     dialogs += [new, new]
     choose_command(window, "Score another file")
-    assert "choose another name" in said(window)
+    assert "it is the file that was read" in said(window)
     assert new.read_text() == "size\n0\n"
