@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dtgui.analysis.analysis import Analysis
+from dtgui.analysis.defaults import FEW_ROWS
 from dtgui.analysis.growth import Growth, grow_fully
 from dtgui.analysis.outcome import outcome_of
 from dtgui.analysis.predictors import choose_predictors
@@ -18,7 +19,6 @@ from dtgui.feedback import Progress, no_progress, part_of
 __all__ = ["Analysis", "analyse", "resized", "stages"]
 
 ONE_PART_FROM = 50_000  # rows; from here on, one held-out part says as much as five folds
-QUICK_CELLS = 3_000  # So few validate before anyone could see a provisional tree.
 
 
 def analyse(table: Table, recipe: Recipe, progress: Progress = no_progress) -> Analysis:
@@ -42,8 +42,8 @@ def stages(
     else:
         growth = None
     growing, validating = _shares(table, recipe, progress)
-    slow = table.row_count * len(table.columns) > QUICK_CELLS or not ready()
-    if not slow or not recipe.folds:
+    tiny = table.row_count < FEW_ROWS and len(table.columns) < FEW_ROWS
+    if (tiny and ready()) or not recipe.folds:
         yield analyse(table, recipe, progress).prepared()
         return
 

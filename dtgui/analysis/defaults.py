@@ -1,5 +1,6 @@
 """What a column is good for, and the settings that follow from the table."""
 
+import math
 import re
 
 import numpy as np
@@ -8,9 +9,11 @@ from dtgui.analysis.encode import distinct_count, is_whole, label_counts, per_co
 from dtgui.analysis.recipe import MAX_CLASSES, Recipe
 from dtgui.data.column import Column
 from dtgui.data.table import Table
+from dtgui.engine.inputs import Target
 from dtgui.feedback import UserError
 
 FEW_ROWS = 50  # Under this, trees are not pruned and scores are not to be trusted.
+LEAF_STEPS = (5, 10, 20, 50, 100, 200, 500)  # Far apart, so that an edit seldom moves the default.
 MOST_NUMBERED_CLASSES = 10
 NEARLY_ALL = 0.8
 FEWEST_TO_JUDGE = 5  # Three different words may be three categories; five look like names.
@@ -129,8 +132,21 @@ def _could_be_target(column: Column, criterion: str | None) -> bool:
     return column.is_numeric and bool(np.nanmin(column.values) < np.nanmax(column.values))
 
 
-def default_min_leaf(row_count: int) -> int:
-    return 1 if row_count < FEW_ROWS else 5
+def default_min_leaf(target: Target, rows: np.ndarray) -> int:
+    """More rows afford larger leaves, which outliers sway less and which are quicker to grow.
+
+    Classes gain no accuracy by it, so theirs rise later, and never so far as to hide rare ones.
+    """
+    if len(rows) < FEW_ROWS:
+        return 1
+    afforded = math.sqrt(len(rows)) / 4
+    if target.class_count:
+        afforded = min(afforded, len(rows) / (1000 * target.class_count))
+    if target.class_count and afforded >= LEAF_STEPS[1]:
+        values = target.values if len(rows) == len(target.values) else target.values[rows]
+        commonest = np.bincount(spread(values, 4096)).argmax()
+        afforded = min(afforded, np.count_nonzero(values != commonest) / 20)
+    return max(step for step in LEAF_STEPS if step <= max(afforded, LEAF_STEPS[0]))
 
 
 def default_positive(classes: tuple[str, ...], counts: np.ndarray) -> str:

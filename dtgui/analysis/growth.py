@@ -93,7 +93,7 @@ class Growth:
 def grow_fully(
     table: Table, recipe: Recipe, outcome: Outcome, predictors: Predictors, progress: Progress
 ) -> Growth:
-    min_leaf = recipe.min_leaf or default_min_leaf(len(outcome.learned))
+    min_leaf = recipe.min_leaf or default_min_leaf(outcome.target, outcome.learned)
     min_split = recipe.min_split or 2 * min_leaf
     settled = replace(
         recipe,

@@ -66,13 +66,23 @@ class Model:
 
     def rule_words(self, node: int, most: int | None = None) -> list[str]:
         """The conditions on the way to a node, with those on one column merged."""
-        merged: dict[str, Reach] = {}
-        for step in self.tree.lineage(node)[1:]:
-            split = self.split(int(self.tree.parent[step]))
+        tree, known, steps = self.tree, self._reaches, []
+        above = int(node)
+        while above not in known:
+            steps.append(above)
+            above = int(tree.parent[above])
+        for step in reversed(steps):
+            split = self.split(above)
             assert split is not None
-            reach, name = split.reach(self.tree.branch(step)), split.input.name
-            merged[name] = merged[name] & reach if name in merged else reach
-        return [reach.words(most) for reach in merged.values()]
+            reach, name = split.reach(tree.branch(step)), split.input.name
+            reach = known[above][name] & reach if name in known[above] else reach
+            known[step], above = known[above] | {name: reach}, step
+        return [reach.words(most) for reach in known[above].values()]
+
+    @cached_property
+    def _reaches(self) -> dict[int, dict[str, Reach]]:
+        """By node and column, what the rows there hold. Filled in as rules are asked for."""
+        return {0: {}}
 
     def route(self, table: Table) -> NDArray[np.int32]:
         """The leaf of each row of a table whose columns are typed like the inputs."""

@@ -78,11 +78,11 @@ def _held_out_cost(
 ) -> tuple[float, Grown, float]:
     """The cost at the best complexity, one of the trees behind it, and that complexity."""
     count = len(target.values)
-    leaf = default_min_leaf(count)
+    rows = np.arange(count, dtype=np.int32)
+    leaf = default_min_leaf(target, rows)
     criterion = "entropy" if target.class_count else "rss"
     rules = Rules(criterion, max_depth=DEPTH, min_leaf=leaf, min_split=2 * leaf)
     problem = Problem(tuple(features), target, rules)
-    rows = np.arange(count, dtype=np.int32)
     part = deal(target.values, target.class_count, seed) % PARTS
     trials = []
     for index in range(PARTS if count < ROTATE_UNDER else 1):

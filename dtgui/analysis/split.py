@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Self
 
 from dtgui.data.column import Kind, Spelling, spell, to_datetime
@@ -67,6 +68,13 @@ class Reach:
         return either([*words, "blank"] if self.blank else words)
 
     def words(self, most: int | None = None) -> str:
+        return self._all_words if most is None or len(self.labels) <= most else self._words(most)
+
+    @cached_property
+    def _all_words(self) -> str:
+        return self._words(None)  # Kept, since every rule below the branch repeats it.
+
+    def _words(self, most: int | None) -> str:
         label = self.label(most)
         if not self.input.is_numeric or self.low >= self.high or self._is_unbounded():
             return f"{self.input.name} is {label}"

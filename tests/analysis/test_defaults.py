@@ -196,10 +196,16 @@ def test_rare_positives_still_give_the_high_rate_segments():
     assert len(analysis.tree.leaves) < 10
 
 
-@pytest.mark.parametrize(("rows", "least"), [(49, 1), (50, 5)])
+@pytest.mark.parametrize(("rows", "least"), [(49, 1), (50, 5), (19_999, 5), (100_000, 50)])
 def test_the_least_leaf_depends_on_the_rows(rows, least):
-    settled = analysis_of(two_classes(rows)).settled
+    settled = analysis_of(two_classes(rows), max_depth=1).settled
     assert (settled.min_leaf, settled.min_split) == (least, 2 * least)
+
+
+def test_a_large_tables_least_leaf_does_not_hide_a_rare_class():
+    x = np.random.default_rng(0).random(200_000)
+    analysis = analysis_of(pd.DataFrame({"x": x, "y": x < 0.0001}))
+    assert analysis.training.accuracy == 1
 
 
 def test_200_classes_are_learned_and_too_many_are_refused():

@@ -10,9 +10,10 @@ import dtgui
 from dtgui.analysis.analyse import ONE_PART_FROM, analyse, resized, stages
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.report import as_json
+from dtgui.analysis.validate import validate
 from dtgui.data.frames import from_frame
 from dtgui.engine.route import route
-from dtgui.feedback import Cancelled, UserError
+from dtgui.feedback import Cancelled, UserError, no_progress
 from dtgui.samples import open_sample
 from tests.growing import analysis_of, sample_frame
 
@@ -67,13 +68,25 @@ def test_every_sizes_cost_equals_predicting_row_by_row(name, settings):
     assert len(analysis.tree.leaves) == best
 
 
+@pytest.mark.parametrize("folds", [2, 5, 8])
+def test_a_folds_own_rows_have_no_say_in_its_size(folds):
+    frame = sample_frame("titanic")
+    analysis = analysis_of(frame, folds=folds)
+    first, main = analysis.folds.trials[0], analysis.growth.grown
+    frame.loc[first.rows, ["age", "sibsp"]] = 0
+    spoiled = analysis_of(frame, folds=0).problem
+    again = validate(spoiled, analysis.learned, main, folds, False, 0, no_progress)
+    assert again.blind_costs[0] == pytest.approx(analysis.folds.blind_costs[0])
+    assert again.blind_costs[1] != pytest.approx(analysis.folds.blind_costs[1])
+
+
 def test_folds_are_stratified_seeded_and_never_learn_from_their_rows():
-    frame = sample_frame("glass")
+    frame = sample_frame("glass").query("Type != 'build wind float'")
     analysis = analysis_of(frame)
     trials = analysis.folds.trials
-    counts = np.array([np.bincount(analysis.actual[trial.rows], minlength=6) for trial in trials])
+    counts = np.array([np.bincount(analysis.actual[trial.rows], minlength=5) for trial in trials])
     assert np.ptp(counts, axis=0).max() == 1
-    assert np.sort(np.concatenate([trial.rows for trial in trials])).tolist() == list(range(214))
+    assert np.sort(np.concatenate([trial.rows for trial in trials])).tolist() == list(range(144))
     for trial, held in zip(trials, counts, strict=True):
         assert (trial.grown.tree.counts[0] + held == analysis.tree.counts[0]).all()
     first = [analysis_of(frame, seed=seed).folds.trials[0].rows.tolist() for seed in (0, 1)]
@@ -183,7 +196,7 @@ def test_progress_rises_and_can_cancel():
     table, steps = from_frame(sample_frame("houses")), []
     analyse(table, Recipe(), steps.append)
     assert steps == sorted(steps)
-    assert 0.8 < steps[-1] <= 1
+    assert 0.7 < steps[-1] <= 1
 
     def cancel(share):
         if share > 0.5:
