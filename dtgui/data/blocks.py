@@ -10,7 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from dtgui.data.cells import texts
-from dtgui.data.column import Column
+from dtgui.data.column import Column, Kind
+from dtgui.data.dates import to_serials
 from dtgui.data.limits import check_size
 from dtgui.data.table import Table
 from dtgui.feedback import Progress, no_progress
@@ -96,12 +97,21 @@ def block_html(block: Table, names: bool) -> str:
 
 
 def _html_cells(cells: Sequence[str], column: Column) -> list[str]:
-    # The value is given apart from its spelling, which a decimal-comma locale would misread.
-    number = '<td sdval="{0}" x:num="{0}">{0}</td>' if column.kind == "number" else "<td>{0}</td>"
+    values = to_serials(column.values) if column.kind == "date" else column.values
     return [
-        _html_text(cell) if word else number.format(cell) if cell else "<td></td>"
-        for cell, word in zip(cells, _words(column), strict=True)
+        _html_text(cell) if word else _html_value(cell, value, column.kind) if cell else "<td></td>"
+        for cell, value, word in zip(cells, values.tolist(), _words(column), strict=True)
     ]
+
+
+def _html_value(text: str, value: float, kind: Kind) -> str:
+    """The value goes apart from its spelling, which another locale could misread."""
+    if not np.isfinite(value):
+        return _html_text(text)
+    if kind == "number":
+        return f'<td sdval="{text}" x:num="{text}">{text}</td>'
+    pattern = "YYYY-MM-DD HH:MM:SS" if " " in text else "YYYY-MM-DD"
+    return f'<td sdval="{value!r}" sdnum="1033;1033;{pattern}">{text}</td>'
 
 
 def _html_text(text: str) -> str:
