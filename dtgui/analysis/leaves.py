@@ -42,7 +42,7 @@ def rule_fields(model: Model) -> list[Field]:
             "Share",
             "The leaf’s share of all rows learned from.",
             tree.rows / tree.rows[0],
-            "{:.1%}".format,
+            lambda share: f"{share:.1%}" if share >= 0.001 else "< 0.1%",
         ),
         *(_quantity_fields(tree) if tree.is_regression else _class_fields(tree)),
     ]

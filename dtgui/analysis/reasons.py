@@ -102,7 +102,7 @@ def verdict(analysis: Analysis, node: int, ranked: Sequence[Candidate]) -> str:
     if analysis.tree.pinned[node]:
         if winner is None or winner is chosen:
             return "Pinned by you" + (", and the best split too." if winner else ".")
-        return f"Pinned by you. Left alone, the tree would ask {winner.split.words(0, NAMED)}."
+        return f"Pinned by you. Left alone, the tree would ask “{winner.split.words(0, NAMED)}”."
     rivals = [candidate for candidate in ranked if candidate is not chosen]
     if not rivals:
         return f"Only {chosen.column} can split these rows."

@@ -70,7 +70,7 @@ def test_a_typed_cut_is_listed_beside_its_columns_best():
     assert (best.split.thresholds, best.score, best.wins, best.chosen) == ((2.5,), 1, True, False)
     assert (typed.split.thresholds, typed.chosen) == ((1.5,), True)
     assert typed.score == pytest.approx(1 - 0.75 * 0.918296)
-    assert verdict(analysis, 0, ranked) == "Pinned by you. Left alone, the tree would ask x ≤ 2."
+    assert verdict(analysis, 0, ranked) == "Pinned by you. Left alone, the tree would ask “x ≤ 2”."
 
 
 def test_a_column_used_once_does_not_compete_again():

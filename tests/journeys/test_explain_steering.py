@@ -70,6 +70,7 @@ def test_a_cut_is_dragged_typed_and_nudged(open_window):
 
     type_cut(window, "3.5")
     assert split_at(window, MALES).thresholds == (3.5,)
+    assert column_of(window.workspace.explain.why.ranking, 0).count("age (yours)") == 1
     press("Up")
     press("Return")
     assert split_at(window, MALES).thresholds == (4.5,)
@@ -128,6 +129,14 @@ def test_an_edit_is_told_and_a_typed_cut_outlasts_it(open_window):
     type_cut(window, "1.75")
     type_into(window.grid.view, 2, 1, "a")
     assert split_at(window, ()).thresholds == (1.75,)
+
+
+def test_a_deleted_row_changes_only_the_predictions_that_moved(open_window):
+    frame = pd.DataFrame({"x": [0.5, 1.5, 2.5, 3.5, 4.5, 5.5], "y": list("aaabbb")})
+    window = open_window(frame)
+    click_cell(window.grid.view, 2)
+    window.commands.action("Delete rows").trigger()
+    assert "At the root, “x ≤ 3” became “x ≤ 2.5”; no prediction changed." in notices(window)
 
 
 def test_two_trees_are_compared_and_the_active_one_is_kept(open_window):

@@ -44,7 +44,7 @@ ROOT = QModelIndex()
 ROW_HEIGHT = 22
 PADDING = 6
 LONGEST_TOOLTIP = 1000
-WRAP_STEP = 24  # pixels
+MOST_WORDS = 100
 MOST_LINES = 3
 MOST_MEASURED = 40  # rows
 
@@ -128,16 +128,16 @@ class _Painter(QStyledItemDelegate):
 
 def _fitted(text: str, metrics: QFontMetrics, room: QRectF) -> str:
     """As much of both ends of the text as the cell has room for, on one line or several."""
-    text, width = " ".join(text.split()), int(room.width())
-    if len(text) > LONGEST_TOOLTIP:
-        text = text[: LONGEST_TOOLTIP // 2] + "…" + text[-LONGEST_TOOLTIP // 2 :]
-    lines = max(int(room.height()) // metrics.lineSpacing(), 1)
-    for length in range(lines * width, width, -WRAP_STEP):
-        short = metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, length)
-        taken = metrics.boundingRect(room.toRect(), Qt.TextFlag.TextWordWrap, short)
+    words, width = text.split(), int(room.width())
+    kept = min(len(words), MOST_WORDS)
+    # Whole words go, since half of one number must not run into half of another.
+    while kept > 1 and room.height() > ROW_HEIGHT:
+        shown = words if kept == len(words) else [*words[: kept // 2], "…", *words[-kept // 2 :]]
+        taken = metrics.boundingRect(room.toRect(), Qt.TextFlag.TextWordWrap, " ".join(shown))
         if taken.width() <= width and taken.height() <= room.height():
-            return short
-    return metrics.elidedText(text, Qt.TextElideMode.ElideMiddle, width)
+            return " ".join(shown)
+        kept = kept * 9 // 10
+    return metrics.elidedText(" ".join(words[:MOST_WORDS]), Qt.TextElideMode.ElideMiddle, width)
 
 
 def _paint_bar(painter: QPainter, room: QRectF, stripes: Sequence[tuple[float, str]]) -> None:
@@ -180,7 +180,8 @@ class Listing(QTableView):
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         header = self.horizontalHeader()
         header.setFont(font(11))
-        header.setHighlightSections(False)
+        # With the table's own selection, it would check every row each time it is painted.
+        header.setSelectionModel(QItemSelectionModel(self._cells, self))
         header.setSectionsClickable(False)
         header.setTextElideMode(Qt.TextElideMode.ElideRight)
         self.clicked.connect(lambda index: self.picked.emit(index.row(), index.column()))
@@ -225,7 +226,8 @@ class Listing(QTableView):
 
     def chosen_rows(self) -> NDArray[np.intp]:
         chosen = np.zeros(self._cells.count, bool)
-        for block in self.selectionModel().selection():
+        blocks = self.selectionModel().selection()
+        for block in map(blocks.at, range(blocks.count())):
             chosen[block.top() : block.bottom() + 1] = True
         return np.flatnonzero(chosen)
 

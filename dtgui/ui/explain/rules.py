@@ -1,5 +1,7 @@
 """The leaves as a table of rules, linked to the canvas and the grid."""
 
+from functools import lru_cache
+
 import numpy as np
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
@@ -16,6 +18,7 @@ from dtgui.ui.style import ElidedLabel, button
 from dtgui.ui.worker import Latest
 
 WIDEST_FIELD = 110
+REMEMBERED = 500  # cells; a deep leaf's rule is slow to word
 SAMPLED = 20  # leaves whose text decides the widths of the columns
 
 
@@ -37,7 +40,7 @@ class RulesPanel(Panel):
         # Qt would also select the whole column.
         header.sectionPressed.disconnect()
         header.sectionClicked.connect(self._sort_by)
-        header.sectionResized.connect(lambda section: section or self.listing.wrap_first_column())
+        header.sectionResized.connect(self._follow_width)
         self.note = ElidedLabel()
         self.note.setContentsMargins(6, 0, 0, 0)
         self.note.setFont(font(12))
@@ -70,11 +73,18 @@ class RulesPanel(Panel):
         keys = -keys[leaves] if self._falling else keys[leaves]
         leaves = self._leaves = leaves[np.lexsort((fields[0].values[leaves], keys))]
         headings = [self._heading(position, leaves) for position in range(len(fields))]
-        self.listing.fill(
-            headings, len(leaves), lambda row, column: Cell(fields[column].text(int(leaves[row])))
-        )
+
+        @lru_cache(maxsize=REMEMBERED)
+        def cell(row: int, column: int) -> Cell:
+            return Cell(fields[column].text(int(leaves[row])))
+
+        self.listing.fill(headings, len(leaves), cell)
         self.listing.wrap_first_column()
         self._follow_selection()
+
+    def _follow_width(self, column: int) -> None:
+        if column == 0:
+            self.listing.wrap_first_column()
 
     def _heading(self, position: int, leaves: np.ndarray) -> Heading:
         field = self._fields[position]

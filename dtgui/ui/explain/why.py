@@ -1,5 +1,6 @@
 """Why this split: the columns ranked at left, and the picked one in detail at right."""
 
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
@@ -115,6 +116,12 @@ class WhyPanel(Panel):
         self._listed = contest
         top = max(candidate.score for candidate in ranked)
 
+        listings = Counter(candidate.column for candidate in ranked)
+
+        def name(candidate: Candidate) -> str:
+            by_hand = candidate.chosen and listings[candidate.column] > 1
+            return candidate.column + (" (yours)" if by_hand else "")
+
         def score(candidate: Candidate) -> str:
             return ("tie  " if candidate.tied else "") + format_score(candidate.score)
 
@@ -122,7 +129,7 @@ class WhyPanel(Panel):
             candidate, theme = ranked[row], current()
             tip = _branch_words(candidate)
             if column != 1:
-                return Cell(score(candidate) if column else candidate.column, tip, candidate.chosen)
+                return Cell(score(candidate) if column else name(candidate), tip, candidate.chosen)
             colour = theme.accent if candidate.chosen else blend(theme.muted, theme.panel, 0.5)
             return Cell(tip=tip, bar=[(max(candidate.score, 0) / top if top > 0 else 0, colour)])
 
