@@ -33,7 +33,9 @@ class Collector(QTimer):
         self.deleteLater()
 
     def _running(self) -> list["Collector"]:
-        return [other for other in self.parent().findChildren(Collector) if other.isActive()]
+        application = QCoreApplication.instance()
+        everyone = application.findChildren(Collector) if application else []
+        return [collector for collector in everyone if collector.isActive()]
 
     def _collect(self) -> None:
         if gc.get_count()[0] > gc.get_threshold()[0]:

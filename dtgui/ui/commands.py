@@ -125,9 +125,8 @@ def offer_copy(widget: QWidget, text: str, copy: Callable[[], object]) -> None:
 def _key_sequences(shortcut: Shortcut | Sequence[Shortcut]) -> list[QKeySequence]:
     sequences: list[QKeySequence] = []
     for key in [shortcut] if isinstance(shortcut, Shortcut) else shortcut:
-        standard = isinstance(key, QKeySequence.StandardKey)
-        for sequence in QKeySequence.keyBindings(key) if standard else [QKeySequence(key)]:
-            # Qt ignores a shortcut that is given twice, as ambiguous.
-            if sequence not in sequences:
-                sequences.append(sequence)
+        if isinstance(key, QKeySequence.StandardKey):
+            sequences += QKeySequence.keyBindings(key)
+        elif QKeySequence(key) not in sequences:  # Qt ignores one given twice, as ambiguous.
+            sequences.append(QKeySequence(key))
     return sequences

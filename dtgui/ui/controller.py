@@ -64,6 +64,7 @@ class Controller(QObject):
         self.lit: int | None = None
         self.marks: dict[int, set[int]] = {}
         self.messages: dict[str, Sequence[Message]] = {}
+        self.news: set[str] = set()  # the topics with something new since the last change
         self._seen: Project | None = None
         self._rows_follow_node = False
         self._lit_row: int | None = None
@@ -165,7 +166,10 @@ class Controller(QObject):
     # Speaking to the user
 
     def post(self, topic: str, messages: Sequence[Message]) -> None:
-        if messages or self.messages.get(topic):
+        before = self.messages.get(topic, ())
+        if [message.text for message in messages] != [message.text for message in before]:
+            self.news.add(topic)
+        if messages or before:
             self.messages[topic] = list(messages)
             self.messages_changed.emit()
 
@@ -220,7 +224,7 @@ class Controller(QObject):
         before, project = self._seen, self.project
         if project is before:
             return
-        self._seen = project
+        self._seen, self.news = project, set()
         another = self.document.undo_label is None and self.document.redo_label is None
         active = self.active
         self._keep_growers(0 if another else len(project.recipes))

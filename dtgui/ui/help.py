@@ -5,6 +5,7 @@ from functools import partial
 from importlib.metadata import version
 from importlib.resources import files
 
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QTabWidget, QTextBrowser, QVBoxLayout
 
@@ -57,13 +58,15 @@ def _glossary() -> str:
 def _shortcuts(window: QMainWindow) -> str:
     native = QKeySequence.SequenceFormat.NativeText
     page = ""
-    for entry in window.menuBar().actions():
-        menus = [entry.menu(), *entry.menu().findChildren(QMenu)]
+    for top in window.menuBar().findChildren(
+        QMenu, options=Qt.FindChildOption.FindDirectChildrenOnly
+    ):
+        menus = [top, *top.findChildren(QMenu)]
         actions = [action for menu in menus for action in menu.actions() if action.shortcuts()]
         pairs = [
             (each.iconText().rstrip("…"), each.shortcut().toString(native)) for each in actions
         ]
-        page += _section(entry.iconText(), pairs) if pairs else ""
+        page += _section(top.menuAction().iconText(), pairs) if pairs else ""
     return page
 
 

@@ -9,15 +9,16 @@ from dtgui.ui.style import ElidedLabel, button, label
 
 _MOST_LISTED = 50
 _TALLEST_LIST = 170
-# What the user has just done comes before what has been true all along.
-_FIRST_TOPICS = ("settings", "growing", "change 0", "change 1")
+# News comes first. Within it, remarks on the tree give way to anything about the user's data.
+_PRECEDENCE = {"settings": -1, "change 0": 1, "change 1": 1, "tree": 2}
 
 
 class NoticeBar(QFrame):
     """One line, however many notices there are, until the user asks for the rest."""
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__(objectName="notice_bar")
+        super().__init__()
+        self.setObjectName("notice_bar")
         self._controller = controller
         self._dismissed: set[str] = set()
         self._expanded = False
@@ -41,10 +42,12 @@ class NoticeBar(QFrame):
     @property
     def notices(self) -> list[Message]:
         """All but errors and those dismissed."""
-        topics = self._controller.messages
+        topics, news = self._controller.messages, self._controller.news
         return [
             message
-            for topic in sorted(topics, key=_rank)
+            for topic in sorted(
+                topics, key=lambda each: (each not in news, _PRECEDENCE.get(each, 0))
+            )
             for message in topics[topic]
             if topic != ERROR and message.text not in self._dismissed
         ]
@@ -82,7 +85,8 @@ class NoticeBar(QFrame):
             self._fill()
 
     def _fill(self) -> None:
-        lines = QWidget(objectName="notice_lines")
+        lines = QWidget()
+        lines.setObjectName("notice_lines")
         layout = QVBoxLayout(lines)
         layout.setContentsMargins(0, 0, 0, 0)
         layout.setSpacing(0)
@@ -115,7 +119,9 @@ class ErrorBar(QFrame):
     """Why the last action failed. It goes with the next change."""
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__(objectName="error_bar", visible=False)
+        super().__init__()
+        self.setObjectName("error_bar")
+        self.hide()
         self._controller = controller
         self.text = label(role="error")
         self.text.setWordWrap(True)
@@ -138,10 +144,6 @@ class ErrorBar(QFrame):
     def _follow(self) -> None:
         if self._error.follow:
             self._error.follow()
-
-
-def _rank(topic: str) -> int:
-    return _FIRST_TOPICS.index(topic) if topic in _FIRST_TOPICS else len(_FIRST_TOPICS)
 
 
 def _lay_out(bar: QFrame, main: QWidget, *buttons: QWidget) -> None:

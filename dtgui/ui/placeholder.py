@@ -15,8 +15,9 @@ _HOW_TO_BEGIN = (
 
 class Placeholder(QFrame):
     def __init__(self, controller: Controller, canvas: QWidget) -> None:
-        super().__init__(canvas, objectName="placeholder")
-        self._controller = controller
+        super().__init__(canvas)
+        self.setObjectName("placeholder")
+        self._controller, self._canvas = controller, canvas
         self.title = label(role="headline")
         self.text = label(role="muted")
         self.text.setWordWrap(True)
@@ -47,7 +48,7 @@ class Placeholder(QFrame):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
-            self.setGeometry(self.parentWidget().rect())
+            self.setGeometry(self._canvas.rect())
         return False
 
     def _update(self) -> None:

@@ -60,8 +60,8 @@ class StatusBar(QStatusBar):
         return self._edits.busy or self._controller.queue.busy or self._controller.busy
 
     def stop_work(self) -> None:
-        if self._edits.ticket:
-            self._edits.ticket.stop.set()
+        if self._edits.busy:
+            self._edits.cancel()
         else:
             self._controller.cancel()
 

@@ -35,9 +35,9 @@ class MainWindow(QMainWindow):
         self.commands = Commands(self)
         self.setWindowTitle("dtgui")
         self.setWindowIcon(icon("app"))
-        starting = label("Starting…", "muted")
-        starting.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.setCentralWidget(starting)
+        self._starting = label("Starting…", "muted")
+        self._starting.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setCentralWidget(self._starting)
         geometry = preferences().value("geometry")
         if not (geometry and self.restoreGeometry(geometry)):
             room = self.screen().availableSize() - _FRAME
@@ -61,7 +61,7 @@ class MainWindow(QMainWindow):
         if self.workspace:
             self.controller.fail(text)
         else:
-            self.centralWidget().setText(f"dtgui could not start ({cause}).")
+            self._starting.setText(f"dtgui could not start ({cause}).")
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self._collector is None:

@@ -122,8 +122,8 @@ def test_more_shows_the_defaults_in_force_and_takes_limits(open_window):
     more = open_more(window)
     settled = window.controller.analysis.settled
     assert (more.min_leaf.value(), more.min_split.value()) == (settled.min_leaf, settled.min_split)
-    assert more.depth.text() == "No limit"
-    type_number(more.depth, 2)
+    assert more.max_depth.text() == "No limit"
+    type_number(more.max_depth, 2)
     type_number(more.min_leaf, 60)
     settle(window)
     tree = window.controller.analysis.tree

@@ -61,7 +61,9 @@ class Card(QWidget):
         self.title = ElidedLabel(role="title")
         self.values = [ElidedLabel(role=role) for role in ("score", "", "muted")]
         self.captions = [ElidedLabel(role="muted") for _ in self.values]
-        headline = QGridLayout(verticalSpacing=0, horizontalSpacing=8)
+        headline = QGridLayout()
+        headline.setVerticalSpacing(0)
+        headline.setHorizontalSpacing(8)
         for column, (value, caption) in enumerate(zip(self.values, self.captions, strict=True)):
             caption.setFont(font(12))
             value.setAlignment(Qt.AlignmentFlag.AlignBottom)

@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import (
-    QComboBox,
     QFrame,
     QHBoxLayout,
     QStyle,
@@ -34,7 +33,8 @@ Index = QModelIndex | QPersistentModelIndex
 
 class RecipeBar(QFrame):
     def __init__(self, controller: Controller, commands: Commands) -> None:
-        super().__init__(objectName="recipe_bar")
+        super().__init__()
+        self.setObjectName("recipe_bar")
         self._controller = controller
         self._before_criterion: Analysis | None = None
         self._row = QHBoxLayout(self)
@@ -96,18 +96,16 @@ class RecipeBar(QFrame):
         add = partial(
             commands.add, "View/Settings", enabled=lambda: self._controller.project, section="bar"
         )
-        for number, (text, picker) in enumerate(
-            (
-                ("Target…", self.target),
-                ("Predictors…", self.predictors),
-                ("Criterion…", self.criterion),
-                ("Splits…", self.splits),
-                ("Size…", self.leaves),
-                ("More settings…", self.more),
-            ),
-            start=1,
-        ):
-            add(text, partial(_open, picker), f"Ctrl+{number}")
+        pickers: dict[str, Choice | Picker] = {
+            "Target…": self.target,
+            "Predictors…": self.predictors,
+            "Criterion…": self.criterion,
+            "Splits…": self.splits,
+            "Size…": self.leaves,
+            "More settings…": self.more,
+        }
+        for number, (text, picker) in enumerate(pickers.items(), start=1):
+            add(text, picker.open, f"Ctrl+{number}")
 
     def _choice(self, caption: str, setting: str, width: int, sentence: str) -> Choice:
         choice = Choice(width, _WIDEST_CHOICE)
@@ -167,14 +165,6 @@ class RecipeBar(QFrame):
             text = f"“{new}” gives the same tree as “{old}” here."
             remarks = self._controller.messages.get("settings", ())
             self._controller.post("settings", [*remarks, Message(text)])
-
-
-def _open(picker: QComboBox | Picker) -> None:
-    picker.setFocus()
-    if isinstance(picker, Picker):
-        picker.open()
-    else:
-        picker.showPopup()
 
 
 def _sizes(size: str | int, analysis: Analysis | None) -> list[tuple[str, str | int]]:

@@ -33,7 +33,7 @@ class ClassWeights(QTableWidget):
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setTabKeyNavigation(False)
         self.setSelectionMode(QAbstractItemView.SelectionMode.SingleSelection)
-        self.cellClicked.connect(lambda row, _: self.editItem(self.item(row, 1)))
+        self.cellClicked.connect(lambda row, _: self.edit(self.model().index(row, 1)))
         self.itemChanged.connect(self._weigh)
 
     def refresh(self) -> None:
@@ -45,7 +45,7 @@ class ClassWeights(QTableWidget):
             if classes != self._classes:
                 self._list(classes)
             for row, name in enumerate(classes):
-                self.item(row, 1).setText(f"{weights.get(name, 1):g}")
+                self.model().setData(self.model().index(row, 1), f"{weights.get(name, 1):g}")
 
     def _list(self, classes: tuple[str, ...]) -> None:
         self._classes = classes

@@ -11,6 +11,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
+    QHBoxLayout,
     QLayout,
     QPushButton,
     QSpinBox,
@@ -96,9 +97,14 @@ class Choice(QComboBox):
         option.currentText = self.fontMetrics().elidedText(
             self.currentText(), Qt.TextElideMode.ElideRight, self.width() - _AROUND_TEXT + 1
         )
-        with QStylePainter(self) as painter:
+        painter = QStylePainter(self)
+        with painter:
             painter.drawComplexControl(QStyle.ComplexControl.CC_ComboBox, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
+
+    def open(self) -> None:
+        self.setFocus()
+        self.showPopup()
 
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 28, _WIDEST_LIST))
@@ -115,7 +121,8 @@ class Count(QSpinBox):
     picked = Signal(int)
 
     def __init__(self, lowest: int, highest: int = 10**9, suffix: str = "") -> None:
-        super().__init__(minimum=lowest, maximum=highest, suffix=suffix, keyboardTracking=False)
+        super().__init__(minimum=lowest, maximum=highest, suffix=suffix)
+        self.setKeyboardTracking(False)
         self._shown: int | None = None
         self.setMinimumWidth(96)
         self.valueChanged.connect(self._report)
@@ -136,9 +143,12 @@ class Popover(QFrame):
     """A small form under a button. It closes on Escape or a click elsewhere."""
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__(None, Qt.WindowType.Popup, objectName="popover")
+        super().__init__(None, Qt.WindowType.Popup)
+        self.setObjectName("popover")
         self.setAttribute(Qt.WidgetAttribute.WA_NoMouseReplay)
         self.controller = controller
+        self.columns = QHBoxLayout(self)
+        self.columns.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
         for signal in (controller.project_changed, controller.analysis_changed):
             signal.connect(self._follow)
 
@@ -165,8 +175,7 @@ class Picker(QPushButton):
             self.popover = self._make()
             self.popover.setParent(self, Qt.WindowType.Popup)
         self.popover.refresh()
-        self.popover.layout().setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-        self.popover.layout().activate()
+        self.popover.columns.activate()
         corner = self.mapToGlobal(QPoint(0, self.height() + 4))
         right = min(self.screen().availableGeometry().right(), self.window().geometry().right())
         corner.setX(max(0, min(corner.x(), right - self.popover.width() - 8)))

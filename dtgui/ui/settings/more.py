@@ -37,21 +37,20 @@ class MoreSettings(Popover):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._choosing_column = False
-        columns = QHBoxLayout(self)
-        columns.setContentsMargins(16, 12, 16, 14)
-        columns.setSpacing(26)
+        self.columns.setContentsMargins(16, 12, 16, 14)
+        self.columns.setSpacing(26)
         for fill in (self._add_limits, self._add_weights, self._add_testing):
             self._form = QFormLayout(verticalSpacing=7, horizontalSpacing=10)
-            columns.addLayout(self._form)
-            columns.setAlignment(self._form, Qt.AlignmentFlag.AlignTop)
+            self.columns.addLayout(self._form)
+            self.columns.setAlignment(self._form, Qt.AlignmentFlag.AlignTop)
             fill()
 
     def _add_limits(self) -> None:
         self._form.addRow(label("Limits", "title"))
-        self.depth = Count(0, 10_000)
-        self.depth.setSpecialValueText("No limit")
-        self.depth.picked.connect(lambda depth: self._set("depth", max_depth=depth or None))
-        self._add("Depth", self.depth, "The most questions on any path.")
+        self.max_depth = Count(0, 10_000)
+        self.max_depth.setSpecialValueText("No limit")
+        self.max_depth.picked.connect(lambda depth: self._set("depth", max_depth=depth or None))
+        self._add("Depth", self.max_depth, "The most questions on any path.")
         self.min_leaf, self.min_split = Count(1), Count(2)
         self.min_leaf.picked.connect(lambda rows: self._set("least rows in a leaf", min_leaf=rows))
         self.min_split.picked.connect(lambda rows: self._set("least rows to split", min_split=rows))
@@ -118,7 +117,7 @@ class MoreSettings(Popover):
         value: Callable[[str], Any] = partial(in_force, controller)
         has_classes = bool(analysis and analysis.model.classes)
         others = [column for column in table.columns if column.name != value("target")]
-        self.depth.show_value(value("max_depth") or 0)
+        self.max_depth.show_value(value("max_depth") or 0)
         self.min_leaf.show_value(value("min_leaf") or 1)
         self.min_split.show_value(value("min_split") or 2)
         self.once.setChecked(recipe.once)
@@ -191,7 +190,7 @@ class MoreSettings(Popover):
 
     def _choose_file(self) -> None:
         self.hide()
-        name, _ = QFileDialog.getOpenFileName(self.parentWidget().window(), "Test on another file")
+        name, _ = QFileDialog.getOpenFileName(self.parentWidget(), "Test on another file")
         if name:
             self.controller.run(
                 "Reading the test file…",
