@@ -47,12 +47,12 @@ class CriteriaPanel(Panel):
             self._worker.submit(job, partial(self._show, contest.criterion))
 
     def _show(self, in_force: str, rankings: Rankings) -> None:
-        self._criteria = list(rankings)
         everyone = [each for name in (in_force, *rankings) for each in rankings[name]]
-        self._columns = list(dict.fromkeys(candidate.column for candidate in everyone))
-        if not self._columns:
+        if not everyone:
             self.show_empty("No column can split these rows, under any criterion.")
             return
+        self._criteria = list(rankings)
+        self._columns = list(dict.fromkeys(candidate.column for candidate in everyone))
         # Reversed, so that a column's best split prevails over a cut that was set by hand.
         self._best = {
             (name, each.column): each
