@@ -101,7 +101,7 @@ def _is_defined(expr: Expr, values: Mapping[str, float]) -> bool:
 
 
 def _filled(expr: Expr, values: Mapping[str, float]) -> Expr:
-    """The expression with numbers for names, and without the guards that a reader has no use for."""
+    """The expression with numbers for names, and without the guards that readers do not need."""
     match expr:
         case Call("ORZERO", (term,)):
             return _filled(term, values) if _is_defined(term, values) else Value(0)

@@ -14,6 +14,7 @@ from dtgui.analysis.arithmetic import evaluate
 from dtgui.expr.nodes import Expr, Ref, Value, call
 
 Branch = int | None  # None stands for the whole node, t.
+NOISE = 1e-11  # of the node's own scale
 ONE, HALF, TWO = Value(1), Value(0.5), Value(2)
 
 
@@ -141,18 +142,23 @@ def rounded(working: Sequence[Step], values: dict[str, float]) -> dict[str, floa
     """The values with the fewest digits that let every line be checked from the numbers shown."""
     result = result_of(working).ref.name
     scale = values.get(rss(None).ref.name, 1.0)
-    size = abs(values[result]) if abs(values[result]) > 1e-11 * scale else scale
-    magnitude = math.floor(math.log10(size)) if size else 0
-    least = max(
-        2 - magnitude, min(4, 5 - magnitude), 0
-    )  # Three digits, and four decimals if small.
+    magnitude = _magnitude(values[result] if abs(values[result]) > NOISE * scale else scale)
+    # Three significant digits at least, and four decimals unless the score is large.
+    least = max(2 - magnitude, min(4, 5 - magnitude), 0)
     lines = [(quantity.ref.name, expr) for step in working for quantity, expr in step.lines.items()]
+    # The table's own figures may be on another scale than the score.
+    fewest = {name: max(least, 3 - _magnitude(value)) for name, value in values.items()}
+    fewest |= {name: least for name, _ in lines}
     for extra in range(12):
-        places = dict.fromkeys(values, least + extra) | {result: least}
+        places = {name: count + extra for name, count in fewest.items()} | {result: least}
         shown = {name: round(value, places[name]) for name, value in values.items()}
         if all(round(evaluate(expr, shown), places[name]) == shown[name] for name, expr in lines):
             break
     return shown
+
+
+def _magnitude(value: float) -> int:
+    return math.floor(math.log10(abs(value))) if value else 0
 
 
 def _sum(terms: Iterable[Expr]) -> Expr:

@@ -121,7 +121,8 @@ def _rules(analysis: Analysis) -> Iterator[str]:
     leaves, numbers = tree.leaves, leaf_numbers(tree)
     if len(leaves) > MOST_RULES:
         yield _note(
-            f"These are the {MOST_RULES:,} largest of {len(leaves):,} leaves. The export of rules in plain words has them all."
+            f"These are the {MOST_RULES:,} largest of {len(leaves):,} leaves. "
+            "The export of rules in plain words has them all."
         )
         leaves = leaves[np.argsort(-tree.rows[leaves], kind="stable")[:MOST_RULES]]
     ordered = leaves[np.argsort(numbers[leaves])].tolist()

@@ -149,7 +149,8 @@ def _short(value: float) -> str:
 
 
 def _text(x: float, y: float, text: str, anchor: str, colour: str = MUTED) -> str:
-    return f'<text x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}" fill="{colour}">{escape(text)}</text>'
+    place = f'x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}"'
+    return f'<text {place} fill="{colour}">{escape(text)}</text>'
 
 
 def _figure(title: str, marks: Sequence[str]) -> str:

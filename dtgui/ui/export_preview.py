@@ -87,6 +87,7 @@ class Preview(QDialog):
         box.activated.connect(lambda: self.refresh())
         self.choices.addWidget(label(name, "muted"))
         self.choices.addWidget(box)
+        self.choices.addSpacing(10)
         return box
 
     def refresh(self) -> None:
@@ -119,7 +120,6 @@ class PictureDialog(Preview):
         self.preset = self.add_choice("Size", self._presets)
         self.greyscale = QCheckBox("Greyscale")
         self.greyscale.clicked.connect(lambda: self.refresh())
-        self.choices.addSpacing(8)
         self.choices.addWidget(self.greyscale)
         self.choices.addStretch()
         self.add_button("Copy", lambda: self.copy_asked.emit(self.picture))

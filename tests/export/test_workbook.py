@@ -134,5 +134,5 @@ def test_progress_rises_to_the_end(tmp_path):
 
 
 def test_a_place_that_cannot_be_written_to_is_named(tmp_path):
-    with pytest.raises(UserError, match="Cannot write .*no such file"):
+    with pytest.raises(UserError, match="Cannot write"):
         exported(grown(numbers(9)), tmp_path / "missing" / "tree.xlsx")

@@ -1,4 +1,4 @@
-"""The workbook's formulas, recalculated by LibreOffice, against its cached values and the engine."""
+"""The workbook's formulas, recalculated by LibreOffice, against cached values and the engine."""
 
 import zipfile
 from functools import cache
@@ -16,7 +16,7 @@ from dtgui.analysis.predict import leaf_numbers, predict, read_for
 from dtgui.analysis.recipe import Pin, Recipe
 from dtgui.data.frames import to_frame
 from dtgui.data.read import read_text
-from dtgui.export.workbook import extract
+from dtgui.export.workbook import extract, working_sheet
 from tests.explaining import grown, sample
 from tests.export import awkward
 from tests.export.spreadsheet import (
@@ -81,6 +81,13 @@ def chain(depth=130):
     return grown(frame, use=("x",))
 
 
+def bushy():
+    """Too long for one formula, though not too deep."""
+    x = np.arange(256)
+    frame = pd.DataFrame({"x": np.sqrt(x + 0.1), "y": x + 0.5})
+    return grown(frame, criterion="rss")
+
+
 def many_labels(**settings):
     labels = [f"a rather long label, number {number}" for number in range(240)]
     frame = pd.DataFrame({"label": labels, "x": np.arange(240) % 7, "y": ["Yes", "No"] * 120})
@@ -114,6 +121,7 @@ CASES = {
     "students": lambda: sample("students", max_depth=1, size="full", use=("failures", "higher")),
     "one leaf": lambda: grown(mixed(), max_depth=0),
     "chain": chain,
+    "bushy": bushy,
     "long groups": lambda: many_labels(max_depth=1),
     "many branches": lambda: many_labels(splits="multiway"),
     "many classes": many_classes,
@@ -164,6 +172,12 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def books(folder):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(working_sheet, "MOST_QUESTIONS", 3)  # More would only take longer.
+        return recalculated(folder, workbooks(folder))
+
+
+def workbooks(folder):
     paths = {name: exported(case(name), folder / f"{name}.xlsx") for name in CASES}
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(extract, "MAX_ROWS", 80)
@@ -185,7 +199,7 @@ def books(folder):
     ):
         for name in old.namelist():
             new.writestr(name, old.read(name).replace(b"</f><v>30</v>", b"</f><v>999</v>"))
-    return recalculated(folder, [*paths.values(), *more, folder / "planted.xlsx"])
+    return [*paths.values(), *more, folder / "planted.xlsx"]
 
 
 def test_recalculating_really_replaces_cached_values(books, folder):
@@ -309,7 +323,7 @@ def test_a_formula_target_follows_the_grades(books):
     assert lines(after, "Tree", "All rows")[0][1:4] == [648, 319, 329]
 
 
-@pytest.mark.parametrize("name", ["chain", "long groups", "many branches", "many classes"])
+@pytest.mark.parametrize("name", ["chain", "bushy", "long groups", "many branches", "many classes"])
 def test_formulas_keep_within_excels_limits(books, folder, name):
     assert case("chain").tree.depth.max() >= 100
     for sheet in openpyxl.load_workbook(folder / f"{name}.xlsx", read_only=True):

@@ -46,7 +46,7 @@ def write_workbook(
             for sheet in sheets:
                 sheet.flush()
                 progress(0.1)
-            write_data(data, extract, fields, part_of(progress, 0.1, 0.9))
+            write_data(data, extract, fields, part_of(progress, 0.1, 0.7))
             tree.page.activate()
             book.close()
             progress(1)

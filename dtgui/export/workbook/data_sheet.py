@@ -8,10 +8,10 @@ from dtgui.export.workbook.added_fields import ACTUAL_CLASS, RANGE_NAMES, AddedF
 from dtgui.export.workbook.extract import Extract
 from dtgui.export.workbook.fields import Field, own_field
 from dtgui.export.workbook.routing import Routing
-from dtgui.export.workbook.sheet import SHARED, Sheet
+from dtgui.export.workbook.sheet import Sheet
 from dtgui.feedback import Progress
 
-CELLS_AT_A_TIME = 20_000
+CELLS_AT_A_TIME, ROWS_AT_A_TIME = 20_000, 50
 LONGEST_NOTE = 2_000
 
 
@@ -25,19 +25,13 @@ def fields_of(analysis: Analysis, routing: Routing) -> list[Field]:
 
 def write_data(sheet: Sheet, extract: Extract, fields: list[Field], progress: Progress) -> None:
     _write_header(sheet, extract, fields)
-    page, step = sheet.page, max(1, CELLS_AT_A_TIME // len(fields))
+    step = max(ROWS_AT_A_TIME, CELLS_AT_A_TIME // len(fields))
     looks = [sheet.format(field.style) for field in fields]
     for start in range(0, len(extract.rows), step):
         progress(start / len(extract.rows))
-        columns = [field.values(extract.rows[start : start + step]).tolist() for field in fields]
-        for row, cells in enumerate(zip(*columns, strict=True), start + 1):
-            for column, cell in enumerate(cells):
-                if fields[column].formula:
-                    page.write_formula(row, column, SHARED, looks[column], cell)
-                elif not isinstance(cell, str):
-                    page.write_number(row, column, cell, looks[column])
-                elif cell:
-                    page.write_string(row, column, cell, looks[column])
+        rows = extract.rows[start : start + step]
+        cells = [field.values(rows).tolist() for field in fields]
+        sheet.page.append_rows(start + 1, list(zip(cells, looks, strict=True)))
 
 
 def _write_header(sheet: Sheet, extract: Extract, fields: list[Field]) -> None:

@@ -42,7 +42,7 @@ def numbers_for_excel(values: NDArray, kind: str) -> NDArray[np.float64]:
 
 
 def answers_of(analysis: Analysis) -> NDArray:
-    """Each node's prediction as a cell. A class that is a number stays one, like the target's cells."""
+    """Each node's prediction as a cell. Classes that are numbers stay numbers."""
     model = analysis.model
     if not model.classes:
         return model.tree.predictions

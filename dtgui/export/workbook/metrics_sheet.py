@@ -90,9 +90,9 @@ def _write_matrix(sheet: Sheet, analysis: Analysis, scores: ClassScores, progres
         if weights is not None:
             sheet.put(row, right + 2, float(weights[code]), "row score")
     row = sheet.add((None, "total"), ("All", "total"))
-    for column, total in enumerate([*confusion.sum(axis=0).tolist(), scores.count], FIRST):
+    for column, count in enumerate([*confusion.sum(axis=0).tolist(), scores.count], FIRST):
         sheet.put(
-            row, column, Live(f"SUM({xl_range(top, column, bottom, column)})", total), "total count"
+            row, column, Live(f"SUM({xl_range(top, column, bottom, column)})", count), "total count"
         )
     sheet.name("ClassNumbers", top, bottom, 0)
     sheet.name("ClassNames", top, bottom, NAME)

@@ -19,7 +19,7 @@ from dtgui.export.outline import Matcher
 from dtgui.feedback import Progress
 
 LONGEST_TEST = 1500  # A group that takes more characters is listed on a sheet of its own.
-LONGEST_PART = MAX_LENGTH - 200
+LONGEST_PART = MAX_LENGTH - 1000  # Excel also limits a formula's size once it is compiled.
 DEEPEST_PART = MAX_NESTING - 10  # The tests nest too.
 LIST_SHEET, LIST_WIDTH = "Categories", 16_000
 
@@ -42,7 +42,7 @@ class Routing:
         return text if previous is None else f"IF({previous}={-number},{text},{previous})"
 
     def answers(self, leaf_count: int) -> Iterator[NDArray[np.int32]]:
-        """For each part from the first, what its column holds for a row, by the row's leaf number."""
+        """For each part in turn, what its column holds for a row, by the row's leaf number."""
         answers = np.arange(leaf_count + 1, dtype=np.int32)
         for number, part in enumerate(self.parts, 1):
             yield answers

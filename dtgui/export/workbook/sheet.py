@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
-from xml.sax.saxutils import escape
 
 from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
-from xlsxwriter.worksheet import Worksheet
+
+from dtgui.export.workbook.exact import ExactWorksheet
 
 INK, MUTED, RULE = "#1B2030", "#626B7F", "#D9DDE6"
 ACCENT, ACCENT_SOFT, PALE = "#5A48D8", "#EEECFC", "#F6F7FA"
@@ -38,7 +38,6 @@ STYLES: Mapping[str, Mapping[str, Any]] = {
     "date": {"num_format": "yyyy-mm-dd"},
     "moment": {"num_format": "yyyy-mm-dd hh:mm:ss"},
 }
-SHARED = "shared"  # Stands for a column's formula, which the file holds only once.
 
 Content = str | float | None
 
@@ -49,38 +48,6 @@ class Live:
 
     formula: str
     value: str | float
-
-
-class ExactWorksheet(Worksheet):
-    """XlsxWriter's worksheet, with shared formulas, all 17 digits, and text results kept as text.
-
-    A column's formula can hold a whole tree, so repeating it on every row would take gigabytes.
-    """
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._shared: dict[str, str] = {}
-        self._masters: dict[str, str] = {}
-
-    def share_formula(self, column: int, last_row: int, formula: str) -> None:
-        """Say what `SHARED` means in this column. `formula` is written for the second row."""
-        first, last = xl_rowcol_to_cell(1, column), xl_rowcol_to_cell(last_row, column)
-        tag = f'f t="shared" si="{len(self._shared)}"'
-        self._masters[first] = f'<{tag} ref="{first}:{last}">{escape(formula)}</f>'
-        self._shared[first[:-1]] = f"<{tag}/>"
-
-    def _xml_formula_element(self, formula: str, result: Any, attributes: Any = ()) -> None:
-        address, style = attributes[0][1], _style_of(attributes)
-        if formula == SHARED:
-            element = self._masters.get(address) or self._shared[address.rstrip("0123456789")]
-        else:
-            element = f"<f>{escape(formula)}</f>"
-        kind, value = (' t="str"', escape(result)) if isinstance(result, str) else ("", result)
-        self.fh.write(f'<c r="{address}"{style}{kind}>{element}<v>{value}</v></c>')
-
-    def _xml_number_element(self, number: float, attributes: Any = ()) -> None:
-        text = str(number).removesuffix(".0")
-        self.fh.write(f'<c r="{attributes[0][1]}"{_style_of(attributes)}><v>{text}</v></c>')
 
 
 class Sheet:
@@ -121,7 +88,7 @@ class Sheet:
             self.put(row, column, content, style)
         return row
 
-    def begin(self, title: str, notes: list[str], widths: list[float]) -> None:
+    def begin(self, title: str, notes: list[str], widths: Sequence[int]) -> None:
         """Set the columns' widths, and write the title and a paragraph for each note."""
         self.page.hide_gridlines(2)
         for column, width in enumerate(widths):
@@ -171,7 +138,3 @@ def style_for(size: float) -> str:
 def width_for(titles: Sequence[str]) -> int:
     """A column width that suits a number, or any of these titles unless it is very long."""
     return min(24, max(13, 2 + max(map(len, titles), default=0)))
-
-
-def _style_of(attributes: Any) -> str:
-    return next((f' s="{value}"' for key, value in attributes if key == "s"), "")

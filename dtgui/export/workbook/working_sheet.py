@@ -42,7 +42,7 @@ def write_working(sheet: Sheet, extract: Extract, progress: Progress) -> None:
 
 
 def _write_summary(sheet: Sheet, row: int) -> None:
-    """One line for the flags of all the questions below it, and the colours of flags and winners."""
+    """One line for the flags of all the questions, and the colours of flags and winners."""
     flags = f'COUNTIF({xl_range(row + 1, LETTER, sheet.row, LETTER)},"{FLAG}")'
     calm = "No edit has changed a winner."
     changed = f'"Edits have changed the winner of "&{flags}&" of the questions below."'

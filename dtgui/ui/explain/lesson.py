@@ -6,16 +6,15 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QTextBrowser
+from PySide6.QtWidgets import QHBoxLayout
 
-from dtgui.analysis.arithmetic import number_text
 from dtgui.analysis.candidates import Candidate
 from dtgui.analysis.model import Model
 from dtgui.analysis.worked import branch_letter
 from dtgui.draw.theme import current, font
 from dtgui.ui.charts import Chart
 from dtgui.ui.controller import Controller
-from dtgui.ui.explain.worked import CandidatePanel
+from dtgui.ui.explain.worked import CandidatePanel, reading_view
 
 MOST_BRANCHES = 8
 
@@ -33,10 +32,7 @@ class LessonPanel(CandidatePanel):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.chart = Chart("Log or no log")
-        self.words = QTextBrowser()
-        self.words.setAccessibleName("What the curves say")
-        self.words.setFont(font(12))
-        self.words.document().setDocumentMargin(2)
+        self.words = reading_view("What the curves say")
         layout = QHBoxLayout(self.body)
         layout.setContentsMargins(6, 2, 8, 2)
         layout.addWidget(self.chart, 4)
@@ -63,19 +59,19 @@ class LessonPanel(CandidatePanel):
     def _draw(self, shares: NDArray, letters: list[str], title: str) -> None:
         theme, p = current(), np.linspace(0, 1, 201)
         self.chart.reset(bottom=title)
-        self.chart.setRange(xRange=(0, 1), yRange=(-1, 1.1), padding=0.05)
+        self.chart.setRange(xRange=(0, 1), yRange=(-1, 1.15), padding=0.05)
         self.chart.getAxis("left").setTicks([[(-1, "−1"), (0, "0"), (1, "+1")]])
         self.chart.getAxis("bottom").setTicks([[(0, "0"), (0.5, "0.5"), (1, "1")]])
         self.chart.addLine(y=0, pen=pg.mkPen(theme.border))
         for share, letter in zip(shares, letters, strict=True):
             dotted = pg.mkPen(theme.muted, style=Qt.PenStyle.DotLine)
             self.chart.plot([share, share], [-1, 1], pen=dotted)
-            self._write(letter, theme.text, share, 1.0, (0.5, 0.9))
+            self._write(letter, theme.text, share, 1.0, (0.5, 1.05))
         for curve, colour, name, place, anchor in (
             (without_log, theme.good, "no log", (0.2, -0.6), (0, 0)),
             (with_log, theme.accent, "log", (0.07, 0.65), (0, 1)),
         ):
-            self.chart.plot(p, curve(p), pen=pg.mkPen(colour, width=2))
+            self.chart.plot(p, curve(p), pen=pg.mkPen(colour, width=2), antialias=True)
             dots = {"symbol": "o", "symbolSize": 9, "symbolBrush": colour, "symbolPen": theme.panel}
             self.chart.plot(shares, curve(shares), pen=None, **dots)
             self._write(name, colour, *place, anchor)
@@ -92,19 +88,13 @@ def _words(
 ) -> str:
     theme = current()
     plain, logged = (f'<b style="color:{colour}">' for colour in (theme.good, theme.accent))
-    figures = np.column_stack([shares, without_log(shares), with_log(shares)]).round(2)
+    figures = np.column_stack([shares, without_log(shares), with_log(shares)])
     rows = [["", escape(candidate.column), "p", f"{plain}no log</b>", f"{logged}log</b>"]]
     for letter, label, numbers in zip(letters, labels, figures, strict=True):
-        rows.append([f"<b>{letter}</b>", escape(label), *map(number_text, numbers)])
-    table = "".join(
-        "<tr>"
-        + "".join(
-            f'<td align="{"right" if position > 1 else "left"}" style="padding-right:10px">{cell}</td>'
-            for position, cell in enumerate(row)
+        rows.append(
+            [f"<b>{letter}</b>", escape(label), *(f"{x:z.2f}".replace("-", "−") for x in numbers)]
         )
-        + "</tr>"
-        for row in rows
-    )
+    table = "".join(f"<tr>{''.join(map(_cell, row, range(5)))}</tr>" for row in rows)
     notes = [
         "A branch near either end predicts well. One in the middle is a coin toss.",
         f"{plain}No log,</b> p − (1 − p), runs straight from −1 to +1. Its sign names the likelier "
@@ -118,3 +108,7 @@ def _words(
         notes.append(f"The {len(letters)} largest of {len(candidate.stats):,} branches are marked.")
     paragraphs = "".join(f'<p style="margin:5px 0 0 0">{note}</p>' for note in notes)
     return f'<table cellspacing="0">{table}</table>{paragraphs}'
+
+
+def _cell(text: str, column: int) -> str:
+    return f'<td align="{"right" if column > 1 else "left"}" style="padding-right:10px">{text}</td>'

@@ -1,7 +1,7 @@
 """The Worked maths panel: from the table of counts to the score, one line at a time."""
 
 from PySide6.QtCore import QMimeData
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtGui import QGuiApplication, QTextOption
 from PySide6.QtWidgets import QHBoxLayout, QTextBrowser, QVBoxLayout
 
 from dtgui.analysis.candidates import Candidate
@@ -11,9 +11,19 @@ from dtgui.draw.theme import LIGHT, current, font
 from dtgui.ui.controller import Controller
 from dtgui.ui.explain.worked_page import WorkedPage
 from dtgui.ui.panel import Panel
-from dtgui.ui.style import button, label
+from dtgui.ui.style import ElidedLabel, button, label
 
 MOST_CELLS = 600  # Beyond this nobody would read the working, and laying it out would be felt.
+
+
+def reading_view(name: str) -> QTextBrowser:
+    view = QTextBrowser()
+    view.setAccessibleName(name)
+    view.setFont(font(12))
+    view.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # never inside a number
+    view.document().setDocumentMargin(1)
+    view.document().setDefaultStyleSheet("b { font-weight: 600 }")
+    return view
 
 
 class CandidatePanel(Panel):
@@ -42,27 +52,22 @@ class WorkedPanel(CandidatePanel):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._page: WorkedPage | None = None
-        self.view = QTextBrowser()
-        self.view.setAccessibleName("Worked maths")
-        self.view.setFont(font(12))
-        self.view.setOpenLinks(False)
-        self.view.document().setDocumentMargin(2)
-        self.title = label(role="muted")
-        self.title.setWordWrap(True)
-        self.result = label(role="headline")
-        self.copy_button = button("Copy")
-        self.copy_button.setToolTip("Copy the working, for a document or a spreadsheet")
-        self.copy_button.clicked.connect(self._copy)
-        side = QVBoxLayout()
-        side.setSpacing(0)
-        side.addWidget(self.result)
-        side.addWidget(self.title)
-        side.addStretch()
-        side.addWidget(self.copy_button)
-        layout = QHBoxLayout(self.body)
-        layout.setContentsMargins(10, 4, 10, 6)
+        self.view = reading_view("Worked maths")
+        self.title = ElidedLabel(role="muted")
+        self.result = label(role="title")
+        copy = button("Copy", "link")
+        copy.setToolTip("Copy the working, for a document or a spreadsheet")
+        copy.clicked.connect(self._copy)
+        head = QHBoxLayout()
+        head.setSpacing(6)
+        head.addWidget(self.result)
+        head.addWidget(self.title, 1)
+        head.addWidget(copy)
+        layout = QVBoxLayout(self.body)
+        layout.setContentsMargins(12, 2, 6, 0)
+        layout.setSpacing(0)
+        layout.addLayout(head)
         layout.addWidget(self.view, 1)
-        layout.addLayout(side)
 
     def describe(self, model: Model, candidate: Candidate, criterion: str) -> None:
         title = CRITERIA[criterion].title
@@ -76,7 +81,7 @@ class WorkedPanel(CandidatePanel):
         self._page = WorkedPage(model, candidate, criterion)
         self.view.setHtml(self._page.html(current()))
         self.result.setText(self._page.result)
-        self.title.setText(title)
+        self.title.set_text(f"{title} for {candidate.column}")
 
     def _copy(self) -> None:
         if self._page:

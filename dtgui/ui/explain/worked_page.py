@@ -10,6 +10,8 @@ from dtgui.analysis.candidates import Candidate
 from dtgui.analysis.model import Model
 from dtgui.draw.theme import Theme
 
+LONGEST_UNBROKEN = 24  # characters of a branch's label
+
 Line = tuple[str, str, str]  # the symbol, the formula with numbers in it, and the value
 
 
@@ -37,9 +39,7 @@ class WorkedPage:
         return "\n".join([*lines, "", self.key])
 
     def html(self, theme: Theme) -> str:
-        key = (
-            f'<p style="color:{theme.muted}; font-size:11px; margin-top:6px">{escape(self.key)}</p>'
-        )
+        key = f'<p style="color:{theme.muted}; margin-top:6px">{escape(self.key)}</p>'
         return self._table_html(theme) + self._steps_html(theme) + key
 
     def _number(self, quantity: worked.Quantity) -> str:
@@ -74,30 +74,41 @@ class WorkedPage:
 
     def _table_html(self, theme: Theme) -> str:
         rows = []
-        for position, (letter, label, *cells) in enumerate(self.table):
-            rule = f"border-bottom:1px solid {theme.border};" * (position in (0, self._branches))
-            style = f'style="padding:0 9px; {rule}color:{theme.text if position else theme.muted}"'
-            numbers = "".join(f'<td align="right" {style}>{escape(cell)}</td>' for cell in cells)
-            rows.append(
-                f"<tr><td {style}><i>{letter}</i></td><td {style}>{escape(label)}</td>{numbers}</tr>"
+        for position, (letter, label, *numbers) in enumerate(self.table):
+            look = f"padding:0 7px; color:{theme.text if position else theme.muted};"
+            look += f"border-bottom:1px solid {theme.border}" * (position in (0, self._branches))
+            label = _unbroken(label) if len(label) <= LONGEST_UNBROKEN else escape(label)
+            cells = [("left", f"<i>{letter}</i>"), ("left", label)]
+            cells += [("right", escape(number)) for number in numbers]
+            line = (
+                f'<td align="{side}" valign="bottom" style="{look}">{text}</td>'
+                for side, text in cells
             )
+            rows.append(f"<tr>{''.join(line)}</tr>")
         return f'<table style="border-collapse:collapse" cellspacing="0">{"".join(rows)}</table>'
 
     def _steps_html(self, theme: Theme) -> str:
-        rows = []
+        parts = []
         for name, formula, lines in self.steps:
-            rows.append(
-                f'<tr><td colspan="2" style="padding-top:5px"><b>{escape(name)}</b>&emsp;'
-                f'<span style="color:{theme.muted}">{escape(formula)}</span></td></tr>'
+            general = f'<span style="color:{theme.muted}">{_unbroken(formula)}</span>'
+            parts.append(
+                f'<p style="margin:3px 0 0 0"><b>{escape(name)}</b>&nbsp;&nbsp; {general}</p>'
             )
-            for symbol, numbers, value in lines:
-                colour = theme.accent if lines is self.steps[-1][2] else theme.text
-                working = "" if numbers == value else f"{escape(numbers)} = "
-                rows.append(
-                    f'<tr><td align="right" style="padding:0 4px 0 9px"><nobr>{escape(symbol)} =</nobr>'
-                    f'</td><td width="100%">{working}<b style="color:{colour}">{value}</b></td></tr>'
+            colour = theme.accent if lines is self.steps[-1][2] else theme.text
+            for line in lines:
+                *working, value = dict.fromkeys(line)
+                terms = " = ".join(
+                    " + ".join(map(_unbroken, side.split(" + "))) for side in working
                 )
-        return f'<table cellspacing="0">{"".join(rows)}</table>'
+                answer = f'=&nbsp;<b style="color:{colour}">{value}</b>'
+                parts.append(
+                    f'<p style="margin:0 0 0 50px; text-indent:-43px">{terms} {answer}</p>'
+                )
+        return "".join(parts)
+
+
+def _unbroken(text: str) -> str:
+    return escape(text).replace(" ", "&nbsp;")
 
 
 def _equation(line: Line) -> str:
