@@ -1,5 +1,6 @@
 """The size of cards and branch labels, from their measured text."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil
@@ -40,8 +41,10 @@ TIGHT = Spacing(
     top=3, above_bar=1, bar=4, below_bar=1, bottom=3, bend=20, beside=Gap(7, 11), trunk=24
 )
 FLAT = replace(TIGHT, bend=14)
+WIDE = replace(TIGHT, beside=AIRY.beside)
 SNUG = replace(ROOMY, beside=TIGHT.beside)
 TERSE = replace(TIGHT, terse=True)
+TALL = replace(TERSE, bend=48, trunk=36)
 
 
 @dataclass(frozen=True)
@@ -93,8 +96,15 @@ def card_sizes(
     )
 
 
+def cut_lines(text: str, case: Typecase) -> list[str]:
+    """A condition on a number or a date, which is never broken in the middle."""
+    if case.label.width(text) <= _ONE_LINE_LABEL:
+        return [text]
+    return re.split(" (?=or |and |to )", text, maxsplit=1)
+
+
 def label_lines(text: str, case: Typecase, most_lines: int) -> list[str]:
-    """A branch's condition on one line, or else on a few lines of even length."""
+    """A list of categories on one line, or else on a few lines of even length."""
     whole = case.label.width(text)
     if whole <= _ONE_LINE_LABEL:
         return [text]

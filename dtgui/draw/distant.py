@@ -18,7 +18,7 @@ def paint_distant(
 ) -> None:
     """Paint in the screen's coordinates. The work is bounded by the pixels, not by the nodes."""
     theme = inks.theme
-    width = np.maximum(scene.width * to_screen.m11(), _GRAIN)
+    width = np.maximum(0.9 * scene.width * to_screen.m11(), _GRAIN)
     height = np.maximum(scene.height * to_screen.m22(), _GRAIN)
     x = (scene.x + scene.width / 2) * to_screen.m11() + to_screen.dx()
     y = (scene.y + scene.height / 2) * to_screen.m22() + to_screen.dy()
@@ -32,7 +32,6 @@ def paint_distant(
         painter.drawLines(list(map(QLineF, *(end.tolist() for end in ends))))
 
     def specks(items: NDArray, colour: str, margin: float = 0) -> None:
-        items = items[np.unique(spot[items], return_index=True)[1]]
         wide, high = width[items] + 2 * margin, height[items] + 2 * margin
         sides = (x[items] - wide / 2, y[items] - high / 2, wide, high)
         painter.setPen(Qt.PenStyle.NoPen)
@@ -43,13 +42,13 @@ def paint_distant(
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(branches) < 600)
     lines(branches, blend(theme.border, theme.muted, 0.35), 1)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-    specks(cards[~scene.is_leaf[cards]], blend(theme.border, theme.muted, 0.35))
-    leaves = cards[scene.is_leaf[cards]]
+    specks(cards[scene.child_count[cards] > 0], blend(theme.border, theme.muted, 0.35))
+    leaves = cards[scene.child_count[cards] == 0]
     codes = inks.codes(scene.nodes[leaves])
     for code in np.unique(codes).tolist():
         specks(leaves[codes == code], inks.palette[code].colour)
     if marks.found:
-        specks(np.fromiter(marks.found, np.intp), "#f2c200", 1)
+        specks(_thinned(np.array(sorted(marks.found)), spot), "#f2c200", 1)
     if marks.lit:
         lines(np.fromiter(marks.lit, np.intp), theme.accent, 2)
     if marks.selected >= 0:

@@ -19,7 +19,8 @@ from dtgui.feedback import Progress, UserError, part_of, plural
 
 MOST_LEAVES = 20_000
 _PRINT_DPI = 300
-_MOST_PIXELS = 60_000_000  # within what Qt and most other readers will load
+_USUAL_PIXELS = 60_000_000  # Qt and most other readers will load this many
+_MOST_PIXELS = 150_000_000  # used only where the text would otherwise be too small
 _LONGEST_SIDE = 32_000  # QPainter promises nothing beyond 32,768
 _LONGEST_PDF_SIDE = 14_400  # points; Acrobat's limit
 _LEAST_PIXEL_SCALE = 0.7  # the smallest text is then about 8 pixels high
@@ -51,15 +52,13 @@ def page_of(subjects: Sequence[Subject], options: Options) -> Page:
 
 
 def image_of(page: Page, options: Options, progress: Progress) -> QImage:
-    scale = min(
-        _PRINT_DPI / DPI,
-        _LONGEST_SIDE / max(page.width, page.height),
-        sqrt(_MOST_PIXELS / (page.width * page.height)),
-    )
-    if scale * page.scale < _LEAST_PIXEL_SCALE and not options.fold:
+    area, least = page.width * page.height, _LEAST_PIXEL_SCALE / page.scale
+    wanted = min(_PRINT_DPI / DPI, max(sqrt(_USUAL_PIXELS / area), least))
+    scale = min(wanted, _LONGEST_SIDE / max(page.width, page.height), sqrt(_MOST_PIXELS / area))
+    if scale < least and not options.fold:
         raise _too_big(page.figures, "to be read in a PNG", "SVG or PDF, ")
     if options.most_pixels:
-        scale = min(scale, sqrt(options.most_pixels / (page.width * page.height)))
+        scale = min(scale, sqrt(options.most_pixels / area))
     size = round(page.width * scale), round(page.height * scale)
     image = QImage(*size, QImage.Format.Format_RGB32)
     if image.isNull():
@@ -89,7 +88,8 @@ def _svg(page: Page, options: Options, progress: Progress, buffer: QBuffer) -> b
     generator.setViewBox(QRectF(0, 0, page.width, page.height))
     generator.setTitle(_title(page))
     generator.setDescription(printable("; ".join(page.figures[0].subject.facts)))
-    with SvgPainter(generator) as painter:
+    painter = SvgPainter(generator)
+    with painter:
         page.paint(painter, progress)
     return painter.finish(_contents(buffer).decode()).encode()
 

@@ -8,7 +8,7 @@ from math import ceil, inf
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from dtgui.draw.cards import AIRY, ROOMY, TERSE, TIGHT
+from dtgui.draw.cards import AIRY, ROOMY, TALL, TERSE, TIGHT
 from dtgui.draw.figure import Caption, Figure
 from dtgui.draw.scene import Scene
 from dtgui.feedback import Progress, part_of
@@ -19,7 +19,8 @@ _BELOW_CAPTION = 16
 _BETWEEN_FIGURES = 52
 _NARROWEST = 460  # so that a small tree's caption does not turn into a column
 _FEW_LEAVES, _MOST_LEAVES_ACROSS = 8, 40
-_WORTH = {AIRY: 1.04, ROOMY: 1, TIGHT: 0.8, TERSE: 0.7}  # beside roomy cards at the same scale
+# What each spacing is worth, beside roomy cards at the same scale.
+_WORTH = {AIRY: 1.04, ROOMY: 1, TIGHT: 0.8, TALL: 0.71, TERSE: 0.7}
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Where each card, label and branch of a tree stands, in pixels at 100%."""
 
 from copy import copy
-from math import ceil
+from math import ceil, inf
 from typing import Self
 
 import numpy as np
@@ -14,6 +14,7 @@ from dtgui.draw.cards import (
     Label,
     Style,
     card_sizes,
+    cut_lines,
     label_lines,
 )
 from dtgui.draw.folds import shown_levels
@@ -25,7 +26,8 @@ Box = tuple[float, float, float, float]  # left, top, right, bottom
 LABEL_GAP = 4  # between a label and its card
 CHIP_DROP = CHIP_HEIGHT - 2  # how far a chip hangs below its card
 _MOST_PASSING = 150
-_UNMEASURED_LABEL = (118, 2)  # the width and the lines kept free for a label not yet worded
+# A label that is not yet worded has two lines kept free for it, of one of these widths.
+_SHORT_LABELS, _LONG_LABELS = 124, 236
 
 
 class Scene:
@@ -59,11 +61,16 @@ class Scene:
 
     def label(self, item: int) -> Label:
         if item not in self._labels:
-            text = self.wording.label(int(self.nodes[item]))
-            if self._all_measured:
+            node, lettering = int(self.nodes[item]), self.case.label
+            text = self.wording.label(node)
+            if self.wording.model.inputs[self.tree.column[self.tree.parent[node]]].is_numeric:
+                lines = [
+                    lettering.shorten(line, self._label_room) for line in cut_lines(text, self.case)
+                ]
+            elif self._all_measured:
                 lines = label_lines(text, self.case, self.style.label_lines)
             else:
-                lines = self.case.label.wrap(text, *_UNMEASURED_LABEL)
+                lines = lettering.wrap(text, self._label_room, 2)
             self._labels[item] = Label.of(lines, self.case)
         return self._labels[item]
 
@@ -145,10 +152,16 @@ class Scene:
         self.question, self.answer = sizes
         self.width = np.where(self.is_leaf, self.answer.width, self.question.width).astype(float)
         self.height = np.where(self.is_leaf, self.answer.height, self.question.height).astype(float)
+        self._label_room = inf
         self._label_sizes = np.zeros((len(self), 2))
         if not self._all_measured:
-            width, lines = _UNMEASURED_LABEL
-            self._label_sizes[1:] = width + 2 * LABEL_PAD, Label.of([""] * lines, self.case).height
+            cuts = self.tree.rule_values
+            short = (np.abs(cuts) < 1e8).all() and (cuts.round(6) == cuts).all()
+            self._label_room = _SHORT_LABELS if short else _LONG_LABELS
+            self._label_sizes[1:] = (
+                self._label_room + 2 * LABEL_PAD,
+                Label.of(["", ""], self.case).height,
+            )
         elif len(self) > 1:
             self._label_sizes[1:] = [self.label(item)[1:] for item in range(1, len(self))]
 

@@ -1,5 +1,6 @@
 """How fast trees are drawn, in processor time. Run: python -m tests.benchmarks.drawing"""
 
+import gc
 import io
 import sys
 import time
@@ -101,6 +102,7 @@ def new_trees():
 
 
 if __name__ == "__main__":
+    gc.disable()  # The window too collects garbage on a timer, never in the middle of a frame.
     application = QApplication([])
     against_plot_tree()
     pan_and_zoom()

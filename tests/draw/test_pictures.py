@@ -164,7 +164,7 @@ def test_500_leaves_are_all_in_the_picture():
 
 @pytest.mark.parametrize(
     ("ending", "leaves", "preset"),
-    [(".png", 1500, None), (".pdf", 500, "column"), (".svg", 20_001, None)],
+    [(".png", 2500, None), (".pdf", 500, "column"), (".svg", 20_001, None)],
 )
 def test_a_tree_too_big_to_read_is_refused(ending, leaves, preset):
     with pytest.raises(UserError, match=f"A tree of {leaves:,} leaves is too big"):

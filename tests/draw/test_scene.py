@@ -64,6 +64,21 @@ def test_nothing_overlaps_in_big_trees(shape, sideways):
     assert_text_fits(scene)
 
 
+@pytest.mark.parametrize("most_measured", [0, 300])
+def test_a_long_number_stays_whole_on_one_line(most_measured):
+    rng = np.random.default_rng(0)
+    model = model_of(random_shape(rng, 40), rng)
+    tree = model.tree
+    numeric = [node for node in np.flatnonzero(tree.child_count) if tree.column[node] % 2 == 0]
+    tree.rule_values[tree.rule_start[numeric]] = -0.0012345678901234567
+    scene = scene_of(model, most_measured=most_measured)
+    assert overlaps(scene) == []
+    for node in numeric:
+        assert (
+            scene.label(int(tree.first_child[node])).lines[0].startswith("≤ -0.00123456789012345")
+        )
+
+
 def test_the_overlap_check_can_fail():
     scene = scene_of(model_of(np.array([2, 0, 0], np.int32), np.random.default_rng(0)))
     assert [1, 2] in overlaps(scene.moved(scene.x * 0, scene.y))

@@ -25,7 +25,7 @@ from tests.driving import (
 )
 
 TEXTBOOK = {"size": 4, "prune_by": "errors", "folds": 0}  # sex; for males age; for boys sibsp
-BIG = {"size": "full", "folds": 0}
+BIG = {"size": "full", "min_leaf": 5, "folds": 0}
 NO_BUTTON, PLAIN = Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
 
 

@@ -47,6 +47,7 @@ class Canvas(QWidget):
         self.faded = False
         self._marked: dict[str, NDArray[np.intp]] = {}
         self._wording: Wording | None = None
+        self._look: tuple = ()
         self._case = Typecase()
         self._whole = False  # whether the user asked to see it all, however small
         self.view_changed.connect(self.update)
@@ -56,7 +57,11 @@ class Canvas(QWidget):
     def show_model(
         self, model: Model | None, colours: Mapping[str, str], beside: Sequence[Model]
     ) -> None:
-        self.inks = Inks(model, theme.current(), colours, beside) if model else None
+        look = (model, theme.current(), dict(colours), tuple(beside))
+        if look == self._look:
+            return
+        self._look = look
+        self.inks = Inks(model, *look[1:]) if model else None
         if model is (self._wording.model if self._wording else None):
             self.view_changed.emit()
             return
@@ -79,6 +84,11 @@ class Canvas(QWidget):
         """`kind` is "glowing", "found" or "differing"."""
         self._marked[kind] = np.fromiter(nodes, np.intp, len(nodes))
         self._find_marks()
+
+    def show_state(self, message: str, faded: bool) -> None:
+        if faded != self.faded or (message != self.message and self.scene is None):
+            self.update()
+        self.message, self.faded = message, faded
 
     def has_marks(self, kind: str) -> bool:
         return len(self._marked.get(kind, ())) > 0
@@ -219,7 +229,7 @@ class Canvas(QWidget):
                 painter.fillRect(self.rect(), QColor("#70" + colours.window[1:]))
 
     def _find_marks(self) -> None:
-        self.marks = Marks()
+        before, self.marks = self.marks, Marks()
         if scene := self.scene:
             lit = [] if self.lit is None else scene.tree.lineage(self.lit)
             marked = {**self._marked, "lit": np.array(lit, np.intp)}
@@ -228,4 +238,5 @@ class Canvas(QWidget):
             items = {k: set(scene.nearest_items(v).tolist()) - {-1} for k, v in marked.items()}
             selected = -1 if self.selected is None else scene.nearest_item(self.selected)
             self.marks = Marks(selected, -1, **items)
-        self.update()
+        if self.marks != before:
+            self.update()

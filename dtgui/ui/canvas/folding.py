@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QSize
 
-from dtgui.draw.cards import AIRY, FLAT, ROOMY, SNUG, TERSE, TIGHT, Spacing, Style
+from dtgui.draw.cards import AIRY, FLAT, ROOMY, SNUG, TERSE, TIGHT, WIDE, Spacing, Style
 from dtgui.draw.folds import largest_splits, open_mask
 from dtgui.draw.lettering import Typecase
 from dtgui.draw.scene import Scene
@@ -17,7 +17,7 @@ from dtgui.ui.canvas.camera import READABLE, fitting_zoom
 _BUDGETS = (21, 17, 13, 9, 5)  # how many nodes a big tree opens with, by the room that there is
 _WHOLE = 41  # a tree of no more nodes opens whole, if it can be read
 _SMALL, LEAST_FOR_SMALL = 15, 0.56  # eight leaves are kept whole even when that makes them small
-_COMFORTABLE, _SPARE = 0.82, 1.1  # zooms
+_LOOSER = ((AIRY, 1.1, 1.0), (ROOMY, 0.86, 0.82), (SNUG, READABLE, 0.82))
 _NARROW = 600  # pixels
 _LEVEL_DOWN, _LEVEL_SIDEWAYS = 70, 180  # about the pixels that a readable level takes
 _STEP = 7  # the nodes that one unfolding shows
@@ -104,16 +104,15 @@ def _worth(scene: Scene, size: QSize) -> float:
 
 def _best_spaced(build: Callable[[Spacing], Scene], size: QSize) -> Scene:
     """Cards give up first their padding and then their lesser figures, to stay readable."""
-    scene = build(ROOMY)
-    zoom = fitting_zoom(scene, size)
-    if zoom > _SPARE and fitting_zoom(airy := build(AIRY), size) >= 1:
-        return airy
-    if zoom >= _COMFORTABLE or len(scene) > 2 * _WHOLE:
-        return scene
-    scene = build(TIGHT)
-    zoom = fitting_zoom(scene, size)
-    if zoom < READABLE and (len(scene) <= _SMALL or size.width() < _NARROW):
-        return max(scene, build(FLAT), build(TERSE), key=lambda each: _worth(each, size))
-    if zoom >= READABLE and fitting_zoom(snug := build(SNUG), size) > max(0.95 * zoom, READABLE):
-        return snug
-    return scene
+    tight = build(TIGHT)
+    zoom = fitting_zoom(tight, size)
+    if zoom < READABLE and (len(tight) <= _SMALL or size.width() < _NARROW):
+        return max(tight, build(FLAT), build(TERSE), key=lambda each: _worth(each, size))
+    if zoom < READABLE:
+        return tight
+    # Each looser spacing is tried only if the tight one leaves room for it.
+    for spacing, needed, least in _LOOSER:
+        if zoom >= needed and fitting_zoom(scene := build(spacing), size) >= min(least, zoom):
+            return scene
+    has_spare_width = tight.span[0] * zoom < 0.8 * size.width()
+    return wide if has_spare_width and fitting_zoom(wide := build(WIDE), size) >= zoom else tight

@@ -30,6 +30,10 @@ class Overview(QWidget):
         canvas = self._canvas
         needed = canvas.scene is not None and not canvas.camera.sees(canvas.scene.bounds)
         self.setVisible(self.wanted and needed and canvas.width() > 2 * _WIDTH)
+        if canvas.selected is not None and canvas.marks.selected >= 0 and not self.underMouse():
+            home = QRectF(_PAD, _PAD, _WIDTH, _HEIGHT)
+            in_the_way = home.intersects(canvas.card_rect(canvas.selected))
+            self.move(canvas.width() - _WIDTH - _PAD if in_the_way else _PAD, _PAD)
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:

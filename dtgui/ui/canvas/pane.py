@@ -131,6 +131,7 @@ class CanvasPane(QWidget):
         self._pick_out()
         self._find()
         self._show_state()
+        self._show_zoom()
         if shown[0] and shown[0] is not before[0]:
             self.drawn.emit(shown[0])
 
@@ -173,11 +174,11 @@ class CanvasPane(QWidget):
             text, tip = "Updating…", "This is the tree from before your last change."
         self.state.setText(text)
         self.state.setToolTip(tip)
-        for index, grower in enumerate(controller.growers):
-            self.canvases[index].message = grower.problem or "Growing the tree…"
-        for index, canvas in enumerate(self.canvases):
-            canvas.faded = canvas.faded and self._outdated(index)
-            canvas.update()
+        for index, (canvas, grower) in enumerate(
+            zip(self.canvases, controller.growers, strict=False)
+        ):
+            faded = canvas.faded and self._outdated(index)
+            canvas.show_state(grower.problem or "Growing the tree…", faded)
         if not controller.busy:
             self._slow.stop()
         elif not self._slow.isActive():
@@ -185,8 +186,7 @@ class CanvasPane(QWidget):
 
     def _fade(self) -> None:
         for index, canvas in enumerate(self.canvases):
-            canvas.faded = self._outdated(index)
-            canvas.update()
+            canvas.show_state(canvas.message, faded=self._outdated(index))
 
     def _outdated(self, index: int) -> bool:
         analysis, project = self._shown[index], self._controller.project
