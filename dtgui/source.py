@@ -26,8 +26,9 @@ def open_source(source: Any, settings: Mapping[str, Any]) -> Source:
     project, notices = _open(source, sheet)
     first, *others = project.recipes
     recipes = (recipe_for(project.table, settings, first), *others)
-    read = (each for each in (source, settings.get("test_file")) if is_path(each))
-    return Source(replace(project, recipes=recipes), notices, tuple(map(Path, read)))
+    given: list[Any] = [source, settings.get("test_file")]
+    paths = tuple(Path(each).absolute() for each in given if is_path(each))
+    return Source(replace(project, recipes=recipes), notices, paths)
 
 
 def is_path(source: Any) -> bool:

@@ -125,7 +125,7 @@ def test_what_reading_guessed_is_in_the_output(tmp_path):
         ("--folds 1", "Folds must be"),
         ("--weights sex", "Weights must be numbers"),
         ("--class-weight died", "LABEL=WEIGHT"),
-        ("--class-weight died=nan", "above 0"),
+        ("--class-weight died=nan", "from 1e-9 to 1e9"),
         ("--class-weight drowned=2", "no class “drowned”"),
         ("--pin top=age", "PATH=COLUMN"),
         ("--pin root=fare", "no column named “fare”"),

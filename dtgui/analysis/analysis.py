@@ -41,7 +41,7 @@ class Sizes(NamedTuple):
     best: int | None  # the position of the size that `auto` takes
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Analysis:
     growth: Growth
     recipe: Recipe  # as asked

@@ -63,10 +63,11 @@ def identifies_rows(column: Column) -> bool:
 
 def _counts_up(values: np.ndarray) -> bool:
     """From 0 or 1, in steps of one. A few gaps, where rows were deleted, change nothing."""
-    if len(values) < FEW_ROWS or (np.diff(values[:FEW_ROWS]) <= 0).any():
+    head = values[:FEW_ROWS]
+    if len(head) < FEW_ROWS or (head[1:] <= head[:-1]).any():
         return False
-    filled = values[np.isfinite(values)]
-    if len(filled) < FEW_ROWS or filled[0] not in (0, 1):
+    filled = values[(values >= 0) & (values < 2 * len(values))]
+    if len(filled) < FEW_ROWS or filled[0] not in (0, 1) or len(filled) < (~np.isnan(values)).sum():
         return False
     steps = np.diff(filled)
     return bool((steps > 0).all() and (steps == 1).mean() >= 0.9)
@@ -82,7 +83,7 @@ def _differs(column: Column) -> bool:
         rising = np.sort(values)
         if (rising[1:] == rising[:-1]).any():
             return False
-    return np.count_nonzero(~column.blanks()) > 2
+    return int(np.count_nonzero(~column.blanks())) > 2
 
 
 @per_column

@@ -51,6 +51,8 @@ def _decides(
         return False
     answers = answers[~blank]
     if class_count:  # Each class has one stretch of the column to itself.
-        return np.count_nonzero(np.diff(answers)) == len(np.unique(answers)) - 1
+        classes = len(np.unique(answers))
+        repeats = not is_all or 2 * classes <= len(rows)
+        return repeats and np.count_nonzero(np.diff(answers)) == classes - 1
     steps = np.diff(answers)
     return bool((steps >= 0).all() or (steps <= 0).all())

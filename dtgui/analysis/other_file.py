@@ -1,6 +1,7 @@
 """Testing a tree on the rows of another file."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from dtgui.data.table import Table
 from dtgui.feedback import Progress, UserError, no_progress
 
 
-def read_test_table(table: Table, source: object, progress: Progress = no_progress) -> Table:
+def read_test_table(table: Table, source: Any, progress: Progress = no_progress) -> Table:
     """Read a file or a DataFrame as `table` was read, to serve as a recipe's `test_table`."""
     like = {column.name: (column.kind, column.spelling) for column in table.columns}
     if isinstance(source, str | Path):

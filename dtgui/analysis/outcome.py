@@ -15,7 +15,8 @@ from dtgui.data.table import Table
 from dtgui.engine.inputs import Target
 from dtgui.feedback import Notice, UserError, plural
 
-LARGEST_QUANTITY = 1e140  # Sums of squares of anything larger could overflow.
+# Beyond these, sums of squares could overflow or vanish.
+SMALLEST_QUANTITY, LARGEST_QUANTITY = 1e-140, 1e140
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,7 @@ def outcome_of(table: Table, recipe: Recipe) -> Outcome:
     notices: list[Notice] = []
 
     classes: tuple[str, ...] = ()
+    values: NDArray
     if criterion == "rss":
         values, usable = _quantities(column)
     else:
@@ -74,7 +76,10 @@ def _quantities(column: Column) -> tuple[NDArray[np.float64], NDArray[np.bool_]]
         raise UserError(f"Squared error needs numbers to predict, but “{column.name}” is {held}.")
     usable = np.isfinite(column.values)
     values = column.values if usable.all() else np.where(usable, column.values, np.nan)
-    if max(np.fmax.reduce(values), -np.fmin.reduce(values)) > LARGEST_QUANTITY:
+    largest = max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
+    if 0 < largest < SMALLEST_QUANTITY:
+        raise UserError(f"The numbers in “{column.name}” are too small: the limit is 1e-140.")
+    if largest > LARGEST_QUANTITY:
         raise UserError(f"The numbers in “{column.name}” are too large: the limit is 1e140.")
     return values, usable
 

@@ -66,7 +66,9 @@ def choose_predictors(
     kept = [column for column in kept if column.name not in left_out]
     notices = _notices(left_out, recipe)
     if not any(map(has_values, kept)):
-        cause = notices[0].text if notices else "no other column has values."
+        cause = "no other column has values."
+        if notices:
+            cause = f"{notices[0].text[:-1]}; choose a predictor outright to use it anyway."
         raise UserError(f"No column is usable to predict “{outcome.name}”: {cause}")
     return Predictors(tuple(column.name for column in kept), notices, tuple(verdicts.items()))
 

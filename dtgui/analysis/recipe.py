@@ -120,8 +120,11 @@ class Recipe:
         if not _is_whole(self.folds, 0) or self.folds == 1 or self.folds > MAX_FOLDS:
             raise UserError(f"Folds must be 0, or from 2 to {MAX_FOLDS}, not “{self.folds}”.")
         for label, weight in self.class_weight:
-            if not _is_finite(weight) or weight <= 0:
-                raise UserError(f"The weight of “{label}” must be a number above 0.")
+            if not _is_finite(weight) or not 1e-9 <= weight <= 1e9:
+                raise UserError(f"The weight of “{label}” must be a number from 1e-9 to 1e9.")
+        for name in ("once", "balance", "bonferroni"):
+            if getattr(self, name) not in (True, False):
+                raise UserError(f"The setting “{name}” must be True or False.")
         if self.holdout is not None and not (_is_finite(self.holdout) and 0 < self.holdout < 1):
             raise UserError(f"The held-out share must lie between 0 and 1, not “{self.holdout}”.")
         if sum(way is not None for way in (self.holdout, self.test_column, self.test_table)) > 1:

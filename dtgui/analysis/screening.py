@@ -43,6 +43,8 @@ def helpful(
     target = Target(target.values[sample], target.class_count, weights)
     others = [Feature(feature.values[sample], feature.levels) for feature in trusted]
     others = others or [Feature(np.zeros(len(sample)))]
+    if (target.values == target.values[0]).all():
+        return [True] * len(doubted)  # With nothing to predict, no column can do harm.
     if len(sample) < PARTS:
         return [False] * len(doubted)
 

@@ -184,6 +184,18 @@ def test_any_kind_of_restated_target_is_kept_and_warned_of(rows):
     assert warned(pd.DataFrame({"pence": frame["x"] * 100, "pounds": frame["x"]}))
 
 
+def test_classes_of_one_row_each_are_not_given_away_by_every_column():
+    frame = two_classes().assign(y=[f"k{n}" for n in range(60)])
+    assert not any("perfectly" in text for text in dtgui.grow(frame, target="y").notices)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("extreme", [np.inf, 1.7e308])
+def test_extreme_numbers_raise_no_warning(extreme):
+    frame = two_classes().assign(x=np.repeat([-extreme, extreme], 30))
+    assert dtgui.grow(frame).to_dict()["metrics"]["validation"]["accuracy"] == 1
+
+
 def test_rare_positives_still_give_the_high_rate_segments():
     rng, rows = np.random.default_rng(3), 10_000
     frame = pd.DataFrame(rng.random((rows, 5)), columns=list("abcde"))
@@ -234,6 +246,7 @@ def test_a_chain_of_splits_stops_at_the_depth_limit_and_says_so():
         (two_classes(id=np.arange(60))[["id", "y"]], {}, "“id” is left out"),
         (two_classes(), {"target": "y", "criterion": "rss"}, "needs numbers"),
         (two_classes().assign(y=np.arange(60) * 1e200), {}, "too large"),
+        (two_classes().assign(y=np.arange(60) * 1e-200), {}, "too small"),
     ],
 )
 def test_a_table_with_nothing_to_learn_is_refused_by_its_cause(frame, settings, cause):
