@@ -1,5 +1,6 @@
 """One HTML file that tells all about a tree, with no scripts and nothing fetched."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from html import escape
 from importlib.resources import files
@@ -17,6 +18,7 @@ from dtgui.data.cells import spelled
 from dtgui.export.report_charts import charts
 from dtgui.feedback import plural
 
+LEAST_SCALE = 0.65
 MOST_RULES = 1_000
 MOST_CELLS = 200_000  # of the table's own, which is about as many as a browser shows at ease
 SHARES = {
@@ -47,7 +49,7 @@ def report_html(analysis: Analysis, svg: str, include_rows: bool = False) -> str
         _note(f"{size}, grown from {plural(len(analysis.learned), 'row')} of “{table.name}”."),
         f'<div class="cards">{"".join(_cards(analysis))}</div>',
         f'<ul class="notices">{notices}</ul>' if notices else "",
-        f'<div class="picture">{svg[svg.index("<svg") :]}</div>',
+        _picture(svg),
         "<h2>Rules</h2>",
         *_rules(analysis),
         "<h2>Metrics</h2>",
@@ -59,6 +61,13 @@ def report_html(analysis: Analysis, svg: str, include_rows: bool = False) -> str
         '<footer class="muted">Made with dtgui.</footer></body></html>\n',
     ]
     return "\n".join(filter(None, parts))
+
+
+def _picture(svg: str) -> str:
+    """A wide picture scrolls, rather than shrink until it cannot be read."""
+    box = re.search(r'viewBox="\S+ \S+ ([\d.]+)', svg)
+    least = f"--least-width:{float(box[1]) * LEAST_SCALE:.0f}px" if box else ""
+    return f'<div class="picture" style="{least}">{svg[svg.index("<svg") :]}</div>'
 
 
 def _note(text: str) -> str:

@@ -33,6 +33,7 @@ STYLES: Mapping[str, Mapping[str, Any]] = {
     "text": {"num_format": "@"},
     "count": {"num_format": "#,##0", "align": "right"},
     "score": {"num_format": "#,##0.0000", "align": "right"},
+    "amount": {"num_format": "#,##0.00", "align": "right"},
     "extreme": {"num_format": "0.000E+00", "align": "right"},
     "share": {"num_format": "0.0%", "align": "right"},
     "date": {"num_format": "yyyy-mm-dd"},
@@ -132,9 +133,11 @@ class Sheet:
 def style_for(size: float) -> str:
     """The style that shows numbers of about this size best."""
     size = abs(size)
-    return "extreme" if size >= 1e11 or 0 < size < 1e-3 else "count" if size >= 1e5 else "score"
+    if size >= 1e10 or 0 < size < 1e-3:
+        return "extreme"
+    return "count" if size >= 1e4 else "amount" if size >= 1e3 else "score"
 
 
 def width_for(titles: Sequence[str]) -> int:
     """A column width that suits a number, or any of these titles unless it is very long."""
-    return min(24, max(13, 2 + max(map(len, titles), default=0)))
+    return min(24, max(14, 2 + max(map(len, titles), default=0)))

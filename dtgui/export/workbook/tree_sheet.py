@@ -17,7 +17,8 @@ from dtgui.export.workbook.fields import answer_style, answers_of
 from dtgui.export.workbook.sheet import Content, Live, Sheet, width_for
 from dtgui.feedback import Progress, plural
 
-PICTURE_SIZE = (860, 560)  # at most, in pixels
+PICTURE_WIDTH = 860  # pixels
+LEAST_SCALE = 0.65  # A wider picture runs on to the right, so that it can still be read.
 ROW_PIXELS = 20
 MOST_CLASS_COLUMNS = 20
 DEEPEST_INDENT = 15  # Excel's
@@ -36,7 +37,7 @@ def write_tree(sheet: Sheet, extract: Extract, picture: bytes, progress: Progres
     size = plural(len(tree.leaves), "leaf", "leaves")
     notes = [
         f"{size}, grown from {plural(len(analysis.learned), 'row')} of “{analysis.table.name}”. "
-        f"{CRITERIA[model.criterion].title}: {CRITERIA[model.criterion].sentence}",
+        f"{CRITERIA[model.criterion].title}. {CRITERIA[model.criterion].sentence}",
         "Change a row on the Data sheet, or copy its last row down to add more. Predictions, the "
         "counts below, the Working and the Metrics all follow. The questions and the picture "
         "stay as they are.",
@@ -89,7 +90,9 @@ def write_tree(sheet: Sheet, extract: Extract, picture: bytes, progress: Progres
 def _place(sheet: Sheet, picture: bytes) -> None:
     image = Image(BytesIO(picture))
     width, height = image.width * 96 / image.x_dpi, image.height * 96 / image.y_dpi
-    scale = min(1, PICTURE_SIZE[0] / width, PICTURE_SIZE[1] / height)
+    scale = min(1, max(LEAST_SCALE, PICTURE_WIDTH / width))
+    if width * LEAST_SCALE > PICTURE_WIDTH:
+        sheet.page.set_landscape()
     options = {"x_scale": scale, "y_scale": scale, "description": "The tree", "object_position": 3}
     sheet.page.insert_image(sheet.row, 0, image, options)
     sheet.row += ceil(height * scale / ROW_PIXELS) + 1

@@ -102,7 +102,7 @@ def _notes(extract: Extract, questions: list[Question]) -> list[str]:
         return [f"The tree asks no question. {extract.analysis.model.why_leaf(0)}"]
     notes = [
         "At each question every column offers its best split. The highest score wins, and the "
-        f"leftmost column wins a tie. {criterion.title}: {criterion.sentence}",
+        f"leftmost column wins a tie. {criterion.title}. {criterion.sentence}",
         worked.key(extract.analysis.model.criterion, tree.counts.shape[1]),
         "Every count and score is a formula over the Data sheet. Each column keeps the cut or "
         "grouping that was its best at export, so after edits dtgui may find it a better one.",

@@ -8,12 +8,14 @@ from dtgui.analysis.candidates import Candidate
 from dtgui.analysis.model import Model
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.draw.theme import LIGHT, current, font
+from dtgui.feedback import Progress
 from dtgui.ui.controller import Controller
 from dtgui.ui.explain.worked_page import WorkedPage
 from dtgui.ui.panel import Panel
 from dtgui.ui.style import ElidedLabel, button, label
+from dtgui.ui.worker import Latest
 
-MOST_CELLS = 600  # Beyond this nobody would read the working, and laying it out would be felt.
+MOST_CELLS = 400  # Beyond this nobody would read the working, and laying it out would be felt.
 
 
 def reading_view(name: str) -> QTextBrowser:
@@ -52,6 +54,7 @@ class WorkedPanel(CandidatePanel):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._page: WorkedPage | None = None
+        self._worker = Latest(self)
         self.view = reading_view("Worked maths")
         self.title = ElidedLabel(role="muted")
         self.result = label(role="title")
@@ -78,10 +81,23 @@ class WorkedPanel(CandidatePanel):
                 f"Its table of {cells:,} counts is too large to work through here."
             )
             return
-        self._page = WorkedPage(model, candidate, criterion)
-        self.view.setHtml(self._page.html(current()))
-        self.result.setText(self._page.result)
-        self.title.set_text(f"{title} for {candidate.column}")
+        theme = current()
+
+        def typeset(progress: Progress) -> tuple[WorkedPage, str]:
+            page = WorkedPage(model, candidate, criterion)
+            return page, page.html(theme)
+
+        self._worker.submit(
+            typeset, lambda made: self._show(*made, f"{title} for {candidate.column}")
+        )
+
+    def _show(self, page: WorkedPage, html: str, title: str) -> None:
+        self._page, bar = page, self.view.verticalScrollBar()
+        place = bar.value()  # Kept, so that a line can be watched while the data is edited.
+        self.view.setHtml(html)
+        bar.setValue(place)
+        self.result.setText(page.result)
+        self.title.set_text(title)
 
     def _copy(self) -> None:
         if self._page:
