@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -24,7 +24,7 @@ from dtgui.data.options import ReadOptions
 from dtgui.data.spellings import merged, same_words
 from dtgui.data.texts import Texts, strings
 
-Cells = Sequence[str] | pd.Series | pd.Index | NDArray | pa.Array
+Cells: TypeAlias = Sequence[str] | pd.Series | pd.Index | NDArray | pa.Array
 
 # Where no notice can be shown, no label is changed.
 AS_WRITTEN = ReadOptions(merge_spellings=False)

@@ -97,12 +97,14 @@ class Delimited:
     def batches(self, start: int, progress: Progress) -> Iterator[list[pa.Array]]:
         """The rows from `start` on, a batch at a time, as columns with null for an empty cell."""
         self._short = []
+        multiline = False
         with self._open() as file:
             row, done, unfinished = len(list(islice(self._rows(_lines(file), 0), start))), 0, ""
-            while piece := _piece(file, max(_PIECE, 8_000 * self._width)):
+            while piece := _piece(file, max(_PIECE, 8_000 * self._width), multiline):
                 progress(min(done / self._size, 1))
                 text = unfinished + piece
                 columns, unfinished = self._columns(text, row)
+                multiline |= bool(unfinished)
                 if not done:
                     self._refuse_if_too_long(len(columns[0]), text, progress)
                 if self._guarded and "'" in text and _GUARD.search(text):
@@ -203,14 +205,14 @@ def _lines_up_to(file: TextIO, size: int) -> Iterator[str]:
             return
 
 
-def _piece(file: TextIO, size: int) -> str:
-    """About `size` characters, to the end of a line and, if it is near, of a quoted cell."""
+def _piece(file: TextIO, size: int, multiline: bool) -> str:
+    """About `size` characters, to the end of a line and, if cells span lines, of such a cell."""
     parts = [file.read(size)]
-    quotes = parts[0].count('"') if '"' in parts[0] else 0
+    quotes = parts[0].count('"') if multiline else 0
     for line in islice(_lines(file), 200):
         parts.append(line)
         quotes += line.count('"')
-        if quotes % 2 == 0:
+        if quotes % 2 == 0 or not multiline:
             break
     text = "".join(parts)
     return text + "\n" if text and not text.endswith("\n") else text
@@ -218,7 +220,7 @@ def _piece(file: TextIO, size: int) -> str:
 
 def _sniff(sample: str) -> str:
     """The separator, or nothing for a file of one column."""
-    sample = sample[: 2 * _SNIFFED]
+    sample = sample[: 2 * _SNIFFED].replace("\0", "")
     lines = [line for line in sample.split("\n") if line.strip()]
     first, rest = lines[:1], lines[1:]
     if (

@@ -21,6 +21,8 @@ from dtgui.data.texts import STRING, Texts, strings
 from dtgui.feedback import Progress, part_of
 
 Batches = Callable[[Progress], Iterator[list[pa.Array]]]
+# Gives the cells ready to be cast, and which of them are words.
+_Way = Callable[[pa.Array], tuple[pa.Array, pa.Array]]
 _USUAL_BLANKS = ("NA", "N/A", "NaN", "nan", "NULL", "null", "?", "")
 
 
@@ -33,7 +35,7 @@ class _Gathered:
         self._numbers = None if as_text else bytearray()
         self._texts: list[Texts] = []
         self._word_rows: list[NDArray[np.intp]] = []
-        self._ways = [None, _usual_blanks, _any_words]
+        self._ways: list[_Way | None] = [None, _usual_blanks, _any_words]
         self.lost = False
         self.length = 0
 
@@ -41,8 +43,15 @@ class _Gathered:
         if self._numbers is not None and not self._add_numbers(cells, self._numbers):
             self.lost, self._numbers, self._texts = self.length > 0, None, []
         if self._numbers is None and not self.lost:
-            self._texts.append(Texts.encode(cells))
+            self._texts.append(self._piece(cells))
         self.length += len(cells)
+
+    def _piece(self, cells: pa.Array) -> Texts:
+        """Where the first piece had hardly any repeats, looking for them is left to the end."""
+        first = self._texts[0] if self._texts else None
+        if first is None or cells.null_count or len(first.distinct) < 0.9 * len(first):
+            return Texts.encode(cells)
+        return Texts(cells, np.arange(len(cells), dtype=np.int32))
 
     def _add_numbers(self, cells: pa.Array, numbers: bytearray) -> bool:
         # A way that failed once is slow to fail again, so the column keeps to the next.
@@ -101,7 +110,7 @@ def _any_words(cells: pa.Array) -> tuple[pa.Array, pa.Array]:
     return pc.ascii_trim_whitespace(cells), words
 
 
-def _are_few(words: Texts, numbers: int) -> bool:
+def _are_few(words: Texts, numbers: int | np.integer) -> bool:
     """Few enough that `kinds.decide` would certainly take the column for numbers."""
     return bool(9 * words.counts[~means_blank(words.distinct)].sum() < numbers)
 
@@ -112,7 +121,8 @@ def gather(
     """At least `width` columns. Those at the positions `as_text` are never taken for numbers."""
     first = {position: _Gathered(decimal_comma, position in as_text) for position in range(width)}
     _fill(first, batches(part_of(progress, 0, 0.9)), lambda: _Gathered(decimal_comma, False))
-    raws = {position: first.pop(position).finish() for position in list(first)}
+    with ThreadPoolExecutor(2) as threads:
+        raws = dict(zip(first, threads.map(_Gathered.finish, first.values()), strict=True))
     again = {position: _Gathered(False, True) for position, raw in raws.items() if raw is None}
     if again:
         _fill(again, batches(part_of(progress, 0.9, 1)), None)

@@ -40,7 +40,10 @@ def decide(name: str, texts: Texts, options: ReadOptions, kind: Kind | None = No
         if kind or _mostly(texts, numbers.values):
             return (_numbers if kind else _numbers_or_codes)(name, texts, numbers, options)
     if kind or _worth_parsing(texts, "date"):
-        dates = parse_dates(texts.distinct, options.day_first)
+        european = options.decimal_comma or options.delimiter == ";" or None
+        dates = parse_dates(
+            texts.distinct, european if options.day_first is None else options.day_first
+        )
         if kind:
             dates = replace(dates, values=_with_serials(texts.distinct, dates.values))
         if kind or _mostly(texts, dates.values):
@@ -95,8 +98,7 @@ def with_strays(column: Column, texts: Texts, values: NDArray, blank_words: bool
 
 
 def stray_notice(column: Column) -> Notice | None:
-    rows = np.flatnonzero(column.strays >= 0) if column.strays is not None else ()
-    if not len(rows):
+    if column.strays is None or not len(rows := np.flatnonzero(column.strays >= 0)):
         return None
     return Notice(
         f"“{column.name}” has {plural(len(rows), 'cell')} with no {column.kind}, such as "
@@ -151,9 +153,11 @@ def _dates(name: str, texts: Texts, dates: Dates, options: ReadOptions) -> Typed
     empty = Column(name, "date", np.empty(0), spelling=Spelling(date_format=form))
     notices = []
     if dates.doubtful and options.day_first is None:
+        taken, other = ("day", "month") if dates.day_first else ("month", "day")
         text = f"Dates in “{name}”, such as {dates.doubtful}, could have the day or the month first"
+        change = {"day_first": not dates.day_first}
         notices.append(
-            Notice(f"{text}; they are read month first.", "Read day first", {"day_first": True})
+            Notice(f"{text}; they are read {taken} first.", f"Read {other} first", change)
         )
     if dates.zoned:
         notices.append(Notice(f"The times in “{name}” have time zones, and are shown in UTC."))

@@ -67,13 +67,15 @@ class Head:
             # A title sits in the first column; a header may leave just that one empty.
             if 2 * counts[row] > width or (2 * counts[row] == width and not self.filled[row, 0])
         ] or [int(used[0])]
-        wide = [row for row in wide if not self._is_comment(row, wide)] or wide
-        above = []
+        wide = [row for row in wide if not self._is_remark(row, width)] or wide
+        above: list[tuple[int, int]] = []
         for row in wide:
             as_data, as_names = self._votes(row)
-            if as_data and as_data >= as_names:
+            if not as_data or as_data < as_names:
+                above.append((row, as_names))
+            # A short row above any names may be a detail of the export, such as its date.
+            elif above or counts[row] >= width:
                 break
-            above.append((row, as_names))
         if not above:
             first = wide[0]
             unnamed = not self._votes(first)[1] and not self._counts_up(first)
@@ -81,25 +83,23 @@ class Head:
         header = self._best_header(above)
         return header, header + 1
 
-    def _is_comment(self, row: int, wide: list[int]) -> bool:
-        marked = _COMMENT.match(self.row(row)[0])
-        return bool(marked) and self.filled[row].sum() < self.filled[wide[-1]].sum() + (
-            len(self.codes[0]) == 1
-        )
+    def _is_remark(self, row: int, width: int) -> bool:
+        """A comment, or a detail such as "Exported:" with its value."""
+        first, *others = [cell for cell in self.row(row) if cell]
+        if len(others) == 1 and first.endswith(":"):
+            return not others[0].endswith(":")
+        return bool(_COMMENT.match(first)) and (not others or len(others) + 1 < width)
 
     def _best_header(self, above: list[tuple[int, int]]) -> int:
         """From rows with their votes as names. A later one must be clearly the better."""
         best, best_votes = above[0]
         for row, votes in above[1:]:
             names, best_names = (len(set(self.codes[r][self.filled[r]])) for r in (row, best))
-            set_apart = not self.filled[best + 1 : row].any(axis=1).all()
-            if (
-                votes
-                and votes >= best_votes
-                and (
-                    names > best_names or (set_apart and names == best_names and votes > best_votes)
-                )
-            ):
+            if self.filled[best + 1 : row].any(axis=1).all():
+                better = votes > best_votes and names > best_names
+            else:  # An empty row sets the earlier one apart, as a title.
+                better = votes >= max(best_votes, 1) and names >= best_names
+            if better:
                 best, best_votes = row, votes
         return best
 

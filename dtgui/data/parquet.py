@@ -16,7 +16,7 @@ from dtgui.data.kinds import decide
 from dtgui.data.limits import MAX_UNPACKED_BYTES, check_size, check_unpacked
 from dtgui.data.table import Table
 from dtgui.data.texts import Texts
-from dtgui.feedback import Progress
+from dtgui.feedback import Progress, UserError
 
 _KIND = b"dtgui.kind"
 _GROUP_CELLS = 4_000_000
@@ -32,7 +32,7 @@ def check_footer(facts: pq.FileMetaData, columns: int) -> None:
 
 def parquet_columns(path: Path, progress: Progress) -> Iterator[tuple[str, Raw]]:
     with path.open("rb") as source:
-        file = pq.ParquetFile(source)
+        file = pq.ParquetFile(source, page_checksum_verification=True)
         check_footer(file.metadata, file.metadata.num_columns)
         fields = list(file.schema_arrow)
         for position, field in enumerate(fields):
@@ -41,9 +41,11 @@ def parquet_columns(path: Path, progress: Progress) -> Iterator[tuple[str, Raw]]
                 continue
             namesakes = [other.name for other in fields[:position]].count(field.name)
             raw = raw_column(file.read([field.name], use_threads=False).column(namesakes))
+            if len(raw) != file.metadata.num_rows:
+                raise UserError("The file is damaged.")
             kind = (field.metadata or {}).get(_KIND, b"").decode()
             if isinstance(raw, Texts) and kind in get_args(Kind):
-                raw = decide("", raw, AS_WRITTEN, kind).column  # type: ignore[arg-type]
+                raw = decide("", raw, AS_WRITTEN, kind).column
             yield field.name, raw
 
 
@@ -66,6 +68,8 @@ def write_groups(
     schema = arrays(table.take(np.arange(0))).schema
     # Looking for repeats among measurements costs more time than it saves room.
     repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
-    with pq.ParquetWriter(target, schema, use_dictionary=repeating) as writer:
+    with pq.ParquetWriter(
+        target, schema, use_dictionary=repeating, write_page_checksum=True
+    ) as writer:
         for batch in table.batches(_GROUP_CELLS, progress):
             writer.write_table(arrays(batch))

@@ -17,7 +17,7 @@ from dtgui.data.dates import within_calendar
 from dtgui.data.parquet import check_footer
 from dtgui.data.table import Table
 from dtgui.data.texts import Texts, strings
-from dtgui.feedback import Progress
+from dtgui.feedback import Progress, UserError
 
 
 def table_json(table: Table) -> dict[str, Any]:
@@ -83,7 +83,7 @@ def _column(about: Any, file: pq.ParquetFile, position: int, texts: Texts | None
     name, kind = checked(about["name"], str), about["kind"]
     require(kind in get_args(Kind))
     shared = {
-        "formula": checked(about["formula"], str | None),
+        "formula": _formula(about["formula"]),
         "spelling": checked(about["spelling"], Spelling),
     }
     if kind in ("category", "text"):
@@ -100,6 +100,17 @@ def _column(about: Any, file: pq.ParquetFile, position: int, texts: Texts | None
     return Column(name, kind, values, texts.labels, texts.codes, **shared)
 
 
+def _formula(value: Any) -> str | None:
+    if value is not None:
+        from dtgui.expr.parse import parse
+
+        try:
+            parse(checked(value, str))
+        except UserError as error:
+            raise ValueError("not a formula") from error
+    return value
+
+
 def recipe_json(recipe: Recipe) -> dict[str, Any]:
     """Without its test table, which has a file of its own."""
     settings = {field.name: getattr(recipe, field.name) for field in fields(recipe)}
@@ -109,6 +120,7 @@ def recipe_json(recipe: Recipe) -> dict[str, Any]:
 
 def read_recipe(data: Any, test_table: Table | None) -> Recipe:
     """A setting that the file does not have keeps its default."""
+    _formula(data.get("only"))
     hints = get_type_hints(Recipe, localns={"Table": Table})
     return Recipe(
         **{name: checked(data[name], hints[name]) for name in data}, test_table=test_table

@@ -124,6 +124,12 @@ def test_data_that_resembles_titles_totals_or_notes_stays(read, content):
     assert (table.names, table.row_count) == (tuple(header.split(",")), len(rows))
 
 
+@pytest.mark.parametrize("details", ["Exported:,2024-05-01\n", "Shop,North\n\n", "Rows,3\nBy,Jo\n"])
+def test_details_above_a_narrow_table_are_left_out(read, details):
+    table = read(details + "kind,size,n\na,1,5\nb,2,6\na,3,7\na,4,8\n").table
+    assert (table.names, table.row_count) == (("kind", "size", "n"), 4)
+
+
 def test_a_file_without_names_keeps_its_first_row(read):
     reading = read(BODY)
     assert list(cells(reading.table).values()) == list(EXPECTED.values())
@@ -148,6 +154,7 @@ def test_one_column_of_decimal_commas_is_not_split(read):
         ("x;y\n1,234;a\n", "1.234", "1234"),
         ("x;y\n1.234;a\n", "1.234", "1234"),
         ("x,y\n01/02/2024,a\n", "2024-01-02", "2024-02-01"),
+        ("x;y\n01/02/2024;a\n", "2024-02-01", "2024-01-02"),
         ("x,y\n9007199254740993,a\n", "9007199254740993", "9007199254740992"),
         ("date,y\n45306,a\n", "45306", "2024-01-15"),
     ],

@@ -132,6 +132,7 @@ def test_a_newer_file_is_refused_by_name(tmp_path):
         lambda index: index["table"]["columns"].pop(),
         lambda index: index["table"]["columns"][0].update(name="day"),
         lambda index: index["table"]["columns"][0].update(kind="picture"),
+        lambda index: index["table"]["columns"][3].update(formula="=(("),
         lambda index: index["trees"][0]["settings"].update(target=5),
         lambda index: index["trees"][0]["settings"].update(folds=-1),
         lambda index: index["trees"][0]["settings"].update(unheard_of=1),

@@ -102,6 +102,7 @@ def test_reading_again_asks_before_dropping_edits(open_window, fruit):
     window = open_window(fruit)
     type_into(window.grid.view, 0, 0, "5")
     settle(window)
+    command(window, "Show notices")
     with answering("Cancel"):
         click_button(window, "Keep them apart")
     settle(window)

@@ -3,9 +3,10 @@
 import openpyxl
 import pandas as pd
 import pytest
+from PySide6.QtWidgets import QComboBox
 
 from dtgui.document.storage import open_project
-from tests.driving import click_cell, press, settle, type_into, type_text
+from tests.driving import choose, click_cell, press, settle, type_into, type_text
 from tests.ui.files_driving import FRUIT, answering, command, error_text, pick_files
 
 EDITED = FRUIT.replace("1,plum", "3,plum")
@@ -101,6 +102,15 @@ def test_closing_can_save_first(edited):
     with answering("Save"):
         assert window.close()
     assert path.read_text() == EDITED
+
+
+def test_saving_on_the_way_out_keeps_changed_settings_in_a_project(edited, tmp_path, monkeypatch):
+    window, _ = edited()
+    choose(window.findChild(QComboBox, "criterion"), "Gini")
+    pick_files(monkeypatch, tmp_path / "fruit")
+    with answering("Save"):
+        assert window.close()
+    assert open_project(tmp_path / "fruit.dtgui")[0].recipes[0].criterion == "gini"
 
 
 def test_a_save_that_fails_keeps_the_window_and_the_edits(open_window, tmp_path, monkeypatch):

@@ -1,4 +1,4 @@
-"""The File menu: what is open, and every way to open something else."""
+"""What is open, and every way to open something else."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QDropEvent, QGuiApplication, QKeySequence
+from PySide6.QtGui import QDropEvent, QGuiApplication
 from PySide6.QtWidgets import QMainWindow
 
 from dtgui.data.kinds import stray_notice
@@ -15,18 +15,17 @@ from dtgui.document import recovery
 from dtgui.document.edits import blank_table
 from dtgui.document.project import Project
 from dtgui.feedback import Notice, Progress, UserError
-from dtgui.samples import SAMPLES, open_sample
-from dtgui.ui.commands import Commands, literal
+from dtgui.samples import open_sample
+from dtgui.ui.commands import Commands
 from dtgui.ui.controller import Controller, Message
 from dtgui.ui.files import recent
 from dtgui.ui.files.autosave import Autosave
 from dtgui.ui.files.loading import Loaded, load_file, load_table
+from dtgui.ui.files.menu import add_file_commands
 from dtgui.ui.files.origin import Origin, Source, is_project
 from dtgui.ui.files.questions import ask, file_to_open
 from dtgui.ui.files.reading_dialog import ReadingDialog
 from dtgui.ui.files.saving import Saving
-
-Key = QKeySequence.StandardKey
 
 
 class Files(QObject):
@@ -39,7 +38,7 @@ class Files(QObject):
         self._saving = Saving(controller, window)
         self._autosave = Autosave(controller, self)
         self._as_read: Table | None = None
-        self._add_commands(commands)
+        add_file_commands(commands, controller, self, self._saving)
         controller.project_changed.connect(self._follow)
         self._saving.ended.connect(self._follow)
         window.setAcceptDrops(True)
@@ -82,9 +81,9 @@ class Files(QObject):
         if self.may_discard():
             self._load("Opening the sample", lambda progress: Loaded(open_sample(name), Origin()))
 
-    def open_project(self, project: Project, path: Path | None = None) -> None:
+    def open_project(self, project: Project) -> None:
         """Replace what is open, without asking."""
-        self.show_loaded(Loaded(project, Origin.unread(path) if path else Origin()))
+        self.show_loaded(Loaded(project, Origin()))
 
     def paste(self) -> None:
         clipboard = QGuiApplication.clipboard()
@@ -125,16 +124,14 @@ class Files(QObject):
     def _read_again(self, source: Source) -> None:
         """The settings carry over; edits to the cells cannot."""
         self._controller.document.settle()
-        before, open_source = self._controller.project, self._saving.origin.source
-        same = open_source is not None and open_source.place == source.place
-        if not (same and before.table is self._as_read) and not self.may_discard():
+        before, earlier = self._controller.project, self._saving.origin.source
+        if earlier is not None and earlier.place != source.place:
+            earlier = None
+        same_sheet = earlier is not None and earlier.asked.sheet == source.asked.sheet
+        loses_nothing = same_sheet and before.table is self._as_read
+        if not loses_nothing and not self.may_discard():
             return
-        same_sheet = (
-            same and open_source is not None and open_source.asked.sheet == source.asked.sheet
-        )
-        unsaved = (
-            same_sheet and before.table is self._as_read and self._controller.document.modified
-        )
+        unsaved = loses_nothing and self._controller.document.modified
         job = partial(load_table, source, before if same_sheet else None)
         self._load("Reading again", job, source, self._mark_unsaved if unsaved else None)
 
@@ -219,49 +216,8 @@ class Files(QObject):
         self._autosave.title = title
         self._autosave.follow()
 
-    # The menu, and files dropped on the window
-
-    def _add_commands(self, commands: Commands) -> None:
-        def is_open() -> bool:
-            return self._controller.project is not None
-
-        saving, add = self._saving, partial(commands.add, "File")
-        add("New table", self.new, Key.New, section="open")
-        add("New from the clipboard", self.paste, section="open")
-        add("Open…", self.choose, Key.Open, section="open")
-        self._recent_menu = commands.menu("File/Open recent", "open")
-        self._recent_menu.aboutToShow.connect(self._list_recent)
-        for sample in SAMPLES:
-            commands.add(
-                "File/Samples", sample.title, partial(self.open_sample, sample.name), section="open"
-            )
-        add(
-            "How this file was read…",
-            self.show_reading,
-            enabled=lambda: saving.origin.source,
-            section="read",
-        )
-        add("Save", saving.save, Key.Save, is_open, section="save")
-        add("Save as…", saving.save_as, "Ctrl+Shift+S", is_open, section="save")
-        add("Save the table as…", saving.save_table, enabled=is_open, section="save")
-        add(
-            "Save the table with predictions…",
-            partial(saving.save_table, with_predictions=True),
-            enabled=lambda: self._controller.analysis,
-            section="save",
-        )
-
-    def _list_recent(self) -> None:
-        menu, paths = self._recent_menu, recent.recent_files()
-        menu.clear()
-        for path in paths:
-            menu.addAction(literal(f"{path.name}  ({path.parent})"), partial(self.open, path))
-        menu.addSeparator()
-        menu.addAction("Clear the list", partial(recent.set_recent_files, [])).setEnabled(
-            bool(paths)
-        )
-
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        """Takes files that are dropped on the window."""
         if not isinstance(event, QDropEvent) or not (path := _local_file(event.mimeData())):
             return False
         event.setDropAction(Qt.DropAction.CopyAction)  # A move would have the sender delete it.

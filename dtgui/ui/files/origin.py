@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from dtgui.data.read import (
-    WORKBOOK_ENDINGS,
     Reading,
     ReadOptions,
     file_format,
@@ -16,7 +15,7 @@ from dtgui.document.storage import PROJECT_ENDING
 from dtgui.feedback import Progress, UserError
 
 Stamp = tuple[int, int, int]
-_PLAIN = {".csv": (",", ""), ".tsv": ("\t", ""), ".parquet": (None,)}
+_PLAIN = {".csv": (",", ""), ".tsv": ("\t", "")}
 
 
 def stamp_of(path: Path) -> Stamp | None:
@@ -75,17 +74,15 @@ class Origin:
         path, options = source.place, reading.options
         plain = (
             options.delimiter in _PLAIN.get(path.suffix.lower(), ())
-            and options.encoding in (None, "utf_8")
-            and options.header_row in (None, 1)
+            and options.encoding == "utf_8"
+            and options.header_row == 1
             and not (reading.notices or reading.respelled or source.asked.kinds)
         )
         return cls(path, stamp, source, path if reading.sheets else None, plain)
 
-    @classmethod
-    def unread(cls, path: Path) -> "Origin":
-        """For a file that was read elsewhere, so that nothing is known of its layout."""
-        workbook = path if path.suffix.lower() in WORKBOOK_ENDINGS else None
-        return cls(path.absolute(), stamp_of(path), None, workbook, is_project(path))
+    @property
+    def in_project(self) -> bool:
+        return self.path is not None and is_project(self.path)
 
     @property
     def changed_on_disk(self) -> bool:

@@ -88,11 +88,12 @@ class ReadingDialog(QDialog):
             form.addRow(_CHOICES[option][0], picker)
         form.setRowVisible(self._pickers["sheet"], False)
         for option, text in _SWITCHES.items():
-            switch = QCheckBox(text, objectName=option)
+            switch = QCheckBox(text)
             switch.setChecked(getattr(source.asked, option))
             switch.clicked.connect(lambda on, option=option: self._change(**{option: on}))
             form.addRow(switch)
-        self._columns, self._kind = QComboBox(objectName="column"), QComboBox(objectName="kind")
+        self._columns, self._kind = QComboBox(), QComboBox()
+        self._kind.setObjectName("kind")
         self._columns.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
@@ -104,7 +105,7 @@ class ReadingDialog(QDialog):
         form.addRow("The column", self._columns)
         form.addRow("holds", self._kind)
 
-        self.preview = QTableView(objectName="preview")
+        self.preview = QTableView()
         self.preview.setModel(self._model)
         self.preview.setWordWrap(False)
         self.preview.verticalHeader().setDefaultSectionSize(24)
@@ -134,12 +135,14 @@ class ReadingDialog(QDialog):
         buttons.addWidget(self._accept)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 20, 20, 16)
+        layout.setSpacing(12)
         layout.addLayout(body, 1)
         layout.addLayout(buttons)
         self.resize(1040, 560)
 
     def _picker(self, option: str) -> QComboBox:
-        picker = QComboBox(objectName=option)
+        picker = QComboBox()
+        picker.setObjectName(option)
         self._fill(picker, option, _CHOICES[option][1], None)
         picker.activated.connect(partial(self._choose, option))
         return picker

@@ -47,7 +47,9 @@ class Saving(QObject):
             return True
         question = f"Save the changes to {self.title}?"
         answer = ask(self._window, question, "If you don’t, they are lost.", "Save", "Don’t save")
-        if answer == "Save" and self.save():
+        # With the table about to go, this is the last chance to keep its settings.
+        loses_settings = not self.origin.in_project and _has_settings(document.project)
+        if answer == "Save" and (self.save_as() if loses_settings else self.save()):
             self._wait()
         return answer == "Don’t save" or not document.modified
 
@@ -89,8 +91,7 @@ class Saving(QObject):
         """A project stays the open file; the table is then only a copy."""
         suggested = self._suggested(" predicted" if with_predictions else "", ".csv")
         path = file_to_save(self._window, "Save the table", suggested, TABLE_FORMATS)
-        in_project = self.origin.path is not None and is_project(self.origin.path)
-        adopt = not in_project and not with_predictions
+        adopt = not self.origin.in_project and not with_predictions
         return path is not None and self._save_to(path, adopt, with_predictions)
 
     def _suggested(self, addition: str, ending: str) -> Path:
@@ -152,7 +153,7 @@ class Saving(QObject):
     def _writer(self, path: Path, with_predictions: bool) -> Callable[[Progress], None]:
         project, analysis = self._controller.project, self._controller.analysis
         if is_project(path):
-            models = [one and one.model for one in self._controller.analyses]
+            models = [one.model if one else None for one in self._controller.analyses]
             return partial(save_project, project, models, path)
         if not with_predictions:
             return partial(write_table, project.table, path)
@@ -177,10 +178,14 @@ class Saving(QObject):
         notices = []
         if is_project(path) or not _has_more(project):
             self._controller.document.mark_saved(project)
-        if not is_project(path) and (_has_more(project) or project.recipes != (Recipe(),)):
+        if not is_project(path) and (_has_more(project) or _has_settings(project)):
             text = f"{path.name} holds the cells; only a project keeps settings, pins and formulas."
             notices.append(Message(text, "Save a project…", self.save_as))
         self._controller.post(_TOPIC, notices)
+
+
+def _has_settings(project: Project) -> bool:
+    return project.recipes != (Recipe(),) or bool(project.colours)
 
 
 def _has_more(project: Project) -> bool:

@@ -70,7 +70,8 @@ class StartPage(QScrollArea):
             super().keyPressEvent(event)
 
     def _drop_zone(self) -> QWidget:
-        zone, buttons = DropZone(minimumHeight=212), QHBoxLayout()
+        zone, buttons = DropZone(), QHBoxLayout()
+        zone.setMinimumHeight(212)
         buttons.setSpacing(8)
         buttons.addStretch()
         for text, role, slot in (
