@@ -143,7 +143,7 @@ def _unseen_notice(input: Input, column: Column) -> Notice | None:
     if not counts.any():
         return None
     example = column.labels[int(counts.argmax())][:40]
-    kinds = plural(np.count_nonzero(counts), "category", "categories")
+    kinds = plural(int(np.count_nonzero(counts)), "category", "categories")
     return Notice(
         f"“{input.name}” has {kinds} that the tree never saw, such as “{example}”, in "
         f"{plural(int(counts.sum()), 'row')}; they go the way that blanks go."

@@ -1,5 +1,6 @@
 """Formula columns: computing them, and keeping them in step with the columns that they read."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from difflib import get_close_matches
@@ -16,7 +17,7 @@ from dtgui.data.table import Table
 from dtgui.expr.evaluate import evaluate
 from dtgui.expr.nodes import FormulaError, Ref, walk
 from dtgui.expr.operators import DAY, SERIAL_ZERO
-from dtgui.expr.parse import parse, references, rename
+from dtgui.expr.parse import bracket, parse, references, rename
 from dtgui.expr.resolve import as_cells, resolve
 from dtgui.expr.texts import NUMERAL, Texts
 from dtgui.expr.typed import Type, Typed, as_test
@@ -128,6 +129,10 @@ def _column_named(table: Table, ref: Ref) -> str:
     alike = [name for name in table.names if name.casefold() == loose]
     if len(alike) == 1:
         return alike[0]
+    if not alike and re.fullmatch(r"[a-z]{1,2}\d+", loose) and table.names:
+        example = bracket(next(iter(get_close_matches(ref.name, table.names, 1)), table.names[0]))
+        message = f"There is no column named “{ref.name}”; name a whole column, like {example}."
+        raise FormulaError(message, ref.position)
     close = alike or get_close_matches(ref.name, table.names, 1)
     hint = f"; did you mean “{close[0]}”?" if close else "."
     raise FormulaError(f"There is no column named “{ref.name}”{hint}", ref.position)

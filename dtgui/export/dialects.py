@@ -135,7 +135,7 @@ DIALECTS = {
         "MySQL",
         "mysql",
         True,
-        label="REGEXP_REPLACE(CONVERT({0} USING utf8mb4) COLLATE utf8mb4_bin, "
+        label="REGEXP_REPLACE(CONVERT({0} USING utf8mb4) COLLATE utf8mb4_0900_bin, "
         f"'^[{PADDING[1:-1]}]+|[{PADDING[1:-1]}]+$', '')",
         iso_date="CAST({0} AS CHAR)",
         timestamp="DATETIME(6)",

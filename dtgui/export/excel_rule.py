@@ -8,7 +8,7 @@ from dtgui.analysis.spellings import loose_spellings
 from dtgui.analysis.split import Input, Split
 from dtgui.data.formulas import reads
 from dtgui.data.table import Table
-from dtgui.export.outline import Matcher, formulas_of
+from dtgui.export.outline import formulas_of, matcher_of
 from dtgui.expr.nodes import Call
 from dtgui.expr.render import NOTATIONS, render, slots
 from dtgui.feedback import UserError
@@ -37,7 +37,7 @@ def condition_formula(split: Split, branch: int, cell: Cell) -> str:
     def subject(name: str) -> str:
         return cell(name) if split.input.is_numeric else cell_label(split.input, cell(name))
 
-    condition = Matcher(split.input).widened(split.condition(branch))
+    condition = matcher_of(split.input).widened(split.condition(branch))
     return render(condition, replace(EXCEL, template=template), subject)
 
 
@@ -71,7 +71,7 @@ def cell_value(input: Input, address: str) -> str:
 
 def cell_label(input: Input, address: str) -> str:
     """Stray spaces are dropped, as in reading. TRIM would also squeeze a label's own."""
-    keep_spaces = input.formula or any("  " in level for level in input.levels)
+    keep_spaces = input.formula or matcher_of(input).has_doubled_spaces
     return f'({address}&"")' if keep_spaces else f"TRIM({address})"
 
 

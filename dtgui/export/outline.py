@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 from dtgui.analysis.model import Model
 from dtgui.analysis.spellings import by_label, loose_spellings, other_spellings
@@ -69,6 +70,7 @@ class Matcher:
     def __init__(self, input: Input) -> None:
         self.exact = by_label(other_spellings(input))
         self.loose = by_label(loose_spellings(input))
+        self.has_doubled_spaces = any("  " in level for level in input.levels)
 
     def test(self, column: Expr, labels: Sequence[str]) -> Expr:
         forms = [*labels, *(form for label in labels for form in self.exact.get(label, ()))]
@@ -89,6 +91,12 @@ class Matcher:
             return self.test(arguments[0], labels)
 
         return fold(condition, visit)
+
+
+@lru_cache(maxsize=256)
+def matcher_of(input: Input) -> Matcher:
+    """Remembered, because a split of 10,000 branches asks 10,000 times."""
+    return Matcher(input)
 
 
 def formulas_of(inputs: Mapping[str, Input], inline: bool) -> dict[str, Expr]:

@@ -10,7 +10,7 @@ from dtgui.analysis.new_rows import needed
 from dtgui.analysis.predict import displaced
 from dtgui.analysis.split import Input
 from dtgui.export.dialects import DIALECTS, Dialect, dialect_named
-from dtgui.export.outline import Matcher, answers, formulas_of, gate, outline
+from dtgui.export.outline import answers, formulas_of, gate, matcher_of, outline
 from dtgui.export.sql_formulas import formula_sql, membership
 from dtgui.expr.nodes import Call
 from dtgui.expr.render import SPACED, Notation, render, serial
@@ -65,7 +65,6 @@ class _Writer:
     def __init__(self, model: Model, engine: Dialect, numeric_classes: bool) -> None:
         self._answer = answers(model, numeric_classes)
         self._model, self._engine, self._inputs = model, engine, needed(model)
-        self._matchers = {name: Matcher(input) for name, input in self._inputs.items()}
         self.formulas = formulas_of(self._inputs, inline=True)
         self.gate, self._subject = cache(self._gate), cache(self._spelled_subject)
 
@@ -75,7 +74,7 @@ class _Writer:
 
     def _gate(self, node: int) -> str:
         input, condition = gate(self._model, node)
-        condition = self._matchers[input.name].widened(condition)
+        condition = matcher_of(input).widened(condition)
         notation = Notation(SPACED, partial(self._constant, input), partial(self._template, input))
         text = render(condition, notation, self._subject)
         return f"({text})" if isinstance(condition, Call) and condition.operator == "OR" else text

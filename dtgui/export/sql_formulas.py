@@ -7,7 +7,7 @@ from typing import Any
 
 from dtgui.analysis.split import Input
 from dtgui.export.dialects import Dialect, translated
-from dtgui.export.outline import Matcher
+from dtgui.export.outline import Matcher, matcher_of
 from dtgui.expr.evaluate import expanded
 from dtgui.expr.nodes import Call, Expr, Ref, Value, call, fold, walk
 from dtgui.expr.operators import DAY, OPERATORS
@@ -45,12 +45,12 @@ def _read(inputs: Mapping[str, Input], node: Expr, arguments: list[Expr]) -> Exp
     input = inputs[node.name]
     if input.is_numeric:
         return call("DATE_IN" if input.kind == "date" else "NUMBER_IN", node)
-    return _label(node, Matcher(input))
+    return _label(node, matcher_of(input))
 
 
 def _letters(expr: Expr, inputs: Mapping[str, Input]) -> list[str]:
     """The characters beyond ASCII that the formula is known to meet."""
-    texts = []
+    texts: list[str] = []
     for node in walk(expr):
         if isinstance(node, Ref):
             texts += inputs[node.name].levels
@@ -105,7 +105,7 @@ def _label(column: Ref, matcher: Matcher) -> Expr:
 
 def _template(engine: Dialect, node: Call) -> str:
     operator, count = node.operator, len(node.arguments)
-    wholes = [int(a.value) for a in node.arguments if isinstance(a, Value) and _is_count(a.value)]
+    wholes = [whole for whole in map(_count, node.arguments) if whole]
     if operator == "NUMBER_IN":
         return f"CASE WHEN {engine.is_number} THEN CAST({{0}} AS {engine.double}) END"
     if operator == "LABEL_IN":
@@ -129,8 +129,10 @@ def _template(engine: Dialect, node: Call) -> str:
     return translated(native or row.sql, engine)
 
 
-def _is_count(value: Any) -> bool:
-    return isinstance(value, int | float) and 1 <= value < 1e9
+def _count(argument: Expr) -> int:
+    """A constant position or length; 0 for anything else."""
+    value = argument.value if isinstance(argument, Value) else None
+    return int(value) if isinstance(value, int | float) and 1 <= value < 1e9 else 0
 
 
 def _operand(engine: Dialect, value: Any) -> str:

@@ -9,6 +9,7 @@ from dtgui.expr import formats
 from dtgui.expr.evaluate import simplified as make
 from dtgui.expr.nodes import Expr, FormulaError, Value
 from dtgui.expr.operators import COMPARISONS
+from dtgui.expr.texts import MAX_TEXT
 from dtgui.expr.typed import (
     BLANK,
     EMPTY,
@@ -25,9 +26,11 @@ from dtgui.expr.typed import (
     joined,
     one_of,
     pick,
+    unless_blank,
 )
 
 NOTHING = Typed(BLANK, "blank")
+TO_THE_END = Value(MAX_TEXT)
 
 
 @dataclass(frozen=True)
@@ -162,8 +165,15 @@ def _beside(after: bool, text: Typed, delimiter: Typed) -> Typed:
     whole, mark = as_text(text), as_text(delimiter)
     found = make("LOCATE", mark, whole)
     if after:
-        return Typed(make("MID", whole, make("+", found, make("LEN", mark)), Value(32767)), "text")
+        return Typed(make("MID", whole, make("+", found, make("LEN", mark)), TO_THE_END), "text")
     return Typed(make("LEFT", whole, make("-", found, ONE)), "text")
+
+
+def _replace(text: Typed, start: Typed, count: Typed, new: Typed) -> Typed:
+    whole, first = as_text(text), make("INT", as_number(start))
+    rest = make("+", first, make("INT", as_number(count)))
+    head, tail = make("LEFT", whole, make("-", first, ONE)), make("MID", whole, rest, TO_THE_END)
+    return Typed(unless_blank(rest, joined("JOIN", [head, as_text(new), tail])), "text")
 
 
 def _weekday(date: Typed, style: Typed | None = None) -> Typed:
@@ -250,6 +260,7 @@ FUNCTIONS: Mapping[str, Function] = {
     "EXACT": _direct("EXACT", "text, other text", "test"),
     "SUBSTITUTE": _direct("SUBSTITUTE", "text, old text, new text", "text"),
     **dict.fromkeys(("CONCAT", "CONCATENATE"), Function("text, …", _concatenate)),
+    "REPLACE": Function("text, start, count, new text", _replace),
     "FIND": Function("part, text, [start]", partial(_find, False)),
     "SEARCH": Function("part, text, [start]", partial(_find, True)),
     "TEXTBEFORE": Function("text, delimiter", partial(_beside, False)),

@@ -147,7 +147,13 @@ def _rounding(excel: str, whole: str) -> Operator:
 
 
 ROUNDING = {
-    "INT": Operator(np.floor, "FLOOR({0})", "a // 1 if math.isfinite(a) else a", "INT({0})"),
+    "INT": Operator(
+        np.floor,
+        "FLOOR({0})",
+        "a // 1 if math.isfinite(a) else a",
+        "INT({0})",
+        native={"spark": "CAST(FLOOR({0}) AS FLOAT8)"},  # Its FLOOR gives an integer.
+    ),
     "MOD": Operator(excel="MOD({0},{1})", means="a - b * INT(DIVIDE(a, b))"),
     "ROUND": _rounding("ROUND({0},{1})", f"INT({{}} * {UP} + 0.5)"),
     "ROUNDDOWN": _rounding("ROUNDDOWN({0},{1})", f"INT({{}} * {UP})"),

@@ -51,6 +51,7 @@ NAME: /[^\W\d][\w.]*/
 STRAY = {
     '"': "This text has no closing quotation mark.",
     "[": "This column name has no closing ].",
+    **dict.fromkeys(":$", "A formula names whole columns, like [age], and not cells or ranges."),
     "!": "Write “is not equal to” as <>.",
     **dict.fromkeys("'‘’“”", 'Put text in straight double quotes, like "this".'),
 }

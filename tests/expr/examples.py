@@ -40,6 +40,7 @@ def table():
 
 # A spreadsheet gives the same answer to these as they stand, wherever no cell is blank.
 AS_IN_EXCEL = """
+REPLACE([s],2,ABS([k]),"<>")
 [x]+[k]*2-1 ¦ -[x]^2 ¦ 2^3^[k] ¦ [x]-([k]-1) ¦ [x]/[k] ¦ [x]/4/2 ¦ 1/2*[k] ¦ [x]% ¦ --[x] ¦ 2^-[k]
 1+[k]&2*3 ¦ [k]&1="21" ¦ ([x]>0)+([k]>0) ¦ [x]<[k] ¦ [x]<=0 ¦ [x]>[k] ¦ [x]>=15 ¦ [x]=0 ¦ [x]<>[k]
 [x]+0.1>=0.8 ¦ [x]+0.1=0.8 ¦ [x]+0.1<0.8 ¦ [x]+0.1<>0.8 ¦ [x]*3>2.1 ¦ [x]*3<=2.1 ¦ ABS([x])

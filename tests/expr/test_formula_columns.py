@@ -1,4 +1,6 @@
+import re
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,6 +10,7 @@ from dtgui.data.cells import as_kind, with_cells
 from dtgui.data.formulas import formula_column, matching_rows, recompute, sources
 from dtgui.data.frames import from_frame
 from dtgui.data.table import Table
+from dtgui.expr.functions import FUNCTIONS
 from dtgui.expr.nodes import FormulaError
 from dtgui.expr.texts import Texts, on_labels
 
@@ -136,3 +139,19 @@ def test_text_cannot_grow_without_bound():
     for _ in range(20):
         formula = f'SUBSTITUTE({formula},"e","{"e" * 50}")'
     assert shown(table_with(new=formula)["new"]) == ["", "York", ""]
+
+
+MANUAL = (Path(__file__).parents[2] / "docs" / "formulas.md").read_text("utf-8")
+
+
+def test_the_manual_lists_every_function():
+    groups = re.findall(r"^\| \w+ \| `([A-Z0-9 ]+)` \|$", MANUAL, re.MULTILINE)
+    assert sorted(" ".join(groups).split()) == sorted(FUNCTIONS)
+
+
+def test_the_manual_is_right_about_blanks():
+    section = MANUAL[MANUAL.index("## Blanks") : MANUAL.index("## Text")]
+    examples = re.findall(r"^\| `(.+)` \| (.+) \|$", section, re.MULTILINE)
+    table = typed_into(table_with(), "town", 1, "")
+    given = [formula_column(table, "new", formula).text(1) or "blank" for formula, _ in examples]
+    assert given == [answer for _, answer in examples] != []

@@ -48,6 +48,8 @@ def test_a_formula_written_out_reads_back_the_same(formula):
         ("=[age]‸!=1", "<>"),
         ("=1‸,5*[age]", "like 1234.5"),
         ("=IF([age]>1,5‸;1;2)", "like 1234.5"),
+        ("=‸A2*2", "whole column, like [age]"),
+        ("=SUM(A2‸:C2)", "not cells or ranges"),
         ("=1+‸[agee]", "did you mean “age”?"),
         ("=1+‸RUOND([age],1)", "did you mean ROUND?"),
         ("=‸MID([sex],1)", "MID(text, start, count)"),

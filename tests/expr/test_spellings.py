@@ -113,18 +113,24 @@ def selection(dialect, formulas=IN_SQL):
     return "SELECT " + ",\n".join(parts) + " FROM examples AS t"
 
 
+def shorter_than(length, dialect):
+    return [formula for formula in IN_SQL if len(selection(dialect, [formula])) < length]
+
+
 @pytest.mark.parametrize(
     ("run", "dialect"),
     [(on_sqlite, None), (on_sqlite, "sqlite"), (on_duckdb, None), (on_duckdb, "duckdb")],
 )
 def test_the_sql_spelling_agrees(run, dialect):
-    result = run(selection(dialect), FRAME, "examples")
-    assert differences(IN_SQL, [plain(column) for _, column in result.items()]) == []
+    # DuckDB takes seconds to plan the few longest, which SQLite covers.
+    formulas = shorter_than(8000, dialect) if run is on_duckdb else IN_SQL
+    result = run(selection(dialect, formulas), FRAME, "examples")
+    assert differences(formulas, [plain(column) for _, column in result.items()]) == []
 
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_every_dialect_has_a_spelling_that_parses(dialect):
-    short = [formula for formula in IN_SQL if len(selection(dialect, [formula])) < 1500]
+    short = shorter_than(1500, dialect)
     select = sqlglot.parse_one(selection(dialect, short), read=DIALECTS[dialect].name)
     assert {column.name for column in select.find_all(sqlglot.exp.Column)} == set(TABLE.names)
     assert len(select.selects) == len(short) > 100
