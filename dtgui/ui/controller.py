@@ -132,7 +132,7 @@ class Controller(QObject):
 
     def set_active(self, index: int) -> None:
         if index != self.active:
-            self.active = index
+            self.active, self.lit = index, None
             self._follow_tree()
             self.active_changed.emit()
             self.selection_changed.emit()
@@ -151,7 +151,9 @@ class Controller(QObject):
 
     def light(self, node: int | None) -> None:
         self._lit_row = None
-        self._set_lit(node)
+        # A panel may still be showing the nodes of the tree before this one.
+        exists = self.analysis and node is not None and node < len(self.analysis.tree)
+        self._set_lit(node if exists else None)
 
     def light_row(self, row: int | None) -> None:
         self._lit_row = row
@@ -230,6 +232,8 @@ class Controller(QObject):
         self._keep_growers(0 if another else len(project.recipes))
         self._keep_growers(len(project.recipes))
         self.active = 0 if another else min(active, len(project.recipes) - 1)
+        if another or active != self.active:
+            self.lit = None
         # Started first, so that the trees grow while the panes catch up.
         for grower, recipe in zip(self.growers, project.recipes, strict=True):
             grower.request(project.table, recipe)

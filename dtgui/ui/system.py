@@ -1,5 +1,6 @@
 """Starts Qt, or says in one sentence why it cannot start. Qt itself would abort."""
 
+import atexit
 import ctypes
 import os
 import sys
@@ -28,6 +29,8 @@ def application() -> "QApplication":
     except ImportError as error:
         raise _missing_library(error) from error
 
+    atexit.unregister(_empty_offscreen_clipboard)
+    atexit.register(_empty_offscreen_clipboard)
     running = QApplication.instance()
     if isinstance(running, QApplication):
         return running
@@ -47,6 +50,14 @@ def application() -> "QApplication":
     started = QApplication(["dtgui"])
     qInstallMessageHandler(handler)
     return started
+
+
+def _empty_offscreen_clipboard() -> None:
+    """With no display, Qt frees copied data after Python has gone, which crashes the exit."""
+    from PySide6.QtGui import QGuiApplication
+
+    if QGuiApplication.instance() and QGuiApplication.platformName() == "offscreen":
+        QGuiApplication.clipboard().clear()
 
 
 def _check_display(plugins: Path) -> None:

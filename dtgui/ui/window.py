@@ -1,17 +1,16 @@
 """The main window. It can show before the libraries are loaded; `build` then fills it."""
 
-import sys
-from types import TracebackType
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QApplication, QMainWindow
+from PySide6.QtWidgets import QMainWindow
 
 from dtgui.draw.theme import icon
 from dtgui.ui.appearance import Appearance
 from dtgui.ui.collector import Collector
 from dtgui.ui.commands import Commands
+from dtgui.ui.crashes import CrashHook, guard_overrides
 from dtgui.ui.preferences import preferences
 from dtgui.ui.style import label
 from dtgui.ui.worker import Worker
@@ -42,12 +41,12 @@ class MainWindow(QMainWindow):
         if not (geometry and self.restoreGeometry(geometry)):
             room = self.screen().availableSize() - _FRAME
             self.resize(_FIRST_SIZE.boundedTo(room))
-        if not isinstance(sys.excepthook, CrashHook):
-            sys.excepthook = CrashHook()
+        self._crash_hook = CrashHook(self._report_crash)
 
     def build(self) -> None:
         from dtgui.ui.workspace import Workspace
 
+        guard_overrides()
         self.workspace = workspace = Workspace(self)
         self.controller, self.files = workspace.controller, workspace.files
         self.grid, self.canvas = workspace.grid, workspace.canvas
@@ -55,7 +54,10 @@ class MainWindow(QMainWindow):
         self.canvas.drawn.connect(self._announce)
         self.setCentralWidget(workspace)
 
-    def report_crash(self, error: BaseException) -> None:
+    def _report_crash(self, error: BaseException) -> None:
+        if isinstance(error, KeyboardInterrupt):
+            self.close()
+            return
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:300]
         text = f"Something went wrong, but your work is still here ({cause})."
         if self.workspace:
@@ -76,6 +78,7 @@ class MainWindow(QMainWindow):
         if self.workspace:
             self.workspace.save_layout()
             self.files.close()
+        self._crash_hook.release()
         self._collector.release()
         self._collector = None
 
@@ -83,21 +86,3 @@ class MainWindow(QMainWindow):
         from dtgui.result import Result
 
         self.tree_changed.emit(Result(analysis))
-
-
-class CrashHook:
-    """Shows an unexpected error in the open windows, which carry on, and then passes it on."""
-
-    def __init__(self) -> None:
-        self._next = sys.excepthook
-
-    def __call__(
-        self, kind: type[BaseException], error: BaseException, trace: TracebackType | None
-    ) -> None:
-        self._next(kind, error, trace)
-        for window in QApplication.topLevelWidgets():
-            if isinstance(window, MainWindow) and window.isVisible():
-                if isinstance(error, KeyboardInterrupt):
-                    window.close()
-                else:
-                    window.report_crash(error)

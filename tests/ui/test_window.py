@@ -270,3 +270,35 @@ def test_help_lists_the_shortcuts(open_window):
     text = " ".join(page.toPlainText() for page in dialog.findChildren(QTextBrowser))
     assert dialog.isVisible()
     assert all(words in text for words in ("Next pane\nF6", "Information gain", "TP ÷ (TP + FP)"))
+
+
+def test_an_error_in_an_event_handler_does_not_end_the_process():
+    code = """
+from dtgui.ui.system import application
+app = application()
+from PySide6.QtWidgets import QWidget
+from dtgui.ui.crashes import guard_overrides
+class Broken(QWidget):
+    __module__ = "dtgui.broken"
+    def resizeEvent(self, event):
+        return [][0]
+guard_overrides()
+try:
+    Broken().show()
+except IndexError:
+    print("survived")
+"""
+    assert run_python(code, QT_QPA_PLATFORM="offscreen").stdout == "survived\n"
+
+
+def test_a_lit_path_does_not_outlive_its_tree(open_window):
+    window = open_window("titanic", size=1)
+    bar = window.workspace.recipe_bar
+    click(bar.compare)
+    choose(bar.side, "Right")
+    choose(bar.leaves, "Full")
+    settle(window)
+    window.controller.light(9)
+    click(bar.compare)
+    settle(window)
+    assert window.controller.lit is None
