@@ -9,14 +9,14 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dtgui.data.cells import texts
+from dtgui.data.cells import spelled, texts
 from dtgui.data.column import Column, Kind
 from dtgui.data.dates import to_serials
 from dtgui.data.limits import check_size
 from dtgui.data.table import Table
 from dtgui.feedback import Progress, no_progress
 
-CELLS_AT_ONCE = 200_000
+CELLS_AT_ONCE, FEWEST_LINES = 1_000_000, 500
 # Excel quotes only a cell that holds a tab or a line break, and leaves other quotes as they are.
 _QUOTED = re.compile(r'"(?<![^\t\n]")((?:[^"]|"")*+)"(?![^\t\n])')
 # Stand-ins for the tabs and line breaks inside cells: Unicode keeps them for internal use.
@@ -24,19 +24,26 @@ _TAB, _BREAK = "\ufdd0", "\ufdd1"
 _LOOKS_LIKE_FORMULA = r"'*[=+\-@]."
 
 
-def read_block(text: str, guarded: bool = False) -> list[pd.Series]:
-    """The columns of tab-separated lines. Short lines end in blanks, and every line counts.
+def read_block(data: bytes | memoryview, guarded: bool = False) -> list[pd.Series]:
+    """The columns of tab-separated UTF-8 lines. Short lines end in blanks, and every line counts.
 
     `guarded` text came from `block_text`, whose apostrophes come off again.
     """
-    text = text.replace("\r\n", "\n").replace("\r", "\n").removesuffix("\n")
-    text = _QUOTED.sub(_unquoted, text)
-    lines = pc.split_pattern(pa.array([text], pa.large_string()), "\n").flatten()
+    # Arrow does the work, since Python's string methods would stop every other thread.
+    ends = pa.py_buffer(np.array([0, len(data)], np.int64))
+    text = pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(data)])
+    text = pc.replace_substring(pc.replace_substring(text, "\r\n", "\n"), "\r", "\n")
+    quoted = pc.match_substring_regex(text, '(^|[\t\n])"')[0].as_py()
+    if quoted:
+        text = pa.array([_QUOTED.sub(_unquoted, text[0].as_py())], pa.large_string())
+    lines = pc.split_pattern(text, "\n").flatten()
+    if len(lines) > 1 and not lines[-1].as_py():
+        lines = lines[:-1]
     widths = pc.count_substring(lines, "\t").to_numpy() + 1
     check_size(len(lines), int(widths.max()))
     cells = pc.split_pattern(lines, "\t").flatten()
     for stand_in, character in ((_TAB, "\t"), (_BREAK, "\n")):
-        if stand_in in text:
+        if quoted:
             cells = pc.replace_substring(cells, stand_in, character)
     if guarded:
         cells = pc.replace_substring_regex(cells, f"^'({_LOOKS_LIKE_FORMULA})", r"\1")
@@ -59,19 +66,20 @@ def block_text(block: Table, names: bool, progress: Progress = no_progress) -> I
     if names:
         yield "\t".join(_plain(pd.Series(block.names, dtype="str"))).encode() + b"\n"
     tab, end, nothing = (pa.scalar(mark, pa.large_string()) for mark in ("\t", "\n", ""))
-    step = max(1, CELLS_AT_ONCE // len(block.columns))
+    step = max(FEWEST_LINES, CELLS_AT_ONCE // len(block.columns))
     for start in range(0, block.row_count, step):
         progress(start / block.row_count)
         piece = block.take(np.arange(start, min(start + step, block.row_count)))
-        cells = (pa.array(_plain_cells(column), pa.large_string()) for column in piece.columns)
-        lines = pc.binary_join_element_wise(*cells, tab)
+        lines = pc.binary_join_element_wise(*map(_plain_cells, piece.columns), tab)
         yield "".join(pc.binary_join_element_wise(lines, nothing, end).to_pylist()).encode()
 
 
-def _plain_cells(column: Column) -> pd.Series:
-    cells = texts(column)
-    words = _words(column)
-    return cells.mask(words, _plain(cells)) if words.any() else cells
+def _plain_cells(column: Column) -> pa.Array:
+    cells, words = spelled(column).cast(pa.large_string()), _words(column)
+    if not words.any():
+        return cells
+    guarded = pa.array(_plain(pd.Series(cells, dtype="str")), pa.large_string())
+    return pc.if_else(words, guarded, cells)
 
 
 def _plain(words: pd.Series) -> pd.Series:

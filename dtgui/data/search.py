@@ -5,15 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dtgui.data.cells import texts
+from dtgui.data.cells import spelled
 from dtgui.data.column import Column
 from dtgui.data.order import RowOrder
 from dtgui.data.table import Table
+from dtgui.data.texts import strings
 from dtgui.feedback import Progress
 
-LINES_AT_ONCE = 50_000
+CELLS_AT_ONCE = 1_000_000
 _IN_A_NUMBER = re.compile(r"[-+.:0-9e ]+|-?i?n?f?", re.IGNORECASE)
 
 
@@ -28,8 +31,9 @@ class Search:
         pattern = re.escape(self.text)
         return f"^{pattern}$" if self.whole_cell else pattern
 
-    def hits(self, cells: pd.Series | pd.Index) -> NDArray[np.bool_]:
-        return np.asarray(cells.str.contains(self._pattern, case=self.match_case), bool)
+    def _hits(self, cells: pa.Array) -> NDArray[np.bool_]:
+        found = pc.match_substring_regex(cells, self._pattern, ignore_case=not self.match_case)
+        return found.to_numpy(zero_copy_only=False)
 
     def replaced(self, cells: pd.Series, new: str) -> pd.Series:
         return cells.str.replace(
@@ -39,11 +43,11 @@ class Search:
     def in_column(self, column: Column) -> NDArray[np.bool_]:
         few_labels = len(column.labels) <= len(column)
         if not few_labels or (column.is_numeric and _IN_A_NUMBER.fullmatch(self.text)):
-            return self.hits(texts(column))
+            return self._hits(spelled(column))
         codes = column.strays if column.is_numeric else column.values
         if codes is None:
             return np.zeros(len(column), bool)
-        return np.append(self.hits(column.labels), False)[codes]
+        return np.append(self._hits(strings(column.labels)), False)[codes]
 
 
 def find_next(
@@ -73,5 +77,5 @@ def find_next(
         if hits.any():
             line, step = divmod(int(hits[:, ::sign].argmax()), width)
             return int(some[line]), width - 1 - step if backwards else step
-        start, size = start + size, LINES_AT_ONCE
+        start, size = start + size, max(size, CELLS_AT_ONCE // width)
     return None

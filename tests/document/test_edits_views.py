@@ -74,6 +74,8 @@ def test_a_filter_and_its_formula_choose_the_same_rows(filters, rows):
         ("3", (3, 0), True, (2, 2)),
         ("B1", (0, 1), False, (0, 1)),
         ("-1", (2, 1), True, (2, 0)),
+        ("01 10:", (0, 0), False, (2, 2)),
+        ("(é\\", (0, 0), False, None),
         ("zebra", (0, 0), False, None),
     ],
 )
@@ -89,10 +91,11 @@ def test_find_reads_along_the_lines_and_round(text, after, backwards, found):
         ('"two\r\nlines ""here"""\t5" pipe\n', [['two\nlines "here"', '5" pipe']]),
         ('"quoted" word\t"open\nx\ty\n', [['"quoted" word', '"open'], ["x", "y"]]),
         ("\r\n", [[""]]),
+        ('"a\tb"\n', [["a\tb"]]),
     ],
 )
 def test_a_spreadsheets_clipboard_text_is_read_cell_for_cell(text, lines):
-    assert [list(line) for line in zip(*read_block(text), strict=True)] == lines
+    assert [list(line) for line in zip(*read_block(text.encode()), strict=True)] == lines
 
 
 def test_copied_text_cannot_run_as_a_formula():
@@ -100,6 +103,6 @@ def test_copied_text_cannot_run_as_a_formula():
     block = Table((words, type_column("n", ["-2", "", "0.5"])))
     text = b"".join(block_text(block, names=True)).decode()
     assert text == "'=h\tn\n'=1+1\t-2\n\"a\tb\"\t\n<b>\t0.5\n"
-    assert read_block(text, guarded=True)[0].tolist() == ["=h", "=1+1", "a\tb", "<b>"]
+    assert read_block(text.encode(), guarded=True)[0].tolist() == ["=h", "=1+1", "a\tb", "<b>"]
     assert '@">=1+1</td>' in block_html(block, names=False)
     assert "&lt;b&gt;" in block_html(block, names=False)

@@ -1,5 +1,7 @@
 """Moving, selecting and typing, with Excel's keys."""
 
+import numpy as np
+import pandas as pd
 import pytest
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
@@ -82,6 +84,20 @@ def test_dragging_selects_a_block(open_window):
     QTest.mouseMove(grid.viewport(), end)
     QTest.mouseRelease(grid.viewport(), LEFT, pos=end)
     assert (cursor(grid), selected(grid)) == ((3, 1), [(1, 0, 3, 1)])
+
+
+def test_clicks_reach_every_corner_of_a_long_and_wide_table(open_window):
+    frame = pd.DataFrame({f"column {at}": np.arange(200) % (at + 2) for at in range(40)})
+    window = open_window(frame, target="column 20", max_depth=1, size="full", folds=0)
+    grid = window.grid.view
+    for cell in [(199, 39), (190, 38), (100, 0), (100, 20), (101, 40), (199, 9), (0, 21)]:
+        index = grid.model().index(*cell)
+        grid.scrollTo(index)
+        box = grid.visualRect(index).adjusted(1, 1, -1, -1)
+        assert grid.viewport().rect().contains(box)
+        for corner in (box.topLeft(), box.bottomRight()):
+            QTest.mouseClick(grid.viewport(), LEFT, pos=corner)
+            assert cursor(grid) == cell
 
 
 def test_typing_replaces_f2_amends_and_escape_cancels(open_window):

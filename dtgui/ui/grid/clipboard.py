@@ -83,14 +83,11 @@ class Clipboard:
             self._put(lambda: list(map(texts, block.columns)), block.row_count * len(block.columns))
             return
         data, guarded = mime.data(PLAIN), mime.hasFormat(OURS)
-
-        def text() -> str:
-            return str(memoryview(data), "utf-8", "replace")  # type: ignore[arg-type]
-
+        text = memoryview(data)  # type: ignore[arg-type]
         if self._is_new_sheet() and 0 <= data.indexOf(b"\n") < data.size() - 1:
-            self._paste_table(text, data.size())
+            self._paste_table(text)
         else:
-            self._put(lambda: read_block(text(), guarded), data.size() // 4)
+            self._put(lambda: read_block(text, guarded), data.size() // 4)
 
     def fill(self, text: str) -> None:
         self._put(lambda: [pd.Series([text], dtype="str")], 1, "Typing")
@@ -99,14 +96,14 @@ class Clipboard:
         columns = self._cells.table.columns
         return all(edits.is_unnamed(column) and self._cells.is_empty(column) for column in columns)
 
-    def _paste_table(self, text: Callable[[], str], size: int) -> None:
+    def _paste_table(self, text: memoryview) -> None:
         """Read like a file, so that names become names."""
         from dtgui.data.read import read_text
 
         notices: list[Message] = []
 
         def change(project: Project, progress: Progress) -> Project:
-            reading = read_text(text())
+            reading = read_text(str(text, "utf-8", "replace"))
             notices.extend(Message(notice.text) for notice in reading.notices)
             return replace(project, table=Table(reading.table.columns, project.table.name))
 
@@ -114,7 +111,7 @@ class Clipboard:
             self._view.go(0, 0)
             self._cells.controller.post("paste", notices)
 
-        self._cells.controller.document.edit(change, "Paste", size * SLOW, then)
+        self._cells.controller.document.edit(change, "Paste", len(text) * SLOW // 4, then)
 
     def _put(self, read: Callable[[], list[pd.Series]], size: int, label: str = "Paste") -> None:
         selection, controller = self._view.selection(), self._cells.controller

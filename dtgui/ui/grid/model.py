@@ -132,6 +132,8 @@ class GridModel(QAbstractTableModel):
     def type_in(self, row: int, position: int, text: str) -> None:
         rows, grows = np.array([row]), row >= self.table.row_count
         if self.editable(position) and text != self.text(row, position):
+            if text.startswith("="):
+                self.controller.status("That was kept as text. Click ƒx to add a formula column.")
             if grows:
                 self.controller.show_rows(None)  # The new row would be in no node yet.
             labels = len(self.table.columns[position].labels)

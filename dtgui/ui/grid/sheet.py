@@ -192,7 +192,7 @@ class Sheet(QTableView):
 
     def cell_under(self, point: QPoint) -> tuple[int, int]:
         """The nearest line and column, also for a point outside the cells."""
-        line = self._visible_lines().start + point.y() // ROW_HEIGHT
+        line = (self.verticalOffset() + point.y()) // ROW_HEIGHT
         position = self.column_under(point.x())
         if position < 0:
             position = 0 if point.x() < 0 else self.cells.width
@@ -218,7 +218,7 @@ class Sheet(QTableView):
 
     def _visible_lines(self) -> range:
         first = max(0, self.rowAt(0))
-        count = self.viewport().height() // ROW_HEIGHT + 1
+        count = self.viewport().height() // ROW_HEIGHT + 2
         return range(first, min(first + count, self.cells.rowCount()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -256,7 +256,8 @@ class Sheet(QTableView):
             hint = NEW_SHEET_HINT
         elif not cells.spare and lines.stop == cells.rowCount():
             hint = "+ Add a row" if lines else "The filters hide every row."
-        below = self.viewport().rect().adjusted(PADDING, len(lines) * ROW_HEIGHT + 5, -PADDING, 0)
+        bottom = lines.stop * ROW_HEIGHT - self.verticalOffset()
+        below = self.viewport().rect().adjusted(PADDING, bottom + 5, -PADDING, 0)
         painter.setPen(self.ink.muted)
         painter.setFont(self.ink.small)
         painter.drawText(below, Qt.TextFlag.TextWordWrap, hint)
