@@ -20,6 +20,7 @@ ERROR = (
     r"^(#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!|NV|WERT!|ZAHL!|BEZUG!)|Err:\d+)$"
 )
 _SERIAL = r"^\d{5}(\.\d+)?$"
+_OPEN_RANGE_OR_ITEM = r"^(\d+-|\(\d\))$"  # 65- and (1) are negative only among other numbers.
 _MOST_CATEGORIES_IF_ALL_DIFFER = 20
 _GLANCE = 2_000
 
@@ -139,6 +140,8 @@ def _numbers_or_codes(name: str, texts: Texts, numbers: Numbers, options: ReadOp
     if padded.any() and (
         np.ptp(lengths) == 0 or 10 * texts.counts[padded].sum() > texts.counts.sum()
     ):
+        return _labels(name, texts, options)
+    if matches(texts.distinct, _OPEN_RANGE_OR_ITEM)[~np.isnan(numbers.values)].all():
         return _labels(name, texts, options)
     if numbers.rounded.any():
         text = f"“{name}” has whole numbers too long to hold exactly, so it is kept as text."

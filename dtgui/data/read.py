@@ -124,7 +124,7 @@ def _delimited(
     whole_row = rf"\n([^\n{mark}]*{mark}){{{min(len(columns) - 1, 50)}}}"
     for column in columns:
         if len(column.labels) and matches(strings(column.labels), whole_row).any():
-            text = f"A cell of “{column.name}” holds whole rows: the file may have a stray quote."
+            text = f"A cell of “{column.name}” may hold whole rows, joined by a stray quote."
             return replace(reading, notices=(Notice(text), *reading.notices))
     return reading
 
