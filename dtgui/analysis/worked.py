@@ -81,8 +81,9 @@ def givens(stats: NDArray, regression: bool, log10_bonferroni: float = 0.0) -> d
     """The values of `table_of`, from `stats[branch, ...]` as in `Tree.stats`."""
     if regression:
         weights, means, squares = stats.T
-        middle = np.average(means, weights=weights) if weights.any() else 0.0
-        whole = [weights.sum(), middle, squares.sum() + weights @ (means - middle) ** 2]
+        gaps = means - means[0]  # Exact, however large the means.
+        middle = np.average(gaps, weights=weights)
+        whole = [weights.sum(), means[0] + middle, squares.sum() + weights @ (gaps - middle) ** 2]
         cells = np.vstack([stats, whole])
     else:
         cells = np.vstack([stats, stats.sum(axis=0)])

@@ -148,15 +148,7 @@ def _metrics(analysis: Analysis) -> Iterator[str]:
     rows = [["Rows", *(f"{scores.count:,}" for scores in scored.values()), ""]]
     for name in (*names, "baseline"):
         figures = (_figure(scores, name, getattr(scores, name)) for scores in scored.values())
-        rows.append(
-            [
-                FIGURES[name][0],
-                *figures,
-                FIGURES[name][1].partition(";")[0]
-                if len(classes) < 3 or name != "mcc"
-                else "the correlation of actual with predicted",
-            ]
-        )
+        rows.append([FIGURES[name][0], *figures, FIGURES[name][1]])
     yield _table(["", *scored, "Formula"], rows, (0, len(scored) + 1))
     for title, scores in scored.items():
         if isinstance(scores, ClassScores):
@@ -170,10 +162,7 @@ def _by_class(scores: ClassScores, classes: Sequence[str]) -> Iterator[str]:
             [f"Actual {label}", *(f"{count:,}" for count in counts)]
             for label, counts in zip(classes, scores.confusion.tolist(), strict=True)
         )
-        yield (
-            _table(["", *(f"Predicted {label}" for label in classes)], rows, diagonal=True)
-            + "<br/>"
-        )
+        yield _table(["", *(f"Predicted {label}" for label in classes)], rows, diagonal=True)
     names = ("precision", "recall", "specificity", "npv", "f1", "auc")
     lines = []
     for code, label in enumerate(classes):
@@ -184,14 +173,12 @@ def _by_class(scores: ClassScores, classes: Sequence[str]) -> Iterator[str]:
 
 def _settings(analysis: Analysis) -> list[tuple[str, str]]:
     recipe, model = analysis.settled, analysis.model
-    criterion, chosen = (
-        CRITERIA[model.criterion],
-        {"auto": "chosen by validation", "full": "the full tree"},
-    )
-    size = chosen.get(str(recipe.size), f"at most {recipe.size} leaves")
-    weights = [f"rows by {recipe.weights}"] * bool(recipe.weights) + [
-        "classes balanced"
-    ] * recipe.balance
+    criterion = CRITERIA[model.criterion]
+    size = "the full tree" if isinstance(recipe.size, str) else f"at most {recipe.size} leaves"
+    splits = "two-way" if recipe.splits == "binary" else "multiway"
+    adjusted = "on" if recipe.bonferroni else "off"
+    weights = [f"rows by {recipe.weights}"] if recipe.weights else []
+    weights += ["classes balanced"] if recipe.balance else []
     weights += [f"{label} × {weight:g}" for label, weight in recipe.class_weight]
     pins = (f"{pin.place}: {pin.column or 'a leaf'}" for pin in recipe.pins)
     formulas = (
@@ -203,15 +190,11 @@ def _settings(analysis: Analysis) -> list[tuple[str, str]]:
         "Formulas": "\n".join(formulas),
         "Only the rows where": recipe.only or "",
         "Criterion": f"{criterion.title}. {criterion.sentence}",
-        "Bonferroni’s adjustment": ("on" if recipe.bonferroni else "off")
-        * (model.criterion == "chi-square"),
-        "Splits": ("two-way" if recipe.splits == "binary" else "multiway")
-        + ", each column once on a path" * recipe.once,
+        "Bonferroni’s adjustment": adjusted if model.criterion == "chi-square" else "",
+        "Splits": splits + ", each column once on a path" * recipe.once,
         "Depth limit": "none" if recipe.max_depth is None else str(recipe.max_depth),
         "Least rows": f"{recipe.min_leaf} in a leaf, {recipe.min_split} to split",
-        "Size": chosen["full"]
-        if recipe.size == "auto" and not analysis.sized_by_validation
-        else size,
+        "Size": "chosen by validation" if analysis.sized_by_validation else size,
         "Pruned by": recipe.prune_by,
         "Weights": ", ".join(weights),
         "Pins": "\n".join(pins),

@@ -56,6 +56,7 @@ def random_stats(criterion, random):
         ("chi-square", OUTLOOK, 3.5467 / 2 / math.log(10)),
         ("phi", [[1, 0], [1, 4]], 2 * 1 / 6 * 5 / 6 * (4 / 5 + 4 / 5)),
         ("rss", [[2, 2, 2], [3, 7, 8]], 40 - 10),  # 1, 3 against 5, 7, 9
+        ("rss", [[1, 4e15, 0], [2, 4e15 + 1, 0]], 2 / 3),
     ],
 )
 def test_steps_agree_with_hand_arithmetic(criterion, stats, expected):

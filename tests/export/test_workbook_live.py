@@ -114,7 +114,7 @@ CASES = {
     "weighted": lambda: criterion_case("gini", weights="w", balance=True, holdout=0.2),
     "weighted rss": lambda: criterion_case("rss", weights="w", only="=[x]>-1"),
     "chaid": lambda: criterion_case("chi-square", splits="multiway"),
-    "pinned": lambda: criterion_case("entropy", pins=(Pin((), "x", (1.0,)), Pin((0,), "day"))),
+    "pinned": lambda: criterion_case("gain-ratio", pins=(Pin((), "x", (1.0,)), Pin((0,), "day"))),
     "purchases": lambda: sample("purchases"),
     "weather": lambda: sample("weather", criterion="gain-ratio"),
     "mutations": lambda: sample("mutations"),
@@ -273,7 +273,8 @@ def test_edits_that_favour_another_column_raise_the_flag(books):
 
 
 def test_a_pinned_question_names_the_column_that_would_have_won(books):
-    winner = criterion_case("entropy").model.split(0).input.name
+    assert lines(books["pinned"], "Working", "x ≤ 1")[0][1] == "set by hand"
+    winner = case("gain-ratio").model.split(0).input.name
     assert f"x is pinned by hand. Left alone, the tree would choose {winner}." in words(
         books["pinned"], "Working"
     )

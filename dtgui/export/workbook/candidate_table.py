@@ -10,7 +10,7 @@ from dtgui.analysis.arithmetic import evaluate, excel
 from dtgui.analysis.candidates import Candidate
 from dtgui.analysis.worked import Branch, Quantity, Step
 from dtgui.export.excel_rule import EXCEL, MAX_LENGTH, cell_label
-from dtgui.export.outline import Matcher
+from dtgui.export.outline import matcher_of
 from dtgui.export.workbook.extract import Extract
 from dtgui.export.workbook.sheet import Live, Sheet, style_for
 from dtgui.expr.nodes import Call, Expr, Ref, fold
@@ -48,7 +48,7 @@ class CandidateTable:
         split = self.candidate.split
         cells = self.extract.cells_of(split.input.name)
         subject = cells if split.input.is_numeric else cell_label(split.input, cells)
-        notation, matcher = replace(EXCEL, template=self._over_arrays), Matcher(split.input)
+        notation, matcher = replace(EXCEL, template=self._over_arrays), matcher_of(split.input)
         tests = [
             render(matcher.widened(split.condition(branch)), notation, lambda name: subject)
             for branch in range(split.branch_count)

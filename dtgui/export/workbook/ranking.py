@@ -47,18 +47,10 @@ class Ranking:
             sheet.add((None, ""), ("Too few of the sample’s rows come here to be split.", "note"))
             return
         sheet.page.set_row(self._status, 24)
-        titles = [
-            SHORT_TITLES[self._analysis.model.criterion],
-            "In the running",
-            None,
-            *["Gain, bits"] * self._by_ratio,
-        ]
+        titles = [SHORT_TITLES[self._analysis.model.criterion], "In the running", None]
+        heads = [(title, "head right") for title in titles + ["Gain, bits"] * self._by_ratio]
         sheet.row += 1
-        sheet.add(
-            (None, "head"),
-            ("Column and split", "head"),
-            *((title, "head right") for title in titles),
-        )
+        sheet.add((None, "head"), ("Column and split", "head"), *heads)
         sheet.row += len(self._tables)
         for table in self._question.live:
             sheet.row += 1
@@ -83,10 +75,8 @@ class Ranking:
             row, verdict = self._top + position, ""
             if not isinstance(score, str) and score >= best - tolerance:
                 winner, verdict = (position, WINNER) if winner is None else (winner, TIED)
-            own, above = (
-                xl_rowcol_to_cell(row, RUNNING),
-                xl_range(self._top - 1, VERDICT, row - 1, VERDICT),
-            )
+            own = xl_rowcol_to_cell(row, RUNNING)
+            above = xl_range(self._top - 1, VERDICT, row - 1, VERDICT)
             leads = f"AND(ISNUMBER({own}),N({own})>=MAX({self._cells(RUNNING)})-{tolerance})"
             formula = f'IF({leads},IF(COUNTIF({above},"{WINNER}")=0,"{WINNER}","{TIED}"),"")'
             sheet.put(row, VERDICT, Live(formula, verdict), "row bold centre")
@@ -99,32 +89,30 @@ class Ranking:
         sheet.put(row, LABEL, _split_words(table) + " (not live)" * (not written), "row")
         score = sheet.put(row, SCORE, written.score if written else candidate.score, f"row {style}")
         running = Live(score, written.score.value if written else candidate.score)
-        if self._by_ratio:
-            gain = self._gains[table]
-            cell = sheet.put(
-                row, GAIN, written.cell_of(worked.GAIN) if written else gain, "row score"
-            )
-            average = f"AVERAGE({self._cells(GAIN)})-{AVERAGE_SLACK}"
-            running = _unless(
-                f"{cell}<{average}",
-                gain < fmean(self._gains.values()) - AVERAGE_SLACK,
-                "low gain",
-                running,
-            )
+        if self._is_by_hand(table):
+            running = Live('"set by hand"', "set by hand")
+        elif self._by_ratio:
+            gain, average = self._gains[table], fmean(self._gains.values())
+            content = written.cell_of(worked.GAIN) if written else gain
+            cell = sheet.put(row, GAIN, content, "row score")
+            is_low = f"{cell}<AVERAGE({self._cells(GAIN)})-{AVERAGE_SLACK}"
+            running = _unless(is_low, gain < average - AVERAGE_SLACK, "low gain", running)
         if written and self._analysis.problem.target.weights is None:
-            least = self._analysis.problem.rules.min_leaf
-            running = _unless(
-                f"LARGE({written.sizes},2)<{least}",
-                np.sort(candidate.rows)[-2] < least,
-                "too few rows",
-                running,
-            )
+            least, second = self._analysis.problem.rules.min_leaf, np.sort(candidate.rows)[-2]
+            is_small = f"LARGE({written.sizes},2)<{least}"
+            running = _unless(is_small, second < least, "too few rows", running)
         sheet.put(row, RUNNING, running, f"row note {style}")
         return running.value
 
     @cached_property
     def _gains(self) -> dict[CandidateTable, float]:
-        return {table: split_score("entropy", table.candidate.stats) for table in self._tables}
+        rivals = (table for table in self._tables if not self._is_by_hand(table))
+        return {table: split_score("entropy", table.candidate.stats) for table in rivals}
+
+    def _is_by_hand(self, table: CandidateTable) -> bool:
+        """A typed cut stands beside its column's best, and only the best competes."""
+        own = table.candidate
+        return own.chosen and sum(each.candidate.column == own.column for each in self._tables) > 1
 
     def _write_status(self, winner: int | None) -> None:
         split, node = self._analysis.model.split(self._question.node), self._question.node

@@ -15,7 +15,7 @@ from dtgui.analysis.model import Model
 from dtgui.analysis.predict import leaf_numbers
 from dtgui.analysis.split import Split
 from dtgui.export.excel_rule import MAX_LENGTH, MAX_NESTING, cell_value, condition_formula
-from dtgui.export.outline import Matcher
+from dtgui.export.outline import matcher_of
 from dtgui.feedback import Progress
 
 LONGEST_TEST = 1500  # A group that takes more characters is listed on a sheet of its own.
@@ -88,7 +88,7 @@ def _test(split: Split, branch: int, cell: Callable[[str], str], routing: Routin
     if len(test) <= LONGEST_TEST:
         return test
     # Blanks always take the catch-all branch, so a list need not hold them.
-    labels, spellings = split.reach(branch).labels, Matcher(split.input).exact
+    labels, spellings = split.reach(branch).labels, matcher_of(split.input).exact
     forms = [form for label in labels for form in (label, *spellings.get(label, ()))]
     first = len(routing.lists)
     routing.lists += [

@@ -57,13 +57,8 @@ def write_tree(sheet: Sheet, extract: Extract, picture: bytes, progress: Progres
         row, split = top + done, model.split(node)
         style = "total" if split else "row"
         sheet.put(row, LEAF, None if split else int(extract.spans[node, 0]), f"{style} centre")
-        sheet.put(
-            row,
-            BRANCH,
-            _branch_words(extract, node),
-            style,
-            min(int(tree.depth[node]), DEEPEST_INDENT),
-        )
+        indent = min(int(tree.depth[node]), DEEPEST_INDENT)
+        sheet.put(row, BRANCH, _branch_words(extract, node), style, indent)
         if split:
             sheet.put(row, ANSWER, f"Question {questions[node]}: {split.input.name}?", "total note")
         else:
@@ -78,13 +73,8 @@ def write_tree(sheet: Sheet, extract: Extract, picture: bytes, progress: Progres
     sheet.name("LeafAnswers", top, sheet.row - 1, ANSWER)
     if model.classes:
         sheet.name("LeafClasses", top, sheet.row - 1, ROWS + len(figures.titles) - 1)
-    sheet.row += 1
-    sheet.add(
-        (
-            "Blanks and new categories take the branch with the blanks, or else the largest.",
-            "note",
-        )
-    )
+    fallback = "Blanks and new categories take the branch with the blanks, or else the largest."
+    sheet.put(sheet.row + 1, 0, fallback, "note")
 
 
 def _place(sheet: Sheet, picture: bytes) -> None:
