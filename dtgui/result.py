@@ -12,7 +12,7 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from dtgui.analysis.analyse import Analysis, analyse
-from dtgui.analysis.report import as_json, scores_text, sentences
+from dtgui.analysis.report import as_json, notes_text, scores_text, sentences
 from dtgui.analysis.split import either
 from dtgui.atomic import replacing
 from dtgui.document.project import Project
@@ -83,7 +83,7 @@ class Result:
     def __str__(self) -> str:
         from dtgui.export.rules import rules_text
 
-        notes = "\n".join(f"Note: {sentence}" for sentence in self.notices)
+        notes = notes_text(self.analysis, self.reading)
         parts = (rules_text(self.analysis).rstrip(), scores_text(self.analysis), notes)
         return "\n\n".join(filter(None, parts))
 

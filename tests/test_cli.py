@@ -101,6 +101,11 @@ def test_a_label_that_holds_an_equals_sign_can_be_weighed():
     assert dtgui.grow(frame, class_weight=["<=50K=3"]).predict(frame).tolist() == ["<=50K"] * 3
 
 
+def test_a_column_that_is_left_out_comes_with_its_remedy():
+    assert "--keep" in printed("grow", "--sample", "students")
+    assert grown("--sample", "students", "--keep", "G2")["tree"]["column"] == "G2"
+
+
 def test_what_reading_guessed_is_in_the_output(tmp_path):
     rows = "".join(f"{number}.5,{'ab'[number > 9]}\n" for number in range(20))
     (tmp_path / "stray.csv").write_text(f"weight,kind\nheavy,b\n{rows}")

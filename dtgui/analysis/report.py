@@ -14,6 +14,10 @@ from dtgui.data.column import Column, spell
 from dtgui.feedback import Notice
 
 MOST_CLASSES_IN_A_MATRIX = 20
+SHOWN_SETTINGS = (
+    *("criterion", "splits", "max_depth", "min_leaf", "min_split", "once"),
+    *("size", "prune_by", "folds", "seed"),
+)
 
 
 def sentences(analysis: Analysis, reading: Sequence[Notice] = ()) -> list[str]:
@@ -42,12 +46,6 @@ def as_json(analysis: Analysis, reading: Sequence[Notice] = ()) -> dict[str, Any
             "validated_by": analysis.validation_words or None,
         },
     }
-
-
-SHOWN_SETTINGS = (
-    *("criterion", "splits", "max_depth", "min_leaf", "min_split", "once"),
-    *("size", "prune_by", "folds", "seed"),
-)
 
 
 def _plain(value: Any) -> Any:
@@ -109,6 +107,14 @@ def _scores(scores: Scores | None, model: Model, positive: str | None) -> dict[s
             for code, label in enumerate(model.classes)
         },
     }
+
+
+def notes_text(analysis: Analysis, reading: Sequence[Notice] = ()) -> str:
+    """The notices for a terminal, where there is no link to follow."""
+    notes = sentences(analysis, reading)
+    if any("keep" in notice.changes for notice in analysis.notices):
+        notes.append("To put a column back, name it in --keep (in Python, keep=).")
+    return "\n".join(f"Note: {_one_line(note)}" for note in notes)
 
 
 def scores_text(analysis: Analysis) -> str:

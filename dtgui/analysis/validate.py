@@ -19,6 +19,9 @@ from dtgui.feedback import Progress, part_of
 
 NESTED_UNDER = 2_000  # rows
 INNER_PARTS = 5
+# Impurity on unseen rows punishes an overconfident leaf that still names the right class, so it
+# favours trees too small for accuracy. Pruning the folds this much harder makes up for that.
+HEAD_START = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,12 +32,15 @@ class Trial:
     target: Target
     rows: Rows
     leaves: NDArray[np.int32]
-    scale: float  # its share of the main tree's weight, which its complexities are scaled by
+    scale: float  # its complexities over the main tree's, since it learned from fewer rows
 
     @classmethod
     def of(cls, grown: Grown, problem: Problem, rows: Rows, main: Grown) -> Self:
         leaves = route(grown.tree, problem.features, rows)
-        return cls(grown, problem.target, rows, leaves, min(grown.weight / main.weight, 1.0))
+        scale = grown.weight / main.weight
+        if problem.target.class_count and main.prune_by == "impurity":
+            scale *= HEAD_START
+        return cls(grown, problem.target, rows, leaves, min(scale, 1.0))
 
     def costs(self, complexities: NDArray) -> NDArray[np.float64]:
         """The pruning cost of the unseen rows, at each of the main tree's complexities."""
