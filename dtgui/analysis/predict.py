@@ -95,7 +95,7 @@ def scored(
     prediction = predict(model, prepared(model, table))
     renamed = displaced(table.names, [column.name for column in prediction.columns])
     kept = (replace(column, name=renamed.get(column.name, column.name)) for column in table.columns)
-    notices += prediction.notices
+    notices = prediction.notices + tuple(notices)
     if renamed:
         old, new = next(iter(renamed.items()))
         notices += (Notice(f"The file already has a column “{old}”, which is kept as “{new}”."),)

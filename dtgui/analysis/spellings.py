@@ -10,14 +10,17 @@ from dtgui.data.spellings import fold
 from dtgui.data.texts import strings
 from dtgui.expr.texts import NUMERAL
 
-TRUTHS = {"true": ("1", "1.0"), "false": ("0", "0.0")}
+TRUE, FALSE = ("true", "True", "TRUE"), ("false", "False", "FALSE")
+# DuckDB takes a CSV column of yes and no for truth values, and SQLite keeps those as 1 and 0.
+TRUTHS = {"true": (*TRUE, "1", "1.0"), "false": (*FALSE, "0", "0.0")}
+TRUTHS |= {"yes": TRUE[:1], "no": FALSE[:1], "t": TRUE[:1], "f": FALSE[:1]}
 
 
 def other_spellings(input: Input) -> dict[str, str]:
     """Each spelling, and the label that it stands for. Predictions and exports all use these.
 
     They are the spellings that reading merged or tidied, and what a label becomes where another
-    program has taken it for a number or a truth value: 7 for 007, 1.0 for 1, true for TRUE.
+    program has taken it for a number or a truth value: 7 for 007, 1.0 for 1, true for yes.
     """
     if input.formula:
         return {}
@@ -25,7 +28,7 @@ def other_spellings(input: Input) -> dict[str, str]:
     all_truths = all(level.lower() in TRUTHS for level in input.levels)
     for level in input.levels:
         if all_truths:
-            forms = {level.lower(), level.upper(), level.title(), *TRUTHS[level.lower()]}
+            forms = set(TRUTHS[level.lower()])
         elif re.fullmatch(NUMERAL, level) and len(level) <= 15:
             forms = {spell("number", float(level)), repr(float(level))}
         else:

@@ -61,7 +61,7 @@ class Scorer:
             self._controller.apply(_with_table(project, result[0]), "Add predictions")
             added = len(result[0].columns) - len(project.table.columns)
             text = f"Added {plural(added, 'column')} of predictions; no tree will learn from them."
-            self._controller.post(TOPIC, [Message(text), *(Message(n.text) for n in result[1])])
+            self._controller.post(TOPIC, [Message(text)])
 
         self._controller.run("Predicting…", extend, add, must_finish=False)
 
@@ -110,7 +110,10 @@ class Scorer:
 
         def saved(result: Scored) -> None:
             text = f"Saved predictions for {plural(result[0].row_count, 'row')} in {path.name}."
-            self._controller.post(TOPIC, [Message(text), *(Message(n.text) for n in result[1])])
+            # The bar shows one line, so the first warning shares it.
+            notes = [notice.text for notice in result[1]]
+            lines = [" ".join([text, *notes[:1]]), *notes[1:]]
+            self._controller.post(TOPIC, [Message(line) for line in lines])
 
         self._controller.run("Saving predictions…", write, saved)
 

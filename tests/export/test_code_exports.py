@@ -78,6 +78,18 @@ def test_nan_is_blank_and_infinity_is_a_number(dialect):
     assert "".join(on_duckdb(odd + sql, AGES, "t")["predicted"]) == "aba"
 
 
+@pytest.mark.parametrize("run", [on_sqlite, on_duckdb])
+def test_true_and_false_match_however_the_engine_holds_them(run):
+    frame = pd.DataFrame({"ok": [True, False, False], "y": [*"abb"]})
+    assert "".join(run(sql_text(grown(frame).model, "t"), frame, "t")["predicted"]) == "abb"
+
+
+def test_yes_and_no_match_after_duckdb_has_taken_them_for_truth_values():
+    model = grown(pd.DataFrame({"ok": ["Yes", "No", "No"], "y": [*"abb"]})).model
+    scored = on_duckdb(sql_text(model, "t"), pd.DataFrame({"ok": [True, False]}), "t")
+    assert "".join(scored["predicted"]) == "ab"
+
+
 def test_a_collation_that_ignores_case_does_not_blur_codes():
     frame = pd.DataFrame({"gene": ["AA", "aa", "aa", "Aa"], "y": ["x", "y", "y", "y"]})
     with closing(sqlite3.connect(":memory:")) as connection:
