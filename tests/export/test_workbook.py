@@ -7,6 +7,9 @@ import openpyxl
 import pandas as pd
 import pytest
 
+from dtgui.analysis.analyse import analyse
+from dtgui.analysis.recipe import Recipe
+from dtgui.data.read import read_text
 from dtgui.export.workbook import extract, working_sheet
 from dtgui.feedback import Cancelled, UserError
 from dtgui.result import export
@@ -64,6 +67,13 @@ def test_users_text_stays_text_and_numbers_keep_every_digit(tmp_path):
             assert cell.hyperlink is None
             assert cell.data_type != "f" or cell.value not in ("=1+1", "=B2")
     assert openpyxl.load_workbook(path)["Data"]["A1"].data_type == "s"
+
+
+def test_blanks_stay_empty_and_a_stray_word_is_kept(tmp_path):
+    rows = [f"{n / 2},{'uv'[n % 2]},{'ab'[n > 9]}" for n in range(20)]
+    table = read_text("\n".join(["x,c,y", *rows, "unsure,,a", ",u,b"])).table
+    book = values(exported(analyse(table, Recipe("y")), tmp_path / "stray.xlsx"))
+    assert column(book, "x")[-3:] == [9.5, "unsure", ""] and column(book, "c")[-2:] == ["", "u"]
 
 
 def test_the_tables_own_predicted_column_makes_way(tmp_path):

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from xlsxwriter.utility import xl_rowcol_to_cell
 
@@ -80,13 +81,13 @@ def own_field(analysis: Analysis, column: Column, title: str) -> Field:
             raise UserError(
                 f"“{title}” has a text longer than Excel’s {LONGEST_TEXT:,} characters."
             )
-    labels = np.append(column.labels.to_numpy(object), "")
+    labels = column.labels.append(pd.Index([""], dtype="str"))  # Blank, -1, takes the last.
 
     def values(rows: Rows) -> NDArray:
         if not column.is_numeric:
-            return labels[column.values[rows]]
+            return labels[column.values[rows]].to_numpy(object)
         numbers = numbers_for_excel(column.values[rows], column.kind)
-        words = "" if column.strays is None else labels[column.strays[rows]]
+        words = "" if column.strays is None else labels[column.strays[rows]].to_numpy(object)
         return np.where(np.isnan(numbers), words, numbers.astype(object))
 
     style = number_style(column)

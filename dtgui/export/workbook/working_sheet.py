@@ -17,7 +17,7 @@ from dtgui.export.workbook.tree_sheet import question_numbers
 from dtgui.feedback import Progress, plural
 
 # Beyond these, the sheet would be too long to read or too slow to recalculate after an edit.
-MOST_QUESTIONS, MOST_TABLES, MOST_EFFORT = 127, 1_000, 60_000_000
+MOST_QUESTIONS, MOST_TABLES, MOST_EFFORT = 127, 1_000, 40_000_000
 ALWAYS_WORKED = 3  # columns at the root, whatever the effort
 
 
