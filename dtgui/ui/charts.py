@@ -3,7 +3,8 @@
 import html
 
 import pyqtgraph as pg
-from PySide6.QtGui import QGuiApplication, QPixmap
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QGuiApplication, QPen, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from dtgui.draw.theme import current, font
@@ -54,6 +55,11 @@ class Chart(pg.PlotWidget):
             axis.label.setFont(font(11))
             axis.setLabel(html.escape(title) or None, color=theme.muted)
         plot.getAxis("bottom").setHeight(32 if bottom else None)
+
+    def pen(self, colour: str | QColor, dashed: bool = False) -> QPen:
+        """pyqtgraph measures pens in the screen's own pixels, which may be tiny."""
+        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        return pg.mkPen(colour, width=(1 if dashed else 2) * self.devicePixelRatio(), style=style)
 
     def add_legend(self, offset: tuple[int, int]) -> None:
         """Name the curves drawn from now on. Negative offsets count from the right or bottom."""

@@ -3,7 +3,6 @@
 import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
-from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
@@ -26,7 +25,7 @@ _AXES = {
     "residuals": ("Predicted", "Actual − predicted"),
 }
 _MOST_POINTS = 2000
-_SECOND_COLOUR = "#1fa6a0"
+_SECOND_COLOUR = "#e0701f"
 
 
 class CurvesPanel(ScoresPanel):
@@ -78,7 +77,7 @@ class CurvesPanel(ScoresPanel):
         return [QColor(current().accent), QColor(_SECOND_COLOUR)]
 
     def _draw_guide(self, x: tuple[float, float], y: tuple[float, float]) -> None:
-        self.chart.plot(x, y, pen=pg.mkPen(current().muted, style=Qt.PenStyle.DashLine))
+        self.chart.plot(x, y, pen=self.chart.pen(current().muted, dashed=True))
 
     def _draw_curves(self, sides: list[Side]) -> None:
         kind, code = self._kind, positive_code(self.controller.analysis or sides[0].analysis)
@@ -89,7 +88,7 @@ class CurvesPanel(ScoresPanel):
         for side, curve, colour in zip(sides, curves, colours, strict=False):
             if curve is not None:
                 x, y = _from_zero(curve) if kind == "lift" else curve
-                pen = pg.mkPen(colour, width=2)
+                pen = self.chart.pen(colour)
                 self.chart.plot(x, y, pen=pen, name=side.name or None, antialias=True)
         top = max((float(curve[1].max()) for curve in curves if curve is not None), default=1)
         self.chart.setRange(xRange=(0, 1), yRange=(0, top), padding=0.04)

@@ -68,14 +68,12 @@ class SizePanel(Panel):
         ):
             if errors is not None:
                 dots = {"symbol": "o", "symbolSize": 4, "symbolPen": None, "symbolBrush": colour}
-                pen = pg.mkPen(colour, width=2)
+                pen = self.chart.pen(colour)
                 extras = dots if len(x) <= _MOST_DOTS else {}
                 self.chart.plot(
                     x, scale * errors[order], pen=pen, name=name, antialias=True, **extras
                 )
-        line = pg.InfiniteLine(
-            np.log10(shown), pen=pg.mkPen(theme.text, style=Qt.PenStyle.DashLine)
-        )
+        line = pg.InfiniteLine(np.log10(shown), pen=self.chart.pen(theme.text, dashed=True))
         self.chart.addItem(line)
         most = self._leaves[-1]
         ticks = np.arange(1, most + 1) if most < 10 else _ROUND_SIZES[:: 3 if most > 2000 else 1]
