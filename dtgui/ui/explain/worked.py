@@ -1,5 +1,7 @@
 """The Worked maths panel: from the table of counts to the score, one line at a time."""
 
+from functools import partial
+
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QTextOption
 from PySide6.QtWidgets import QHBoxLayout, QTextBrowser, QVBoxLayout
@@ -87,11 +89,10 @@ class WorkedPanel(CandidatePanel):
             page = WorkedPage(model, candidate, criterion)
             return page, page.html(theme)
 
-        self._worker.submit(
-            typeset, lambda made: self._show(*made, f"{title} for {candidate.column}")
-        )
+        self._worker.submit(typeset, partial(self._show, f"{title} for {candidate.column}"))
 
-    def _show(self, page: WorkedPage, html: str, title: str) -> None:
+    def _show(self, title: str, typeset: tuple[WorkedPage, str]) -> None:
+        page, html = typeset
         self._page, bar = page, self.view.verticalScrollBar()
         place = bar.value()  # Kept, so that a line can be watched while the data is edited.
         self.view.setHtml(html)
