@@ -75,6 +75,9 @@ class Commands(QObject):
         self.refresh()
         return self._named[text.removesuffix("…")]
 
+    def run(self, text: str) -> None:
+        self.action(text).trigger()
+
     def refresh(self) -> None:
         """Ask each command whether it is enabled and checked."""
         for show, ask in self._states:

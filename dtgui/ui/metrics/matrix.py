@@ -15,7 +15,7 @@ from dtgui.ui.metrics.table import Cell, FigureTable, Index
 from dtgui.ui.style import label
 from dtgui.ui.worker import Latest
 
-_WIDEST_HEADER = 120
+_WIDEST_HEADER = 135
 _SHORT_NAME = 44
 
 

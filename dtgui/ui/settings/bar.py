@@ -84,7 +84,7 @@ class RecipeBar(QFrame):
             (self.try_case, "Answer the tree's questions one at a time."),
         ):
             describe(each, each.text(), sentence)
-            each.clicked.connect(commands.action(each.text()).trigger)
+            each.clicked.connect(partial(commands.run, each.text()))
             self._row.addWidget(each)
         self.compare.clicked.connect(self._refresh)
         self.export = button("Export", "primary")
