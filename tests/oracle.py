@@ -85,7 +85,9 @@ def scale(parts, y, rules):
 
 def _first_best(lefts, left_rows, parts, rules, tie):
     """The position of the first allowed two-way split that ties for the top, and its merit."""
-    fits = np.flatnonzero((left_rows >= rules.min_leaf) & (len(parts) - left_rows >= rules.min_leaf))
+    fits = np.flatnonzero(
+        (left_rows >= rules.min_leaf) & (len(parts) - left_rows >= rules.min_leaf)
+    )
     if not len(fits):
         return None, None
     tables = np.stack([lefts[fits], parts.sum(axis=0) - lefts[fits]], axis=1)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.engine.kernels import inlined, kernel, runnable
-from dtgui.engine.workspace import MOST_BUCKETS, TOP_CODE
+from dtgui.engine.workspace import MOST_DISTINCT, TOP_CODE
 
 SAMPLE = 2048
 # Distances from the median fall in cells like floats do: 16 to an octave, 32 octaves each way.
@@ -24,19 +24,19 @@ class Codes(NamedTuple):
     distinct: int  # How many codes there are if no cut lies within one; otherwise 0.
 
 
-def encode(values: NDArray[np.float64]) -> Codes:
+def encode(values: NDArray[np.float64], codes: NDArray[np.int16]) -> Codes:
     values = values.view()
     values.flags.writeable = False  # One signature, so one compilation.
-    codes = np.empty(len(values), np.int16)
-    seen = np.empty(MOST_BUCKETS)
-    slots = np.full(8 * MOST_BUCKETS, -1, np.int16)
+    seen = np.empty(MOST_DISTINCT)
+    slots = np.full(8 * MOST_DISTINCT, -1, np.int16)
     distinct = runnable(_number_distinct)(values, slots, seen, codes)
     if distinct >= 0:
         ranks = np.append(np.argsort(np.argsort(seen[:distinct])), -1).astype(np.int16)
-        return Codes(ranks.take(codes, mode="wrap"), max(distinct, 1))
-    sample = values[:: max(1, len(values) // SAMPLE) | 1]
+        runnable(_renumber)(ranks, codes)
+        return Codes(codes, max(distinct, 1))
+    sample = values[:: max(16, len(values) // SAMPLE) | 1]
     sample = sample[np.isfinite(sample)]
-    sample = np.sort(sample if len(sample) > SAMPLE // 8 else seen[np.isfinite(seen)])
+    sample = np.sort(sample if len(sample) >= 60 else seen[np.isfinite(seen)])
     runnable(_spread)(values, sample, np.zeros(2 * CELLS_A_SIDE + 1, np.int64), codes)
     return Codes(codes, 0)
 
@@ -84,6 +84,12 @@ def _number_distinct(values: NDArray, slots: NDArray, seen: NDArray, codes: NDAr
     return count
 
 
+@kernel
+def _renumber(ranks: NDArray, codes: NDArray) -> None:
+    for row in range(len(codes)):
+        codes[row] = ranks[codes[row]]
+
+
 @inlined
 def _place(distance: float, lowest: int) -> int:
     """The cell, with 16 more bits for the position within it."""
@@ -112,4 +118,4 @@ def _spread(values: NDArray, sample: NDArray, first_code: NDArray, codes: NDArra
         value = values[row]
         place = _place(value - centre, lowest)
         first, after = first_code[place >> 16], first_code[(place >> 16) + 1]
-        codes[row] = first + (((after - first) * (place & 0xFFFF)) >> 16) if value == value else -1
+        codes[row] = (first + (((after - first) * (place & 0xFFFF)) >> 16)) | -int(value != value)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.engine.criteria import RSS, allowed, cost, gain_of, spread_of, weight_of
-from dtgui.engine.histogram import clear, combine, count, sort_together
+from dtgui.engine.histogram import clear, combine, copy, count, sort_together
 from dtgui.engine.kernels import inlined, step
 from dtgui.engine.workspace import GAIN, LEFT, ROWS, SPREAD, SUM, TIE, Desk, Judge, Node
 
@@ -28,13 +28,11 @@ def tally(node: Node, judge: Judge, levels: int, desk: Desk) -> int:
     else:
         for slot in range(slots):
             codes[slot] = slot
-    zero = size - size  # Not a literal, which would compile `count` again.
-    count(node, desk.keys, zero, zero, slots - 1, judge.width, desk.histogram)
+    count(node, desk.keys, 0, 0, slots - 1, judge.width, desk)
     present = 0
     for slot in range(slots):
         if desk.histogram[slot, ROWS]:
-            source = desk.histogram[slot]
-            combine(desk.histogram[present], source, 0.0, source, judge.width)
+            copy(desk.histogram[present], desk.histogram[slot], judge.width)
             codes[present] = codes[slot]
             present += 1
     return present

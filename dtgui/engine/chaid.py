@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from dtgui.engine.categories import GROUP, SLOT, TRIAL, judge_groups, order_by_rate
 from dtgui.engine.criteria import weight_of
-from dtgui.engine.histogram import combine
+from dtgui.engine.histogram import combine, copy
 from dtgui.engine.kernels import inlined, step
 from dtgui.engine.significance import SIGNIFICANT, surprise
 from dtgui.engine.workspace import MOST_CHAID_GROUPS, ROWS, TIE, Desk, Judge
@@ -97,7 +97,7 @@ def _close_gaps(judge: Judge, present: int, groups: int, desk: Desk) -> int:
     sums, alive = desk.histogram, 0
     for group in range(groups):
         if sums[group, ROWS]:
-            combine(sums[alive], sums[group], 0.0, sums[group], judge.width)
+            copy(sums[alive], sums[group], judge.width)
             desk.wholes[SLOT, group] = alive
             alive += 1
     for category in range(present):

@@ -20,8 +20,8 @@ XLOGX = np.arange(1 << 16) * np.log2(np.arange(1 << 16).clip(1))
 
 @inlined
 def xlogx(x: float, table: NDArray) -> float:
-    if x < len(table):
-        return table[int(max(x, 0.0)) & 0xFFFF] if len(table) else 0.0
+    if len(table) and x <= 0xFFFF:
+        return table[int(x) & 0xFFFF]
     return x * log2(x) if x > 0 else 0.0
 
 
@@ -38,29 +38,33 @@ def weight_of(judge: Judge, sums: NDArray) -> float:
 @inlined
 def cost(judge: Judge, upper: NDArray, lower: NDArray) -> float:
     """The cost of the rows that are in `upper` but not in `lower`."""
-    criterion, weight, part = judge.criterion, 0.0, 0.0
-    if criterion <= GAIN_RATIO:
-        for j in range(1, judge.width):
-            weight += upper[j] - lower[j]
-            part += xlogx(upper[j] - lower[j], judge.xlogx)
-        return xlogx(weight, judge.xlogx) - part
-    if criterion == RSS:
-        weight, part = upper[WEIGHT] - lower[WEIGHT], upper[SUM] - lower[SUM]
+    first, second, table = upper[1] - lower[1], upper[2] - lower[2], judge.xlogx
+    if judge.criterion == RSS:
         squares = upper[SQUARES] - lower[SQUARES]
-        return max(squares - part * part / weight, 0.0) if weight > 0 else 0.0
-    if criterion == GINI:
-        for j in range(1, judge.width):
-            weight += upper[j] - lower[j]
-            part += (upper[j] - lower[j]) ** 2
-        return weight - part / weight if weight > 0 else 0.0
-    return _rarer_cost(judge, upper, lower)
+        return max(squares - second * second / first, 0.0) if first > 0 else 0.0
+    # Most nodes hold two classes, and there a loop would cost more than its arithmetic.
+    if judge.width == 3 and judge.criterion <= GAIN_RATIO:
+        return xlogx(first + second, table) - xlogx(first, table) - xlogx(second, table)
+    if judge.width == 3 and judge.criterion == GINI:
+        return 2 * first * second / (first + second) if first + second > 0 else 0.0
+    return _class_cost(judge, upper, lower)
 
 
 @step
-def _rarer_cost(judge: Judge, upper: NDArray, lower: NDArray) -> float:
-    weight, part = weight_of(judge, upper) - weight_of(judge, lower), 0.0
+def _class_cost(judge: Judge, upper: NDArray, lower: NDArray) -> float:
+    weight, part = 0.0, 0.0
+    for j in range(1, judge.width):
+        weight += upper[j] - lower[j]
     if weight <= 0:
         return 0.0
+    if judge.criterion <= GAIN_RATIO:
+        for j in range(1, judge.width):
+            part += xlogx(upper[j] - lower[j], judge.xlogx)
+        return xlogx(weight, judge.xlogx) - part
+    if judge.criterion == GINI:
+        for j in range(1, judge.width):
+            part += (upper[j] - lower[j]) ** 2
+        return weight - part / weight
     if judge.criterion == NO_LOG:
         for j in range(1, judge.width):
             part = max(part, upper[j] - lower[j])
@@ -71,7 +75,8 @@ def _rarer_cost(judge: Judge, upper: NDArray, lower: NDArray) -> float:
             part += abs(upper[j] - lower[j] - share * judge.total[j])
         return 2 * weight - part
     for j in range(1, judge.width):  # Chi-square is Gini with each class scaled by its total.
-        part += (upper[j] - lower[j]) / judge.total[j] * (1 - (upper[j] - lower[j]) / weight)
+        if upper[j] > lower[j]:
+            part += (upper[j] - lower[j]) / judge.total[j] * (1 - (upper[j] - lower[j]) / weight)
     return part
 
 

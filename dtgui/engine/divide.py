@@ -5,19 +5,22 @@ from numpy.typing import NDArray
 
 from dtgui.engine.categories import CODE, GROUP, SLOT
 from dtgui.engine.criteria import CHI_SQUARE, GAIN_RATIO, weight_of
-from dtgui.engine.kernels import array_at, inlined, kernel
+from dtgui.engine.kernels import array_at, as_int, inlined, kernel, step
 from dtgui.engine.search import gather_categories, is_grouped, search_groups
 from dtgui.engine.significance import SIGNIFICANT
 from dtgui.engine.summarise import judge_of, node_of
+from dtgui.engine.thresholds import gather
 from dtgui.engine.tree import Stop
 from dtgui.engine.workspace import (
     CODES_AT,
+    DISTINCT,
     GAIN,
     KEY,
     LEVELS,
     SCORE,
     SIDE,
     TIE,
+    TOP_CODE,
     VALUE,
     VALUES_AT,
     Desk,
@@ -25,6 +28,7 @@ from dtgui.engine.workspace import (
     Level,
     Node,
     Outcome,
+    Record,
     Settings,
 )
 
@@ -87,23 +91,25 @@ def _by_cut(
     column: int,
     node: Node,
     best: NDArray,
-    record: np.void,
+    record: Record,
     out: Outcome,
     desk: Desk,
 ) -> None:
     values = array_at(settings.columns[column, VALUES_AT], settings.length, np.float64)
     codes = array_at(settings.columns[column, CODES_AT], settings.length, np.int16)
-    key, cut, blanks_left = int(best[KEY]), best[VALUE], best[SIDE] > 0
-    start, lefts, rights, blanks, low, high = record["start"], 0, 0, 0, -np.inf, np.inf
-    dealt, spare = out.rows[start : record["end"]], desk.items
-    for row in node.rows:  # Without a jump that depends on the data, which would mispredict.
-        value = values[row]
-        blank, under = value != value, (codes[row] <= key) & (value <= cut)
-        low = max(low, value if under else -np.inf)
-        high = min(high, np.inf if under | blank else value)
-        left = int(under | (blank & blanks_left))
+    key, cut, blanks_left = as_int(best[KEY]), best[VALUE], best[SIDE] > 0
+    start, keys, spare = record["start"], desk.codes[: len(node.rows)], desk.items
+    gather(node.rows, codes, keys)
+    low, high = _neighbours(node, values, keys, key, cut, settings.columns[column, DISTINCT] > 0)
+    dealt, lefts, rights, blanks = out.rows[start : record["end"]], 0, 0, 0
+    lowest, doubtful = -int(blanks_left), key if cut < np.inf else -2
+    for position in range(len(keys)):  # No jump depends on the side, for it would mispredict.
+        row, left = node.rows[position], (keys[position] >= lowest) & (keys[position] <= key)
+        if keys[position] == doubtful:
+            left = values[row] <= cut
         dealt[lefts & 0xFFFFFFFF] = spare[rights & 0xFFFFFFFF] = row
-        lefts, rights, blanks = lefts + left, rights + 1 - left, blanks + int(blank)
+        lefts, rights = lefts + int(left), rights + 1 - int(left)
+        blanks += int(keys[position] < 0)
     for at in range(rights):
         dealt[(lefts + at) & 0xFFFFFFFF] = spare[at]
     out.child_rows[start], out.child_rows[start + 1] = lefts, rights
@@ -114,12 +120,34 @@ def _by_cut(
 
 
 @inlined
+def _neighbours(
+    node: Node, values: NDArray, keys: NDArray, key: int, cut: float, exact: bool
+) -> tuple[float, float]:
+    """The values on each side of a cut, read only for rows whose codes are next to it."""
+    under, over = 0, TOP_CODE
+    for position in range(len(keys)):
+        under = max(under, keys[position] * (keys[position] <= key))
+        over = min(over, TOP_CODE if keys[position] <= key else keys[position])
+    low, high = -np.inf, np.inf
+    for position in range(len(keys)):
+        if (keys[position] == under) | (keys[position] == over):
+            value = values[node.rows[position]]
+            if keys[position] <= key and value <= cut:
+                low = max(low, value)
+            else:
+                high = min(high, value)
+            if exact and low > -np.inf and high < np.inf:
+                break
+    return low, high
+
+
+@step
 def _by_groups(
     settings: Settings,
     column: int,
     node: Node,
     judge: Judge,
-    record: np.void,
+    record: Record,
     out: Outcome,
     desk: Desk,
 ) -> None:
@@ -171,7 +199,7 @@ def _band_edges(
 
 
 @inlined
-def _largest(record: np.void, out: Outcome, ties_go_high: bool) -> int:
+def _largest(record: Record, out: Outcome, ties_go_high: bool) -> int:
     sizes, largest = out.child_rows[record["start"] :], 0
     for child in range(1, record["children"]):
         if sizes[child] + int(ties_go_high) > sizes[largest]:

@@ -10,7 +10,7 @@ from dtgui.engine.route import route
 
 def run_every_kernel() -> None:
     rows = np.arange(2000)
-    features = (Feature(rows / 2), Feature(rows % 2, 2))
+    features = (Feature(rows / 2), Feature(rows % 2, 2), Feature(rows % 3.0))
     problem = Problem(features, Target(rows // 1000, 2), Rules("chi-square"))
     tree = grow(problem, rows)
     route(tree, features)

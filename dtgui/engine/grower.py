@@ -24,6 +24,8 @@ class Grower:
     def __init__(self, problem: Problem, rows: NDArray[np.integer], progress: Progress) -> None:
         self.problem, self.progress = problem, progress
         target, rules, size = problem.target, problem.rules, len(rows)
+        if any(len(feature.values) != len(target.values) for feature in problem.features):
+            raise ValueError("Every feature must be as long as the target.")
         wait_if_large(size * len(problem.features), progress)
         self._targets = np.ascontiguousarray(
             target.values, np.int32 if target.class_count else np.float64
@@ -41,7 +43,7 @@ class Grower:
             _addresses(problem, self._codes),
             NONE if weighted else XLOGX,
         )
-        self._width = target.class_count + 1 if target.class_count else 4
+        self._width = max(3, target.class_count + 1) if target.class_count else 4
         levels = max((feature.levels for feature in problem.features), default=0)
         self._desks = [new_desk(size, levels, self._width) for _ in range(threads.core_count())]
         self._column_order = np.arange(len(problem.features))
@@ -64,10 +66,10 @@ class Grower:
     def begin(self, nodes: NDArray[np.void]) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
         """Make these nodes the current level. Gives their counts and stats."""
         dealt, self.outcome = self.outcome.rows, self.outcome._replace(rows=self.level.rows)
-        totals = np.empty((len(nodes), self._width))
+        totals = np.zeros((len(nodes), self._width))
         self.level = level = self.level._replace(rows=dealt, nodes=nodes, totals=totals)
         counts = np.zeros((len(nodes), self.settings.class_count), np.int64)
-        stats = np.zeros((len(nodes), self._width - 1))
+        stats = np.zeros((len(nodes), self.settings.class_count or 3))
         sources = address(self._targets), address(self._weights)
         self._by_nodes(
             np.arange(len(nodes)),
@@ -127,22 +129,25 @@ def _bucket_codes(problem: Problem, progress: Progress) -> dict[int, buckets.Cod
     features, chaid = problem.features, problem.rules.is_chaid
     numbers = [column for column, feature in enumerate(features) if not feature.is_category]
 
-    def encode(columns: list[int], seat: int) -> None:
-        for column in columns:
-            if chaid:
-                problem.tenths[column] = buckets.tenths(features[column].values, problem.population)
-            else:
-                features[column].buckets.append(buckets.encode(features[column].values))
-
     new = [c for c in numbers if not (c in problem.tenths if chaid else features[c].buckets)]
+    # One allocation, because the system hands over large blocks far faster than small ones.
+    block = np.empty((0 if chaid else len(new), len(problem.target.values)), np.int16)
+
+    def encode(part: range, seat: int) -> None:
+        for at in part:
+            feature = features[new[at]]
+            if chaid:
+                problem.tenths[new[at]] = buckets.tenths(feature.values, problem.population)
+            else:
+                feature.buckets.append(buckets.encode(feature.values, block[at]))
+
     tasks = min(len(new), threads.task_count(len(new) * len(problem.target.values) // 16))
-    threads.share(encode, [new[first::tasks] for first in range(tasks)], lambda _: progress(0.0))
+    parts = [range(first, len(new), tasks) for first in range(tasks)]
+    threads.share(encode, parts, lambda _: progress(0.0))
     return {c: problem.tenths[c] if chaid else features[c].buckets[0] for c in numbers}
 
 
 def _addresses(problem: Problem, codes: dict[int, buckets.Codes]) -> NDArray[np.int64]:
-    if any(len(feature.values) != len(problem.target.values) for feature in problem.features):
-        raise ValueError("Every feature must be as long as the target.")
     places = [
         (address(feature.values), 0, feature.levels, 0)
         if feature.is_category

@@ -3,19 +3,31 @@
 from numpy.typing import NDArray
 
 from dtgui.engine.kernels import inlined, step
-from dtgui.engine.workspace import ROWS, SQUARES, SUM, WEIGHT, Node
+from dtgui.engine.workspace import ROWS, SQUARES, SUM, WEIGHT, Desk, Node
 
 
+# Sums are at least three long, and mostly three or four. Loops that short are slow unless their
+# length is known to the compiler.
 @inlined
 def clear(sums: NDArray, width: int) -> None:
-    for j in range(width):
+    sums[0] = sums[1] = sums[2] = sums[width - 1] = 0.0
+    for j in range(3, width - 1):
         sums[j] = 0.0
 
 
 @inlined
 def combine(sums: NDArray, base: NDArray, factor: float, other: NDArray, width: int) -> None:
-    for j in range(width):
+    for j in range(3):
         sums[j] = base[j] + factor * other[j]
+    if width > 3:
+        sums[3] = base[3] + factor * other[3]
+        for j in range(4, width):
+            sums[j] = base[j] + factor * other[j]
+
+
+@inlined
+def copy(sums: NDArray, source: NDArray, width: int) -> None:
+    combine(sums, source, 0.0, source, width)
 
 
 @inlined
@@ -39,20 +51,30 @@ def bucket_of(key: int, low: int, shift: int, blank: int) -> int:
 
 @step
 def count(
-    node: Node, keys: NDArray, low: int, shift: int, blank: int, width: int, histogram: NDArray
+    node: Node, keys: NDArray, low: int, shift: int, blank: int, width: int, desk: Desk
 ) -> None:
-    """Fill `histogram[bucket]` with the sums of its rows, up to and including bucket `blank`."""
+    """Fill `desk.histogram` with each bucket's sums, up to and including bucket `blank`."""
+    histogram, size = desk.histogram, len(node.rows)
+    if not len(node.weights) and not len(node.targets):
+        # The commonest case is one addition a row, in a table that fits the fastest cache.
+        tallies, classes = desk.tallies, width - 1
+        for cell in range((blank + 1) * classes + 1):
+            tallies[cell] = 0
+        for position in range(size):
+            bucket = bucket_of(keys[position], low, shift, blank)
+            tallies[(bucket * classes + node.labels[position]) & 0xFFFFFFFF] += 1
+        for bucket in range(blank + 1):
+            sums, cell = histogram[bucket], (bucket * classes) & 0xFFFFFFFF
+            sums[1], sums[2] = tallies[cell + 1], tallies[cell + 2]
+            sums[ROWS] = sums[1] + sums[2]
+            for j in range(3, width):
+                sums[j] = tallies[cell + j]
+                sums[ROWS] += sums[j]
+        return
     for bucket in range(blank + 1):
         clear(histogram[bucket], width)
-    if len(node.weights) or len(node.targets):
-        for position in range(len(node.rows)):
-            add_row(node, position, histogram[bucket_of(keys[position], low, shift, blank)])
-        return
-    for position in range(len(node.rows)):  # The commonest case needs one addition a row.
-        histogram[bucket_of(keys[position], low, shift, blank), node.labels[position]] += 1.0
-    for bucket in range(blank + 1):
-        for j in range(1, width):
-            histogram[bucket, ROWS] += histogram[bucket, j]
+    for position in range(size):
+        add_row(node, position, histogram[bucket_of(keys[position], low, shift, blank)])
 
 
 @step

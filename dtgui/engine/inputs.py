@@ -67,7 +67,7 @@ class Forced:
     """A split that the user chose. Column -1 is a leaf; no thresholds or groups is the best cut.
 
     Groups hold category codes, where blank is the code after the last level. One that does not
-    fit the rows is ignored, with all those below it. It may break min-leaf unless it is `strict`.
+    fit the rows is ignored, with all those below it. It may break min-leaf.
     """
 
     path: NodePath
@@ -75,7 +75,6 @@ class Forced:
     thresholds: tuple[float, ...] | None = None
     groups: tuple[tuple[int, ...], ...] | None = None
     otherwise: int | None = None
-    strict: bool = False
 
 
 @dataclass(frozen=True, eq=False)

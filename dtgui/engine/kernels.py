@@ -22,30 +22,38 @@ from dtgui.engine import compiled
 from dtgui.feedback import Progress, no_progress
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+_PART: dict[str, Any] = {**_OPTIONS, "no_cpython_wrapper": True}
 # Up to this many cells, plain Python gives a tree sooner than waiting for the compiler would.
 INTERPRETED_CELLS = 50_000
+# numba compiles a function again for each literal or narrower integer that it is passed.
+as_int = cast(Callable[[Any], int], np.int64)
 
 
 def kernel(function: Function) -> Function:
     """A loop that Python calls, through `runnable`."""
     dispatcher = numba.njit(**_OPTIONS)(function)
-    users_folder, numba.config.CACHE_DIR = numba.config.CACHE_DIR, str(compiled.CACHE)
+    config: Any = numba.config
+    users_folder, config.CACHE_DIR = config.CACHE_DIR, str(compiled.CACHE)
     with suppress(RuntimeError):  # Nowhere to write: compile in each process.
         dispatcher.enable_caching()
-    numba.config.CACHE_DIR = users_folder
+    config.CACHE_DIR = users_folder
     return cast(Function, dispatcher)
 
 
 def step(function: Function) -> Function:
-    """A part of a kernel."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, **_OPTIONS)(function))
+    """A part of a kernel. Unless told, it would inherit `forceinline` from its caller."""
+    return cast(Function, numba.njit(**_PART, forceinline=False)(function))
 
 
 def inlined(function: Function) -> Function:
     """A part of a kernel that runs too often to pay for a call."""
-    options = {"no_cpython_wrapper": True, "forceinline": True, **_OPTIONS}
-    return cast(Function, numba.njit(**options)(function))
+    return cast(Function, numba.njit(**_PART, forceinline=True)(function))
 
 
 def runnable(function: Function) -> Function:
@@ -64,7 +72,7 @@ def interpreted(dispatcher: Any) -> Callable[..., Any]:
     source = dispatcher.py_func
     names = dict(source.__globals__)
     for name in source.__code__.co_names:
-        if is_jitted(names.get(name)):
+        if name in names and is_jitted(names[name]):
             names[name] = interpreted(names[name])
     return FunctionType(source.__code__, names)
 
@@ -79,7 +87,7 @@ def array_at(start: int, length: int, dtype: type) -> NDArray:
     Columns are passed by address so that a table need not be copied into one matrix.
     """
     size = int(length) * np.dtype(dtype).itemsize
-    return np.frombuffer((ctypes.c_char * size).from_address(int(start)), dtype)
+    return np.frombuffer(memoryview((ctypes.c_char * size).from_address(int(start))), dtype)
 
 
 # The compiled form of `array_at`. `numba.carray` is not allowed without reference counting.

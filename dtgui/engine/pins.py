@@ -47,7 +47,7 @@ class Pins:
         nodes, min_leaf = self._grower.level.nodes, self._problem.rules.min_leaf
         usable = np.zeros((len(self._problem.features), len(nodes)), bool)
         usable[forced.column, index] = True
-        for limit in (min_leaf,) if forced.strict else (min_leaf, 1):
+        for limit in (min_leaf, 1):
             self._grower.split(np.array([index], np.int64), usable, limit)
             if nodes["children"][index]:
                 return True
@@ -86,8 +86,9 @@ class Pins:
     def _otherwise(
         self, forced: Forced, rows: NDArray, branch: NDArray, blank: NDArray, count: int
     ) -> int:
-        if blank.any() and branch[blank][0] >= 0:
-            return int(branch[blank][0])
+        for number, group in enumerate(forced.groups or ()):
+            if self._problem.features[forced.column].levels in group:
+                return number
         if count == 1:  # Filled against blank.
             return 1
         if forced.otherwise is not None and (forced.otherwise < count or blank.any()):

@@ -7,16 +7,16 @@ from numpy.typing import NDArray
 
 from dtgui.engine import buckets, threads
 from dtgui.engine.criteria import GAIN_RATIO, allowed, gain_of, score_of, weight_of
-from dtgui.engine.grow import grow
 from dtgui.engine.grower import Grower
 from dtgui.engine.histogram import add_row, clear, combine
-from dtgui.engine.inputs import Forced, Problem
-from dtgui.engine.kernels import kernel, runnable
+from dtgui.engine.inputs import Problem
+from dtgui.engine.kernels import as_int, kernel, runnable
+from dtgui.engine.layers import assemble, children_of, layer_of, roots
 from dtgui.engine.midpoints import midpoints
 from dtgui.engine.scores import split_score
 from dtgui.engine.significance import ordered_ways, unordered_ways
 from dtgui.engine.summarise import judge_of, node_of
-from dtgui.engine.tree import Tree
+from dtgui.engine.tree import Stop, Tree
 from dtgui.engine.workspace import (
     BLANK,
     LEFT,
@@ -25,35 +25,74 @@ from dtgui.engine.workspace import (
     Level,
     Settings,
     new_desk,
-    root_node,
 )
 from dtgui.feedback import Progress, no_progress
 
 __all__ = ["best_splits", "cut_scores", "log10_bonferroni", "split_score", "winner"]
+
+BATCH_ROWS = 500_000
+BY_NODE = (
+    "child_count",
+    "column",
+    "otherwise",
+    "saw_blanks",
+    "score",
+    "stop",
+    "rows",
+    "counts",
+    "stats",
+)
 
 
 def best_splits(
     problem: Problem, rows: NDArray[np.integer], progress: Progress = no_progress
 ) -> list[Tree | None]:
     """Each column's best split of these rows, as a tree of one question."""
-    trees: list[Tree | None] = [None] * len(problem.features)
-    rules, forced = replace(problem.rules, max_depth=0), (Forced((), 0, strict=True),)
+    columns = len(problem.features)
+    stumps: list[Tree | None] = []
+    # Several columns at a time, each splitting its own copy of the rows.
+    batch = max(1, min(columns, 128, max(threads.core_count(), BATCH_ROWS // len(rows))))
+    copies = np.tile(rows.astype(np.uint32), batch)
+    grower = Grower(problem, copies, lambda _: progress(len(stumps) / max(1, columns)))
+    for first in range(0, columns, batch):
+        nodes = roots(len(rows), min(batch, columns - first))
+        nodes["pinned"] = True  # Wanted even where insignificant.
+        grower.outcome.rows[:] = copies
+        summary = grower.begin(nodes)
+        usable = np.eye(columns, len(nodes), -first, bool)
+        if not nodes["stop"].any():
+            grower.split(np.arange(len(nodes)), usable, problem.rules.min_leaf)
+        layers = [layer_of(nodes, *summary, grower.outcome)]
+        if len(children := children_of(nodes, grower.outcome.child_rows)):
+            summary = grower.begin(children)
+            children["stop"][children["stop"] == Stop.SPLIT] = Stop.DEPTH
+            layers.append(layer_of(children, *summary, grower.outcome))
+        forest = assemble(layers)
+        stumps += [_stump(forest, root, len(nodes)) for root in range(len(nodes))]
+    return stumps
 
-    def find(column: int, seat: int) -> None:
-        alone = replace(problem, features=(problem.features[column],), rules=rules, forced=forced)
-        if column in problem.tenths:
-            alone.tenths[0] = problem.tenths[column]
-        if len(tree := grow(alone, rows)) > 1:
-            tree.column[0], tree.pinned[0] = column, False
-            trees[column] = tree
 
-    threads.share(find, range(len(trees)), progress)
-    return trees
+def _stump(forest: Tree, root: int, root_count: int) -> Tree | None:
+    count, rule = forest.child_count[root], forest.rule(root)
+    if not count:
+        return None
+    nodes = np.arange(-1, count) + forest.first_child[root] + root_count - 1
+    nodes[0] = root
+    is_child = (nodes != root).astype(np.int32)
+    return Tree(
+        **{name: getattr(forest, name)[nodes] for name in BY_NODE},
+        parent=is_child - 1,
+        first_child=1 + is_child * count,
+        pinned=np.zeros(len(nodes), bool),
+        rule_start=np.append(0, np.full(len(nodes), rule.stop - rule.start)),
+        rule_values=forest.rule_values[rule],
+        rule_branches=forest.rule_branches[rule],
+    )
 
 
 def winner(problem: Problem, rows: NDArray[np.integer]) -> int:
     """The column that would split these rows, or -1."""
-    grower, root = Grower(problem, rows, no_progress), root_node(len(rows))
+    grower, root = Grower(problem, rows, no_progress), roots(len(rows))
     grower.begin(root)
     if not root["stop"][0]:
         usable = np.ones((len(problem.features), 1), bool)
@@ -72,7 +111,7 @@ def cut_scores(
     order = np.argsort(values)
     values = values[order]
     grower = Grower(replace(problem, features=()), rows[order], no_progress)
-    grower.begin(root_node(len(rows)))
+    grower.begin(roots(len(rows)))
     scores = np.full(len(rows), -np.inf)
     desk = new_desk(1, 0, grower.level.totals.shape[1])
     runnable(_score_cuts)(grower.settings, grower.level, values, scores, desk)
@@ -102,7 +141,7 @@ def _score_cuts(
         if gain > -np.inf and judge.criterion == GAIN_RATIO:
             scores[at] = max(gain, 0.0) / weight_of(judge, judge.total)
         elif gain > -np.inf:
-            scores[at] = score_of(judge, gain, gain, np.int64(2), level.nodes[root]["unit"])
+            scores[at] = score_of(judge, gain, gain, as_int(2), level.nodes[root]["unit"])
 
 
 def log10_bonferroni(

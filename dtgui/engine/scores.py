@@ -9,7 +9,7 @@ from dtgui.engine.kernels import kernel, runnable
 from dtgui.engine.workspace import Judge
 
 
-def branch_stats(target: Target, rows: NDArray, branch: NDArray) -> NDArray[np.float64]:
+def branch_stats(target: Target, rows: NDArray, branch: NDArray) -> NDArray:
     """As in `Tree.stats`, for branches that all have rows."""
     values, count = target.values[rows], int(branch.max()) + 1
     weights = np.ones(len(rows)) if target.weights is None else target.weights[rows]
@@ -31,6 +31,8 @@ def split_score(criterion: str, stats: NDArray) -> float:
         columns = np.column_stack([weight, weight * mean, weight * mean**2])
     else:
         columns = stats[stats.any(axis=1)][:, stats.any(axis=0)]
+    if len(columns) < 2 or columns.shape[1] < 2:
+        return 0.0
     sums = np.ascontiguousarray(np.column_stack([np.zeros(len(columns)), columns]))
     total = sums.sum(axis=0)
     judge = Judge(NAMES.index(criterion), len(total), 1, 0.0, total, 0 * total, np.empty(0))

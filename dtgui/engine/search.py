@@ -7,7 +7,7 @@ from dtgui.engine.buckets import hash_of
 from dtgui.engine.categories import CODE, best_two_groups, one_branch_each, tally
 from dtgui.engine.chaid import merge_alike
 from dtgui.engine.criteria import CHI_SQUARE, GAIN_RATIO, score_of, two_way_spread
-from dtgui.engine.kernels import array_at, inlined, kernel, step
+from dtgui.engine.kernels import array_at, as_int, inlined, kernel, step
 from dtgui.engine.significance import ordered_ways, unordered_ways
 from dtgui.engine.summarise import judge_of, node_of
 from dtgui.engine.thresholds import best_cut
@@ -30,6 +30,7 @@ from dtgui.engine.workspace import (
     Judge,
     Level,
     Node,
+    Record,
     Settings,
 )
 
@@ -76,7 +77,7 @@ def search(
 
 @inlined
 def _search_cuts(
-    settings: Settings, column: int, node: Node, judge: Judge, record: np.void, desk: Desk
+    settings: Settings, column: int, node: Node, judge: Judge, record: Record, desk: Desk
 ) -> None:
     place, best = settings.columns[column], desk.best
     values = array_at(place[VALUES_AT], settings.length, np.float64)
@@ -84,7 +85,7 @@ def _search_cuts(
     best_cut(node, judge, values, codes, place[DISTINCT], desk)
     if best[GAIN] == -np.inf:
         return
-    spread, branches = two_way_spread(judge, best[SPREAD]), np.int64(2)
+    spread, branches = two_way_spread(judge, best[SPREAD]), as_int(2)
     best[SCORE] = score_of(judge, best[GAIN], spread, branches, record["unit"])
     if settings.bonferroni:
         if best[SCORE] < record["floor"] - 1:  # Beaten even before the adjustment.

@@ -4,7 +4,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.engine.criteria import cost
-from dtgui.engine.histogram import clear
 from dtgui.engine.kernels import array_at, inlined, kernel
 from dtgui.engine.tree import Stop
 from dtgui.engine.workspace import (
@@ -67,8 +66,8 @@ def summarise(
             node.weights[position] = weights[node.rows[position]]
         if settings.class_count:
             classes = array_at(target_at, settings.length, np.int32)
-            record["width"] = _classes(node, classes, counts[index], stats[index], total, desk)
-            record["unit"], pure = 1.0, record["width"] == 2
+            width = _classes(node, classes, counts[index], stats[index], total, desk)
+            record["width"], record["unit"], pure = max(width, 3), 1.0, width == 2
         else:
             targets = array_at(target_at, settings.length, np.float64)
             record["width"], record["unit"] = 4, _numbers(node, targets, stats[index], total)
@@ -100,7 +99,7 @@ def _classes(
         if counts[label]:
             place[label + 1], total[width] = width, stats[label]
             width += 1
-    if 2 < width <= len(counts):
+    if width <= len(counts):
         for position in range(len(node.rows)):
             node.labels[position] = place[node.labels[position]]
     return width
@@ -119,7 +118,6 @@ def _numbers(node: Node, targets: NDArray, stats: NDArray, total: NDArray) -> fl
         unit = max(unit, abs(target))
     mean = shifted / weight
     stats[0], stats[1] = weight, origin + mean
-    clear(total, len(total))
     total[ROWS], total[WEIGHT] = len(node.rows), weight
     if unit:
         first, second = 0.0, 0.0

@@ -1,6 +1,6 @@
 """The exact best cut of a number column, without sorting most of it.
 
-Count the rows into about √n buckets. Bisect the bucket edges, dropping each interval whose
+Count the rows into buckets. Bisect the bucket edges, dropping each interval whose
 bound falls short of the best so far. Sort only the buckets that remain.
 """
 
@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.engine.criteria import allowed, bound, cost, gain_of, weight_of
-from dtgui.engine.histogram import add_row, bucket_of, clear, combine, count, sort_together
-from dtgui.engine.kernels import inlined, step
+from dtgui.engine.histogram import add_row, bucket_of, clear, combine, copy, count, sort_together
+from dtgui.engine.kernels import as_int, inlined, step
 from dtgui.engine.workspace import (
     BLANK,
     GAIN,
@@ -44,51 +44,51 @@ def best_cut(
     """Fill `desk.best`, unless no cut gains its NEED."""
     size = len(node.rows)
     if size <= SORTED_OUTRIGHT and not 0 < distinct <= size:
-        _sort_outright(node, judge, values, desk)
+        _sort_outright(node, judge, values, codes, desk)
         return
-    low, high = _gather(node.rows, codes, desk.keys)
+    low, high = gather(node.rows, codes, desk.codes)
     if high < 0:
         return
     exact = distinct > 0 and high - low < size
-    shift, most = 0, min(MOST_BUCKETS, int(1.5 * sqrt(size)) + 8)
+    shift, most = 0, _bucket_limit(size, judge.width)
     while not exact and (high - low) >> shift >= most:
         shift += 1
     blank = ((high - low) >> shift) + 1
-    count(node, desk.keys, low, shift, blank, judge.width, desk.histogram)
+    count(node, desk.codes, low, shift, blank, judge.width, desk)
     edges = _accumulate(judge, low, shift, blank, desk)
-    _bisect(judge, edges, exact, desk)
-    if not exact:
-        _open(node, judge, values, edges, low, shift, blank, desk)
+    if _bisect(judge, edges, exact, desk):
+        _open(node, judge, values, codes, edges, low, shift, blank, desk)
+
+
+@inlined
+def _bucket_limit(rows: int, width: int) -> int:
+    """More buckets leave fewer rows to sort, but each costs time and room in the cache."""
+    affordable = min(max(min(2 * rows, 768), rows // 16), 3 * MOST_BUCKETS) // width
+    return min(max(affordable, int(sqrt(rows)) + 8), MOST_BUCKETS)
 
 
 @step
-def _gather(rows: NDArray, codes: NDArray, keys: NDArray) -> tuple[int, int]:
+def gather(rows: NDArray, codes: NDArray, keys: NDArray) -> tuple[int, int]:
     for position in range(len(rows)):
         keys[position] = codes[rows[position]]
-    low, high = np.int32(TOP_CODE), np.int32(-1)
+    low, high = np.int16(TOP_CODE), np.int16(-1)
     for position in range(len(rows)):
-        low, high = min(low, np.int32(keys[position] & TOP_CODE)), max(high, keys[position])
-    return int(low) + 0, int(high) + 0
+        low, high = min(low, np.int16(keys[position] & TOP_CODE)), max(high, keys[position])
+    return as_int(low), as_int(high)
 
 
 @inlined
 def _accumulate(judge: Judge, low: int, shift: int, blank: int, desk: Desk) -> int:
-    """Turn the histogram into running sums, one for each bucket that has rows."""
-    histogram, running = desk.histogram, desk.sums[LEFT]
-    combine(desk.sums[BLANK], histogram[blank], 0.0, running, judge.width)
-    clear(running, judge.width)
-    edges = 0
+    """Sum the rows below each edge. There is an edge after each bucket that has rows."""
+    before, edges = desk.before, 0
+    copy(desk.sums[BLANK], desk.histogram[blank], judge.width)
+    clear(before[0], judge.width)
     desk.wholes[EDGE_KEY, 0] = -1
-    for bucket in range(blank):
-        if histogram[bucket, ROWS]:
-            for j in range(judge.width):
-                inside = histogram[bucket, j]
-                histogram[edges, j] = running[j]
-                running[j] += inside
-            desk.reals[BOUND, edges] = -np.inf
-            edges += 1
-            desk.wholes[EDGE_KEY, edges] = low + ((bucket + 1) << shift) - 1
-    combine(histogram[edges], running, 0.0, running, judge.width)
+    for bucket in range(blank):  # An empty bucket's entry is overwritten by the next.
+        at = edges & 0xFFFF
+        combine(before[at + 1], before[at], 1.0, desk.histogram[bucket], judge.width)
+        desk.wholes[EDGE_KEY, at + 1] = low + ((bucket + 1) << shift) - 1
+        edges += int(desk.histogram[bucket, ROWS] > 0)
     return edges
 
 
@@ -100,13 +100,14 @@ def _to_beat(judge: Judge, best: NDArray, after_key: int) -> float:
 
 
 @step
-def _bisect(judge: Judge, edges: int, exact: bool, desk: Desk) -> None:
-    """Score the edges that could win, and leave a BOUND on each bucket that could."""
-    before, reals, wholes, best = desk.histogram, desk.reals, desk.wholes, desk.best
+def _bisect(judge: Judge, edges: int, exact: bool, desk: Desk) -> bool:
+    """Score the edges that could win. If a cut inside a bucket could, leave it a BOUND."""
+    doubtful = False
+    before, reals, wholes, best = desk.before, desk.reals, desk.wholes, desk.best
     for side in range(2 if desk.sums[BLANK, ROWS] else 1):
         for edge in range(side * (edges + 1)):
             combine(before[edge], before[edge], 1.0, desk.sums[BLANK], judge.width)
-        _score_edge(judge, 0, side, desk)
+        _score_edge(judge, as_int(0), side, desk)
         _score_edge(judge, edges, side, desk)
         wholes[QUEUE_LOW, 0], wholes[QUEUE_HIGH, 0], done, queued = 0, edges, 0, 1
         while done < queued:
@@ -133,18 +134,21 @@ def _bisect(judge: Judge, edges: int, exact: bool, desk: Desk) -> None:
                 if most < needed:
                     continue
             if high - low == 1:
-                reals[BOUND, low] = max(reals[BOUND, low], most)
+                for edge in range(0 if doubtful else edges):
+                    reals[BOUND, edge] = -np.inf
+                reals[BOUND, low], doubtful = max(reals[BOUND, low], most), True
                 continue
             middle = (low + high) // 2
             _score_edge(judge, middle, side, desk)
             wholes[QUEUE_LOW, queued], wholes[QUEUE_HIGH, queued] = low, middle
             wholes[QUEUE_LOW, queued + 1], wholes[QUEUE_HIGH, queued + 1] = middle, high
             queued += 2
+    return doubtful
 
 
 @inlined
 def _score_edge(judge: Judge, edge: int, side: int, desk: Desk) -> None:
-    left = desk.histogram[edge]
+    left = desk.before[edge]
     desk.reals[LEFT_COST, edge] = cost(judge, left, judge.nothing)
     desk.reals[RIGHT_COST, edge] = cost(judge, judge.total, left)
     if edge and allowed(judge, left):
@@ -174,6 +178,7 @@ def _open(
     node: Node,
     judge: Judge,
     values: NDArray,
+    codes: NDArray,
     edges: int,
     low: int,
     shift: int,
@@ -181,7 +186,7 @@ def _open(
     desk: Desk,
 ) -> None:
     """Sort and scan the buckets that may still hold the best cut."""
-    before, keys, cursor = desk.histogram, desk.wholes[EDGE_KEY], desk.wholes[CURSOR]
+    before, keys, cursor = desk.before, desk.wholes[EDGE_KEY], desk.wholes[CURSOR]
     for bucket in range(blank + 1):
         cursor[bucket] = -1
     taken = 0
@@ -193,7 +198,7 @@ def _open(
     if not taken:
         return
     for position in range(len(node.rows)):
-        bucket = bucket_of(desk.keys[position], low, shift, blank)
+        bucket = bucket_of(desk.codes[position], low, shift, blank)
         if cursor[bucket] >= 0:
             desk.items[cursor[bucket]] = position
             cursor[bucket] += 1
@@ -206,33 +211,56 @@ def _open(
                 desk.values[at] = values[node.rows[desk.items[at]]]
                 varied |= desk.values[at] != desk.values[start]
             if varied:
-                _scan(node, judge, start, end, before[edge], keys[edge + 1], desk)
+                _scan(
+                    node,
+                    judge,
+                    codes,
+                    desk.values[start:end],
+                    desk.items[start:end],
+                    before[edge],
+                    desk,
+                )
 
 
 @inlined
-def _sort_outright(node: Node, judge: Judge, values: NDArray, desk: Desk) -> None:
-    blank, filled = desk.sums[BLANK], 0
+def _sort_outright(node: Node, judge: Judge, values: NDArray, codes: NDArray, desk: Desk) -> None:
+    """Rank the rows by code first: a fixed loop that compares them all at once needs no jumps."""
+    blank, tags, filled = desk.sums[BLANK], desk.tallies, 0
     clear(blank, judge.width)
+    for position in range(SORTED_OUTRIGHT):
+        tags[position] = 1 << 30
     for position in range(len(node.rows)):
-        value = values[node.rows[position]]
+        tags[position] = (int(codes[node.rows[position]]) & 0xFFFF) * SORTED_OUTRIGHT + position
+    for position in range(len(node.rows)):
+        rank, tag = np.int32(0), tags[position]
+        for other in range(SORTED_OUTRIGHT):
+            rank = np.int32(rank + np.int32(tags[other] < tag))
+        desk.items[np.uint32(rank)] = position
+    for at in range(len(node.rows)):
+        value = desk.values[at] = values[node.rows[desk.items[at]]]
         if value == value:
-            desk.values[filled], desk.items[filled] = value, position
             filled += 1
         else:
-            add_row(node, position, blank)
-    _scan(node, judge, 0, filled, blank, TOP_CODE + 0 * filled, desk)
+            add_row(node, desk.items[at], blank)
+    _scan(node, judge, codes, desk.values[:filled], desk.items[:filled], blank, desk)
     left = desk.sums[LEFT]
     combine(left, judge.total, -1.0, blank, judge.width)
     if allowed(judge, left):
-        _offer(judge, left, gain_of(judge, left), TOP_CODE, np.inf, 0, desk.best)
+        _offer(judge, left, gain_of(judge, left), as_int(TOP_CODE), np.inf, as_int(0), desk.best)
 
 
 @step
 def _scan(
-    node: Node, judge: Judge, start: int, end: int, before: NDArray, key: int, desk: Desk
+    node: Node,
+    judge: Judge,
+    codes: NDArray,
+    values: NDArray,
+    items: NDArray,
+    before: NDArray,
+    desk: Desk,
 ) -> None:
     """Try each cut among these rows. `before` sums the lower rows and the blanks."""
-    values, items, left = desk.values[start:end], desk.items[start:end], desk.sums[LEFT]
+    left = desk.sums[LEFT]
     sort_together(values, items)
     most_left, last = judge.total[ROWS] - judge.min_leaf, len(values) - 1
     for side in range(2 if desk.sums[BLANK, ROWS] else 1):
@@ -250,4 +278,7 @@ def _scan(
                 and values[at + 1] < values[at + 2]
             ):
                 continue
-            _offer(judge, left, gain_of(judge, left), key, values[at], side, desk.best)
+            gain = gain_of(judge, left)
+            if gain >= desk.best[NEED]:
+                key = as_int(codes[node.rows[items[at]]])
+                _offer(judge, left, gain, key, values[at], side, desk.best)

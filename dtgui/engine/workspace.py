@@ -4,17 +4,19 @@ A set of rows is summed up in a vector of *sums*: its row count first, then the 
 class present in the node or, for a numeric target, the weight, sum and sum of squares.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 ROWS, WEIGHT, SUM, SQUARES = range(4)
-MOST_BUCKETS = 1024
+MOST_BUCKETS = 4096
+MOST_DISTINCT = 1024  # A column with no more values than this gets a code for each.
 TOP_CODE = 32767
 MOST_CHAID_GROUPS = 64
 TIE = 1e-9  # Of the node's own cost.
 
+Record = Any  # One element of a structured array.
 # One record for each node of a level.
 NODE = np.dtype(
     [
@@ -37,12 +39,6 @@ NODE = np.dtype(
     ],
     align=True,
 )
-
-
-def root_node(rows: int) -> NDArray[np.void]:
-    root = np.zeros(1, NODE)
-    root["end"], root["parent"] = rows, -1
-    return root
 
 
 # What the search of one column at one node leaves behind. A number's cut sends left the rows
@@ -72,7 +68,7 @@ class Level(NamedTuple):
     labels: NDArray[np.uint32]  # Where the row's class stands in its node's sums.
     targets: NDArray[np.float64]  # Centred and scaled for each node; empty for classes.
     weights: NDArray[np.float64]  # Empty if there are none.
-    nodes: NDArray[np.void]
+    nodes: Any  # An array of NODE.
     totals: NDArray[np.float64]  # [node, sums]
 
 
@@ -110,10 +106,13 @@ class Node(NamedTuple):
 class Desk(NamedTuple):
     """One thread's scratch space."""
 
-    keys: NDArray[np.int32]  # By row of the node: its code, and later its branch.
+    codes: NDArray[np.int16]  # By row of the node: its number's code...
+    keys: NDArray[np.int32]  # ...or its category, and later its branch.
     values: NDArray[np.float64]  # Things to sort...
     items: NDArray[np.uint32]  # ...and what each belongs to.
+    tallies: NDArray[np.int32]
     histogram: NDArray[np.float64]  # [bucket or category, sums]
+    before: NDArray[np.float64]  # [edge, sums of the rows below it]
     sums: NDArray[np.float64]  # [NOTHING..., sums]
     reals: NDArray[np.float64]  # Rows that each search names for itself.
     wholes: NDArray[np.int64]
@@ -126,13 +125,17 @@ NOTHING, LEFT, BLANK, PROBE = range(4)
 def new_desk(rows: int, levels: int, width: int) -> Desk:
     """Untouched parts of these arrays take no memory."""
     slots = max(levels, MOST_BUCKETS) + 2
+    buckets = max(min(levels, rows), MOST_BUCKETS) + 2
     return Desk(
+        np.empty(rows, np.int16),
         np.empty(rows, np.int32),
         np.empty(3 * rows + 16),
         np.empty(rows, np.uint32),
-        np.empty((max(min(levels, rows), MOST_BUCKETS) + 2, width)),
+        np.empty(buckets * width, np.int32),
+        np.empty((buckets, width)),
+        np.empty((MOST_BUCKETS + 2, width)),
         np.zeros((4, width)),
-        np.empty((3, (MOST_CHAID_GROUPS + 1) ** 2)),
+        np.empty((3, max(MOST_CHAID_GROUPS**2, MOST_BUCKETS + 2))),
         np.empty((4, max(2 * slots, width)), np.int64),
         np.empty(NEED + 1),
     )

@@ -28,7 +28,9 @@ def random_problem(seed, criterion, rows, **rules):
     for z in hidden[4:]:
         levels = int(rng.integers(2, 9))
         codes = rng.permutation(levels)[np.clip((z + 2) * levels / 4, 0, levels - 1).astype(int)]
-        features.append(Feature(np.where(rng.random(rows) < rng.choice([0, 0.1]), -1, codes), levels))
+        features.append(
+            Feature(np.where(rng.random(rows) < rng.choice([0, 0.1]), -1, codes), levels)
+        )
     features.append(features[rng.integers(6)])  # An exact tie.
     features = tuple(features[at] for at in rng.permutation(len(features)))
     signal = rng.normal(size=6) @ hidden * rng.choice([0, 0.3, 1]) + rng.normal(size=rows)
