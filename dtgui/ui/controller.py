@@ -252,6 +252,7 @@ class Controller(QObject):
             for index in range(len(self.growers)):
                 self.analysis_changed.emit(index)
         self.busy_changed.emit()
+        self.growers[0].give_way()
 
     def _start_afresh(self) -> None:
         self.selected, self.marks, self.messages, self._colours = (), {}, {}, {}

@@ -8,6 +8,9 @@ from dtgui.data.table import Table
 from dtgui.feedback import UserError
 from dtgui.ui.worker import Latest
 
+_SMALL_TABLE = 50_000  # cells
+_TWO_FRAMES = 0.033  # seconds
+
 
 class Grower(QObject):
     """The old tree stays until the new one is there. With no tree, `problem` says why."""
@@ -27,6 +30,16 @@ class Grower(QObject):
     def request(self, table: Table, recipe: Recipe) -> None:
         if (table, recipe) != self._wanted:
             self._grow(table, recipe)
+
+    def give_way(self) -> None:
+        """Let a small tree finish before anything is painted.
+
+        Painting shares the interpreter with growing, and would only have to be done again.
+        """
+        if self.busy and self._wanted and self.worker.ticket:
+            table = self._wanted[0]
+            if table.row_count * len(table.columns) <= _SMALL_TABLE:
+                self.worker.ticket.answered.wait(_TWO_FRAMES)
 
     def stop(self) -> None:
         """Give up. A tree from before the last change goes too, since nothing will replace it."""

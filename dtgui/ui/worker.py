@@ -23,6 +23,7 @@ class Ticket:
     share: float = 0.0
     must_finish: bool = False
     stop: threading.Event = field(default_factory=threading.Event)
+    answered: threading.Event = field(default_factory=threading.Event)
 
     def report(self, share: float) -> None:
         if self.stop.is_set():
@@ -76,10 +77,12 @@ class Worker(QObject):
             ticket.report(0.0)
             for value in job(ticket.report):
                 self._yielded.emit(ticket, value)
+                ticket.answered.set()
         except Exception as error:
             self._ended.emit(ticket, error)
         else:
             self._ended.emit(ticket, None)
+        ticket.answered.set()
 
     def _deliver(self, ticket: Ticket, value: object) -> None:
         if ticket in self._wanted:
