@@ -37,8 +37,8 @@ class GridPane(QWidget):
         self.editing, self.arranging = Editing(view), Arranging(self.header)
         self.clipboard = Clipboard(view)
         self.finder, self.formula_bar = ReplaceBar(view), FormulaBar(view)
-        self.chips = Chips(self.cells, self.arranging)
-        self._remarks = Remarks(view, self.editing.names_from_first_row)
+        self.chips = Chips(self.cells, self.arranging, self.editing)
+        self._remarks = Remarks(view)
         self._menus = Menus(self, commands)
         self._lay_out()
         self.setFocusProxy(view)
@@ -50,7 +50,7 @@ class GridPane(QWidget):
             lambda plus: self.queue.in_turn(partial(self.editing.insert_or_delete, plus))
         )
         view.visited.connect(self._light_row)
-        self.cells.reshaped.connect(lambda move: move and controller.light_row(None))
+        self.cells.reshaped.connect(lambda move: controller.light_row(None) if move else None)
         controller.loaded.connect(lambda: QTimer.singleShot(0, self, self._begin_new_sheet))
 
     def _lay_out(self) -> None:

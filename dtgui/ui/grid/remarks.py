@@ -1,6 +1,5 @@
 """What the grid says in the notice bar and the status bar."""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
@@ -8,7 +7,6 @@ from PySide6.QtCore import QObject, QTimer
 
 from dtgui.data.column import Column
 from dtgui.data.kinds import stray_notice
-from dtgui.document.edits import is_unnamed
 from dtgui.document.history import stray_codes
 from dtgui.ui.controller import Message
 from dtgui.ui.grid.queue import LIGHT_CELLS
@@ -19,10 +17,9 @@ MOST_STRAY_NOTICES = 3
 
 
 class Remarks(QObject):
-    def __init__(self, view: GridView, use_first_row: Callable[[], object]) -> None:
+    def __init__(self, view: GridView) -> None:
         super().__init__(view)
         self._view, self._cells, self._controller = view, view.cells, view.cells.controller
-        self._use_first_row = use_first_row
         self._adder = Latest(self)
         self._summed = False
         self._strayed: list[Column] = []
@@ -51,11 +48,6 @@ class Remarks(QObject):
         if strayed != self._strayed:
             self._strayed[:] = strayed
             self._controller.post("strays", list(filter(None, map(self._about_strays, strayed))))
-        names = self._cells.table.row_count > 1 < len(columns) and all(
-            is_unnamed(column) and not column.is_numeric and column.text(0) for column in columns
-        )
-        offer = Message("The columns have no names.", "Use the first row", self._use_first_row)
-        self._controller.post("names", [offer] if names else [])
 
     def _about_strays(self, column: Column) -> Message | None:
         notice = stray_notice(column)
