@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from dtgui.analysis.analysis import Analysis
-from dtgui.analysis.defaults import FEW_ROWS
-from dtgui.analysis.growth import Growth, grow_fully
-from dtgui.analysis.outcome import outcome_of
-from dtgui.analysis.predictors import choose_predictors
+from dtgui.analysis.growing.defaults import FEW_ROWS
+from dtgui.analysis.growing.growth import Growth, grow_fully
+from dtgui.analysis.growing.outcome import outcome_of
+from dtgui.analysis.growing.predictors import choose_predictors
+from dtgui.analysis.growing.sizing import FULL
+from dtgui.analysis.growing.validate import Validation, validate
 from dtgui.analysis.recipe import DEFAULT_FOLDS, Recipe
-from dtgui.analysis.sizing import FULL
-from dtgui.analysis.validate import Validation, validate
 from dtgui.data.table import Table
 from dtgui.engine.compiled import ready
 from dtgui.feedback import Progress, no_progress, part_of

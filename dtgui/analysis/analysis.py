@@ -7,8 +7,11 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.analysis.defaults import FEW_ROWS, default_positive
-from dtgui.analysis.growth import Growth
+from dtgui.analysis.growing.defaults import FEW_ROWS, default_positive
+from dtgui.analysis.growing.growth import Growth
+from dtgui.analysis.growing.parts import Rows
+from dtgui.analysis.growing.sizing import FULL
+from dtgui.analysis.growing.validate import Validation, costs_of_rows
 from dtgui.analysis.metrics import (
     ClassScores,
     Landed,
@@ -19,10 +22,7 @@ from dtgui.analysis.metrics import (
 )
 from dtgui.analysis.model import Model
 from dtgui.analysis.other_file import land_other_file
-from dtgui.analysis.parts import Rows
 from dtgui.analysis.recipe import Recipe
-from dtgui.analysis.sizing import FULL
-from dtgui.analysis.validate import Validation, costs_of_rows
 from dtgui.data.table import Table
 from dtgui.engine.inputs import Problem
 from dtgui.engine.prune import node_costs

@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
+from dtgui.analysis.growing.outcome import actual_values
 from dtgui.analysis.metrics import Landed
 from dtgui.analysis.model import Model
-from dtgui.analysis.outcome import actual_values
 from dtgui.data.cells import as_kind
 from dtgui.data.column import Column
 from dtgui.data.table import Table

@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dtgui.analysis.encode import UNSEEN, codes_among
-from dtgui.analysis.leaves import reading_order
+from dtgui.analysis.explain.leaves import reading_order
 from dtgui.analysis.metrics import class_shares
 from dtgui.analysis.model import Model
 from dtgui.analysis.new_rows import needed, prepared, read_file, read_for

@@ -6,8 +6,8 @@ from dataclasses import fields, replace
 from difflib import get_close_matches
 from typing import Any
 
-from dtgui.analysis.defaults import default_target, suits
 from dtgui.analysis.encode import coded
+from dtgui.analysis.growing.defaults import default_target, suits
 from dtgui.analysis.other_file import read_test_table
 from dtgui.analysis.recipe import Pin, Recipe
 from dtgui.data.column import spell

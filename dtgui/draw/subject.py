@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.compare import differing_nodes
+from dtgui.analysis.explain.compare import differing_nodes
 from dtgui.analysis.metrics import ClassScores, Scores
 from dtgui.analysis.model import Model, format_quantity
 from dtgui.analysis.recipe import CRITERIA

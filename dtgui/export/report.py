@@ -8,7 +8,7 @@ from importlib.resources import files
 import numpy as np
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.leaves import rule_fields
+from dtgui.analysis.explain.leaves import rule_fields
 from dtgui.analysis.metrics import FIGURES, ClassScores, Scores
 from dtgui.analysis.model import format_quantity
 from dtgui.analysis.predict import leaf_numbers, predicted_column

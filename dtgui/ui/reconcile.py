@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
-from dtgui.analysis.defaults import default_criterion, is_quantity, suits
+from dtgui.analysis.growing.defaults import default_criterion, is_quantity, suits
 from dtgui.analysis.recipe import CRITERIA, Recipe
 from dtgui.data.column import Column
 from dtgui.document.project import Project

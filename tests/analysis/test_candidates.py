@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from dtgui.analysis.analyse import analyse
-from dtgui.analysis.candidates import Contest, by_criterion, candidates, resampled_winners
-from dtgui.analysis.reasons import agreement_words, stability_words, verdict
+from dtgui.analysis.explain.candidates import Contest, by_criterion, candidates, resampled_winners
+from dtgui.analysis.explain.reasons import agreement_words, stability_words, verdict
 from dtgui.analysis.recipe import Pin
 from tests.explaining import grown, sample
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 from dtgui.analysis.analyse import analyse
-from dtgui.analysis.changes import what_changed
-from dtgui.analysis.compare import differing_nodes, forks
+from dtgui.analysis.explain.changes import what_changed
+from dtgui.analysis.explain.compare import differing_nodes, forks
 from dtgui.analysis.recipe import Pin
 from tests.explaining import grown, sample
 

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from dtgui.analysis.interview import Answer, outcome_words, walk
-from dtgui.analysis.leaves import reading_order, rule_fields, rules_table
+from dtgui.analysis.explain.interview import Answer, outcome_words, walk
+from dtgui.analysis.explain.leaves import reading_order, rule_fields, rules_table
 from dtgui.analysis.recipe import Pin
 from tests.explaining import grown, sample
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtgui.analysis.candidates import Contest
-from dtgui.analysis.spread import outline, spread_of
+from dtgui.analysis.explain.candidates import Contest
+from dtgui.analysis.explain.spread import outline, spread_of
 from tests.explaining import grown, sample
 
 

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtgui.analysis import steering
-from dtgui.analysis.candidates import candidates
+from dtgui.analysis.explain import steering
+from dtgui.analysis.explain.candidates import candidates
 from dtgui.analysis.recipe import Pin
 from dtgui.feedback import UserError
 from tests.explaining import grown, questions, sample, steered

@@ -8,9 +8,9 @@ import pytest
 
 import dtgui
 from dtgui.analysis.analyse import ONE_PART_FROM, analyse, resized, stages
+from dtgui.analysis.growing.validate import validate
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.report import as_json
-from dtgui.analysis.validate import validate
 from dtgui.data.frames import from_frame
 from dtgui.engine.route import route
 from dtgui.feedback import Cancelled, UserError, no_progress

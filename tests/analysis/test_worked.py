@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 from scipy import stats as scipy_stats
 
-from dtgui.analysis import worked
-from dtgui.analysis.arithmetic import log_worth, typeset
-from dtgui.analysis.candidates import candidates
+from dtgui.analysis.explain import worked
+from dtgui.analysis.explain.arithmetic import log_worth, typeset
+from dtgui.analysis.explain.candidates import candidates
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.engine.rivals import split_score
 from tests.explaining import grown

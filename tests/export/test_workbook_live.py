@@ -11,7 +11,7 @@ from openpyxl.formula.translate import Translator
 from sklearn import metrics
 
 from dtgui.analysis.analyse import analyse
-from dtgui.analysis.candidates import candidates
+from dtgui.analysis.explain.candidates import candidates
 from dtgui.analysis.predict import leaf_numbers, predict, read_for
 from dtgui.analysis.recipe import Pin, Recipe
 from dtgui.data.frames import to_frame

@@ -5,10 +5,10 @@ from functools import cached_property
 
 from xlsxwriter.utility import xl_range
 
-from dtgui.analysis import worked
-from dtgui.analysis.arithmetic import evaluate, excel
-from dtgui.analysis.candidates import Candidate
-from dtgui.analysis.worked import Branch, Quantity, Step
+from dtgui.analysis.explain import worked
+from dtgui.analysis.explain.arithmetic import evaluate, excel
+from dtgui.analysis.explain.candidates import Candidate
+from dtgui.analysis.explain.worked import Branch, Quantity, Step
 from dtgui.export.excel_rule import EXCEL, MAX_LENGTH, cell_label
 from dtgui.export.outline import matcher_of
 from dtgui.export.workbook.extract import Extract

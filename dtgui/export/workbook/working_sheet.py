@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
-from dtgui.analysis import worked
-from dtgui.analysis.candidates import Contest
-from dtgui.analysis.reasons import place_words
+from dtgui.analysis.explain import worked
+from dtgui.analysis.explain.candidates import Contest
+from dtgui.analysis.explain.reasons import place_words
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.export.workbook.candidate_table import LABEL, LETTER, CandidateTable
 from dtgui.export.workbook.extract import Extract

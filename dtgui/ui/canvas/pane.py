@@ -7,7 +7,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.compare import differing_nodes
+from dtgui.analysis.explain.compare import differing_nodes
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.draw.figure import LACKING_LETTERS
 from dtgui.feedback import plural

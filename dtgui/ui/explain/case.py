@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout
 
-from dtgui.analysis.interview import Answer, outcome_words, walk
+from dtgui.analysis.explain.interview import Answer, outcome_words, walk
 from dtgui.analysis.model import Model
 from dtgui.draw.theme import current, font
 from dtgui.feedback import plural

@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
 
-from dtgui.analysis import steering
-from dtgui.analysis.candidates import Candidate
+from dtgui.analysis.explain import steering
+from dtgui.analysis.explain.candidates import Candidate
+from dtgui.analysis.explain.spread import CategorySpread
 from dtgui.analysis.model import format_quantity
 from dtgui.analysis.split import Split
-from dtgui.analysis.spread import CategorySpread
 from dtgui.draw.theme import current
 from dtgui.feedback import plural
 from dtgui.ui.commands import literal

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.compare import disagreements, forks, same_question
+from dtgui.analysis.explain.compare import disagreements, forks, same_question
+from dtgui.analysis.explain.reasons import figures_of, node_words, place_words
 from dtgui.analysis.model import format_quantity
-from dtgui.analysis.reasons import figures_of, node_words, place_words
 from dtgui.analysis.recipe import Recipe
 from dtgui.draw.theme import current
 from dtgui.feedback import plural

@@ -4,8 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QVBoxLayout
 
-from dtgui.analysis.candidates import Candidate, by_criterion
-from dtgui.analysis.reasons import SHORT_TITLES, agreement_words, format_score
+from dtgui.analysis.explain.candidates import Candidate, by_criterion
+from dtgui.analysis.explain.reasons import SHORT_TITLES, agreement_words, format_score
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.draw.theme import current
 from dtgui.ui.controller import Controller

@@ -5,9 +5,9 @@ import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent
 
+from dtgui.analysis.explain.spread import NumberSpread
 from dtgui.analysis.model import format_quantity
 from dtgui.analysis.split import Input, Split
-from dtgui.analysis.spread import NumberSpread
 from dtgui.data.column import to_datetime
 from dtgui.draw.theme import current, font
 from dtgui.ui.charts import Chart

@@ -7,11 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
 
-from dtgui.analysis import steering
-from dtgui.analysis.candidates import Candidate
-from dtgui.analysis.reasons import format_score
+from dtgui.analysis.explain import steering
+from dtgui.analysis.explain.candidates import Candidate
+from dtgui.analysis.explain.reasons import format_score
+from dtgui.analysis.explain.spread import NumberSpread
 from dtgui.analysis.split import Split
-from dtgui.analysis.spread import NumberSpread
 from dtgui.data.column import spell
 from dtgui.feedback import plural
 from dtgui.ui.controller import Controller

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from dtgui.analysis.candidates import Candidate, Contest
+from dtgui.analysis.explain.candidates import Candidate, Contest
 from dtgui.feedback import Progress
 from dtgui.ui.controller import Controller
 from dtgui.ui.worker import Latest

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QHBoxLayout
 
-from dtgui.analysis.candidates import Candidate
+from dtgui.analysis.explain.candidates import Candidate
+from dtgui.analysis.explain.worked import branch_letter
 from dtgui.analysis.model import Model
-from dtgui.analysis.worked import branch_letter
 from dtgui.draw.theme import current, font
 from dtgui.ui.charts import Chart
 from dtgui.ui.controller import Controller

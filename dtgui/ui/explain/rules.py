@@ -7,7 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.leaves import Field, rule_fields, rules_table
+from dtgui.analysis.explain.leaves import Field, rule_fields, rules_table
 from dtgui.data.blocks import block_text
 from dtgui.draw.theme import font
 from dtgui.feedback import Progress, plural

@@ -5,9 +5,9 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QObject
 
-from dtgui.analysis import steering
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.steering import Pins
+from dtgui.analysis.explain import steering
+from dtgui.analysis.explain.steering import Pins
 from dtgui.engine.tree import NodePath, Stop
 from dtgui.feedback import Progress
 from dtgui.ui.commands import Commands

@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.changes import Change, what_changed
+from dtgui.analysis.explain.changes import Change, what_changed
 from dtgui.ui.controller import Controller, Message
 from dtgui.ui.explain.comparison import SIDES
 from dtgui.ui.worker import Latest

@@ -6,10 +6,10 @@ from functools import partial
 
 from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
 
-from dtgui.analysis import steering
-from dtgui.analysis.candidates import Candidate, Contest, resampled_winners
-from dtgui.analysis.reasons import SHORT_TITLES, format_score, stability_words, verdict
-from dtgui.analysis.spread import CategorySpread, NumberSpread, spread_of
+from dtgui.analysis.explain import steering
+from dtgui.analysis.explain.candidates import Candidate, Contest, resampled_winners
+from dtgui.analysis.explain.reasons import SHORT_TITLES, format_score, stability_words, verdict
+from dtgui.analysis.explain.spread import CategorySpread, NumberSpread, spread_of
 from dtgui.draw.theme import blend, current, font
 from dtgui.feedback import plural
 from dtgui.ui.controller import Controller

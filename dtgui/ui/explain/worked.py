@@ -6,7 +6,7 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QTextOption
 from PySide6.QtWidgets import QHBoxLayout, QTextBrowser, QVBoxLayout
 
-from dtgui.analysis.candidates import Candidate
+from dtgui.analysis.explain.candidates import Candidate
 from dtgui.analysis.model import Model
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.draw.theme import LIGHT, current, font

@@ -4,9 +4,9 @@ from html import escape
 
 import numpy as np
 
-from dtgui.analysis import worked
-from dtgui.analysis.arithmetic import number_text, typeset
-from dtgui.analysis.candidates import Candidate
+from dtgui.analysis.explain import worked
+from dtgui.analysis.explain.arithmetic import number_text, typeset
+from dtgui.analysis.explain.candidates import Candidate
 from dtgui.analysis.model import Model
 from dtgui.draw.theme import Theme
 

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QHBoxLayout, QWidget
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.defaults import FEW_ROWS
+from dtgui.analysis.growing.defaults import FEW_ROWS
 from dtgui.analysis.metrics import FIGURES, Scores
 from dtgui.ui.controller import Controller
 from dtgui.ui.panel import Panel

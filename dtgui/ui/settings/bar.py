@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.compare import forks, same_question
+from dtgui.analysis.explain.compare import forks, same_question
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.draw.theme import current, font
 from dtgui.feedback import plural

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.defaults import default_target
+from dtgui.analysis.growing.defaults import default_target
 from dtgui.draw.theme import icon
 from dtgui.feedback import UserError
 from dtgui.ui.controller import Controller

@@ -10,8 +10,8 @@ from dataclasses import replace
 import numpy as np
 
 from dtgui.analysis.analyse import Analysis, analyse
-from dtgui.analysis.candidates import Candidate, Contest
-from dtgui.analysis.reasons import no_split
+from dtgui.analysis.explain.candidates import Candidate, Contest
+from dtgui.analysis.explain.reasons import no_split
 from dtgui.analysis.recipe import Pin
 from dtgui.analysis.split import Split
 from dtgui.data.cells import with_cells

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtgui.analysis.defaults import default_min_leaf
+from dtgui.analysis.growing.defaults import default_min_leaf
+from dtgui.analysis.growing.parts import Rows, deal
+from dtgui.analysis.growing.sizing import SMALLEST, Grown
+from dtgui.analysis.growing.validate import costs_of_rows, least
 from dtgui.analysis.metrics import class_shares
-from dtgui.analysis.parts import Rows, deal
-from dtgui.analysis.sizing import SMALLEST, Grown
-from dtgui.analysis.validate import costs_of_rows, least
 from dtgui.engine.grow import grow
 from dtgui.engine.inputs import Feature, Problem, Rules, Target
 from dtgui.engine.route import route

@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.analysis.defaults import FEW_ROWS
+from dtgui.analysis.growing.defaults import FEW_ROWS
+from dtgui.analysis.growing.parts import Rows, deal, strata_for_folds
+from dtgui.analysis.growing.sizing import FULL, Grown
 from dtgui.analysis.metrics import Landed, Scores, class_shares, scores_of, tally
-from dtgui.analysis.parts import Rows, deal, strata_for_folds
-from dtgui.analysis.sizing import FULL, Grown
 from dtgui.engine.grow import grow
 from dtgui.engine.inputs import Problem, Target
 from dtgui.engine.route import route

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.analysis.candidates import Contest
+from dtgui.analysis.explain.candidates import Contest
 from dtgui.analysis.split import Split
 from dtgui.engine.rivals import cut_scores
 

@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.compare import differing_nodes, disagreements, forks, same_question
-from dtgui.analysis.reasons import NAMED, format_score, place_words
+from dtgui.analysis.explain.compare import differing_nodes, disagreements, forks, same_question
+from dtgui.analysis.explain.reasons import NAMED, format_score, place_words
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.feedback import plural
 

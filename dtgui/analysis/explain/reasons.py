@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.candidates import Candidate
+from dtgui.analysis.explain.candidates import Candidate
 from dtgui.analysis.metrics import ClassScores, Scores
 from dtgui.analysis.model import Model, format_quantity
 from dtgui.analysis.recipe import CRITERIA

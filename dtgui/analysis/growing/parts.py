@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.analysis.defaults import FEW_ROWS
+from dtgui.analysis.growing.defaults import FEW_ROWS
 from dtgui.data.column import Column
 
 Rows = NDArray[np.int32]  # rising row numbers

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from dtgui.analysis.defaults import has_values, identifies_rows, saved_predictions
 from dtgui.analysis.encode import distinct_count, feature_of
-from dtgui.analysis.outcome import Outcome
+from dtgui.analysis.growing.defaults import has_values, identifies_rows, saved_predictions
+from dtgui.analysis.growing.outcome import Outcome
+from dtgui.analysis.growing.screening import helpful
 from dtgui.analysis.recipe import Recipe
-from dtgui.analysis.screening import helpful
 from dtgui.analysis.split import either
 from dtgui.data.column import Column
 from dtgui.data.table import Table

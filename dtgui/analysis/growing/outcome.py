@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.analysis.defaults import default_criterion, default_target, has_values
 from dtgui.analysis.encode import coded, codes_among, distinct_count, recode
-from dtgui.analysis.parts import Rows, deal, marked_for_testing
+from dtgui.analysis.growing.defaults import default_criterion, default_target, has_values
+from dtgui.analysis.growing.parts import Rows, deal, marked_for_testing
 from dtgui.analysis.recipe import CRITERIA, MAX_CLASSES, Recipe
 from dtgui.data.cells import natural_order
 from dtgui.data.column import Column

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.analysis.encode import spread
-from dtgui.analysis.parts import Rows
+from dtgui.analysis.growing.parts import Rows
 from dtgui.engine.inputs import Feature, Target
 
 FEWEST_ROWS = 4

@@ -5,14 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from dtgui.analysis import pins
-from dtgui.analysis.defaults import default_min_leaf
 from dtgui.analysis.encode import feature_of, input_of
-from dtgui.analysis.giveaway import giveaways
-from dtgui.analysis.outcome import Outcome
-from dtgui.analysis.predictors import Predictors, listed
+from dtgui.analysis.growing import pins
+from dtgui.analysis.growing.defaults import default_min_leaf
+from dtgui.analysis.growing.giveaway import giveaways
+from dtgui.analysis.growing.outcome import Outcome
+from dtgui.analysis.growing.predictors import Predictors, listed
+from dtgui.analysis.growing.sizing import Grown
 from dtgui.analysis.recipe import MAX_DEPTH, Recipe
-from dtgui.analysis.sizing import Grown
 from dtgui.analysis.split import Input
 from dtgui.data.table import Table
 from dtgui.engine.grow import grow

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.analysis.arithmetic import evaluate
+from dtgui.analysis.explain.arithmetic import evaluate
 from dtgui.expr.nodes import Expr, Ref, Value, call
 
 Branch = int | None  # None stands for the whole node, t.
