@@ -1,12 +1,24 @@
 import os
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 import pytest
 
+from dtgui.feedback import UserError
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure():
+    """Name Qt's missing system libraries before pytest-qt trips over them."""
+    try:
+        import_module("dtgui.draw")
+    except UserError as error:
+        raise pytest.UsageError(str(error)) from None
 
 
 @pytest.fixture(scope="session")
@@ -32,6 +44,8 @@ def private_folders(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def open_window(qtbot):
     """Opens the real window on a DataFrame, a file, a sample's name or, with None, nothing."""
+    from shiboken6 import isValid
+
     from dtgui.samples import SAMPLES, open_sample
     from dtgui.ui.app import show
     from tests.driving import discard, settle
@@ -53,5 +67,5 @@ def open_window(qtbot):
         return window
 
     yield open_window
-    for window in windows:
+    for window in filter(isValid, windows):
         discard(window)

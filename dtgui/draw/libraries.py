@@ -1,0 +1,23 @@
+"""Qt brings its own code, but on Linux it leans on system libraries that pip cannot install."""
+
+import os
+import sys
+
+from dtgui.feedback import UserError
+
+PACKAGES = (
+    "libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libx11-xcb1 libxcb-cursor0"
+    " libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0 libxcb-render-util0 libxcb-shape0"
+    " libxcb-shm0 libxcb-sync1 libxcb-util1 libxcb-xfixes0 libxcb-xkb1 libxkbcommon-x11-0"
+)
+
+
+def missing_library(error: Exception) -> UserError:
+    """What to tell the user when a part of Qt fails to load."""
+    if sys.platform != "linux" or isinstance(error, ModuleNotFoundError):
+        return UserError(f"Qt could not be loaded: {error}.")
+    apt = "sudo apt-get" if os.geteuid() else "apt-get"
+    return UserError(
+        f"Qt needs the system library {str(error).partition(':')[0]}; on Debian or Ubuntu, run: "
+        f"{apt} update && {apt} install -y {PACKAGES}"
+    )
