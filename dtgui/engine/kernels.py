@@ -78,7 +78,7 @@ def interpreted(dispatcher: Any) -> Callable[..., Any]:
 
 
 def address(array: NDArray) -> int:
-    return int(array.__array_interface__["data"][0])
+    return array.ctypes.data
 
 
 def array_at(start: int, length: int, dtype: type) -> NDArray:

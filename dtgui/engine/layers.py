@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.engine.midpoints import midpoints
-from dtgui.engine.tree import Tree, runs
+from dtgui.engine.tree import Tree, links, runs
 from dtgui.engine.workspace import NODE, Outcome
 
 
@@ -42,26 +42,34 @@ def children_of(nodes: NDArray[np.void], child_rows: NDArray[np.int64]) -> NDArr
     return children
 
 
+def thresholds_of(lows: NDArray, highs: NDArray, branches: NDArray) -> tuple[NDArray, NDArray]:
+    """Rules as a Tree holds them."""
+    is_cut = ~np.isnan(highs)
+    return np.where(is_cut, midpoints(lows, highs), lows), branches * ~is_cut
+
+
 def assemble(layers: list[Layer]) -> Tree:
     records, *others = zip(*layers, strict=True)
     nodes = np.frombuffer(b"".join(level.tobytes() for level in records), NODE)
     counts, stats, lows, highs, branches = (np.concatenate(arrays) for arrays in others)
-    children, is_cut = nodes["children"].copy(), ~np.isnan(highs)
-    lows[is_cut], branches[is_cut] = midpoints(lows[is_cut], highs[is_cut]), 0
+    values, branches = thresholds_of(lows, highs, branches)
+    score = nodes["score"].copy()
+    if not counts.shape[1]:  # From the nodes, so that the buckets leave no trace of rounding.
+        parents = np.arange(len(nodes)).repeat(nodes["children"])
+        below = np.bincount(parents, stats[len(nodes) - len(parents) :, 2], len(nodes))
+        score = (stats[:, 2] - below).clip(0) * (nodes["children"] > 0)
     return Tree(
-        parent=np.append(-1, np.arange(len(nodes)).repeat(children)).astype(np.int32),
-        first_child=(1 + children.cumsum() - children).astype(np.int32),
-        child_count=children,
+        **links(nodes["children"].copy()),
         column=nodes["column"].copy(),
         otherwise=nodes["otherwise"].copy(),
         saw_blanks=nodes["saw_blanks"].copy(),
-        score=nodes["score"].copy(),
+        score=score,
         stop=nodes["stop"].copy(),
         pinned=nodes["pinned"].copy(),
         rows=nodes["end"] - nodes["start"],
         counts=counts,
         stats=stats,
         rule_start=np.append(0, nodes["rule_size"].cumsum()).astype(np.int64),
-        rule_values=lows,
+        rule_values=values,
         rule_branches=branches,
     )

@@ -5,7 +5,7 @@ import heapq
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.engine.tree import Stop, Tree, runs
+from dtgui.engine.tree import Tree
 from dtgui.engine.workspace import TIE
 
 
@@ -80,25 +80,4 @@ def prune(tree: Tree, keep_split: NDArray[np.bool_]) -> tuple[Tree, NDArray[np.i
         holder[level] = np.where(splits[parents], holder[level], holder[parents])
     is_kept = holder == np.arange(len(tree))
     kept, number = np.flatnonzero(is_kept), (is_kept.cumsum() - 1).astype(np.int32)
-    splits = splits[kept]
-    children, rule_sizes = tree.child_count[kept] * splits, np.diff(tree.rule_start)[kept] * splits
-    rule, stop = runs(tree.rule_start[kept], rule_sizes), tree.stop[kept]
-    stop[~splits & (stop == Stop.SPLIT)] = Stop.PRUNED
-    smaller = Tree(
-        parent=np.append(np.int32(-1), number[tree.parent[kept[1:]]]),
-        first_child=(1 + children.cumsum() - children).astype(np.int32),
-        child_count=children,
-        column=np.where(splits, tree.column[kept], np.int32(-1)),
-        otherwise=tree.otherwise[kept] * splits,
-        saw_blanks=tree.saw_blanks[kept] & splits,
-        score=tree.score[kept] * splits,
-        stop=stop,
-        pinned=tree.pinned[kept],
-        rows=tree.rows[kept],
-        counts=tree.counts[kept],
-        stats=tree.stats[kept],
-        rule_start=np.append(0, rule_sizes.cumsum()),
-        rule_values=tree.rule_values[rule],
-        rule_branches=tree.rule_branches[rule],
-    )
-    return smaller, number[holder]
+    return tree.take(kept, splits[kept]), number[holder]

@@ -31,17 +31,6 @@ from dtgui.feedback import Progress, no_progress
 __all__ = ["best_splits", "cut_scores", "log10_bonferroni", "split_score", "winner"]
 
 BATCH_ROWS = 500_000
-BY_NODE = (
-    "child_count",
-    "column",
-    "otherwise",
-    "saw_blanks",
-    "score",
-    "stop",
-    "rows",
-    "counts",
-    "stats",
-)
 
 
 def best_splits(
@@ -62,6 +51,7 @@ def best_splits(
         usable = np.eye(columns, len(nodes), -first, bool)
         if not nodes["stop"].any():
             grower.split(np.arange(len(nodes)), usable, problem.rules.min_leaf)
+        nodes["pinned"] = False
         layers = [layer_of(nodes, *summary, grower.outcome)]
         if len(children := children_of(nodes, grower.outcome.child_rows)):
             summary = grower.begin(children)
@@ -73,21 +63,10 @@ def best_splits(
 
 
 def _stump(forest: Tree, root: int, root_count: int) -> Tree | None:
-    count, rule = forest.child_count[root], forest.rule(root)
-    if not count:
+    if not forest.child_count[root]:
         return None
-    nodes = np.arange(-1, count) + forest.first_child[root] + root_count - 1
-    nodes[0] = root
-    is_child = (nodes != root).astype(np.int32)
-    return Tree(
-        **{name: getattr(forest, name)[nodes] for name in BY_NODE},
-        parent=is_child - 1,
-        first_child=1 + is_child * count,
-        pinned=np.zeros(len(nodes), bool),
-        rule_start=np.append(0, np.full(len(nodes), rule.stop - rule.start)),
-        rule_values=forest.rule_values[rule],
-        rule_branches=forest.rule_branches[rule],
-    )
+    children = np.array(forest.children(root)) + root_count - 1  # They follow all the roots.
+    return forest.take(np.append(root, children))
 
 
 def winner(problem: Problem, rows: NDArray[np.integer]) -> int:

@@ -7,18 +7,18 @@ from numpy.typing import NDArray
 
 from dtgui.engine import threads
 from dtgui.engine.inputs import Feature
-from dtgui.engine.kernels import address, array_at, inlined, kernel, runnable, wait_if_large
+from dtgui.engine.kernels import address, array_at, as_int, inlined, kernel, runnable, wait_if_large
 from dtgui.engine.tree import Tree
 
 BLOCK = 1024  # Rows walk down together, so that the processor overlaps their steps.
 STEP = np.dtype(
     [
-        ("values_at", "i8"),  # 0 at a leaf
+        ("values_at", "i8"),
         ("threshold", "f8"),  # NaN unless the node has exactly one
         ("first_child", "u4"),
         ("otherwise", "u4"),
-        ("rule_start", "i8"),
-        ("rule_end", "i8"),
+        ("rule_start", "i4"),
+        ("rule_end", "i4"),
         ("levels", "i8"),  # -1 for a number column
     ]
 )
@@ -33,14 +33,14 @@ def route(
     if len(tree) == 1:
         return leaves
     wait_if_large(len(leaves))
-    steps = _steps(tree, features, length)
+    steps, splits = _steps(tree, features, length), tree.child_count > 0
     rules = np.array(tree.rule_values, np.float64), np.array(tree.rule_branches, np.int32)
     chosen = np.empty(0, np.uint32) if rows is None else rows.astype(np.uint32)
     size = -(-len(leaves) // threads.task_count(len(leaves))) or 1
 
     def walk(start: int, seat: int) -> None:
         part, walking = slice(start, start + size), np.empty(BLOCK, np.uint32)
-        runnable(_walk)(steps, *rules, length, start, chosen[part], walking, leaves[part])
+        runnable(_walk)(steps, splits, *rules, length, start, chosen[part], walking, leaves[part])
 
     threads.share(walk, range(0, len(leaves), size))
     return leaves
@@ -48,7 +48,7 @@ def route(
 
 def _steps(tree: Tree, features: Sequence[Feature | None], length: int) -> NDArray[np.void]:
     places = np.zeros((len(features) + 1, 2), np.int64)  # Leaves, with column -1, take the last.
-    for column in np.unique(tree.column[tree.column >= 0]):
+    for column in np.flatnonzero(np.bincount(tree.column + 1)[1:]):
         feature = features[column]
         if feature is None or len(feature.values) != length:
             raise ValueError("The tree's features must all be given, with one length.")
@@ -66,6 +66,7 @@ def _steps(tree: Tree, features: Sequence[Feature | None], length: int) -> NDArr
 @kernel
 def _walk(
     steps: NDArray,
+    splits: NDArray,
     rule_values: NDArray,
     rule_branches: NDArray,
     length: int,
@@ -87,7 +88,7 @@ def _walk(
                 branch = _branch(step, rule_values, rule_branches, length, row)
                 child = (int(step["first_child"]) + branch) & 0xFFFFFFFF
                 nodes[position], walking[still & 0xFFFFFFFF] = child, position
-                still += int(steps[child]["values_at"] != 0)
+                still += int(splits[child])
             count = still
 
 
@@ -105,7 +106,7 @@ def _branch(
         value = float(array_at(step["values_at"], length, np.int32)[row])
         if value == -1:
             value = float(step["levels"])
-    low, high = step["rule_start"], step["rule_end"]
+    low, high = as_int(step["rule_start"]), as_int(step["rule_end"])
     while low < high:
         middle = (low + high) >> 1
         low, high = (middle + 1, high) if rule_values[middle] < value else (low, middle)

@@ -17,6 +17,7 @@ WORTH_SHARING = 30_000
 TASK_CELLS = 2_000_000
 
 
+@cache
 def core_count() -> int:
     allowed = getattr(os, "sched_getaffinity", None)
     return min(len(allowed(0)) if allowed else os.cpu_count() or 1, 16)
@@ -38,6 +39,10 @@ def share(
     work: Callable[[Task, int], object], tasks: Sequence[Task], progress: Progress = no_progress
 ) -> None:
     """Call `work(task, seat)` for every task. No two calls at once have the same seat."""
+    if len(tasks) == 1:
+        progress(0.0)
+        work(tasks[0], 0)
+        return
     waiting = deque(tasks)
 
     def serve(seat: int) -> None:

@@ -63,7 +63,7 @@ def best_cut(
 @inlined
 def _bucket_limit(rows: int, width: int) -> int:
     """More buckets leave fewer rows to sort, but each costs time and room in the cache."""
-    affordable = min(max(min(2 * rows, 768), rows // 16), 3 * MOST_BUCKETS) // width
+    affordable = max(min(2 * rows, 768), rows // 16) // width
     return min(max(affordable, int(sqrt(rows)) + 8), MOST_BUCKETS)
 
 

@@ -126,6 +126,38 @@ class Tree:
             np.add.at(sums, self.parent[level], sums[level].copy())
         return sums
 
+    def take(self, nodes: NDArray[np.integer], splits: NDArray[np.bool_] | bool = True) -> "Tree":
+        """A tree of these nodes, given breadth first. Those not among `splits` become leaves."""
+        children, stop = self.child_count[nodes] * splits, self.stop[nodes]
+        rule_sizes = (self.rule_start[nodes + 1] - self.rule_start[nodes]) * splits
+        rule = runs(self.rule_start[nodes], rule_sizes)
+        stop[(children == 0) & (stop == Stop.SPLIT)] = Stop.PRUNED
+        return Tree(
+            **links(children),
+            column=np.where(splits, self.column[nodes], np.int32(-1)),
+            otherwise=self.otherwise[nodes] * splits,
+            saw_blanks=self.saw_blanks[nodes] & splits,
+            score=self.score[nodes] * splits,
+            stop=stop,
+            pinned=self.pinned[nodes],
+            rows=self.rows[nodes],
+            counts=self.counts[nodes],
+            stats=self.stats[nodes],
+            rule_start=np.append(0, rule_sizes.cumsum()),
+            rule_values=self.rule_values[rule],
+            rule_branches=self.rule_branches[rule],
+        )
+
+
+def links(child_count: NDArray[np.int32]) -> dict[str, NDArray]:
+    """The arrays that tie nodes together, which follow from their breadth-first order."""
+    parents = np.arange(len(child_count), dtype=np.int32).repeat(child_count)
+    return {
+        "parent": np.append(np.int32(-1), parents),
+        "first_child": child_count.cumsum(dtype=np.int32) - child_count + 1,
+        "child_count": child_count,
+    }
+
 
 def runs(starts: NDArray[np.integer], lengths: NDArray[np.integer]) -> NDArray[np.int64]:
     """The positions in each run `start : start + length`, joined up."""
