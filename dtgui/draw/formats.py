@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from math import sqrt
 
+import numpy as np
 from PySide6.QtCore import QBuffer, QMarginsF, QRectF, QSize, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter
 from PySide6.QtSvg import QSvgGenerator
@@ -60,10 +61,12 @@ def image_of(page: Page, options: Options, progress: Progress) -> QImage:
     if options.most_pixels:
         scale = min(scale, sqrt(options.most_pixels / area))
     size = round(page.width * scale), round(page.height * scale)
-    image = QImage(*size, QImage.Format.Format_RGB32)
+    formats = QImage.Format
+    image = QImage(*size, formats.Format_Grayscale8 if options.greyscale else formats.Format_RGB32)
     if image.isNull():
         raise UserError("There is not enough memory for this PNG; choose SVG or PDF.")
-    image.fill("#ffffff")
+    # White. Qt's own fill and conversion to grey would hold up the window's thread.
+    np.frombuffer(image.bits(), np.uint8).fill(255)
     _paint(page, image, scale, progress)
     dots = round(scale * DPI / 0.0254)
     image.setDotsPerMeterX(dots)
@@ -73,8 +76,6 @@ def image_of(page: Page, options: Options, progress: Progress) -> QImage:
 
 def _png(page: Page, options: Options, progress: Progress, buffer: QBuffer) -> bytes:
     image = image_of(page, options, part_of(progress, 0, 0.5))
-    if options.greyscale:
-        image.convertTo(QImage.Format.Format_Grayscale8)
     if not image.save(buffer, "PNG", 80):  # type: ignore[call-overload]
         raise UserError("The PNG could not be made; choose SVG or PDF.")
     return _contents(buffer)

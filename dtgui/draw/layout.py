@@ -5,6 +5,7 @@ small subtrees between large ones are spaced evenly, which is the aim of Walker 
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -44,6 +45,19 @@ def tidy(child_count: NDArray, breadth: NDArray, gap: Gap) -> NDArray[np.float64
         offsets[start:stop] = outlines[shape].offsets
         stop = start
     return np.array(offsets)
+
+
+def boxed(parent: NDArray, level_starts: NDArray, breadth: NDArray, gap: Gap) -> NDArray:
+    """Like `tidy`, but no subtree tucks under its neighbour: wider, and far quicker."""
+    span = breadth + float(gap.cousins)
+    offsets = np.zeros(len(span))
+    for start, stop in reversed(list(pairwise(level_starts[1:]))):
+        above, spans = parent[start:stop], span[start:stop]
+        parents, eldest, family = np.unique(above, return_index=True, return_inverse=True)
+        totals, before = np.add.reduceat(spans, eldest), np.cumsum(spans) - spans
+        offsets[start:stop] = before + spans / 2 - (before[eldest] + totals / 2)[family]
+        span[parents] = np.maximum(span[parents], totals)
+    return offsets
 
 
 def _join(children: Sequence[Outline], half: float, gap: Gap) -> Outline:

@@ -6,7 +6,7 @@ from itertools import product
 from math import ceil, inf
 
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QPaintEngine, QPainter
 
 from dtgui.draw.cards import AIRY, ROOMY, TALL, TERSE, TIGHT
 from dtgui.draw.figure import Caption, Figure
@@ -75,7 +75,8 @@ class Page:
 
     def paint(self, painter: QPainter, progress: Progress) -> None:
         """In the page's own pixels; the caller scales the painter."""
-        painter.fillRect(QRectF(0, 0, self.width, self.height), QColor("#ffffff"))
+        if painter.paintEngine().type() != QPaintEngine.Type.Raster:  # An image comes white.
+            painter.fillRect(QRectF(0, 0, self.width, self.height), QColor("#ffffff"))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         x = y = self._preset.margin
         for index, (figure, scene) in enumerate(zip(self.figures, self.scenes, strict=True)):

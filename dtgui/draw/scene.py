@@ -18,13 +18,14 @@ from dtgui.draw.cards import (
     label_lines,
 )
 from dtgui.draw.folds import shown_levels
-from dtgui.draw.layout import tidy
+from dtgui.draw.layout import boxed, tidy
 from dtgui.draw.lettering import Typecase
 from dtgui.draw.wording import Wording
 
 Box = tuple[float, float, float, float]  # left, top, right, bottom
 LABEL_GAP = 4  # between a label and its card
 CHIP_DROP = CHIP_HEIGHT - 2  # how far a chip hangs below its card
+MOST_TIDIED = 20_000  # cards; to tidy more would pause the window
 _MOST_PASSING = 150
 # A label that is not yet worded has two lines kept free for it, of one of these widths.
 _SHORT_LABELS, _LONG_LABELS = 124, 236
@@ -184,7 +185,10 @@ class Scene:
         else:
             breadth = np.maximum(self.width, label_width)
             length, label_length = self.height + drop, label_height
-        offsets = tidy(self.child_count, breadth, spacing.beside)
+        if len(self) <= MOST_TIDIED:
+            offsets = tidy(self.child_count, breadth, spacing.beside)
+        else:
+            offsets = boxed(self.parent, self.level_starts, breadth, spacing.beside)
         across = offsets.copy()
         for start, stop in zip(self.level_starts[1:], self.level_starts[2:], strict=False):
             across[start:stop] += across[self.parent[start:stop]]

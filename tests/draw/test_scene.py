@@ -31,7 +31,9 @@ def assert_text_fits(scene):
 
 
 @BOTH_WAYS
-def test_nothing_overlaps_in_random_trees(sideways):
+@pytest.mark.parametrize("most_tidied", [1000, 0], ids=["tidied", "boxed"])
+def test_nothing_overlaps_in_random_trees(sideways, most_tidied, monkeypatch):
+    monkeypatch.setattr("dtgui.draw.scene.MOST_TIDIED", most_tidied)
     for seed in range(60):
         model, rng = random_model(seed)
         is_open = (model.tree.child_count > 0) & (rng.random(len(model.tree)) < 0.9)
