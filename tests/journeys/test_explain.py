@@ -1,5 +1,7 @@
 """Reading a tree: why each split won, its rules, and one case at a time."""
 
+import time
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -15,6 +17,7 @@ from tests.driving import (
     settle,
     type_text,
     visible_texts,
+    wait_until,
 )
 from tests.explaining import column_of, select
 
@@ -165,3 +168,28 @@ def test_every_candidate_and_every_tab_has_something_to_show(open_window, source
         settle(window)
         assert all(column_of(panel.listing, 1)) and visible_texts(panel)
         assert panel.listing.model().rowCount() > 0
+
+
+def test_resampling_counts_its_progress_and_can_be_stopped(open_window, monkeypatch):
+    def stuck_at_forty(contest, resamples, progress):
+        while True:
+            progress(0.4)
+            time.sleep(0.005)
+
+    monkeypatch.setattr("dtgui.ui.explain.why.resampled_winners", stuck_at_forty)
+    window = open_window("titanic")
+    note = window.workspace.explain.why.note
+    verdict = note.text()
+    click_button(window, "How stable?")
+    wait_until(lambda: note.text() == "Resampling: 40 of 100 done…")
+    click_button(window, "Stop")
+    settle(window)
+    assert note.text() == verdict
+
+
+def test_any_list_is_copied_and_names_stay_text(open_window):
+    window = open_window(pd.DataFrame({"=1+1": [1, 1, 2, 2], "y": [*"aabb"]}))
+    click_cell(window.workspace.explain.why.ranking, 0)
+    press("Ctrl+C")
+    settle(window)
+    assert QGuiApplication.clipboard().text() == "4 rows\t\tGain, bits\n'=1+1\t\t1.0000\n"

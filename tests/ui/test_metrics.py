@@ -58,7 +58,7 @@ def headline(window, side=0):
 def test_both_axes_of_the_matrix_are_named(open_window):
     window = open_window(counted(wet_yes=6, wet_no=2, dry_yes=4, dry_no=18), **STUMP)
     card = window.workspace.metrics.summary.cards[0]
-    assert {"Actual", "Predicted"} <= set(visible_texts(card))
+    assert "Actual↓ Predicted→" in visible_texts(card)
     assert shown(card.matrix)["yes", "no"] == "4"
     assert shown(card.matrix)["no", "yes"] == "2"
     figures = details(window)
@@ -117,6 +117,7 @@ def test_a_cell_of_the_matrix_shows_its_rows_and_the_matrix_can_be_copied(open_w
     assert len(rows) == 136 + 1
     assert {analysis.table["survived"].text(row) for row in rows} == {"survived"}
     press("Ctrl+C")
+    settle(window)
     assert QApplication.clipboard().text().splitlines() == [
         "Actual \\ Predicted\tdied\tsurvived",
         f"died\t{664 + 15}\t{127 + 3}",
@@ -221,3 +222,8 @@ def test_two_trees_have_their_matrices_side_by_side(open_window):
     click(bar.compare)
     settle(window)
     assert not right.isVisible()
+
+
+def test_six_classes_fit_a_small_screen(open_window):
+    matrix = open_window("glass").workspace.metrics.summary.cards[0].matrix
+    assert matrix.viewport().rect().contains(matrix.visualRect(matrix.model().index(5, 5)))

@@ -73,3 +73,19 @@ def test_a_pure_leaf_says_why_there_is_no_working(open_window):
     assert visible_texts(panel) == [
         "No column splits these rows. Click a node that asks a question."
     ]
+
+
+def test_many_classes_are_listed_down_the_page(open_window):
+    window = open_window(pd.DataFrame({"x": [1] * 12 + [2] * 12, "y": sorted("abcdefghijkl" * 2)}))
+    text = opened(window, "Worked maths", WorkedPanel).view.toPlainText()
+    assert "\nf\n2\n0\n2\ng\n0\n2\n2\n" in text
+
+
+def test_the_working_grows_with_its_panel(open_window):
+    window = open_window("weather")
+    view = opened(window, "Worked maths", WorkedPanel).view
+    small = view.document().defaultFont().pixelSize()
+    window.workspace.splitters["rows"].setSizes([1, 3])
+    window.workspace.splitters["panels"].setSizes([1, 0])
+    settle(window)
+    assert view.document().defaultFont().pixelSize() >= 1.5 * small

@@ -1,5 +1,1 @@
 """The tree on screen."""
-
-from dtgui.ui.canvas.pane import CanvasPane
-
-__all__ = ["CanvasPane"]

@@ -1,13 +1,14 @@
 """A canvas under its heading, which names the tree when there are two, and the branch in focus."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from dtgui.draw import theme
 from dtgui.ui.canvas.canvas import Canvas
 from dtgui.ui.canvas.gestures import Gestures
 from dtgui.ui.canvas.overview import Overview
 from dtgui.ui.style import ElidedLabel, button, label
+from dtgui.ui.tabs.layouts import across, down
 
 
 class CanvasFrame(QWidget):
@@ -16,8 +17,7 @@ class CanvasFrame(QWidget):
         self.canvas = Canvas(name)
         self.gestures = Gestures(self.canvas)
         self.overview = Overview(self.canvas)
-        self.title, self.place = label(role="title"), ElidedLabel()
-        self.place.setProperty("role", "muted")
+        self.title, self.place = label(role="title"), ElidedLabel(role="muted")
         self._back = button("Show the whole tree", "link")
         self._back.clicked.connect(lambda: self.canvas.focus_on(0))
         self._heading = QWidget()
@@ -25,16 +25,10 @@ class CanvasFrame(QWidget):
         self._heading.setAttribute(Qt.WidgetAttribute.WA_StyledBackground)
         self._heading.setFixedHeight(28)
         self._heading.hide()
-        row = QHBoxLayout(self._heading)
-        row.setContentsMargins(12, 0, 8, 0)
-        row.addWidget(self.title)
-        row.addWidget(self.place, 1)
-        row.addWidget(self._back)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self._heading)
-        column.addWidget(self.canvas, 1)
+        self._heading.setLayout(
+            across(self.title, (self.place, 1), self._back, margins=(12, 0, 8, 0))
+        )
+        self.setLayout(down(self._heading, (self.canvas, 1), gap=0))
         self._remark = ""
         self._focused: tuple = ()
         self.canvas.view_changed.connect(self._name_focus)

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.explain.compare import differing_nodes
@@ -18,7 +18,9 @@ from dtgui.ui.canvas.search import SearchBox, matching_nodes
 from dtgui.ui.canvas.view_menu import NODE_COMMANDS, ZoomButtons, add_view_commands
 from dtgui.ui.commands import Commands
 from dtgui.ui.controller import Controller, Message
+from dtgui.ui.explain.steer import StepButton
 from dtgui.ui.style import label
+from dtgui.ui.tabs.layouts import across, down
 
 _PATIENCE = 250  # milliseconds before an old tree fades; a quick re-grow should not flicker
 
@@ -36,9 +38,10 @@ class CanvasPane(QWidget):
         self._found = np.zeros(0, np.intp)
         self._followed = 0  # the canvas that last held the selection
         self._slow = QTimer(self, singleShot=True, interval=_PATIENCE)
-        add_view_commands(commands, self)
+        add_view_commands(commands, self.frames, lambda: self.active, self.search)
         self.legend = LegendBar(controller, commands.menu("View/Class colours", "tree view"))
         self.zoom = ZoomButtons(commands)
+        self.stepper = StepButton(controller, commands)
         self._arrange()
         self._connect()
         self._show_trees()
@@ -52,34 +55,24 @@ class CanvasPane(QWidget):
         return self.canvases[0].sideways
 
     def _arrange(self) -> None:
-        strip = QHBoxLayout()
-        strip.setContentsMargins(12, 1, 6, 1)
-        strip.setSpacing(8)
-        strip.addWidget(self.legend, 1)
-        for widget in (self.state, self.tally, self.search, self.zoom):
-            strip.addWidget(widget)
         self._divider, under_strip = QFrame(), QFrame()
         self._divider.setFixedWidth(1)
         under_strip.setFixedHeight(1)
         for line in (self._divider, under_strip):
             line.setStyleSheet("background: palette(mid)")
-        trees = QHBoxLayout()
-        trees.addWidget(self.frames[0], 1)
-        trees.addWidget(self._divider)
-        trees.addWidget(self.frames[1], 1)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addLayout(strip)
-        column.addWidget(under_strip)
-        column.addLayout(trees, 1)
+        tools = (self.state, self.tally, self.stepper, self.search, self.zoom)
+        strip = across((self.legend, 1), *tools, gap=8, margins=(12, 1, 6, 1))
+        trees = across((self.frames[0], 1), self._divider, (self.frames[1], 1), gap=0)
+        self.setLayout(down(strip, under_strip, (trees, 1), gap=0))
         self.setFocusProxy(self.canvases[0])
 
     def _connect(self) -> None:
         controller = self._controller
         controller.loaded.connect(self._start_afresh)
-        for signal in ("analysis_changed", "project_changed", "theme_changed", "active_changed"):
-            getattr(controller, signal).connect(self._show_trees)
+        controller.analysis_changed.connect(self._show_trees)
+        controller.project_changed.connect(self._show_trees)
+        controller.theme_changed.connect(self._show_trees)
+        controller.active_changed.connect(self._show_trees)
         controller.selection_changed.connect(self._follow_selection)
         controller.lit_changed.connect(self._pick_out)
         controller.marks_changed.connect(self._pick_out)

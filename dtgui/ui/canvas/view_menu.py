@@ -1,33 +1,40 @@
 """The commands that change how the tree is viewed, and the buttons for the commonest."""
 
-from collections.abc import Callable
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Sequence
+from typing import Any
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QToolButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 
 from dtgui.draw.theme import icon
+from dtgui.ui.canvas.canvas import Canvas
+from dtgui.ui.canvas.frame import CanvasFrame
 from dtgui.ui.canvas.gestures import ZOOM_STEP
 from dtgui.ui.commands import Commands
-
-if TYPE_CHECKING:
-    from dtgui.ui.canvas.pane import CanvasPane
+from dtgui.ui.tabs.layouts import across
 
 NODE_COMMANDS = ("Fold or unfold", "Focus on this branch", "Show the whole tree")
 
 
-def add_view_commands(commands: Commands, pane: "CanvasPane") -> None:
+def add_view_commands(
+    commands: Commands,
+    frames: Sequence[CanvasFrame],
+    active: Callable[[], Canvas],
+    search: QLineEdit,
+) -> None:
+    first, second = (frame.canvas for frame in frames)
+
     def has_tree() -> bool:
-        return pane.active.scene is not None
+        return active().scene is not None
 
     def on_split() -> bool:
-        scene = pane.active.scene
+        scene = active().scene
         return scene is not None and bool(scene.tree.child_count[selected()])
 
     def selected() -> int:
         """The node that looks selected, which is the folded one if the selection is inside it."""
-        scene = pane.active.scene
-        return int(scene.nodes[max(pane.active.marks.selected, 0)]) if scene else 0
+        scene = active().scene
+        return int(scene.nodes[max(active().marks.selected, 0)]) if scene else 0
 
     def add(
         section: str, text: str, slot: Callable[[], object], key: Any = None, **more: Any
@@ -35,48 +42,43 @@ def add_view_commands(commands: Commands, pane: "CanvasPane") -> None:
         commands.add("View", text, slot, key, section=section, **{"enabled": has_tree, **more})
 
     def turn() -> None:
-        sideways = not pane.sideways
-        for canvas in pane.canvases:
+        sideways = not first.sideways
+        for canvas in (first, second):
             canvas.sideways = sideways
             canvas.fit(whole=False)
 
     def toggle_overview() -> None:
-        for frame in pane.frames:
+        for frame in frames:
             frame.overview.wanted = not frame.overview.wanted
             frame.overview.follow()
 
     def find() -> None:
-        pane.search.setFocus()
-        pane.search.selectAll()
+        search.setFocus()
+        search.selectAll()
 
     keys = QKeySequence.StandardKey
-    add("zoom", "Zoom in", lambda: pane.active.zoom_by(ZOOM_STEP), [keys.ZoomIn, "Ctrl+="])
-    add("zoom", "Zoom out", lambda: pane.active.zoom_by(1 / ZOOM_STEP), keys.ZoomOut)
-    add("zoom", "Actual size", lambda: pane.active.zoom_by(1 / pane.active.camera.zoom))
-    add("zoom", "Fit the tree", lambda: pane.active.fit(), "Ctrl+0")
+    add("zoom", "Zoom in", lambda: active().zoom_by(ZOOM_STEP), [keys.ZoomIn, "Ctrl+="])
+    add("zoom", "Zoom out", lambda: active().zoom_by(1 / ZOOM_STEP), keys.ZoomOut)
+    add("zoom", "Actual size", lambda: active().zoom_by(1 / active().camera.zoom))
+    add("zoom", "Fit the tree", lambda: active().fit(), "Ctrl+0")
     fold, focus, whole = NODE_COMMANDS
     for text, slot, key, enabled in (
-        (fold, lambda: pane.active.toggle_fold(selected()), "Space", on_split),
-        ("Unfold everything", lambda: pane.active.fold_all(unfolded=True), "U", has_tree),
-        ("Fold to the largest nodes", lambda: pane.active.fold_all(unfolded=False), "L", has_tree),
-        (focus, lambda: pane.active.focus_on(selected()), "F", lambda: on_split() and selected()),
-        (whole, lambda: pane.active.focus_on(0), "W", lambda: pane.active.folding.focus),
+        (fold, lambda: active().toggle_fold(selected()), "Space", on_split),
+        ("Unfold everything", lambda: active().fold_all(unfolded=True), "U", has_tree),
+        ("Fold to the largest nodes", lambda: active().fold_all(unfolded=False), "L", has_tree),
+        (focus, lambda: active().focus_on(selected()), "F", lambda: on_split() and selected()),
+        (whole, lambda: active().focus_on(0), "W", lambda: active().folding.focus),
     ):
-        action = commands.add(
-            "View", text, slot, key, enabled, section="folds", widget=pane.canvases[0]
-        )
-        pane.canvases[1].addAction(action)
+        action = commands.add("View", text, slot, key, enabled, section="folds", widget=first)
+        second.addAction(action)
     add("tree view", "Find in tree", find, "Ctrl+Shift+F")
-    add("tree view", "Left to right", turn, "Ctrl+L", checked=lambda: pane.sideways)
-    add("tree view", "Overview", toggle_overview, checked=lambda: pane.frames[0].overview.wanted)
+    add("tree view", "Left to right", turn, "Ctrl+L", checked=lambda: first.sideways)
+    add("tree view", "Overview", toggle_overview, checked=lambda: frames[0].overview.wanted)
 
 
 class ZoomButtons(QWidget):
     def __init__(self, commands: Commands) -> None:
         super().__init__()
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(0)
         self.buttons: dict[str, QToolButton] = {}
         for command, picture in (
             ("Zoom out", "minus"),
@@ -92,8 +94,8 @@ class ZoomButtons(QWidget):
             button.setToolTip(command)
             button.setStyleSheet("padding: 2px")
             button.setFixedSize(26 if picture else 48, 26)
-            button.clicked.connect(lambda _=False, text=command: commands.action(text).trigger())
-            row.addWidget(button)
+            button.clicked.connect(lambda _=False, text=command: commands.run(text))
+        self.setLayout(across(*self.buttons.values(), gap=0))
 
     def show_zoom(self, zoom: float) -> None:
         self.buttons["Actual size"].setText(f"{zoom:.0%}" if zoom >= 0.01 else "<1%")

@@ -2,16 +2,19 @@
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QVBoxLayout
+from PySide6.QtWidgets import QSizePolicy
 
 from dtgui.analysis.explain.interview import Answer, outcome_words, walk
 from dtgui.analysis.model import Model
+from dtgui.analysis.split import Split
 from dtgui.draw.theme import current, font
 from dtgui.feedback import plural
 from dtgui.ui.controller import Controller
-from dtgui.ui.explain.listing import Cell, Heading, Listing
 from dtgui.ui.panel import Panel
 from dtgui.ui.style import ElidedLabel, button, label
+from dtgui.ui.tabs.cells import RIGHT, Cell, Heading
+from dtgui.ui.tabs.layouts import across, down
+from dtgui.ui.tabs.listing import Listing
 
 UNKNOWN = "Don’t know"
 
@@ -24,8 +27,7 @@ class CasePanel(Panel):
         self._answers: list[Answer] = []
         self._node = 0
         self._model: Model | None = None
-        self.step = ElidedLabel()
-        self.step.setProperty("role", "muted")
+        self.step = ElidedLabel(role="muted")
         self.headline = ElidedLabel()
         self.headline.setFont(font(19, bold=True))
         self.choices = Listing("Answers")
@@ -44,32 +46,19 @@ class CasePanel(Panel):
         self.again.clicked.connect(lambda: self._keep(0))
         self.rows = button("", "link")
         self.rows.clicked.connect(self._show_rows)
-        self._lay_out()
+        buttons = across(self.back, self.again, None)
+        asking = down(self.step, self.headline, (self.choices, 1), (self.outcome, 1), buttons)
+        asked = down((self.trail, 1), across(None, self.rows))
+        self.body.setLayout(across((asking, 3), (asked, 2), gap=14, margins=(14, 6, 8, 6)))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         controller.loaded.connect(self._answers.clear)
 
+    @property
+    def _question(self) -> Split | None:
+        return self._model.split(self._node) if self._model else None
+
     def start(self) -> None:
         self._keep(0)
-
-    def _lay_out(self) -> None:
-        buttons = QHBoxLayout()
-        for each in (self.back, self.again):
-            buttons.addWidget(each)
-        buttons.addStretch()
-        left, right = QVBoxLayout(), QVBoxLayout()
-        left.setSpacing(3)
-        for widget in (self.step, self.headline):
-            left.addWidget(widget)
-        for stretchy in (self.choices, self.outcome):
-            left.addWidget(stretchy, 1)
-        left.addLayout(buttons)
-        right.addWidget(self.trail, 1)
-        right.addWidget(self.rows, 0, Qt.AlignmentFlag.AlignRight)
-        layout = QHBoxLayout(self.body)
-        layout.setContentsMargins(14, 6, 8, 6)
-        layout.setSpacing(14)
-        layout.addLayout(left, 3)
-        layout.addLayout(right, 2)
 
     def refresh(self) -> None:
         assert self.controller.analysis
@@ -89,7 +78,7 @@ class CasePanel(Panel):
             self.step.set_text(f"Question {len(answers) + 1}")
             self.headline.set_text(f"{split.input.name}?")
             self.choices.fill(
-                [Heading("", 26, right=True), Heading("")], split.branch_count + 1, self._choice
+                [Heading("", 26, align=RIGHT), Heading("")], split.branch_count + 1, self._choice
             )
             self.choices.go_to(0)
         self.choices.setVisible(split is not None)
@@ -110,7 +99,7 @@ class CasePanel(Panel):
         self.controller.light(node)
 
     def _choice(self, row: int, column: int) -> Cell:
-        split = self._model.split(self._node) if self._model else None
+        split = self._question
         if split is None:
             return Cell()
         unknown = row >= split.branch_count
@@ -121,7 +110,7 @@ class CasePanel(Panel):
         return Cell(split.label(row), split.label(row, None))
 
     def _answer(self, row: int) -> None:
-        split = self._model.split(self._node) if self._model else None
+        split = self._question
         if split is not None and row <= split.branch_count:
             self._answers.append(Answer.of(split, row if row < split.branch_count else None))
             self._carry_on()
@@ -140,7 +129,7 @@ class CasePanel(Panel):
             self.controller.select(self._model.tree.path(self._node))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        split = self._model.split(self._node) if self._model else None
+        split = self._question
         if event.key() == Qt.Key.Key_Backspace:
             self.back.click()
         elif split and event.text() == "?":

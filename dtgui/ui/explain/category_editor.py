@@ -3,7 +3,7 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QWidget
 
 from dtgui.analysis.explain import steering
 from dtgui.analysis.explain.candidates import Candidate
@@ -13,10 +13,11 @@ from dtgui.analysis.split import Split
 from dtgui.draw.theme import current
 from dtgui.feedback import plural
 from dtgui.ui.commands import literal
-from dtgui.ui.controller import Controller
-from dtgui.ui.explain.listing import Cell, Heading, Listing, text_width
 from dtgui.ui.explain.steer import Steer
 from dtgui.ui.style import button
+from dtgui.ui.tabs.cells import RIGHT, Cell, Heading, text_width
+from dtgui.ui.tabs.layouts import across, down
+from dtgui.ui.tabs.listing import Listing
 
 MOST_BRANCHES_OFFERED = 100
 MOST_CLASSES_NAMED = 12
@@ -24,9 +25,9 @@ MENU_LETTERS = 60
 
 
 class CategoryEditor(QWidget):
-    def __init__(self, controller: Controller, steer: Steer) -> None:
+    def __init__(self, steer: Steer) -> None:
         super().__init__()
-        self._controller, self._steer = controller, steer
+        self._steer = steer
         self._split: Split
         self._spread: CategorySpread
         self._colours: list[str] = []
@@ -38,14 +39,7 @@ class CategoryEditor(QWidget):
         self.mover = button("", "link")
         self.mover.clicked.connect(self._move_chosen)
         self.menu = QMenu(self)
-        bottom = QHBoxLayout()
-        bottom.addStretch()
-        bottom.addWidget(self.mover)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
-        layout.addWidget(self.listing, 1)
-        layout.addLayout(bottom)
+        self.setLayout(down((self.listing, 1), across(None, self.mover)))
 
     def display(
         self,
@@ -67,8 +61,8 @@ class CategoryEditor(QWidget):
         headings = [
             Heading(candidate.column),
             Heading("By class" if means is None else "", 62),
-            Heading(widest[-1], text_width(widest), right=True),
-            Heading("Branch", 54, right=True),
+            Heading(widest[-1], text_width(widest), align=RIGHT),
+            Heading("Branch", 54, align=RIGHT),
         ]
         self.listing.fill(headings, len(spread.labels), self._cell)
         self._offer()
@@ -90,16 +84,15 @@ class CategoryEditor(QWidget):
             floor = min(bars.means.min(), 0)
             share = (bars.means[row] - floor) / ((bars.means.max() - floor) or 1)
             mean = format_quantity(bars.means[row])
-            return Cell(
-                mean, f"Mean {mean} over {rows}", bar=[(share, theme.muted)] if column == 1 else ()
-            )
+            tip = f"Mean {mean} over {rows}"
+            return Cell(tip=tip, bar=[(share, theme.muted)]) if column == 1 else Cell(mean, tip)
         assert bars.counts is not None
         counts = bars.counts[row]
         present = np.flatnonzero(counts)
         largest = present[np.argsort(-counts[present], kind="stable")[:MOST_CLASSES_NAMED]]
         tip = "\n".join([rows, *(f"{self._classes[code]}: {counts[code]:,}" for code in largest)])
         stripes = [(counts[code] / bars.rows[row], self._colours[code]) for code in present]
-        return Cell(f"{bars.rows[row]:,}", tip, bar=stripes if column == 1 else ())
+        return Cell(tip=tip, bar=stripes) if column == 1 else Cell(f"{bars.rows[row]:,}", tip)
 
     def _offer(self) -> None:
         chosen = len(self.listing.chosen_rows())

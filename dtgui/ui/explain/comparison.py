@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.explain.compare import disagreements, forks, same_question
@@ -14,9 +13,11 @@ from dtgui.draw.theme import current
 from dtgui.feedback import plural
 from dtgui.samples import SAMPLES
 from dtgui.ui.controller import Controller
-from dtgui.ui.explain.listing import Cell, Heading, Listing
 from dtgui.ui.panel import Panel
 from dtgui.ui.style import ElidedLabel, button
+from dtgui.ui.tabs.cells import Cell, Heading
+from dtgui.ui.tabs.layouts import across, down
+from dtgui.ui.tabs.listing import Listing
 from dtgui.ui.worker import Latest
 
 SIDES = ("Left tree", "Right tree")
@@ -50,17 +51,10 @@ class ComparePanel(Panel):
         self.steered = button("Show the pinned trees", "link")
         self.steered.clicked.connect(self._apply_steered)
         self.listing = Listing("The two trees")
+        self.listing.wraps = True
         self.listing.picked.connect(self._select)
-        top = QHBoxLayout()
-        top.addWidget(self.summary)
-        top.addWidget(self.show_rows)
-        top.addStretch()
-        top.addWidget(self.steered)
-        layout = QVBoxLayout(self.body)
-        layout.setContentsMargins(8, 4, 8, 6)
-        layout.setSpacing(2)
-        layout.addLayout(top)
-        layout.addWidget(self.listing, 1)
+        top = across(self.summary, self.show_rows, None, self.steered)
+        self.body.setLayout(down(top, (self.listing, 1), margins=(8, 4, 8, 6)))
 
     def refresh(self) -> None:
         self._worker.cancel()

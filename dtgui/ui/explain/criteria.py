@@ -2,16 +2,17 @@
 
 from functools import partial
 
-from PySide6.QtWidgets import QVBoxLayout
-
 from dtgui.analysis.explain.candidates import Candidate, by_criterion
 from dtgui.analysis.explain.reasons import SHORT_TITLES, agreement_words, format_score
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.draw.theme import current
 from dtgui.ui.controller import Controller
 from dtgui.ui.explain.inquiry import Inquiry
-from dtgui.ui.explain.listing import Cell, Heading, Listing, Note
 from dtgui.ui.panel import Panel
+from dtgui.ui.tabs.cells import RIGHT, Cell, Heading
+from dtgui.ui.tabs.layouts import down
+from dtgui.ui.tabs.listing import Listing
+from dtgui.ui.tabs.note import Note
 from dtgui.ui.worker import Latest
 
 Rankings = dict[str, list[Candidate]]
@@ -31,10 +32,7 @@ class CriteriaPanel(Panel):
         self.listing.setSelectionBehavior(Listing.SelectionBehavior.SelectItems)
         self.listing.picked.connect(self._pick)
         self.note = Note()
-        layout = QVBoxLayout(self.body)
-        layout.setContentsMargins(8, 2, 8, 6)
-        layout.addWidget(self.listing, 1)
-        layout.addWidget(self.note)
+        self.body.setLayout(down((self.listing, 1), self.note, margins=(8, 2, 8, 6)))
         inquiry.ranked_changed.connect(self.invalidate)
         controller.selection_changed.connect(self.invalidate)
 
@@ -63,7 +61,7 @@ class CriteriaPanel(Panel):
             Heading(
                 SHORT_TITLES[name],
                 72 if len(rankings) > 1 else 120,
-                True,
+                RIGHT,
                 f"{CRITERIA[name].title}. {CRITERIA[name].sentence}",
             )
             for name in rankings

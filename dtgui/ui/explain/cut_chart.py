@@ -3,14 +3,15 @@
 import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent
+from PySide6.QtGui import QMouseEvent
 
 from dtgui.analysis.explain.spread import NumberSpread
 from dtgui.analysis.model import format_quantity
 from dtgui.analysis.split import Input, Split
 from dtgui.data.column import to_datetime
-from dtgui.draw.theme import current, font
+from dtgui.draw.theme import current
 from dtgui.ui.charts import Chart
+from dtgui.ui.tabs.plotting import curve, write
 
 # Both parts share one plot, whose height runs from 0 to 1.
 CURVE_TOP = 0.3
@@ -53,13 +54,14 @@ class CutChart(Chart):
         widths = np.append(np.full(len(middles) - 1, width * 0.9), min(width, span / 12))
         self._draw_bars(spread, middles, widths, colours)
         if len(spread.cuts):
-            self._caption(f"{score} at each cut", BARS_BOTTOM)
+            self._caption(f"{score} at each cut", BARS_BOTTOM, current().accent)
         if spread.blanks:
-            self._write("blank", middles[-1], BARS_BOTTOM, 0.5)
+            place = (high + span * BLANKS_ROOM, BARS_BOTTOM)
+            write(self, f"{spread.blanks:,}\nblank", current().muted, place, (0.85, 0.05))
         if spread.bars.means is not None:
             self._draw_means(middles, spread.bars.means, target)
         self._draw_curve(spread)
-        pen = pg.mkPen(current().text, width=1.4, style=Qt.PenStyle.DashLine)
+        pen = self.pen(current().text, dashed=True)
         self._lines = [pg.InfiniteLine(cut, pen=pen) for cut in split.thresholds]
         for line in self._lines:
             self.addItem(line)
@@ -100,7 +102,9 @@ class CutChart(Chart):
             others = spread.bars.rows - counts[:, shown].sum(axis=1)
             counts = np.column_stack([counts[:, shown], others])
             colours = [*(colours[code] for code in shown), theme.border]
-        heights = counts * (BARS_TOP - BARS_BOTTOM) / max(spread.bars.rows.max(), 1)
+        # Many blanks must not flatten the histogram, so their bar stops at its top.
+        full = np.maximum(spread.bars.rows, max(spread.bars.rows[:-1].max(), 1))
+        heights = counts * (BARS_TOP - BARS_BOTTOM) / full[:, None]
         bottoms = BARS_BOTTOM + heights.cumsum(axis=1) - heights
         place = {"x": middles, "width": widths, "pen": pg.mkPen(None)}
         for stripe in np.flatnonzero(counts.any(axis=0)):
@@ -113,30 +117,22 @@ class CutChart(Chart):
         middles, means = middles[filled], means[filled]
         heights = BARS_BOTTOM + 0.04 + _scaled(means, means.min()) * (BARS_TOP - BARS_BOTTOM - 0.27)
         pen = pg.mkPen(current().muted)
-        self.plot(
-            middles, heights, pen=pen, connect=joined, antialias=True, **_dots(current().text)
-        )
+        curve(self, middles, heights, current().text, dots=True, pen=pen, connect=joined)
         reach = f"{format_quantity(means.min())} to {format_quantity(means.max())}"
-        self._caption(f"• mean {target[:16]}\n{reach}", 1.0)
+        self._caption(f"• mean {target[:16]}\n{reach}", 1.0, current().muted)
 
     def _draw_curve(self, spread: NumberSpread) -> None:
-        theme = current()
         cuts = np.clip(spread.cuts[spread.drawn], *spread.edges[[0, -1]])
         if len(cuts):
             scores = spread.scores[spread.drawn]
             heights = _scaled(scores, min(scores.min(), 0)) * CURVE_TOP
-            dots = _dots(theme.accent) if len(cuts) <= MOST_DOTS else {}
-            self.plot(cuts, heights, pen=pg.mkPen(theme.accent, width=1.5), antialias=True, **dots)
+            pen = pg.mkPen(current().accent, width=1.5 * self.devicePixelRatio())
+            curve(self, cuts, heights, current().accent, dots=len(cuts) <= MOST_DOTS, pen=pen)
 
-    def _caption(self, text: str, top: float) -> None:
+    def _caption(self, text: str, top: float, colour: str) -> None:
         assert self._spread
-        self._write(text, self._spread.edges[-self._caption_side], top, self._caption_side)
-
-    def _write(self, text: str, x: float, top: float, anchor: float) -> None:
-        words = pg.TextItem(text, QColor(current().muted), anchor=(anchor, 0.1))
-        words.setFont(font(11))
-        words.setPos(x, top)
-        self.addItem(words)
+        side = self._caption_side
+        write(self, text, colour, (self._spread.edges[-side], top), (side, 0.1))
 
     def pixel_of(self, value: float) -> int:
         return self.mapFromScene(self.getViewBox().mapViewToScene(pg.Point(value, 0))).x()
@@ -169,10 +165,6 @@ class CutChart(Chart):
     @property
     def is_held(self) -> bool:
         return self._held is not None
-
-
-def _dots(colour: str) -> dict[str, object]:
-    return {"symbol": "o", "symbolSize": 4, "symbolBrush": colour, "symbolPen": None}
 
 
 def _scaled(values: np.ndarray, floor: float) -> np.ndarray:

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QShortcut
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from dtgui.analysis.explain import steering
 from dtgui.analysis.explain.candidates import Candidate
@@ -14,16 +14,16 @@ from dtgui.analysis.explain.spread import NumberSpread
 from dtgui.analysis.split import Split
 from dtgui.data.column import spell
 from dtgui.feedback import plural
-from dtgui.ui.controller import Controller
 from dtgui.ui.explain.cut_chart import CutChart
 from dtgui.ui.explain.steer import Steer
 from dtgui.ui.style import ElidedLabel, button, label, tooltip
+from dtgui.ui.tabs.layouts import across, down
 
 
 class CutEditor(QWidget):
-    def __init__(self, controller: Controller, steer: Steer) -> None:
+    def __init__(self, steer: Steer) -> None:
         super().__init__()
-        self._controller, self._steer = controller, steer
+        self._steer = steer
         self._split: Split
         self._spread: NumberSpread
         self._cuts: list[float] = []
@@ -37,24 +37,14 @@ class CutEditor(QWidget):
         for key, step in ((Qt.Key.Key_Up, 1), (Qt.Key.Key_Down, -1)):
             keys = QShortcut(key, self.field, context=Qt.ShortcutContext.WidgetShortcut)
             keys.activated.connect(partial(self._nudge, step))
-        self.hint = ElidedLabel()
-        self.hint.setProperty("role", "muted")
+        self.hint = ElidedLabel(role="muted")
         self.blanks = button("", "link")
         self.blanks.clicked.connect(self._move_blanks)
         self.chart = CutChart()
         self.chart.dragged.connect(self._preview)
         self.chart.dropped.connect(self._apply)
-        top = QHBoxLayout()
-        top.setSpacing(5)
-        top.addWidget(label("Cut", "muted"))
-        top.addWidget(self.field)
-        top.addWidget(self.hint, 1)
-        top.addWidget(self.blanks)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(2)
-        layout.addLayout(top)
-        layout.addWidget(self.chart, 1)
+        top = across(label("Cut", "muted"), self.field, (self.hint, 1), self.blanks)
+        self.setLayout(down(top, (self.chart, 1)))
 
     def display(
         self,

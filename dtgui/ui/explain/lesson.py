@@ -6,15 +6,17 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QHBoxLayout
 
 from dtgui.analysis.explain.candidates import Candidate
 from dtgui.analysis.explain.worked import branch_letter
 from dtgui.analysis.model import Model
-from dtgui.draw.theme import current, font
+from dtgui.draw.theme import current
 from dtgui.ui.charts import Chart
 from dtgui.ui.controller import Controller
-from dtgui.ui.explain.worked import CandidatePanel, reading_view
+from dtgui.ui.explain.worked import CandidatePanel, ReadingView
+from dtgui.ui.explain.worked_page import html_table
+from dtgui.ui.tabs.layouts import across
+from dtgui.ui.tabs.plotting import curve, write
 
 MOST_BRANCHES = 8
 
@@ -32,11 +34,8 @@ class LessonPanel(CandidatePanel):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.chart = Chart("Log or no log")
-        self.words = reading_view("What the curves say")
-        layout = QHBoxLayout(self.body)
-        layout.setContentsMargins(6, 2, 8, 2)
-        layout.addWidget(self.chart, 4)
-        layout.addWidget(self.words, 5)
+        self.words = ReadingView("What the curves say")
+        self.body.setLayout(across((self.chart, 4), (self.words, 5), margins=(6, 2, 8, 2)))
 
     def describe(self, model: Model, candidate: Candidate, criterion: str) -> None:
         if not model.classes:
@@ -66,21 +65,15 @@ class LessonPanel(CandidatePanel):
         for share, letter in zip(shares, letters, strict=True):
             dotted = pg.mkPen(theme.muted, style=Qt.PenStyle.DotLine)
             self.chart.plot([share, share], [-1, 1], pen=dotted)
-            self._write(letter, theme.text, share, 1.0, (0.5, 1.05))
-        for curve, colour, name, place, anchor in (
+            write(self.chart, letter, theme.text, (share, 1), (0.5, 1.05), bold=True)
+        for score, colour, name, place, anchor in (
             (without_log, theme.good, "no log", (0.2, -0.6), (0, 0)),
             (with_log, theme.accent, "log", (0.07, 0.65), (0, 1)),
         ):
-            self.chart.plot(p, curve(p), pen=pg.mkPen(colour, width=2), antialias=True)
+            curve(self.chart, p, score(p), colour)
             dots = {"symbol": "o", "symbolSize": 9, "symbolBrush": colour, "symbolPen": theme.panel}
-            self.chart.plot(shares, curve(shares), pen=None, **dots)
-            self._write(name, colour, *place, anchor)
-
-    def _write(self, text: str, colour: str, x: float, y: float, anchor: tuple) -> None:
-        item = pg.TextItem(text, colour, anchor=anchor)
-        item.setFont(font(11, bold=True))
-        item.setPos(x, y)
-        self.chart.addItem(item)
+            self.chart.plot(shares, score(shares), pen=None, **dots)
+            write(self.chart, name, colour, place, anchor, bold=True)
 
 
 def _words(
@@ -94,7 +87,6 @@ def _words(
         rows.append(
             [f"<b>{letter}</b>", escape(label), *(f"{x:z.2f}".replace("-", "−") for x in numbers)]
         )
-    table = "".join(f"<tr>{''.join(map(_cell, row, range(5)))}</tr>" for row in rows)
     notes = [
         "A branch near either end predicts well. One in the middle is a coin toss.",
         f"{plain}No log,</b> p − (1 − p), runs straight from −1 to +1. Its sign names the likelier "
@@ -107,8 +99,4 @@ def _words(
     if len(letters) < len(candidate.stats):
         notes.append(f"The {len(letters)} largest of {len(candidate.stats):,} branches are marked.")
     paragraphs = "".join(f'<p style="margin:5px 0 0 0">{note}</p>' for note in notes)
-    return f'<table cellspacing="0">{table}</table>{paragraphs}'
-
-
-def _cell(text: str, column: int) -> str:
-    return f'<td align="{"right" if column > 1 else "left"}" style="padding-right:10px">{text}</td>'
+    return html_table(rows, theme) + paragraphs

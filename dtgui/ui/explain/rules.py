@@ -4,7 +4,6 @@ from functools import lru_cache
 
 import numpy as np
 from PySide6.QtGui import QGuiApplication
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.explain.leaves import Field, rule_fields, rules_table
@@ -12,9 +11,11 @@ from dtgui.data.blocks import block_text
 from dtgui.draw.theme import font
 from dtgui.feedback import Progress, plural
 from dtgui.ui.controller import Controller
-from dtgui.ui.explain.listing import Cell, Heading, Listing, text_width
 from dtgui.ui.panel import Panel
 from dtgui.ui.style import ElidedLabel, button
+from dtgui.ui.tabs.cells import LEFT, RIGHT, Cell, Heading, text_width
+from dtgui.ui.tabs.layouts import across, down
+from dtgui.ui.tabs.listing import Listing
 from dtgui.ui.worker import Latest
 
 WIDEST_FIELD = 110
@@ -30,30 +31,21 @@ class RulesPanel(Panel):
         self._fields: list[Field] = []
         self._leaves = np.zeros(0, np.intp)
         self._sorted_by, self._falling = 0, False
-        self.listing = Listing("Rules", many=True)
+        self.listing = Listing("Rules", many=True, copy=self._copy_chosen)
+        self.listing.wraps = True
         self.listing.picked.connect(self._select)
-        self.listing.copy_asked.connect(
-            lambda: self._copy(self._leaves[self.listing.chosen_rows()])
-        )
         header = self.listing.horizontalHeader()
         header.setSectionsClickable(True)
         # Qt would also select the whole column.
         header.sectionPressed.disconnect()
         header.sectionClicked.connect(self._sort_by)
-        header.sectionResized.connect(self._follow_width)
         self.note = ElidedLabel()
         self.note.setContentsMargins(6, 0, 0, 0)
         self.note.setFont(font(12))
         self.copy_all = button("Copy all", "link")
         self.copy_all.clicked.connect(lambda: self._copy(self._leaves))
-        bottom = QHBoxLayout()
-        bottom.addWidget(self.note, 1)
-        bottom.addWidget(self.copy_all)
-        layout = QVBoxLayout(self.body)
-        layout.setContentsMargins(8, 2, 8, 4)
-        layout.setSpacing(2)
-        layout.addWidget(self.listing, 1)
-        layout.addLayout(bottom)
+        bottom = across((self.note, 1), self.copy_all)
+        self.body.setLayout(down((self.listing, 1), bottom, margins=(8, 2, 8, 4)))
         self.listing.setAlternatingRowColors(True)
         controller.loaded.connect(self.listing.scrollToTop)
         controller.selection_changed.connect(self.invalidate)
@@ -79,12 +71,7 @@ class RulesPanel(Panel):
             return Cell(fields[column].text(int(leaves[row])))
 
         self.listing.fill(headings, len(leaves), cell)
-        self.listing.wrap_first_column()
         self._follow_selection()
-
-    def _follow_width(self, column: int) -> None:
-        if column == 0:
-            self.listing.wrap_first_column()
 
     def _heading(self, position: int, leaves: np.ndarray) -> Heading:
         field = self._fields[position]
@@ -94,9 +81,8 @@ class RulesPanel(Panel):
         values = field.values[leaves]
         samples = (*leaves[:SAMPLED], leaves[values.argmin()], leaves[values.argmax()])
         width = text_width([field.title + mark, *map(field.text, samples)], bold=False)
-        return Heading(
-            field.title + mark, min(width, WIDEST_FIELD), not field.is_words, field.meaning
-        )
+        align = LEFT if field.is_words else RIGHT
+        return Heading(field.title + mark, min(width, WIDEST_FIELD), align, field.meaning)
 
     def _sort_by(self, column: int) -> None:
         again = column == self._sorted_by
@@ -117,6 +103,9 @@ class RulesPanel(Panel):
     def _select(self, row: int) -> None:
         if self._analysis and self._analysis is self.controller.analysis:
             self.controller.select(self._analysis.tree.path(self._leaves[row]))
+
+    def _copy_chosen(self) -> None:
+        self._copy(self._leaves[self.listing.chosen_rows()])
 
     def _copy(self, leaves: np.ndarray) -> None:
         fields = self._fields

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable
 
 from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QPushButton
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.explain import steering
@@ -17,6 +18,40 @@ from dtgui.ui.worker import Latest
 Move = Callable[[Analysis, int], Pins]
 # Gives the node to select afterwards, too.
 LongMove = Callable[[Analysis, int, Progress], tuple[int, Pins]]
+START, STEP = "Start from the bare root", "Take the next step"
+
+
+def can_step(controller: Controller) -> bool:
+    """Whether a pin holds back a leaf that still has something to split."""
+    analysis, recipe = controller.analysis, controller.recipe
+    if analysis is None or analysis.recipe != recipe:  # The tree is yet to catch up.
+        return any(pin.column is None for pin in recipe.pins)
+    stats = analysis.tree.stats[analysis.tree.stop == Stop.PINNED]
+    mixed = stats[:, 2] > 0 if analysis.tree.is_regression else (stats > 0).sum(axis=1) > 1
+    return bool(mixed.any())
+
+
+class StepButton(QPushButton):
+    """One place to click for a whole lesson: it starts from the root, then takes each step."""
+
+    def __init__(self, controller: Controller, commands: Commands) -> None:
+        super().__init__()
+        self._controller = controller
+        self.setProperty("role", "small")
+        self.clicked.connect(lambda: commands.run(STEP if can_step(controller) else START))
+        controller.analysis_changed.connect(self._follow)
+        controller.active_changed.connect(self._follow)
+        self._follow()
+
+    def _follow(self) -> None:
+        stepping = can_step(self._controller)
+        self.setEnabled(self._controller.analysis is not None)
+        self.setText("Next step" if stepping else "Step by step")
+        self.setToolTip(
+            "Split the leaf that gains most (F8)"
+            if stepping
+            else "Go back to the bare root, and build the tree one split at a time (Shift+F8)"
+        )
 
 
 class Steer(QObject):
@@ -40,14 +75,8 @@ class Steer(QObject):
             ("node", "Split one step", self.split_one_step, "Ctrl+J", self._can_split),
             ("node", "Grow the rest from here", self.grow_the_rest, "Ctrl+Shift+G", self.can_grow),
             ("node", "Unpin", self.unpin, "Ctrl+U", self._can_unpin),
-            (
-                "tree",
-                "Start from the bare root",
-                self.start_bare,
-                "Shift+F8",
-                lambda: controller.analysis,
-            ),
-            ("tree", "Take the next step", self.next_step, "F8", self._can_step),
+            ("tree", START, self.start_bare, "Shift+F8", lambda: controller.analysis),
+            ("tree", STEP, self.next_step, "F8", lambda: can_step(controller)),
             ("tree", "Unpin all", self.unpin_all, None, lambda: controller.recipe.pins),
         ):
             commands.add("Tree", text, slot, keys, enabled, section=section)
@@ -76,7 +105,7 @@ class Steer(QObject):
 
     def next_step(self) -> None:
         self._request(
-            "Take the next step",
+            STEP,
             lambda analysis, _, progress: steering.next_step(analysis, progress),
         )
 
@@ -87,7 +116,7 @@ class Steer(QObject):
         self._set("Unpin all", ())
 
     def start_bare(self) -> None:
-        self._set("Start from the bare root", steering.BARE_ROOT)
+        self._set(START, steering.BARE_ROOT)
         self._controller.select(())
 
     def can_grow(self) -> bool:
@@ -119,9 +148,6 @@ class Steer(QObject):
         pins = self._controller.recipe.pins
         return steering.unpin(pins, self._path()) != pins
 
-    def _can_step(self) -> bool:
-        return any(pin.column is None for pin in self._controller.recipe.pins)
-
     def _path(self) -> NodePath:
         analysis = self._controller.analysis
         return analysis.tree.path(self._controller.node) if analysis else ()
@@ -146,6 +172,9 @@ class Steer(QObject):
         elif self._waiting and not self._worker.busy and analysis.recipe == recipe:
             label, move, path = self._waiting.popleft()
             node = analysis.tree.find(path)
+            if label == STEP and not can_step(controller):  # A press too many ends quietly.
+                self._waiting.clear()
+                return
             if node is None:
                 self._waiting.clear()
                 controller.fail("That node is no longer in the tree.")

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Callable
 from functools import partial
 
-from PySide6.QtWidgets import QHBoxLayout, QSizePolicy, QStackedWidget, QVBoxLayout, QWidget
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from dtgui.analysis.explain import steering
 from dtgui.analysis.explain.candidates import Candidate, Contest, resampled_winners
@@ -16,14 +17,19 @@ from dtgui.ui.controller import Controller
 from dtgui.ui.explain.category_editor import CategoryEditor
 from dtgui.ui.explain.cut_editor import CutEditor
 from dtgui.ui.explain.inquiry import Inquiry
-from dtgui.ui.explain.listing import Cell, Heading, Listing, Note, text_width
 from dtgui.ui.explain.steer import Steer
 from dtgui.ui.panel import Panel
 from dtgui.ui.style import button, tooltip
+from dtgui.ui.tabs.cells import RIGHT, Cell, Heading, text_width
+from dtgui.ui.tabs.layouts import across, down
+from dtgui.ui.tabs.listing import Listing
+from dtgui.ui.tabs.note import Note
 from dtgui.ui.worker import Latest
 
 RESAMPLES = 100
 QUICK_CELLS = 2_000_000
+MOST_MEASURED = 50  # candidates
+SHORT_NAMES = 120  # pixels
 Offer = tuple[str, Callable[[], None]]
 
 
@@ -48,37 +54,23 @@ class WhyPanel(Panel):
             tooltip(f"Resample these rows {RESAMPLES} times, and count each column’s wins.")
         )
         self.stability.clicked.connect(self._resample)
-        self.cuts = CutEditor(controller, steer)
-        self.categories = CategoryEditor(controller, steer)
+        self.cuts = CutEditor(steer)
+        self.categories = CategoryEditor(steer)
         self.detail = QStackedWidget()
         for page in (QWidget(), self.cuts, self.categories):
             self.detail.addWidget(page)
-        self._lay_out()
-        inquiry.pick_changed.connect(self.invalidate)
-        controller.selection_changed.connect(self.invalidate)
-
-    def _lay_out(self) -> None:
-        row = QHBoxLayout()
-        row.setContentsMargins(6, 0, 0, 0)
-        row.setSpacing(5)
-        for each in self.buttons:
-            each.setFont(font(12))
-            row.addWidget(each)
-        row.addStretch()
-        row.addWidget(self.stability)
-        self.stability.setFont(font(12))
-        left = QVBoxLayout()
-        left.setSpacing(4)
-        left.addWidget(self.ranking, 1)
-        left.addWidget(self.note)
-        left.addLayout(row)
-        layout = QHBoxLayout(self.body)
-        layout.setContentsMargins(8, 2, 8, 6)
-        layout.setSpacing(10)
-        layout.addLayout(left, 1)
-        layout.addWidget(self.detail, 1)
         self.detail.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.detail.setMinimumWidth(150)
+        for each in (*self.buttons, self.stability):
+            each.setFont(font(12))
+        row = across(*self.buttons, None, self.stability, gap=5, margins=(6, 0, 0, 0))
+        left = down((self.ranking, 1), self.note, row, gap=4)
+        self.body.setLayout(across((left, 1), (self.detail, 1), gap=10, margins=(8, 2, 8, 6)))
+        self._ticks = QTimer(self, interval=200)
+        self._ticks.timeout.connect(self._count_resamples)
+        self._resampling.busy_changed.connect(self._follow_resampling)
+        inquiry.pick_changed.connect(self.invalidate)
+        controller.selection_changed.connect(self.invalidate)
 
     def refresh(self) -> None:
         inquiry, contest = self._inquiry, self._inquiry.contest
@@ -133,14 +125,14 @@ class WhyPanel(Panel):
             colour = theme.accent if candidate.chosen else blend(theme.muted, theme.panel, 0.5)
             return Cell(tip=tip, bar=[(max(candidate.score, 0) / top if top > 0 else 0, colour)])
 
-        title = SHORT_TITLES[contest.criterion]
+        title, rows = SHORT_TITLES[contest.criterion], plural(len(contest.rows), "row")
+        names = text_width([rows, *map(name, ranked[:MOST_MEASURED])])
+        # Short names leave their room to the bars.
+        short = len(ranked) <= MOST_MEASURED and names <= SHORT_NAMES
         headings = [
-            Heading(
-                plural(len(contest.rows), "row"),
-                tip="Each column’s best split of this node’s rows.",
-            ),
-            Heading("", 64),
-            Heading(title, text_width([title, *map(score, ranked[:50])]), right=True),
+            Heading(rows, names * short, tip="Each column’s best split of this node’s rows."),
+            Heading("", 0 if short else 56),
+            Heading(title, text_width([title, *map(score, ranked[:MOST_MEASURED])]), RIGHT),
         ]
         self.ranking.fill(headings, len(ranked), cell)
 
@@ -190,14 +182,23 @@ class WhyPanel(Panel):
             )
 
     def _resample(self) -> None:
-        if (contest := self._listed) and (picked := self.picked):
-            self.note.set_text(
-                f"Drawing {plural(len(contest.rows), 'row')} again, {RESAMPLES} times…"
-            )
+        if self._resampling.busy:
+            self.invalidate()
+        elif (contest := self._listed) and (picked := self.picked):
             self._resampling.submit(
                 partial(resampled_winners, contest, RESAMPLES),
                 lambda wins: self.note.set_text(stability_words(wins, picked.column, RESAMPLES)),
             )
+
+    def _follow_resampling(self) -> None:
+        busy = self._resampling.busy
+        self.stability.setText("Stop" if busy else "How stable?")
+        (self._ticks.start if busy else self._ticks.stop)()
+        self._count_resamples()
+
+    def _count_resamples(self) -> None:
+        if ticket := self._resampling.ticket:
+            self.note.set_text(f"Resampling: {ticket.share * RESAMPLES:.0f} of {RESAMPLES} done…")
 
 
 def _branch_words(candidate: Candidate, most: int = 6) -> str:

@@ -3,8 +3,8 @@
 from functools import partial
 
 from PySide6.QtCore import QMimeData
-from PySide6.QtGui import QGuiApplication, QTextOption
-from PySide6.QtWidgets import QHBoxLayout, QTextBrowser, QVBoxLayout
+from PySide6.QtGui import QGuiApplication, QResizeEvent, QTextOption
+from PySide6.QtWidgets import QTextBrowser
 
 from dtgui.analysis.explain.candidates import Candidate
 from dtgui.analysis.model import Model
@@ -15,19 +15,28 @@ from dtgui.ui.controller import Controller
 from dtgui.ui.explain.worked_page import WorkedPage
 from dtgui.ui.panel import Panel
 from dtgui.ui.style import ElidedLabel, button, label
+from dtgui.ui.tabs.layouts import across, down
 from dtgui.ui.worker import Latest
 
 MOST_CELLS = 400  # Beyond this nobody would read the working, and laying it out would be felt.
 
 
-def reading_view(name: str) -> QTextBrowser:
-    view = QTextBrowser()
-    view.setAccessibleName(name)
-    view.setFont(font(12))
-    view.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # never inside a number
-    view.document().setDocumentMargin(1)
-    view.document().setDefaultStyleSheet("b { font-weight: 600 }")
-    return view
+class ReadingView(QTextBrowser):
+    """Its text grows with the room that it is given, so that a class can read it from a wall."""
+
+    def __init__(self, name: str) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # never inside a number
+        self.document().setDocumentMargin(1)
+        self.document().setDefaultStyleSheet("b { font-weight: 600 }")
+        self.setFont(font(12))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        size = min(max(min(self.width() // 40, self.height() // 17), 12), 22)
+        if size != self.font().pixelSize():
+            self.setFont(font(size))
+        super().resizeEvent(event)
 
 
 class CandidatePanel(Panel):
@@ -57,22 +66,14 @@ class WorkedPanel(CandidatePanel):
         super().__init__(controller)
         self._page: WorkedPage | None = None
         self._worker = Latest(self)
-        self.view = reading_view("Worked maths")
+        self.view = ReadingView("Worked maths")
         self.title = ElidedLabel(role="muted")
         self.result = label(role="title")
         copy = button("Copy", "link")
         copy.setToolTip("Copy the working, for a document or a spreadsheet")
         copy.clicked.connect(self._copy)
-        head = QHBoxLayout()
-        head.setSpacing(6)
-        head.addWidget(self.result)
-        head.addWidget(self.title, 1)
-        head.addWidget(copy)
-        layout = QVBoxLayout(self.body)
-        layout.setContentsMargins(12, 2, 6, 0)
-        layout.setSpacing(0)
-        layout.addLayout(head)
-        layout.addWidget(self.view, 1)
+        head = across(self.result, (self.title, 1), copy)
+        self.body.setLayout(down(head, (self.view, 1), gap=0, margins=(12, 2, 6, 0)))
 
     def describe(self, model: Model, candidate: Candidate, criterion: str) -> None:
         title = CRITERIA[criterion].title

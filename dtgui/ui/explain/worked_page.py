@@ -1,5 +1,6 @@
 """One candidate's working, typeset as rich text and as plain text."""
 
+from collections.abc import Sequence
 from html import escape
 
 import numpy as np
@@ -11,6 +12,7 @@ from dtgui.analysis.model import Model
 from dtgui.draw.theme import Theme
 
 LONGEST_UNBROKEN = 24  # characters of a branch's label
+MOST_CLASSES_ACROSS = 8  # more are listed down the page
 
 Line = tuple[str, str, str]  # the symbol, the formula with numbers in it, and the value
 
@@ -73,19 +75,14 @@ class WorkedPage:
         ]
 
     def _table_html(self, theme: Theme) -> str:
-        rows = []
-        for position, (letter, label, *numbers) in enumerate(self.table):
-            look = f"padding:0 7px; color:{theme.text if position else theme.muted};"
-            look += f"border-bottom:1px solid {theme.border}" * (position in (0, self._branches))
-            label = _unbroken(label) if len(label) <= LONGEST_UNBROKEN else escape(label)
-            cells = [("left", f"<i>{letter}</i>"), ("left", label)]
-            cells += [("right", escape(number)) for number in numbers]
-            line = (
-                f'<td align="{side}" valign="bottom" style="{look}">{text}</td>'
-                for side, text in cells
-            )
-            rows.append(f"<tr>{''.join(line)}</tr>")
-        return f'<table style="border-collapse:collapse" cellspacing="0">{"".join(rows)}</table>'
+        rows = [
+            [f"<i>{letter}</i>", _label(label), *map(escape, numbers)]
+            for letter, label, *numbers in self.table
+        ]
+        if len(self._classes) > max(MOST_CLASSES_ACROSS, self._branches):
+            rows = [[f"{letter} {label}", *numbers] for letter, label, *numbers in rows]
+            return html_table(list(zip(*rows, strict=True)), theme, names=1, has_total=True)
+        return html_table(rows, theme, has_total=True)
 
     def _steps_html(self, theme: Theme) -> str:
         parts = []
@@ -105,6 +102,28 @@ class WorkedPage:
                     f'<p style="margin:0 0 0 50px; text-indent:-43px">{terms} {answer}</p>'
                 )
         return "".join(parts)
+
+
+def html_table(
+    rows: Sequence[Sequence[str]], theme: Theme, names: int = 2, has_total: bool = False
+) -> str:
+    """Cells are HTML. The first row has the titles, and figures follow the `names` columns."""
+    ruled = (0, len(rows) - 2) if has_total else (0,)
+    lines = []
+    for position, row in enumerate(rows):
+        look = "padding:0 7px;" + f"color:{theme.muted};" * (position == 0)
+        look += f"border-bottom:1px solid {theme.border}" * (position in ruled)
+        cells = (
+            f'<td align="{"left" if at < names else "right"}" valign="bottom" style="{look}">'
+            f"{text}</td>"
+            for at, text in enumerate(row)
+        )
+        lines.append(f"<tr>{''.join(cells)}</tr>")
+    return f'<table cellspacing="0">{"".join(lines)}</table>'
+
+
+def _label(text: str) -> str:
+    return _unbroken(text) if len(text) <= LONGEST_UNBROKEN else escape(text)
 
 
 def _unbroken(text: str) -> str:

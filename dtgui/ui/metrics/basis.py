@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QHBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.growing.defaults import FEW_ROWS
@@ -12,6 +12,7 @@ from dtgui.ui.controller import Controller
 from dtgui.ui.panel import Panel
 from dtgui.ui.settings.fields import Choice, describe
 from dtgui.ui.style import label
+from dtgui.ui.tabs.layouts import across
 
 UNDEFINED = "undefined"
 
@@ -63,12 +64,9 @@ class Basis(QWidget):
             lambda name: controller.change_recipe("Change the positive class", positive=name)
         )
         self._caption = label("Positive", "muted")
-        layout = QHBoxLayout(self)
-        layout.setContentsMargins(12, 2, 12, 6)
-        layout.addWidget(self.rows)
-        layout.addStretch()
-        layout.addWidget(self._caption)
-        layout.addWidget(self.positive)
+        self.setLayout(
+            across(self.rows, None, self._caption, self.positive, margins=(12, 2, 12, 6))
+        )
         for choice in (self.rows, self.positive):
             choice.setProperty("role", "small")
         controller.loaded.connect(lambda: self._choose_rows(None))

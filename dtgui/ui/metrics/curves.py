@@ -4,7 +4,6 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout
 
 from dtgui.analysis.metrics import ClassScores, Curve, NumberScores
 from dtgui.draw.theme import current
@@ -13,6 +12,8 @@ from dtgui.ui.controller import Controller
 from dtgui.ui.metrics.basis import Basis, ScoresPanel, Side, decimal, formula, positive_code
 from dtgui.ui.settings.fields import Choice, describe
 from dtgui.ui.style import ElidedLabel, tooltip
+from dtgui.ui.tabs.layouts import across, down
+from dtgui.ui.tabs.plotting import curve
 from dtgui.ui.worker import Latest
 
 _OF_CLASSES = [("ROC", "roc"), ("Gains", "gains"), ("Lift", "lift")]
@@ -39,16 +40,8 @@ class CurvesPanel(ScoresPanel):
         self.caption = ElidedLabel()
         self.chart = Chart("Scores chart")
         self._worker = Latest(self)
-        head = QHBoxLayout()
-        head.setContentsMargins(8, 0, 0, 0)
-        head.addWidget(self.kind)
-        head.addSpacing(8)
-        head.addWidget(self.caption, 1)
-        layout = QVBoxLayout(self.body)
-        layout.setContentsMargins(4, 4, 8, 0)
-        layout.setSpacing(0)
-        layout.addLayout(head)
-        layout.addWidget(self.chart, 1)
+        head = across(self.kind, (self.caption, 1), gap=10, margins=(8, 0, 0, 0))
+        self.body.setLayout(down(head, (self.chart, 1), gap=0, margins=(4, 4, 8, 0)))
 
     def refresh(self) -> None:
         sides = self.basis.sides()
@@ -85,14 +78,13 @@ class CurvesPanel(ScoresPanel):
         colours = self._start(sides)
         self._draw_guide((0, 1), (1, 1) if kind == "lift" else (0, 1))
         curves: list[Curve | None] = [getattr(side.scores, kind)(code) for side in sides]
-        for side, curve, colour in zip(sides, curves, colours, strict=False):
-            if curve is not None:
-                x, y = _from_zero(curve) if kind == "lift" else curve
-                pen = self.chart.pen(colour)
-                self.chart.plot(x, y, pen=pen, name=side.name or None, antialias=True)
-        top = max((float(curve[1].max()) for curve in curves if curve is not None), default=1)
+        for side, line, colour in zip(sides, curves, colours, strict=False):
+            if line is not None:
+                x, y = _from_zero(line) if kind == "lift" else line
+                curve(self.chart, x, y, colour, name=side.name or None)
+        top = max((float(line[1].max()) for line in curves if line is not None), default=1)
         self.chart.setRange(xRange=(0, 1), yRange=(0, top), padding=0.04)
-        words = "undefined" if all(curve is None for curve in curves) else ""
+        words = "undefined" if all(line is None for line in curves) else ""
         if kind == "roc":
             scores = [side.scores for side in sides if isinstance(side.scores, ClassScores)]
             words = "AUC " + " and ".join(decimal(each.auc(code)) for each in scores)
@@ -103,14 +95,14 @@ class CurvesPanel(ScoresPanel):
 
     def _draw_points(self, sides: list[Side], points: list[tuple[NDArray, NDArray]]) -> None:
         colours = self._start(sides)
-        across = []
+        reach = []
         for side, (actual, predicted), colour in zip(sides, points, colours, strict=False):
             x, y = (actual, predicted) if self._kind == "fit" else (predicted, actual - predicted)
             colour.setAlpha(70 if len(x) > 300 else 160)
             dots = pg.ScatterPlotItem(x, y, size=5, pen=None, brush=colour, name=side.name or None)
             self.chart.addItem(dots)
-            across += [float(x.min()), float(x.max())]
-        ends = min(across), max(across)
+            reach += [float(x.min()), float(x.max())]
+        ends = min(reach), max(reach)
         self._draw_guide(ends, ends if self._kind == "fit" else (0, 0))
         self.chart.enableAutoRange()
         count = sides[0].scores.count
@@ -118,9 +110,9 @@ class CurvesPanel(ScoresPanel):
         self.chart.setToolTip("Each dot is a row. A perfect tree would put all on the dashed line.")
 
 
-def _from_zero(curve: Curve) -> Curve:
+def _from_zero(lift: Curve) -> Curve:
     """The best-ranked rows share one lift, however few of them are taken."""
-    return np.r_[0, curve[0]], np.r_[curve[1][0], curve[1]]
+    return np.r_[0, lift[0]], np.r_[lift[1][0], lift[1]]
 
 
 def _some_points(scores: object) -> tuple[NDArray, NDArray]:

@@ -3,26 +3,25 @@
 from functools import cache
 from itertools import product
 
-from PySide6.QtWidgets import QVBoxLayout
-
 from dtgui.analysis.metrics import FIGURES, ClassFigures, ClassScores, Scores
 from dtgui.ui.controller import Controller
-from dtgui.ui.metrics.basis import Basis, ScoresPanel, decimal, formula, percent
-from dtgui.ui.metrics.table import Cell, FigureTable
+from dtgui.ui.metrics.basis import Basis, ScoresPanel, Side, decimal, formula, percent
+from dtgui.ui.tabs.cells import RIGHT, Cell, Heading, text_width
+from dtgui.ui.tabs.layouts import down
+from dtgui.ui.tabs.listing import Listing
 
 _OVERALL = ("accuracy", "balanced_accuracy", "mcc")
 _COUNTS, _RATES = ClassFigures._fields[:4], ClassFigures._fields[4:]
 _FIGURES = (*_OVERALL, *_RATES, "auc", *_COUNTS)
 _SHORT_TITLES = {"mcc": "MCC", "auc": "AUC", "npv": "Neg. predictive value"}
+_NARROWEST, _WIDEST = 62, 150  # pixels; "undefined" must fit
 
 
 class DetailsPanel(ScoresPanel):
     def __init__(self, controller: Controller, basis: Basis) -> None:
         super().__init__(controller, basis)
-        self.table = FigureTable("Figures by class", narrowest=64)
-        layout = QVBoxLayout(self.body)
-        layout.setContentsMargins(6, 2, 0, 2)
-        layout.addWidget(self.table)
+        self.table = Listing("Figures by class")
+        self.body.setLayout(down(self.table, margins=(6, 2, 0, 2)))
 
     def refresh(self) -> None:
         sides = self.basis.sides()
@@ -32,13 +31,15 @@ class DetailsPanel(ScoresPanel):
         @cache
         def cell(row: int, column: int) -> Cell:
             position, side = columns[column]
-            return Cell(_text(side.scores, _FIGURES[row], position - 1 if position else None))
+            text = _text(side.scores, _FIGURES[row], position - 1 if position else None)
+            return Cell(text, formula(_FIGURES[row]))
 
-        self.table.show_cells(
-            [Cell(_SHORT_TITLES.get(name, FIGURES[name][0]), formula(name)) for name in _FIGURES],
-            [Cell(f"{names[position]}\n{side.name.lower()}".strip()) for position, side in columns],
-            cell,
-        )
+        def heading(position: int, side: Side) -> Heading:
+            width = min(max(text_width([names[position]], False) - 6, _NARROWEST), _WIDEST)
+            return Heading(f"{names[position]}\n{side.name.lower()}".strip(), width, RIGHT)
+
+        rows = [Heading(_SHORT_TITLES.get(f, FIGURES[f][0]), tip=formula(f)) for f in _FIGURES]
+        self.table.fill([heading(*column) for column in columns], rows, cell)
 
 
 def _text(scores: Scores, figure: str, code: int | None) -> str:

@@ -1,27 +1,19 @@
 """How much each column does for the tree."""
 
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem, QVBoxLayout
-
 from dtgui.draw.theme import current
 from dtgui.ui.controller import Controller
 from dtgui.ui.metrics.basis import Basis, ScoresPanel, formula, percent
-from dtgui.ui.metrics.table import Cell, FigureTable, Index
-
-_ROOM_FOR_TEXT = 58
+from dtgui.ui.tabs.cells import RIGHT, Cell, Heading
+from dtgui.ui.tabs.layouts import down
+from dtgui.ui.tabs.listing import Listing
 
 
 class ImportancePanel(ScoresPanel):
     def __init__(self, controller: Controller, basis: Basis) -> None:
         super().__init__(controller, basis)
-        self.table = FigureTable("Column importance", narrowest=100, widest_header=150)
-        self._bars = BarDelegate(self.table)
-        self.table.setItemDelegate(self._bars)
+        self.table = Listing("Column importance")
         self.table.verticalHeader().setStyleSheet("::section { color: palette(text); }")
-        layout = QVBoxLayout(self.body)
-        layout.setContentsMargins(6, 2, 6, 4)
-        layout.addWidget(self.table)
+        self.body.setLayout(down(self.table, margins=(6, 2, 6, 4)))
 
     def refresh(self) -> None:
         sides = self.basis.sides()
@@ -32,27 +24,13 @@ class ImportancePanel(ScoresPanel):
             return
         names = sorted(totals, key=totals.__getitem__, reverse=True)
         shares = [[each.get(name, 0.0) for each in by_side] for name in names]
-        self._bars.shares, self._bars.largest = shares, max(map(max, shares))
-        tip = formula("importance")
-        self.table.show_cells(
-            [Cell(name) for name in names],
-            [Cell(side.name or "Share of the tree's gain", tip) for side in sides],
-            lambda row, column: Cell(percent(shares[row][column]), tip),
-        )
+        largest, tip = max(map(max, shares)), formula("importance")
 
+        def cell(row: int, column: int) -> Cell:
+            share = shares[row][column]
+            return Cell(percent(share), tip, bar=[(share / largest, current().accent)])
 
-class BarDelegate(QStyledItemDelegate):
-    shares: list[list[float]]
-    largest: float
-
-    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        super().paint(painter, option, index)
-        length = self.shares[index.row()][index.column()] / self.largest
-        width = length * (option.rect.width() - _ROOM_FOR_TEXT)
-        painter.save()
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.setPen(Qt.PenStyle.NoPen)
-        painter.setBrush(QColor(current().accent))
-        bar = QRectF(option.rect.left() + 6, option.rect.center().y() - 3, width, 8)
-        painter.drawRoundedRect(bar, 3, 3)
-        painter.restore()
+        headings = [
+            Heading(side.name or "Share of the tree's gain", 0, RIGHT, tip) for side in sides
+        ]
+        self.table.fill(headings, list(map(Heading, names)), cell)

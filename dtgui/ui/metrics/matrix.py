@@ -2,8 +2,8 @@
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QModelIndex, QRectF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPen
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from dtgui.analysis.metrics import FIGURES, ClassScores
@@ -11,72 +11,78 @@ from dtgui.draw.theme import blend, current, font
 from dtgui.feedback import plural
 from dtgui.ui.controller import Controller
 from dtgui.ui.metrics.basis import Side, positive_code
-from dtgui.ui.metrics.table import Cell, FigureTable, Index
 from dtgui.ui.style import label
+from dtgui.ui.tabs.cells import Cell, Heading, Index
+from dtgui.ui.tabs.listing import Listing
 from dtgui.ui.worker import Latest
 
-_WIDEST_HEADER = 135
-_SHORT_NAME = 44
+CENTRE = Qt.AlignmentFlag.AlignCenter
+_WIDEST_NAMES = 135  # pixels at the left
+_SHORT_NAME = 44  # pixels; a column is widened for such a name, and not numbered
 
 
-class ConfusionMatrix(FigureTable):
+class ConfusionMatrix(Listing):
     corner = "Actual \\ Predicted"
     side: Side
     scores: ClassScores
     positive: int
 
     def __init__(self, controller: Controller) -> None:
-        super().__init__("Confusion matrix", widest_header=_WIDEST_HEADER)
-        self._widest_name = 0
+        super().__init__("Confusion matrix")
         self._controller = controller
         self._worker = Latest(self)
         self.setItemDelegate(TileDelegate(self))
-        self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.setSelectionBehavior(self.SelectionBehavior.SelectItems)
+        self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)
         self.setStyleSheet(
             "QHeaderView::section { border: none; padding: 1px 2px; color: palette(text); }"
         )
-        self.verticalHeader().setMinimumWidth(48)
         self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
-        corner = label("Actual", "muted")
-        corner.setParent(self)
-        corner.setFont(font(12))
-        corner.move(2, 1)
-        self.clicked.connect(self._show_rows)
+        axes = label("Actual↓ Predicted→", "muted")
+        axes.setParent(self)
+        axes.setFont(font(11))
+        axes.move(0, 2)
+        names = self.verticalHeader()
+        names.setMinimumWidth(axes.sizeHint().width() + 4)
+        names.setMaximumWidth(_WIDEST_NAMES)
+        names.setMinimumSectionSize(15)
+        names.setMaximumSectionSize(64)
+        names.setSectionResizeMode(names.ResizeMode.Stretch)
+        self.horizontalHeader().setFont(font(12))
+        self.picked.connect(self._show_rows)
+        self.entered_row.connect(lambda row: self._show_rows(row, self.currentIndex().column()))
 
     def show_side(self, side: Side) -> None:
         assert isinstance(side.scores, ClassScores)
         self.side, self.scores, self.positive = side, side.scores, positive_code(side.analysis)
-        names = [Cell(name) for name in side.analysis.model.classes]
-        measure = self.fontMetrics().horizontalAdvance
-        self.narrowest = measure(f"{self.scores.confusion.max():,}") + 14
-        self._widest_name = max(measure(name.text) for name in names) + 6
-        self.narrowest = max(self.narrowest, self._widest_name * (self._widest_name <= _SHORT_NAME))
-        self.show_cells(names, names, self._cell)
-        self.fit()
+        self._fit()
 
     def outcome(self, actual: int, predicted: int) -> str:
         """Whether these rows are "tp", "fp", "fn" or "tn" for the positive class."""
         is_positive, called_positive = actual == self.positive, predicted == self.positive
         return ("t" if is_positive == called_positive else "f") + ("p" if called_positive else "n")
 
-    def fit(self) -> None:
-        count = max(len(self.figures.columns), 1)
-        room = (self.width() - _WIDEST_HEADER) // count
-        numbered = count > 2 and self._widest_name > max(room, self.narrowest)
-        if numbered != self.figures.numbered:
-            self.figures.beginResetModel()
-            self.figures.numbered = numbered
-            self.figures.endResetModel()
-        super().fit()
-        share = self.viewport().height() // count
-        self.verticalHeader().setDefaultSectionSize(min(max(share, 15), 64))
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if self.contents.count:
+            self._fit()
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        keys = (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space)
-        if event.key() in keys and self.currentIndex().isValid():
-            self._show_rows(self.currentIndex())
-        else:
-            super().keyPressEvent(event)
+    def _fit(self) -> None:
+        """Columns too narrow for the classes' names go by number, and the rows are the key."""
+        classes, measure = self.side.analysis.model.classes, self.fontMetrics().horizontalAdvance
+        widest = max(map(measure, classes)) + 6
+        least = max(
+            measure(f"{self.scores.confusion.max():,}") + 12, widest * (widest <= _SHORT_NAME)
+        )
+        share = (self.width() - _WIDEST_NAMES) // len(classes)
+        numbered = len(classes) > 2 and widest > max(share, least)
+        keys = [(str(code + 1) * numbered, name) for code, name in enumerate(classes)]
+        self.horizontalHeader().setMinimumSectionSize(least)
+        self.fill(
+            [Heading(name, align=CENTRE, short=key) for key, name in keys],
+            [Heading(name, short=key and f"{key}  {name}") for key, name in keys],
+            self._cell,
+        )
 
     def _words(self, actual: int, predicted: int) -> str:
         classes = self.side.analysis.model.classes
@@ -93,8 +99,7 @@ class ConfusionMatrix(FigureTable):
             f" “{positive}”.\nClick to see them in the grid.",
         )
 
-    def _show_rows(self, index: QModelIndex) -> None:
-        actual, predicted = index.row(), index.column()
+    def _show_rows(self, actual: int, predicted: int) -> None:
         controller, scores, analysis = self._controller, self.scores, self.side.analysis
         if self.side.unseen and analysis.recipe.test_table is not None:
             controller.status("Those rows are in the test file. Choose “These rows” to see yours.")
@@ -133,7 +138,7 @@ class TileDelegate(QStyledItemDelegate):
         painter.setPen(QPen(QColor(theme.accent), 1.5) if picked else Qt.PenStyle.NoPen)
         painter.setBrush(QColor(blend(theme.panel, hue, depth) if count else theme.window))
         painter.drawRoundedRect(tile, 4, 4)
-        roomy = tile.width() > 70 and tile.height() > 24
+        roomy = tile.width() > 56 and tile.height() > 24
         painter.setFont(font(14 if roomy else 11, bold=count > 0))
         painter.setPen(QColor(theme.text if count else theme.muted))
         painter.drawText(tile, Qt.AlignmentFlag.AlignCenter, f"{count:,}")

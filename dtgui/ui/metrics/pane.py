@@ -1,6 +1,6 @@
 """The tabs that judge the tree."""
 
-from PySide6.QtWidgets import QTabWidget, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QTabWidget, QWidget
 
 from dtgui.ui.controller import Controller
 from dtgui.ui.metrics.basis import Basis
@@ -9,6 +9,7 @@ from dtgui.ui.metrics.details import DetailsPanel
 from dtgui.ui.metrics.importance import ImportancePanel
 from dtgui.ui.metrics.size import SizePanel
 from dtgui.ui.metrics.summary import SummaryPanel
+from dtgui.ui.tabs.layouts import down
 
 
 class MetricsPane(QWidget):
@@ -29,11 +30,7 @@ class MetricsPane(QWidget):
         self.tabs.addTab(self.importance, "Importance")
         self.tabs.setAccessibleName("Metrics")
         self.setFocusProxy(self.tabs)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        layout.addWidget(self.tabs, 1)
-        layout.addWidget(self.basis)
+        self.setLayout(down((self.tabs, 1), self.basis, gap=0))
         for signal in (
             controller.analysis_changed,
             controller.active_changed,

@@ -1,10 +1,9 @@
 """Error against the number of leaves. A click or the slider resizes the tree."""
 
 import numpy as np
-import pyqtgraph as pg
 from pyqtgraph.GraphicsScene.mouseEvents import MouseClickEvent
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtWidgets import QHBoxLayout, QSlider, QVBoxLayout
+from PySide6.QtWidgets import QSlider
 
 from dtgui.draw.theme import current
 from dtgui.feedback import plural
@@ -13,6 +12,8 @@ from dtgui.ui.controller import Controller
 from dtgui.ui.panel import Panel
 from dtgui.ui.settings.fields import describe, some_sizes
 from dtgui.ui.style import button, label
+from dtgui.ui.tabs.layouts import across, down
+from dtgui.ui.tabs.plotting import curve
 
 _STEP = "Resize the tree"
 _MOST_DOTS = 40
@@ -28,7 +29,7 @@ class SizePanel(Panel):
         self._leaves = np.ones(1, int)
         self._dragged = False
         self.chart = Chart("Error against size")
-        self.chart.setToolTip("Click to prune the tree to that size.")
+        self.chart.setToolTip("The rings mark this tree. Click to prune it to another size.")
         self.chart.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
         self.chart.scene().sigMouseClicked.connect(self._click)
         self.slider = QSlider(Qt.Orientation.Horizontal)
@@ -41,17 +42,8 @@ class SizePanel(Panel):
         self.auto = button("Auto", "small")
         describe(self.auto, "Automatic size", "Keep the size that does best on unseen rows.")
         self.auto.clicked.connect(lambda: controller.change_recipe(_STEP, size="auto"))
-        foot = QHBoxLayout()
-        foot.setContentsMargins(8, 0, 0, 0)
-        foot.setSpacing(8)
-        foot.addWidget(self.slider, 1)
-        foot.addWidget(self.count)
-        foot.addWidget(self.auto)
-        layout = QVBoxLayout(self.body)
-        layout.setContentsMargins(4, 2, 10, 6)
-        layout.setSpacing(2)
-        layout.addWidget(self.chart, 1)
-        layout.addLayout(foot)
+        foot = across((self.slider, 1), self.count, self.auto, gap=8, margins=(8, 0, 0, 0))
+        self.body.setLayout(down((self.chart, 1), foot, margins=(4, 2, 10, 6)))
 
     def refresh(self) -> None:
         analysis, theme = self.controller.analysis, current()
@@ -62,19 +54,18 @@ class SizePanel(Panel):
         x, scale = np.log10(self._leaves), 1 if analysis.tree.is_regression else 100
         self.chart.reset("Leaves", "RMSE" if analysis.tree.is_regression else "Wrong, %")
         self.chart.add_legend((-16, 1))
+        here, heights = np.log10(shown), []
         for name, errors, colour in (
             ("Validated", sizes.validated_error, theme.accent),
             ("Training", sizes.training_error, theme.muted),
         ):
             if errors is not None:
-                dots = {"symbol": "o", "symbolSize": 4, "symbolPen": None, "symbolBrush": colour}
-                pen = self.chart.pen(colour)
-                extras = dots if len(x) <= _MOST_DOTS else {}
-                self.chart.plot(
-                    x, scale * errors[order], pen=pen, name=name, antialias=True, **extras
-                )
-        line = pg.InfiniteLine(np.log10(shown), pen=self.chart.pen(theme.text, dashed=True))
-        self.chart.addItem(line)
+                y = scale * errors[order]
+                curve(self.chart, x, y, colour, dots=len(x) <= _MOST_DOTS, name=name)
+                heights.append(np.interp(here, x, y))
+        rings: dict = {"symbol": "o", "symbolSize": 9, "symbolBrush": theme.panel}
+        rings |= {"symbolPen": self.chart.pen(theme.text), "pen": self.chart.pen(theme.text, True)}
+        self.chart.plot([here] * len(heights), heights, antialias=True, **rings)
         most = self._leaves[-1]
         ticks = np.arange(1, most + 1) if most < 10 else _ROUND_SIZES[:: 3 if most > 2000 else 1]
         self.chart.getAxis("bottom").setTicks([[(np.log10(n), f"{n:,}") for n in ticks]])

@@ -1,7 +1,9 @@
 """The first tab: the score on unseen rows beside its two yardsticks, and where the tree errs."""
 
+from functools import partial
+
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QGridLayout, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.metrics import FIGURES, ClassScores, NumberScores
@@ -19,8 +21,11 @@ from dtgui.ui.metrics.basis import (
     positive_code,
 )
 from dtgui.ui.metrics.matrix import ConfusionMatrix
-from dtgui.ui.metrics.table import Cell, FigureTable
-from dtgui.ui.style import ElidedLabel, label, tooltip
+from dtgui.ui.style import ElidedLabel, tooltip
+from dtgui.ui.tabs.cells import RIGHT, Cell, Heading
+from dtgui.ui.tabs.layouts import across, down
+from dtgui.ui.tabs.listing import Listing
+from dtgui.ui.tabs.note import Note
 
 _NUMBER_FIGURES = {"r2": "R²", "rmse": "RMSE", "mae": "MAE", "rss": "RSS"}
 
@@ -29,18 +34,12 @@ class SummaryPanel(ScoresPanel):
     def __init__(self, controller: Controller, basis: Basis) -> None:
         super().__init__(controller, basis)
         self.cards = [Card(controller), Card(controller)]
-        self.caution = label(role="error")
-        self.caution.setWordWrap(True)
+        self.caution = Note()
+        self.caution.setProperty("role", "error")
+        self.caution.setIndent(0)
         self.caution.setFont(font(11))
-        across = QHBoxLayout()
-        across.setSpacing(16)
-        for card in self.cards:
-            across.addWidget(card, 1)
-        layout = QVBoxLayout(self.body)
-        layout.setContentsMargins(12, 4, 12, 2)
-        layout.setSpacing(2)
-        layout.addLayout(across, 1)
-        layout.addWidget(self.caution)
+        cards = across(*((card, 1) for card in self.cards), gap=16)
+        self.body.setLayout(down((cards, 1), self.caution, margins=(12, 4, 12, 2)))
 
     def refresh(self) -> None:
         sides = self.basis.sides()
@@ -49,7 +48,7 @@ class SummaryPanel(ScoresPanel):
         for card, side in zip(self.cards, sides, strict=False):
             card.show_side(side)
         caveats = dict.fromkeys(caveat for side in sides for caveat in side.analysis.caveats)
-        self.caution.setText(" ".join(caveats))
+        self.caution.set_text(" ".join(caveats))
         self.caution.setVisible(bool(caveats))
 
 
@@ -61,32 +60,20 @@ class Card(QWidget):
         self.title = ElidedLabel(role="title")
         self.values = [ElidedLabel(role=role) for role in ("score", "", "muted")]
         self.captions = [ElidedLabel(role="muted") for _ in self.values]
-        headline = QGridLayout()
-        headline.setVerticalSpacing(0)
-        headline.setHorizontalSpacing(8)
-        for column, (value, caption) in enumerate(zip(self.values, self.captions, strict=True)):
+        for value, caption in zip(self.values, self.captions, strict=True):
             caption.setFont(font(12))
             value.setAlignment(Qt.AlignmentFlag.AlignBottom)
-            headline.addWidget(value, 0, column)
-            headline.addWidget(caption, 1, column)
-            headline.setColumnStretch(column, 1)
-        self._predicted = label("Predicted", "muted")
-        self._predicted.setAlignment(Qt.AlignmentFlag.AlignHCenter | Qt.AlignmentFlag.AlignBottom)
-        self._predicted.setContentsMargins(56, 1, 0, 0)
-        self._predicted.setFont(font(12))
+        # The last caption names a class, so it alone gives way when room is short.
+        for caption in self.captions[:-1]:
+            caption.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Preferred)
+        unseen, seen, guess = map(partial(down, gap=0), self.values, self.captions)
+        headline = across(unseen, None, seen, None, guess, None, gap=10, margins=(0, 0, 0, 5))
         self.matrix = ConfusionMatrix(controller)
         self.outcomes = ElidedLabel(role="muted")
         self.outcomes.setFont(font(12))
-        self.errors = FigureTable("Errors")
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(1)
-        layout.addWidget(self.title)
-        layout.addLayout(headline)
-        layout.addWidget(self._predicted)
-        layout.addWidget(self.matrix, 1)
-        layout.addWidget(self.outcomes)
-        layout.addWidget(self.errors, 1)
+        self.errors = Listing("Errors")
+        parts = (self.title, headline, (self.matrix, 1), self.outcomes, (self.errors, 1))
+        self.setLayout(down(*parts, gap=1))
 
     def show_side(self, side: Side) -> None:
         analysis = side.analysis
@@ -94,7 +81,6 @@ class Card(QWidget):
         self.title.setVisible(bool(side.name))
         self.title.set_text(f"{side.name}: {CRITERIA[analysis.model.criterion].title}")
         self._show_headline(analysis, brief=bool(side.name))
-        self._predicted.setVisible(bool(classes))
         self.matrix.setVisible(bool(classes))
         self.outcomes.setVisible(len(classes) > 2)
         self.errors.setVisible(not classes)
@@ -118,9 +104,9 @@ class Card(QWidget):
             first, how = "…", "The tree is still being tested."
         else:
             first, how = "–", "The tree was not tested. See “Test on”, under More."
-        words = ("unseen rows", "these rows") if brief else ("on unseen rows", "on these rows")
+        words = ("unseen", "these rows") if brief else ("on unseen rows", "on these rows")
         if not analysis.model.classes:
-            words = ("RMSE, unseen", "RMSE, these")
+            words = (f"RMSE {words[0]}", words[1])
         tiles = (
             (first, words[0], f"{formula(figure)}\n{how}"),
             (
@@ -153,7 +139,8 @@ class Card(QWidget):
 
         def cell(row: int, column: int) -> Cell:
             value = getattr(columns[column][1], figures[row])
-            return Cell(decimal(value) if figures[row] == "r2" else format_quantity(value))
+            text = decimal(value) if figures[row] == "r2" else format_quantity(value)
+            return Cell(text, formula(figures[row]))
 
-        rows = [Cell(title, formula(name)) for name, title in _NUMBER_FIGURES.items()]
-        self.errors.show_cells(rows, [Cell(title) for title, _ in columns], cell)
+        rows = [Heading(title, tip=formula(name)) for name, title in _NUMBER_FIGURES.items()]
+        self.errors.fill([Heading(title, align=RIGHT) for title, _ in columns], rows, cell)

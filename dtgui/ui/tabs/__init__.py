@@ -1,0 +1,1 @@
+"""What the explaining tabs and the metrics tabs are both made of."""
