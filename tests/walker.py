@@ -1,0 +1,267 @@
+"""A restless user, who tries every control of the window at random and seldom waits."""
+
+import random
+from pathlib import Path
+
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QAbstractSpinBox,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QLineEdit,
+    QMenu,
+    QProgressDialog,
+    QSlider,
+    QTabBar,
+    QWidget,
+)
+
+from dtgui.samples import SAMPLES
+from tests.driving import LEFT, settle
+
+WORDS = ("0", "1", "7", "2.5", "-1e9", "yes", "male", "<b>&", "2024-01-31", " ", "12%", "inf")
+PASTED = (*WORDS, "", "東京", '"a\nb"', "1,5", "NA")
+FORMULAS = ("={0}>3", "={0}*{1}", "=1/{0}", '=IF({0}="yes",{1},0)', "=ISBLANK({0})", "={0}&{1}")
+KEYS = (
+    *("Up", "Down", "Left", "Right", "Shift+Down", "Shift+Right", "Ctrl+Down", "Ctrl+End", "Home"),
+    *("Tab", "Shift+Tab", "F6", "F2", "Return", "Space", "Escape", "Del", "Backspace", "PgDown"),
+)
+CONTROLS = (QAbstractButton, QAbstractItemView, QAbstractSpinBox, QComboBox, QLineEdit, QSlider)
+MOST_TRIES_IN_A_DIALOG = 5
+
+
+class Walker:
+    """`log` lists what was done. Every file that it opens or writes is in `folder`."""
+
+    def __init__(self, seed, folder):
+        self.random, self.folder, self.log = random.Random(seed), folder, []
+        self._tries = {}
+        self._weights = {
+            self.type: 12,
+            self.paste: 4,
+            self.formula: 3,
+            self.edit: 8,
+            self.arrange: 5,
+            self.undo: 8,
+            self.setting: 8,
+            self.more: 4,
+            self.steer: 8,
+            self.view: 3,
+            self.click_tree: 8,
+            self.tab: 6,
+            self.panel: 8,
+            self.keys: 5,
+            self.resize: 1,
+            self.export: 3,
+            self.file: 2,
+            self.reopen: 2,
+            self.stop: 1,
+            self.wait: 6,
+        }
+
+    def enter(self, window):
+        self.window = window
+        answerer = QTimer(window, interval=20)  # for dialogs with an event loop of their own
+        answerer.timeout.connect(self._answer_blocking)
+        answerer.start()
+
+    def step(self):
+        (action,) = self.random.choices(list(self._weights), list(self._weights.values()))
+        self.log.append(action.__name__)
+        action()
+        self.answer_dialogs()
+
+    def answer_dialogs(self):
+        QApplication.processEvents()
+        while dialog := _topmost():
+            self._answer(dialog)
+            QApplication.processEvents()
+        self.window.activateWindow()
+        QApplication.processEvents()
+
+    # Stand-ins for the system's file dialogs
+
+    def name_to_save(self, parent, title, suggested="", filters=""):
+        ending = Path(suggested).suffix
+        if title.startswith("Save") and self.random.random() < 0.4:
+            ending = self.random.choice((".csv", ".xlsx", ".parquet"))
+        return str(self.folder / f"out{self.random.randrange(3)}{ending}"), ""
+
+    def name_to_open(self, *_):
+        endings = (".csv", ".dtgui", ".xlsx", ".parquet")
+        paths = sorted(path for path in self.folder.glob("[!.]*") if path.suffix in endings)
+        return str(self.random.choice(paths)), ""
+
+    # Actions
+
+    def type(self):
+        self._click_in(self.window.grid.view.viewport())
+        self._write(self.random.choice(WORDS))
+        if self.random.random() < 0.9:
+            self._press("Return")
+
+    def paste(self):
+        width, height = self.random.randint(1, 3), self.random.randint(1, 4)
+        lines = ["\t".join(self.random.choices(PASTED, k=width)) for _ in range(height)]
+        QApplication.clipboard().setText("\n".join(lines))
+        self._click_in(self.window.grid.view.viewport())
+        self._press("Ctrl+V")
+
+    def formula(self):
+        names = self.random.choices(self.window.controller.project.table.names or ["x"], k=2)
+        text = self.random.choice(FORMULAS).format(*(f"[{name}]" for name in names))
+        self.window.commands.run("Add formula column")
+        QApplication.processEvents()
+        if isinstance(field := QApplication.focusWidget(), QLineEdit):
+            field.selectAll()
+            field.insert(text)
+            self._press("Return")
+
+    def edit(self):
+        view = self.window.grid.view
+        self._click_in(self.random.choice((view.viewport(), view)))
+        self._pick_from(self.window.commands.menu("Edit"))
+
+    def arrange(self):
+        self._click_in(self.window.grid.view.viewport())
+        self._pick_from(self.window.commands.menu("Data"))
+
+    def undo(self):
+        command = self.random.choice(("Undo", "Undo", "Redo"))
+        for _ in range(self.random.randint(1, 3)):
+            self.window.commands.run(command)
+
+    def setting(self):
+        self._try_a_control(self.window.workspace.recipe_bar)
+
+    def more(self):
+        self.window.commands.run(self.random.choice(("More settings", "Predictors")))
+
+    def steer(self):
+        self._pick_from(self.window.commands.menu("Tree"))
+
+    def view(self):
+        self._pick_from(self.window.commands.menu("View"))
+
+    def click_tree(self):
+        canvas = self.window.findChild(QWidget, "canvas")
+        self._click_in(self.window.canvas)
+        canvas.setFocus()
+        for _ in range(self.random.randrange(4)):  # Most clicks miss the cards.
+            self._press(self.random.choice(("Down", "Down", "Right", "Left", "Up")))
+
+    def tab(self):
+        bars = [bar for bar in self.window.workspace.findChildren(QTabBar) if bar.isVisible()]
+        if bars:
+            bar = self.random.choice(bars)
+            bar.setCurrentIndex(self.random.randrange(bar.count()))
+
+    def panel(self):
+        space = self.window.workspace
+        panes = (space.explain, space.explain, space.metrics, space.grid, space.notice_bar)
+        self.random.choice((self._click_in, self._try_a_control))(self.random.choice(panes))
+
+    def keys(self):
+        for key in self.random.choices(KEYS, k=3):
+            self._press(key)
+
+    def resize(self):
+        self.window.resize(self.random.randint(900, 1900), self.random.randint(500, 1100))
+
+    def export(self):
+        self._pick_from(self.window.commands.menu("Export"))
+
+    def file(self):
+        self._pick_from(self.window.commands.menu("File"))
+
+    def reopen(self):
+        if self.random.random() < 0.5:
+            self.window.files.open_sample(self.random.choice(SAMPLES).name)
+        else:
+            self.window.commands.run("Open")
+
+    def stop(self):
+        self.window.commands.run("Stop work")
+
+    def wait(self):
+        settle(self.window)
+
+    # Hands
+
+    def _press(self, key):
+        self.log.append(f"  key {key}")
+        QTest.keySequence(QApplication.focusWidget() or self.window, QKeySequence(key))
+
+    def _write(self, text):
+        self.log.append(f"  text {text}")
+        for letter in text:
+            QTest.keyClicks(QApplication.focusWidget() or self.window, letter)
+
+    def _click_in(self, pane):
+        if pane.isVisible() and not pane.size().isEmpty():
+            point = QPoint(*map(self.random.randrange, pane.size().toTuple()))
+            target = pane.childAt(point) or pane
+            self.log.append(f"  click {type(pane).__name__} {point.toTuple()}")
+            QTest.mouseClick(target, LEFT, pos=target.mapFrom(pane, point))
+
+    def _pick_from(self, menu):
+        menu.aboutToShow.emit()
+        actions = [
+            each for each in menu.actions() if each.isEnabled() and each.text() not in ("", "Quit")
+        ]
+        if actions:
+            action = self.random.choice(actions)
+            self.log.append(f"  menu {action.text()}")
+            inner = [each for each in menu.findChildren(QMenu) if each.menuAction() is action]
+            self._pick_from(inner[0]) if inner else action.trigger()
+
+    def _try_a_control(self, parent):
+        controls = [
+            each
+            for each in parent.findChildren(QWidget)
+            if isinstance(each, CONTROLS) and each.isVisible() and each.isEnabled()
+        ]
+        if not controls:
+            return
+        control = self.random.choice(controls)
+        self.log.append(f"  try {type(control).__name__} {control.accessibleName()}")
+        if isinstance(control, QComboBox):
+            control.setCurrentIndex(index := self.random.randrange(control.count() or 1))
+            control.activated.emit(index)
+        elif isinstance(control, QAbstractSpinBox | QLineEdit):
+            control.selectAll()
+            QTest.keyClicks(control, self.random.choice(WORDS))
+            QTest.keyClick(control, Qt.Key.Key_Return)
+        elif isinstance(control, QAbstractButton):
+            self.log.append(f"  button {control.text()}")
+            control.click()
+        else:
+            self._click_in(control)
+
+    def _answer_blocking(self):
+        if (dialog := _topmost()) and QApplication.instance().thread().loopLevel():
+            QTimer.singleShot(0, dialog, lambda: self._answer(dialog))
+
+    def _answer(self, dialog):
+        if isinstance(dialog, QProgressDialog) or not dialog.isVisible():
+            return  # It goes by itself.
+        tries = self._tries.pop(dialog, MOST_TRIES_IN_A_DIALOG)
+        if isinstance(dialog, QMenu):
+            dialog.close()
+            self._pick_from(dialog)
+        elif tries:
+            self._tries[dialog] = tries - 1
+            self._try_a_control(dialog)
+        else:
+            dialog.close()
+
+
+def _topmost():
+    shown = [w for w in QApplication.topLevelWidgets() if isinstance(w, QDialog) and w.isVisible()]
+    blocking = QApplication.activePopupWidget() or QApplication.activeModalWidget()
+    return blocking or next(iter(shown), None)
