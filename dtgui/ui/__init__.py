@@ -1,1 +1,3 @@
 """The window."""
+
+import dtgui.draw  # noqa: F401  It says what to install if Qt cannot load.

@@ -1,41 +1,31 @@
 """Opens the window, from the command or from Python. Nothing heavy is imported before it shows."""
 
-import gc
 import sys
 from functools import cache
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+from PySide6.QtCore import Qt
 
 from dtgui.engine import compiled
 from dtgui.ui.system import application
-
-if TYPE_CHECKING:
-    from dtgui.ui.window import MainWindow
+from dtgui.ui.window import MainWindow
+from dtgui.ui.worker import Latest
 
 
 def run(path: str | PathLike[str] | None = None) -> int:
     """Show the window until it is closed. Raises `UserError` where no window can be opened."""
     app = application()
     app.setApplicationName("dtgui")
-    from PySide6.QtCore import Qt
-
-    from dtgui.ui.window import MainWindow
-    from dtgui.ui.worker import Latest
-
     window = MainWindow()
     window.show()
     app.processEvents()
     compiled.warm_up(load=False)  # On a first launch, the compiler starts now.
 
-    def load_libraries(progress: object) -> None:
-        import_module("dtgui.ui.workspace")
-
-    def start(_: None) -> None:
+    def start(_: object) -> None:
         window.build()
-        # The libraries live as long as the process, and scanning them is a pause of its own.
-        gc.freeze()
         if path is None:
             _load_kernels()
         else:
@@ -45,17 +35,16 @@ def run(path: str | PathLike[str] | None = None) -> int:
                 lambda: _load_kernels(), Qt.ConnectionType.SingleShotConnection
             )
 
-    Latest(window).submit(load_libraries, start)
+    Latest(window).submit(lambda _: import_module("dtgui.ui.workspace"), start)
     return app.exec()
 
 
-def show(frame_or_path: Any = None, **settings: Any) -> "MainWindow":
+def show(frame_or_path: Any = None, **settings: Any) -> MainWindow:
     """Open a window on a DataFrame, a table's file or a project, and return at once."""
     application()
     from dtgui.source import is_path, open_source
     from dtgui.ui.files.loading import Loaded, load_file
     from dtgui.ui.files.origin import Origin
-    from dtgui.ui.window import MainWindow
 
     _load_kernels()
     # Read before there is a window, so that bad input raises in the caller's code.

@@ -1,14 +1,17 @@
 """Light or dark: as the system is, unless the user has chosen."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication, QMainWindow
 
 from dtgui.draw.theme import DARK, LIGHT, Theme, font
+from dtgui.ui.commands import Commands
 from dtgui.ui.preferences import preferences
 from dtgui.ui.style import palette, style_sheet
 
-CHOICES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
+_CHOICES = {"system": "Follow the system", "light": "Light", "dark": "Dark"}
 
 
 class Appearance(QObject):
@@ -26,11 +29,12 @@ class Appearance(QObject):
         QGuiApplication.styleHints().colorSchemeChanged.connect(self._apply)
         self._apply()
 
-    @property
-    def choice(self) -> str:
-        return str(preferences().value("theme", "system"))
+    def add_commands(self, commands: Commands) -> None:
+        for choice, title in _CHOICES.items():
+            choose, chosen = partial(self._choose, choice), partial(_is_chosen, choice)
+            commands.add("View/Theme", title, choose, checked=chosen, section="theme")
 
-    def choose(self, choice: str) -> None:
+    def _choose(self, choice: str) -> None:
         preferences().setValue("theme", choice)
         for window in QApplication.topLevelWidgets():
             for appearance in window.findChildren(Appearance):
@@ -38,10 +42,14 @@ class Appearance(QObject):
 
     def _apply(self) -> None:
         system_is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
-        theme = {"light": LIGHT, "dark": DARK}.get(self.choice, DARK if system_is_dark else LIGHT)
+        theme = DARK if _is_chosen("dark") or (system_is_dark and _is_chosen("system")) else LIGHT
         if theme != self._theme:
             self._theme = theme
             if QApplication.palette() != palette(theme):
                 QApplication.setPalette(palette(theme))
             self._window.setStyleSheet(style_sheet(theme))
             self.changed.emit()
+
+
+def _is_chosen(choice: str) -> bool:
+    return preferences().value("theme", "system") == choice

@@ -5,6 +5,7 @@ thread can crash the process.
 """
 
 import gc
+import sys
 
 from PySide6.QtCore import QCoreApplication, QTimer
 
@@ -18,7 +19,7 @@ class Collector(QTimer):
     def __init__(self, window: object) -> None:
         super().__init__(QCoreApplication.instance())
         self._window = window
-        self._passes = 0
+        self._passes = self._modules = 0
         others = self._running()
         self._was_automatic: bool = others[0]._was_automatic if others else gc.isenabled()
         gc.disable()
@@ -28,6 +29,7 @@ class Collector(QTimer):
     def release(self) -> None:
         self.stop()
         if self._was_automatic and not self._running():
+            gc.unfreeze()
             gc.enable()
         self._window = None
         self.deleteLater()
@@ -38,6 +40,10 @@ class Collector(QTimer):
         return [collector for collector in everyone if collector.isActive()]
 
     def _collect(self) -> None:
-        if gc.get_count()[0] > gc.get_threshold()[0]:
+        if len(sys.modules) != self._modules:
+            # Libraries live as long as the process, and a pass over them would stall the window.
+            self._modules = len(sys.modules)
+            gc.freeze()
+        elif gc.get_count()[0] > gc.get_threshold()[0]:
             self._passes += 1
             gc.collect(1 if self._passes % _YOUNG_PASSES_PER_FULL_PASS else 2)

@@ -68,7 +68,7 @@ class Controller(QObject):
         self._seen: Project | None = None
         self._rows_follow_node = False
         self._lit_row: int | None = None
-        self._waiting: list[Callable[[], object]] = []
+        self.waiting: list[Callable[[], object]] = []  # saves and exports, for the final tree
         self._all_growers: list[Grower] = []
         self._colours: dict[str, str] = {}
         self._coloured_target = ""
@@ -190,7 +190,7 @@ class Controller(QObject):
 
     def when_settled(self, callback: Callable[[], object]) -> None:
         """Call back once every tree is final. One that cannot be grown is then None."""
-        self._waiting.append(callback)
+        self.waiting.append(callback)
         self.resume()
         self._release_waiting()
 
@@ -210,8 +210,8 @@ class Controller(QObject):
         if self.queue.busy:
             self.queue.cancel()
             return
-        if self._waiting:
-            self._waiting.clear()
+        if self.waiting:
+            self.waiting.clear()
             self.status("Cancelled. Nothing was saved or exported.")
         for grower in self.growers:
             grower.stop()
@@ -256,7 +256,7 @@ class Controller(QObject):
 
     def _start_afresh(self) -> None:
         self.selected, self.marks, self.messages, self._colours = (), {}, {}, {}
-        self._waiting.clear()
+        self.waiting.clear()
         self.loaded.emit()
         self.show_rows(None)
         self.light(None)
@@ -297,8 +297,8 @@ class Controller(QObject):
         self._release_waiting()
 
     def _release_waiting(self) -> None:
-        while self._waiting and not self.busy:
-            self._waiting.pop(0)()
+        while self.waiting and not self.busy:
+            self.waiting.pop(0)()
 
     def _follow_tree(self) -> None:
         notices = self.analysis.notices if self.analysis else ()

@@ -5,30 +5,18 @@ import ctypes
 import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
 
+from PySide6.QtCore import QLibraryInfo, QtMsgType, qInstallMessageHandler
+from PySide6.QtWidgets import QApplication
+
+from dtgui.draw.libraries import missing_library
 from dtgui.feedback import UserError
 
-if TYPE_CHECKING:
-    from PySide6.QtWidgets import QApplication
-
-INSTALL_COMMAND = (
-    "sudo apt-get install libdbus-1-3 libegl1 libfontconfig1 libgl1 libglib2.0-0 libx11-xcb1"
-    " libxcb-cursor0 libxcb-icccm4 libxcb-image0 libxcb-keysyms1 libxcb-randr0"
-    " libxcb-render-util0 libxcb-shape0 libxcb-shm0 libxcb-sync1 libxcb-util1 libxcb-xfixes0"
-    " libxcb-xkb1 libxkbcommon-x11-0"
-)
 _WITHOUT_WINDOW = "“dtgui grow FILE” works without one."
 
 
-def application() -> "QApplication":
+def application() -> QApplication:
     """The running application, started if need be."""
-    try:
-        from PySide6.QtCore import QLibraryInfo, QtMsgType, qInstallMessageHandler
-        from PySide6.QtWidgets import QApplication
-    except ImportError as error:
-        raise _missing_library(error) from error
-
     atexit.unregister(_empty_offscreen_clipboard)
     atexit.register(_empty_offscreen_clipboard)
     running = QApplication.instance()
@@ -54,10 +42,8 @@ def application() -> "QApplication":
 
 def _empty_offscreen_clipboard() -> None:
     """With no display, Qt frees copied data after Python has gone, which crashes the exit."""
-    from PySide6.QtGui import QGuiApplication
-
-    if QGuiApplication.instance() and QGuiApplication.platformName() == "offscreen":
-        QGuiApplication.clipboard().clear()
+    if QApplication.instance() and QApplication.platformName() == "offscreen":
+        QApplication.clipboard().clear()
 
 
 def _check_display(plugins: Path) -> None:
@@ -69,14 +55,4 @@ def _check_display(plugins: Path) -> None:
     try:
         ctypes.CDLL(str(plugins / "platforms" / "libqxcb.so"))
     except OSError as error:
-        raise _missing_library(error) from error
-
-
-def _missing_library(error: Exception) -> UserError:
-    if sys.platform != "linux" or isinstance(error, ModuleNotFoundError):
-        return UserError(f"Qt could not be loaded: {error}.")
-    library = str(error).partition(":")[0]
-    return UserError(
-        f"The window needs the system library {library}, which on Debian or Ubuntu comes with: "
-        + INSTALL_COMMAND
-    )
+        raise missing_library(error) from error

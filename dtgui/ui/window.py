@@ -3,8 +3,8 @@
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtGui import QAction, QCloseEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QAbstractButton, QMainWindow
 
 from dtgui.draw.theme import icon
 from dtgui.ui.appearance import Appearance
@@ -44,15 +44,31 @@ class MainWindow(QMainWindow):
         self._crash_hook = CrashHook(self._report_crash)
 
     def build(self) -> None:
+        from dtgui.ui.help import add_help_commands
         from dtgui.ui.workspace import Workspace
 
         guard_overrides()
-        self.workspace = workspace = Workspace(self)
+        self.workspace = workspace = Workspace(self, self.commands)
         self.controller, self.files = workspace.controller, workspace.files
         self.grid, self.canvas = workspace.grid, workspace.canvas
         self.appearance.changed.connect(self.controller.theme_changed)
         self.canvas.drawn.connect(self._announce)
         self.setCentralWidget(workspace)
+        keys = (QKeySequence.StandardKey.Quit, "Ctrl+Q")
+        leave = self.commands.add("File", "Quit", self.close, keys, section="quit")
+        leave.setMenuRole(QAction.MenuRole.QuitRole)
+        self.appearance.add_commands(self.commands)
+        add_help_commands(self, self.commands)
+        self.commands.refresh()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Enter presses the button that has the focus. Qt does that only in dialogs."""
+        focused = self.focusWidget()
+        is_enter = event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter)
+        if is_enter and isinstance(focused, QAbstractButton):
+            focused.click()
+        else:
+            super().keyPressEvent(event)
 
     def _report_crash(self, error: BaseException) -> None:
         if isinstance(error, KeyboardInterrupt):

@@ -1,27 +1,24 @@
 """Arranges the panes, and shows the start page until a table is open."""
 
-from typing import TYPE_CHECKING
+from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedLayout, QTabBar, QVBoxLayout, QWidget
 
 from dtgui.ui.canvas.pane import CanvasPane
+from dtgui.ui.commands import Commands, literal
 from dtgui.ui.controller import Controller
 from dtgui.ui.explain.pane import ExplainPane
-from dtgui.ui.exporting import add_export_commands
+from dtgui.ui.export.menu import add_export_commands
 from dtgui.ui.files import Files, StartPage
 from dtgui.ui.grid.pane import GridPane
-from dtgui.ui.menus import add_history_commands, add_window_commands
 from dtgui.ui.metrics.pane import MetricsPane
 from dtgui.ui.notice_bar import ErrorBar, NoticeBar
 from dtgui.ui.placeholder import Placeholder
-from dtgui.ui.predictions import add_prediction_commands
 from dtgui.ui.preferences import preferences
 from dtgui.ui.settings.bar import RecipeBar
 from dtgui.ui.status_bar import StatusBar
-
-if TYPE_CHECKING:
-    from dtgui.ui.window import MainWindow
 
 # Each splitter's parts at first, in proportion. Two trees need more room than one.
 _SHARES = {
@@ -31,11 +28,10 @@ _SHARES = {
 
 
 class Workspace(QWidget):
-    def __init__(self, window: "MainWindow") -> None:
+    def __init__(self, window: QMainWindow, commands: Commands) -> None:
         super().__init__(window)
-        commands = window.commands
         self.controller = controller = Controller(window)
-        add_history_commands(controller, commands)
+        self._add_history_commands(commands)
         self.files = Files(controller, commands, window)
         # Made first, so that it hears of a new tree first.
         self.canvas = CanvasPane(controller, commands)
@@ -43,7 +39,6 @@ class Workspace(QWidget):
         self.explain = ExplainPane(controller, commands)
         self.metrics = MetricsPane(controller)
         add_export_commands(controller, commands, window)
-        add_prediction_commands(controller, commands, window)
         self.placeholder = Placeholder(controller, self.canvas)
         self.recipe_bar = RecipeBar(controller, commands)
         self.notice_bar = NoticeBar(controller)
@@ -68,28 +63,52 @@ class Workspace(QWidget):
         self._pages.addWidget(columns)
         self.recipe_bar.hide()
 
-        add_window_commands(window, self)
+        self._add_view_commands(commands)
         controller.loaded.connect(self._show_table)
         controller.project_changed.connect(self._arrange)
         controller.busy_changed.connect(commands.refresh_soon)
-        commands.refresh()
 
     def save_layout(self) -> None:
         if self._arrangement:
             for name, splitter in self.splitters.items():
                 preferences().setValue(f"{self._arrangement}/{name}", splitter.saveState())
 
-    def reset_layout(self) -> None:
+    def _add_history_commands(self, commands: Commands) -> None:
+        document, key = self.controller.document, QKeySequence.StandardKey
+        add = partial(commands.add, "Edit", section="history")
+        undo = add("Undo", document.undo, key.Undo, lambda: document.undo_label)
+        redo = add("Redo", document.redo, (key.Redo, "Ctrl+Y"), lambda: document.redo_label)
+
+        def name_steps() -> None:
+            undo.setText(_step("Undo", document.undo_label))
+            redo.setText(_step("Redo", document.redo_label))
+
+        self.controller.project_changed.connect(name_steps)
+
+    def _add_view_commands(self, commands: Commands) -> None:
+        status = self.status_bar
+        add = partial(
+            commands.add, "View", enabled=lambda: self.controller.project, section="layout"
+        )
+        add("Next pane", partial(self._focus_next_pane, 1), "F6")
+        add("Previous pane", partial(self._focus_next_pane, -1), "Shift+F6")
+        add("Show notices", self.notice_bar.show_all)
+        add("Stop work", status.stop_work, "Ctrl+.", enabled=lambda: status.working)
+        add("Reset layout", self._reset_layout)
+
+    def _reset_layout(self) -> None:
         for name, splitter in self.splitters.items():
             splitter.setSizes(_SHARES[self._arrangement][name])
 
-    def focus_next_pane(self, step: int) -> None:
-        panes = [self.recipe_bar, self.grid, self.canvas, self.explain, self.metrics]
+    def _focus_next_pane(self, step: int) -> None:
+        tree = self.placeholder if self.placeholder.isVisible() else self.canvas
+        panes = [self.recipe_bar, self.grid, tree, self.explain, self.metrics]
+        panes = [pane for pane in (*panes, self.error_bar, self.notice_bar) if _stops(pane)]
         focused = self.window().focusWidget()
         holding = [i for i, pane in enumerate(panes) if focused and pane.isAncestorOf(focused)]
         pane = panes[(holding[0] + step) % len(panes) if holding else 0]
-        named = [pane.findChild(QWidget, name) for name in ("grid", "canvas", "target")]
-        next(filter(None, named), pane).setFocus(Qt.FocusReason.TabFocusReason)
+        main = pane.findChild(QWidget, "grid") or pane.findChild(QWidget, "canvas")
+        (main or _stops(pane)[0]).setFocus(Qt.FocusReason.TabFocusReason)
 
     def _show_table(self) -> None:
         if self.recipe_bar.isHidden():
@@ -104,10 +123,24 @@ class Workspace(QWidget):
         if arrangement != self._arrangement:
             self.save_layout()
             self._arrangement = arrangement
-            self.reset_layout()
+            self._reset_layout()
             for name, splitter in self.splitters.items():
                 if state := preferences().value(f"{arrangement}/{name}"):
                     splitter.restoreState(state)
+
+
+def _step(verb: str, label: str | None) -> str:
+    return literal(f"{verb} {label[:1].lower()}{label[1:60]}") if label else verb
+
+
+def _stops(pane: QWidget) -> list[QWidget]:
+    """Where Tab stops in a pane; tabs come first."""
+    stops = [
+        each
+        for each in pane.findChildren(QWidget)
+        if each.isVisible() and each.isEnabled() and each.focusPolicy() & Qt.FocusPolicy.TabFocus
+    ]
+    return sorted(stops, key=lambda each: not isinstance(each, QTabBar))
 
 
 def _column(parent: QWidget, *bars: QWidget) -> QVBoxLayout:

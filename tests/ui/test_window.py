@@ -1,5 +1,6 @@
 """The frame: start-up, menus, themes, notices, errors, progress and closing."""
 
+import gc
 import os
 import subprocess
 import sys
@@ -20,8 +21,9 @@ from PySide6.QtWidgets import (
 )
 
 import dtgui
+from dtgui.draw.libraries import PACKAGES
 from dtgui.draw.theme import current
-from dtgui.ui import grower, system
+from dtgui.ui import grower
 from dtgui.ui.controller import Message
 from tests.driving import (
     choose,
@@ -36,6 +38,7 @@ from tests.driving import (
 )
 
 FRAME = pd.DataFrame({"dose": [1, 2, 3, 4, 5, 6], "y": list("aaabbb")})
+NO_QT = "sys.meta_path.insert(0, type('Finder', (), {'find_spec': missing(ImportError)}))"
 
 
 def run_python(code, **environment):
@@ -96,29 +99,30 @@ def test_no_display_gets_one_sentence():
 
 @pytest.mark.skipif(sys.platform != "linux", reason="Qt brings its own libraries elsewhere")
 @pytest.mark.parametrize(
-    "breakage",
+    ("breakage", "words"),
     [
-        "ctypes.CDLL = missing(OSError)",
-        "sys.meta_path.insert(0, type('Finder', (), {'find_spec': missing(ImportError)}))",
+        ("ctypes.CDLL = missing(OSError)", []),
+        (NO_QT, []),
+        (NO_QT, ["grow", "--sample", "weather", "--export", "tree.png"]),
     ],
 )
-def test_a_missing_system_library_gets_the_command_that_installs_it(breakage):
+def test_a_missing_system_library_gets_the_command_that_installs_it(breakage, words, tmp_path):
     code = f"""
-import ctypes, sys
+import ctypes, os, sys
 from dtgui.cli import main
+os.chdir({str(tmp_path)!r})
 def missing(error):
     def load(name, *others):
         if "PySide6" in name:
             raise error("libEGL.so.1: cannot open shared object file")
     return load
-import dtgui.ui.app
 {breakage}
-sys.exit(main([]))
+sys.exit(main({words}))
 """
     ran = run_python(code, DISPLAY="unused")
     assert ran.returncode == 1
     assert ran.stderr.count("\n") == 1
-    assert "libEGL.so.1" in ran.stderr and system.INSTALL_COMMAND in ran.stderr
+    assert "libEGL.so.1" in ran.stderr and f"apt-get install -y {PACKAGES}" in ran.stderr
 
 
 def test_no_two_commands_share_a_shortcut_and_controls_have_names(open_window):
@@ -151,6 +155,38 @@ def test_the_keyboard_reaches_every_pane_and_setting(open_window):
         assert control.hasFocus()
     press("Ctrl+6")
     assert bar.more.popover.isVisible()
+
+
+def test_enter_opens_a_sample_from_the_start_page(open_window):
+    window = open_window()
+    cards = window.workspace.start_page.findChildren(QAbstractButton)
+    next(card for card in cards if "Weather" in (card.text(), card.accessibleName())).setFocus()
+    press("Return")
+    settle(window)
+    assert window.controller.project.table.row_count == 14
+
+
+def test_the_keyboard_reaches_a_notice_and_the_way_out_of_having_no_tree(open_window):
+    window, followed = open_window("titanic"), []
+    window.controller.post("test", [Message("A doubt.", "Mend it", lambda: followed.append(1))])
+    settle(window)
+    for key in ("Shift+F6", "Shift+F6", "Return"):
+        press(key)
+    assert followed == [1]
+    window.controller.change_recipe("Use no column", use=())
+    settle(window)
+    window.grid.view.setFocus()
+    for key in ("F6", "Return"):
+        press(key)
+    settle(window)
+    assert window.controller.analysis is not None
+
+
+def test_garbage_collection_skips_the_libraries_until_the_window_closes(open_window):
+    window = open_window(FRAME)
+    wait_until(lambda: not any(each is vars(pd) for each in gc.get_objects()))
+    discard(window)
+    assert gc.isenabled() and any(each is vars(pd) for each in gc.get_objects())
 
 
 @pytest.mark.parametrize("sample", ["titanic", "mutations", "houses"])
