@@ -74,13 +74,11 @@ def _grow(settings: dict[str, Any]) -> int:
         raise UserError("Name one table to grow a tree from: a FILE, or --sample NAME.")
 
     from dtgui.engine.compiled import warm_up
-    from dtgui.export.dialects import dialect_named
     from dtgui.result import Result, checked_ending
     from dtgui.samples import open_sample
     from dtgui.source import refuse_overwriting
 
     # Mistakes that need no tree are caught before the wait for one.
-    dialect_named(settings["dialect"])
     for path in exports:
         refuse_overwriting(path, tuple(filter(None, (source, settings["test_file"]))))
         checked_ending(path)
@@ -95,8 +93,9 @@ def _grow(settings: dict[str, Any]) -> int:
     return 0
 
 
-def _predict(project: Path, file: Path, output: Path, sheet: str | None) -> int:
+def _predict(project: Path, file: Path, output: Path, **settings: Any) -> int:
     from dtgui.analysis.predict import scored
+    from dtgui.data.options import take_read_options
     from dtgui.data.write import write_table
     from dtgui.document.storage import open_project
     from dtgui.engine.compiled import warm_up
@@ -107,7 +106,7 @@ def _predict(project: Path, file: Path, output: Path, sheet: str | None) -> int:
     if not models or models[0] is None:
         raise UserError(f"{project} was saved without a tree.")
     warm_up(load=False)
-    table, notices = scored(models[0], file, sheet=sheet)
+    table, notices = scored(models[0], file, options=take_read_options(settings))
     write_table(table, output)
     print(f"Wrote {plural(table.row_count, 'row')} to {output}.")
     for notice in notices:
@@ -133,8 +132,19 @@ def _predict_parser() -> _Parser:
     add("project", type=Path, metavar="PROJECT", help="a .dtgui file")
     add("file", type=Path, metavar="FILE", help="the table to score")
     add("--output", type=Path, required=True, metavar="OUT", help=".csv, .tsv, .xlsx or .parquet")
-    add("--sheet", metavar="NAME", help="the sheet of FILE, if it is a workbook")
+    _add_reading_flags(parser)
     return parser
+
+
+def _add_reading_flags(parser: _Parser) -> None:
+    add = parser.add_argument_group("reading FILE (guessed unless given)").add_argument
+    add("--sheet", metavar="NAME", help="the sheet of a workbook")
+    add("--encoding", metavar="NAME", help="of a text file, such as cp1251 or shift_jis")
+    add("--separator", metavar="MARK", help="a character, or tab, space or none")
+    add("--header-row", metavar="N", type=int, help="the row with the names; 0 if there is none")
+    add("--decimal", choices=("point", "comma"), help="for numbers such as 1,234")
+    add("--date-order", choices=("day-first", "month-first"), help="for dates such as 01/02/2024")
+    add("--all-rows", action="store_true", default=None, help="keep totals, notes and empty rows")
 
 
 def _grow_parser() -> _Parser:
@@ -153,12 +163,13 @@ def _grow_parser() -> _Parser:
     add = parser.add_argument_group("the table").add_argument
     add("file", nargs="?", type=Path, metavar="FILE", help="a table, or a project and its settings")
     add("--sample", dest="example", metavar="NAME", help="a built-in sample, such as titanic")
-    add("--sheet", metavar="NAME", help="the sheet of a workbook")
     add("--target", **column, help="what to predict (default: the last column that could be)")
     add("--use", **columns, help="exactly these predictors; repeatable")
     add("--ignore", **columns, help="leave this column out; repeatable")
     add("--keep", **columns, help="put back a column that the defaults leave out; repeatable")
     add("--only", metavar="FORMULA", help="work with the rows where this holds: '[age]>=18'")
+
+    _add_reading_flags(parser)
 
     add = parser.add_argument_group("growing").add_argument
     add("--criterion", choices=CRITERIA, help="default: entropy for classes, rss for numbers")

@@ -19,7 +19,7 @@ from sklearn.utils.validation import (
 
 from dtgui.analysis.analyse import analyse
 from dtgui.analysis.metrics import class_shares
-from dtgui.analysis.predict import read_for
+from dtgui.analysis.new_rows import read_for
 from dtgui.analysis.recipe import DEFAULT_FOLDS
 from dtgui.analysis.settings import class_label, recipe_for
 from dtgui.data.column import Column

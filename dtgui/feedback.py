@@ -1,7 +1,8 @@
 """How work speaks to the person waiting for it: errors, notices and progress."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from typing import Any
 
 
@@ -38,3 +39,23 @@ def part_of(progress: Progress, start: float, stop: float) -> Progress:
 def plural(count: int, noun: str, nouns: str = "") -> str:
     """A count with its noun: "1 row", "1,309 rows"."""
     return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def either(words: Sequence[str], joiner: str = "or") -> str:
+    """A list in prose: "a, b or c"."""
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {joiner} {words[-1]}"
+
+
+def listed(names: Sequence[str], most: int = 6) -> str:
+    """Names in quotes and in prose, cut short if there are many."""
+    quoted = [f"“{name}”" for name in names[:most]]
+    return either([*quoted, f"{len(names) - most:,} more"] if names[most:] else quoted, "and")
+
+
+def did_you_mean(word: str, choices: Iterable[str]) -> str:
+    """The end of a sentence, with the nearest choice if one is near."""
+    folded = {choice.casefold(): choice for choice in choices}
+    near = get_close_matches(word.casefold(), folded, n=1)
+    return f"; did you mean “{folded[near[0]]}”?" if near else "."

@@ -1,6 +1,6 @@
 """A grown tree as Python sees it, and the one place where an ending chooses an export."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -12,11 +12,17 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from dtgui.analysis.analyse import Analysis, analyse
-from dtgui.analysis.report import as_json, notes_text, scores_text, sentences
-from dtgui.analysis.split import either
+from dtgui.analysis.new_rows import read_for
 from dtgui.atomic import replacing
 from dtgui.document.project import Project
-from dtgui.feedback import Notice, Progress, UserError, no_progress
+from dtgui.export.as_json import as_json
+from dtgui.export.dialects import dialect_named
+from dtgui.export.dot import dot_text
+from dtgui.export.python import python_text
+from dtgui.export.report import report_html
+from dtgui.export.sql import sql_text
+from dtgui.export.text import rules_text, sentences, summary_text
+from dtgui.feedback import Notice, Progress, UserError, either, no_progress
 from dtgui.source import open_source, refuse_overwriting
 
 PICTURES = (".png", ".svg", ".pdf")
@@ -33,6 +39,7 @@ class Result:
 
     @classmethod
     def grow(cls, frame_or_path: Any, dialect: str | None = None, **settings: Any) -> Self:
+        dialect_named(dialect)  # A wrong name is refused before the wait for a tree.
         project, reading, inputs = open_source(frame_or_path, settings)
         analysis = analyse(project.table, project.recipes[0])
         if analysis.recipe.test_table is not None:
@@ -49,8 +56,6 @@ class Result:
 
     def predict(self, frame_or_path: Any) -> pd.Series:
         """One prediction for each row, of the type that the target had."""
-        from dtgui.analysis.predict import read_for
-
         model = self.analysis.model
         values = self._answers.take(model.route(read_for(model, frame_or_path)))
         index = frame_or_path.index if isinstance(frame_or_path, pd.DataFrame) else None
@@ -78,14 +83,10 @@ class Result:
     def export(self, path: str | PathLike[str], **options: Any) -> None:
         """Write the tree in the format that the ending names. `export` lists the options."""
         refuse_overwriting(Path(path), self.inputs)
-        export(self.analysis, Path(path), **{**self.options, **options})
+        export(self.analysis, Path(path), reading=self.reading, **{**self.options, **options})
 
     def __str__(self) -> str:
-        from dtgui.export.rules import rules_text
-
-        notes = notes_text(self.analysis, self.reading)
-        parts = (rules_text(self.analysis).rstrip(), scores_text(self.analysis), notes)
-        return "\n\n".join(filter(None, parts))
+        return summary_text(self.analysis, self.reading)
 
     def __repr__(self) -> str:
         model = self.analysis.model
@@ -116,8 +117,9 @@ def export(
     colours: Mapping[str, str] | None = None,
     include_rows: bool = False,
     sample: bool = False,
+    reading: Sequence[Notice] = (),
 ) -> None:
-    """Write the file whole, or not at all. Each format imports only what it needs."""
+    """Write the file whole, or not at all. Qt and XlsxWriter load only when they are needed."""
     path, colours = Path(path), colours or {}
     ending = checked_ending(path)
     if ending in PICTURES:
@@ -137,10 +139,9 @@ def export(
         save_project(project, [analysis.model], path, progress)
     elif ending == ".html":
         from dtgui.draw.files import svg_text
-        from dtgui.export.report import report_html
 
         svg = svg_text([analysis], colours=colours, fold=True)
-        _write_text(path, report_html(analysis, svg, include_rows))
+        _write_text(path, report_html(analysis, svg, include_rows, reading))
     else:
         _write_text(path, export_text(analysis, ending, dialect, progress))
 
@@ -152,23 +153,15 @@ def export_text(
     model, table = analysis.model, analysis.table
     numeric = table[model.target].kind == "number"
     if ending == ".sql":
-        from dtgui.export.sql import sql_text
-
         stored = [column.name for column in table.columns if not column.formula]
         return sql_text(
             model, table.name, dialect, columns=stored, progress=progress, numeric_classes=numeric
         )
     if ending == ".py":
-        from dtgui.export.python import python_text
-
         return python_text(model, progress, numeric_classes=numeric)
     if ending == ".dot":
-        from dtgui.export.dot import dot_text
-
         return dot_text(model, progress)
-    from dtgui.export.rules import rules_text
-
-    return rules_text(analysis, progress)
+    return rules_text(model, progress)
 
 
 def _write_text(path: Path, text: str) -> None:

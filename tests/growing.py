@@ -8,6 +8,7 @@ from importlib.resources import files
 import pandas as pd
 
 import dtgui
+from dtgui.analysis.new_rows import read_for
 from dtgui.cli import main
 
 
@@ -21,6 +22,11 @@ def sample_frame(name):
 
 def analysis_of(source, **settings):
     return dtgui.grow(source, **settings).analysis
+
+
+def answers_for(model, source):
+    """The engine's class or mean for each row."""
+    return [model.prediction(leaf) for leaf in model.route(read_for(model, source))]
 
 
 def printed(*words):

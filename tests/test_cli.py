@@ -1,16 +1,19 @@
 """The `dtgui` command and `dtgui.grow`, from outside."""
 
 import os
+import pickle
 import shutil
 import sqlite3
 import subprocess
 import sys
 from contextlib import closing
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import dtgui
+from dtgui.analysis.recipe import Pin
 from dtgui.cli import main
 from dtgui.feedback import UserError
 from dtgui.result import ENDINGS
@@ -120,6 +123,7 @@ def test_what_reading_guessed_is_in_the_output(tmp_path):
         ("--use fare", "no column named “fare”"),
         ("--ignore fare", "no column named “fare”"),
         ("--target sex --use sex", "is the target"),
+        ("--use sex --use age --ignore age", "both used and ignored"),
         ("--criterion best", "invalid choice"),
         ("--criterion phi --splits multiway", "two branches"),
         ("--criterion rss --target sex", "needs numbers"),
@@ -237,3 +241,75 @@ def test_growing_needs_no_qt_and_prints_on_any_console():
     run = subprocess.run([sys.executable, "-c", code], capture_output=True, env=environment)
     assert (run.returncode, run.stderr) == (0, b"")
     assert "age ≤ 9.5" in run.stdout.decode()
+
+
+def test_pins_from_the_command_are_saved_reopened_and_used_for_predictions():
+    pins = ["--pin", "root=pclass", "--pin", "root.0=", "--pin", "root.1=age", "--pin", "root.2="]
+    saved = grown("titanic.csv", "--splits", "multiway", *pins, "--export", "pinned.dtgui")
+    first, second, third = saved["tree"]["children"]
+    assert (saved["tree"]["column"], second["column"]) == ("pclass", "age")
+    assert "children" not in first | third
+    assert grown("pinned.dtgui") == saved
+    printed("predict", "pinned.dtgui", "titanic.csv", "--output", "scored.csv")
+    answers = pd.read_csv("scored.csv").groupby("pclass")["predicted"].agg(set)
+    assert (answers["1st"], answers["3rd"]) == ({"survived"}, {"died"})
+
+
+def test_typed_cuts_and_groups_survive_saving():
+    pins = [Pin((), "age", (40.25,)), Pin((0,), "pclass", groups=(("1st", "3rd"), ("2nd",)))]
+    dtgui.grow("titanic.csv", pin=pins, size=1).export("typed.dtgui")
+    tree = grown("typed.dtgui")["tree"]
+    assert tree["thresholds"] == [40.25]
+    groups = [child["levels"] for child in tree["children"][0]["children"]]
+    assert groups == [["1st", "3rd"], ["2nd"]]
+
+
+def test_repeatable_settings_add_to_those_of_a_project():
+    saved = "--ignore sex --pin root=pclass --pin root.0=age --pin root.0.0=parch --size 1"
+    grown("titanic.csv", *saved.split(), "--export", "saved.dtgui")
+    result = grown("saved.dtgui", "--ignore", "age", "--pin", "root.0=sibsp")
+    assert result["settings"]["use"] == ["sibsp", "parch", "pclass"]
+    asked = [node["column"] for node in nodes_of(result["tree"]) if "column" in node]
+    assert asked == ["pclass", "sibsp"]  # The pin below the replaced one went with it.
+    assert "sex" in grown("saved.dtgui", "--keep", "sex")["settings"]["use"]
+
+
+def test_the_report_tells_what_reading_the_file_guessed(tmp_path):
+    rows = "".join(f"{n if n != 7 else 'oops'},{'ab'[n > 20]}\n" for n in range(2, 42))
+    (tmp_path / "untidy.csv").write_text("size,kind\n" + rows)
+    assert "oops" in " ".join(grown("untidy.csv", "--export", "tree.html")["notices"])
+    assert "oops" in (tmp_path / "tree.html").read_text("utf-8")
+
+
+def test_a_test_file_may_spell_the_classes_as_another_program_would():
+    frame = pd.DataFrame({"x": [1, 1, 2, 2] * 3, "y": ["false", "false", "true", "true"] * 3})
+    result = dtgui.grow(frame, test_file=frame.assign(y=[False, True, True, True] * 3)).to_dict()
+    assert result["classes"] == ["false", "true"]
+    assert result["metrics"]["validation"]["confusion"] == [[3, 0], [3, 6]]
+
+
+def test_class_weights_may_come_from_pandas_and_numpy():
+    frame = pd.DataFrame({"x": 0, "y": np.float32([0, 0, 1])})
+    weights = pd.Series([1, 3], np.float32([0, 1]))
+    result = dtgui.grow(frame, class_weight=weights, positive=np.float32(1))
+    assert result.predict(frame).tolist() == [1, 1, 1]
+
+
+@pytest.mark.parametrize(
+    ("settings", "cause"),
+    [({"test_file": [1]}, "not a list"), ({"only": 3}, "formula"), ({"dialect": "cobol"}, "cobol")],
+)
+def test_python_names_the_cause_of_a_wrong_argument(settings, cause):
+    with pytest.raises(UserError, match=cause):
+        dtgui.grow("titanic.csv", **settings)
+
+
+def test_only_a_table_can_be_predicted():
+    with pytest.raises(UserError, match="not a dict"):
+        dtgui.grow("titanic.csv").predict({"sex": "male"})
+
+
+def test_a_result_can_be_pickled_before_or_after_its_scores_are_read():
+    result = dtgui.grow("titanic.csv")
+    early, scored = pickle.dumps(result), result.to_dict()
+    assert pickle.loads(early).to_dict() == pickle.loads(pickle.dumps(result)).to_dict() == scored

@@ -16,7 +16,7 @@ from dtgui.data.table import Table
 from dtgui.engine.compiled import ready
 from dtgui.feedback import Progress, no_progress, part_of
 
-__all__ = ["Analysis", "analyse", "resized", "stages"]
+__all__ = ["Analysis", "analyse", "stages"]
 
 ONE_PART_FROM = 50_000  # rows; from here on, one held-out part says as much as five folds
 
@@ -24,7 +24,7 @@ ONE_PART_FROM = 50_000  # rows; from here on, one held-out part says as much as 
 def analyse(table: Table, recipe: Recipe, progress: Progress = no_progress) -> Analysis:
     growing, validating = _shares(table, recipe, progress)
     growth = _grow(table, recipe, {}, growing)
-    return Analysis(growth, recipe, _validate(growth, validating))
+    return Analysis(growth, recipe, _validate(growth, validating, hurried=True))
 
 
 def stages(
@@ -34,13 +34,12 @@ def stages(
 
     The final one is what `analyse` gives, whatever came before.
     """
+    growth = None
     if previous is not None and _same_growth(previous, table, recipe):
         growth = previous.growth
         if not previous.provisional:
             yield replace(previous, recipe=recipe).prepared()
             return
-    else:
-        growth = None
     growing, validating = _shares(table, recipe, progress)
     tiny = table.row_count < FEW_ROWS and len(table.columns) < FEW_ROWS
     if (tiny and ready()) or not recipe.folds:
@@ -60,24 +59,21 @@ def stages(
     yield Analysis(growth, recipe, _validate(growth, validating)).prepared()
 
 
-def resized(analysis: Analysis, size: str | int) -> Analysis:
-    """The same tree at another size, with no growing."""
-    return replace(analysis, recipe=replace(analysis.recipe, size=size))
-
-
 def _grow(table: Table, recipe: Recipe, known: dict[str, bool], progress: Progress) -> Growth:
     outcome = outcome_of(table, recipe)
     predictors = choose_predictors(table, recipe, outcome, known, progress)
     return grow_fully(table, recipe, outcome, predictors, progress)
 
 
-def _validate(growth: Growth, progress: Progress) -> Validation | None:
+def _validate(growth: Growth, progress: Progress, hurried: bool = False) -> Validation | None:
     rows, recipe = growth.outcome.learned, growth.asked
     folds = min(recipe.folds, len(rows))
     if folds < 2:
         return None
     one_part = _takes_one_part(len(rows), recipe)
-    return validate(growth.problem, rows, growth.grown, folds, one_part, recipe.seed, progress)
+    return validate(
+        growth.problem, rows, growth.grown, folds, one_part, recipe.seed, progress, hurried
+    )
 
 
 def _takes_one_part(row_count: int, recipe: Recipe) -> bool:

@@ -1,7 +1,7 @@
 """A tree at its chosen size, with all that panels and exports read. Each part waits to be asked."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -125,11 +125,7 @@ class Analysis:
     def training(self) -> Scores:
         tree, leaves = self.tree, self.tree.leaves
 
-        def find_rows(learned: Rows = self.learned, problem: Problem = self.problem) -> Landed:
-            return Landed(
-                learned, problem.target.values[learned], route(tree, problem.features, learned)
-            )
-
+        find_rows = partial(_land, tree, self.problem, self.learned)
         if not tree.is_regression:
             counts = tree.counts * (tree.child_count == 0)[:, None]
             return ClassScores(find_rows, tree.predictions, counts, class_shares(tree.stats))
@@ -145,7 +141,7 @@ class Analysis:
         if self.recipe.test_table is not None:
             landed = land_other_file(self.model, self.table, self.recipe.test_table)
         elif tested is not None:
-            landed = Landed(tested, self.actual[tested], route(tree, self.problem.features, tested))
+            landed = _land(tree, self.problem, tested)
         elif self.folds is not None:
             return self.folds.scores(None if self.sized_by_validation else self.complexity)
         else:
@@ -242,3 +238,7 @@ class Analysis:
 
     def _of_learned(self, by_row: NDArray) -> NDArray:
         return by_row if len(self.learned) == len(by_row) else by_row[self.learned]
+
+
+def _land(tree: Tree, problem: Problem, rows: Rows) -> Landed:
+    return Landed(rows, problem.target.values[rows], route(tree, problem.features, rows))

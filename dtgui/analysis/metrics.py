@@ -3,11 +3,13 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from dtgui.analysis.model import format_quantity
 
 FIGURES = {
     "accuracy": ("Accuracy", "rows predicted rightly ÷ all rows"),
@@ -99,6 +101,11 @@ class _Scored:
     def predicted(self) -> NDArray:
         return self.predictions.take(self._landed.nodes)
 
+    def text(self, name: str) -> str:
+        """One of the overall figures, for a reader."""
+        is_rmse = name == "baseline" and isinstance(self, NumberScores)
+        return figure_text("rmse" if is_rmse else name, getattr(self, name))
+
 
 @dataclass(frozen=True, eq=False)
 class ClassScores(_Scored):
@@ -154,6 +161,9 @@ class ClassScores(_Scored):
         return ClassFigures(
             tp, fp, fn, tn, precision, recall, specificity, npv, f1, fdr, fnr, fpr, omission
         )
+
+    def figures_of(self, code: int) -> dict[str, float | None]:
+        return self.of_class(code)._asdict() | {"auc": self.auc(code)}
 
     def roc(self, code: int) -> Curve | None:
         """True positive rate against false positive rate."""
@@ -229,6 +239,18 @@ class NumberScores(_Scored):
 Scores = ClassScores | NumberScores
 
 
+def figure_text(name: str, value: float | None) -> str:
+    """The figure with this key in `FIGURES`, in the form that suits it."""
+    if value is None:
+        return "undefined"
+    if name in ("rss", "rmse", "mae"):
+        return format_quantity(value)
+    if name in ("mcc", "auc", "r2"):
+        return f"{value:z.3f}"
+    # Rounding must not turn "nearly all" into "all", nor "a few" into "none".
+    return f"{min(max(value, 0.001), 0.999) if 0 < value < 1 else value:.1%}"
+
+
 def class_shares(stats: NDArray[np.float64]) -> NDArray[np.float64]:
     """Each node's class weights as shares of the node."""
     totals = stats.sum(axis=1, keepdims=True)
@@ -237,10 +259,11 @@ def class_shares(stats: NDArray[np.float64]) -> NDArray[np.float64]:
 
 def scores_of(landed: Landed, stats: NDArray, predictions: NDArray, class_count: int) -> Scores:
     """Score rows that ended in nodes with these statistics and predictions."""
+    find_rows = partial(Landed, *landed)
     if not class_count:
-        return NumberScores(lambda: landed, predictions)
+        return NumberScores(find_rows, predictions)
     counts = tally(landed.nodes, landed.actual, (len(stats), class_count))
-    return ClassScores(lambda: landed, predictions, counts, class_shares(stats))
+    return ClassScores(find_rows, predictions, counts, class_shares(stats))
 
 
 def tally(

@@ -43,6 +43,25 @@ class Model:
         return tuple(self.inputs[column] for column in columns)
 
     @cached_property
+    def leaf_counts(self) -> NDArray[np.int64]:
+        """By node, how many leaves lie at or below it."""
+        return self.tree.add_up((self.tree.child_count == 0).astype(np.int64))
+
+    @cached_property
+    def leaf_numbers(self) -> NDArray[np.int64]:
+        """By node, the number of its first leaf. Leaves count from 1, left to right."""
+        tree, before = self.tree, self.leaf_counts.cumsum() - self.leaf_counts
+        numbers = np.ones(len(tree), np.int64)
+        for level in tree.levels[1:]:
+            parents = tree.parent[level]
+            numbers[level] = numbers[parents] + before[level] - before[tree.first_child[parents]]
+        return numbers
+
+    @property
+    def leaves_in_order(self) -> NDArray[np.intp]:
+        return self.tree.leaves[np.argsort(self.leaf_numbers[self.tree.leaves])]
+
+    @cached_property
     def _splits(self) -> dict[int, Split]:
         return {}
 
@@ -64,17 +83,21 @@ class Model:
             return "All its rows have the same value, so there is nothing left to separate."
         return WHY_LEAF.get(stop, "")
 
+    def reach(self, node: int) -> Reach:
+        """The branch that leads into a node other than the root."""
+        split = self.split(int(self.tree.parent[node]))
+        assert split is not None
+        return split.reach(self.tree.branch(node))
+
     def rule_words(self, node: int, most: int | None = None) -> list[str]:
         """The conditions on the way to a node, with those on one column merged."""
-        tree, known, steps = self.tree, self._reaches, []
-        above = int(node)
+        known, steps, above = self._reaches, [], int(node)
         while above not in known:
             steps.append(above)
-            above = int(tree.parent[above])
+            above = int(self.tree.parent[above])
         for step in reversed(steps):
-            split = self.split(above)
-            assert split is not None
-            reach, name = split.reach(tree.branch(step)), split.input.name
+            reach = self.reach(step)
+            name = reach.input.name
             reach = known[above][name] & reach if name in known[above] else reach
             known[step], above = known[above] | {name: reach}, step
         return [reach.words(most) for reach in known[above].values()]
@@ -86,7 +109,7 @@ class Model:
 
     def route(self, table: Table) -> NDArray[np.int32]:
         """The leaf of each row of a table whose columns are typed like the inputs."""
-        from dtgui.engine.route import route
+        from dtgui.engine.route import route  # Here, so that a window can open before numba loads.
 
         if not self.asked:
             return np.zeros(table.row_count, np.int32)

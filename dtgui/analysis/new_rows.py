@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from difflib import get_close_matches
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,18 +11,17 @@ import pandas as pd
 
 from dtgui.analysis.model import Model
 from dtgui.analysis.spellings import other_spellings
-from dtgui.analysis.split import Input, either
+from dtgui.analysis.split import Input
 from dtgui.data.cells import as_kind
 from dtgui.data.column import Column
-from dtgui.data.columns import distinct_names
 from dtgui.data.formulas import computed, in_order, reads
-from dtgui.data.frames import from_frame
-from dtgui.data.options import Like, ReadOptions
+from dtgui.data.frames import frame_names, from_frame
+from dtgui.data.options import GUESS_ALL, Like, ReadOptions
 from dtgui.data.read import read_table
 from dtgui.data.spellings import merged
 from dtgui.data.table import Table
 from dtgui.data.texts import Texts, strings
-from dtgui.feedback import Notice, Progress, UserError, no_progress
+from dtgui.feedback import Notice, Progress, UserError, did_you_mean, listed, no_progress
 
 
 def needed(model: Model) -> dict[str, Input]:
@@ -43,10 +42,9 @@ def read_for(model: Model, source: Any, progress: Progress = no_progress) -> Tab
     """A DataFrame, file or Table, ready for the tree. Of a frame, only what is needed is read."""
     if isinstance(source, Table):
         return prepared(model, source)
-    if not isinstance(source, pd.DataFrame):
-        return prepared(model, read_file(model, Path(source), progress, None)[0])
-    written = [" ".join(map(str, key)) if isinstance(key, tuple) else str(key) for key in source]
-    names, wanted = distinct_names(written)[0], _plan(model, None)
+    if not is_frame(source):
+        return prepared(model, read_file(model, Path(source), progress, GUESS_ALL)[0])
+    names, wanted = frame_names(source)[0], _plan(model, None)
     if not wanted.keys() <= set(names):
         wanted = _plan(model, names)
     places = [place for place, name in enumerate(names) if name in wanted]
@@ -57,11 +55,18 @@ def read_for(model: Model, source: Any, progress: Progress = no_progress) -> Tab
     return prepared(model, from_frame(frame, like=_like(wanted)))
 
 
+def is_frame(source: Any) -> bool:
+    """False for a path. Anything else is refused."""
+    if not isinstance(source, pd.DataFrame | str | PathLike):
+        raise UserError(f"A table must be a DataFrame or a path, not a {type(source).__name__}.")
+    return isinstance(source, pd.DataFrame)
+
+
 def prepared(model: Model, table: Table) -> Table:
     """With labels spelled as the tree knows them, and its formula columns worked out."""
     plan = _plan(model, table.names)
     for name, input in plan.items():
-        table = table.with_column(table.positions[name], _checked(input, table[name]))
+        table = table.with_column(table.positions[name], typed_like(input, table[name]))
     formulas = {name: input.formula for name, input in needed(model).items() if name not in plan}
     for name in in_order(formulas):
         formula = formulas[name] or ""
@@ -98,20 +103,10 @@ def _plan(model: Model, names: Sequence[str] | None) -> dict[str, Input]:
         else:
             missing.add(name)
     if missing:
-        raise UserError(
-            _missing_words(sorted(missing), [n for n in names or () if n not in inputs])
-        )
+        hint = did_you_mean(min(missing), (name for name in names or () if name not in inputs))
+        columns = f"column{'s' * (len(missing) > 1)} {listed(sorted(missing))}"
+        raise UserError(f"The tree needs the {columns}, which the new table lacks{hint}")
     return plan
-
-
-def _missing_words(missing: list[str], spare: Sequence[str]) -> str:
-    named = [f"“{name}”" for name in missing[:8]]
-    named += [f"{len(missing) - 8:,} more"] if len(missing) > 8 else []
-    text = f"The tree needs the column{'s' * (len(missing) > 1)} {either(named, 'and')}"
-    by_fold = {name.lower(): name for name in spare}
-    close = get_close_matches(missing[0].lower(), by_fold, 1, 0.8)
-    hint = f" (it has “{by_fold[close[0]]}”)" if close else ""
-    return f"{text}, which the new table lacks{hint}."
 
 
 def _like(inputs: Mapping[str, Input]) -> Like:
@@ -119,15 +114,16 @@ def _like(inputs: Mapping[str, Input]) -> Like:
 
 
 def read_file(
-    model: Model, path: Path, progress: Progress, sheet: str | None
+    model: Model, path: Path, progress: Progress, options: ReadOptions
 ) -> tuple[Table, tuple[Notice, ...]]:
     # The other columns only pass through, so their labels stay as they were written.
-    options = ReadOptions(sheet=sheet, merge_spellings=False)
+    options = replace(options, merge_spellings=False)
     reading = read_table(path, options, progress, like=_like(needed(model)))
     return reading.table, reading.notices
 
 
-def _checked(input: Input, column: Column) -> Column:
+def typed_like(input: Input, column: Column) -> Column:
+    """The column as the kind that `input` was, with its labels in the spellings known."""
     column = as_kind(column, input.kind)
     if not input.is_numeric:
         texts = merged(Texts(strings(column.labels), column.values), other_spellings(input))

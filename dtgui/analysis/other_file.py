@@ -5,11 +5,15 @@ from typing import Any
 
 import numpy as np
 
-from dtgui.analysis.growing.outcome import actual_values
+from dtgui.analysis.encode import codes_among, input_of
 from dtgui.analysis.metrics import Landed
 from dtgui.analysis.model import Model
-from dtgui.data.cells import as_kind
+from dtgui.analysis.new_rows import is_frame, prepared, typed_like
 from dtgui.data.column import Column
+from dtgui.data.formulas import computed, in_order, reads
+from dtgui.data.frames import from_frame
+from dtgui.data.options import ReadOptions
+from dtgui.data.read import read_table
 from dtgui.data.table import Table
 from dtgui.feedback import Progress, UserError, no_progress
 
@@ -17,30 +21,13 @@ from dtgui.feedback import Progress, UserError, no_progress
 def read_test_table(table: Table, source: Any, progress: Progress = no_progress) -> Table:
     """Read a file or a DataFrame as `table` was read, to serve as a recipe's `test_table`."""
     like = {column.name: (column.kind, column.spelling) for column in table.columns}
-    if isinstance(source, str | Path):
-        from dtgui.data.read import ReadOptions, read_table
-
-        return read_table(Path(source), ReadOptions(), progress, like).table
-    from dtgui.data.frames import from_frame
-
-    return from_frame(source, "test", like)
+    if is_frame(source):
+        return from_frame(source, "test", like)
+    return read_table(Path(source), ReadOptions(), progress, like).table
 
 
-def land_other_file(model: Model, table: Table, test: Table) -> Landed:
-    """Send down the tree those rows of `test` that have a target."""
-    from dtgui.analysis.new_rows import prepared
-
-    actual = actual_values(_target_of(test, table, model.target), model.classes)
-    rows = np.flatnonzero(actual >= 0 if model.classes else ~np.isnan(actual))
-    if not len(rows):
-        raise UserError(f"The test file “{test.name}” has no values of “{model.target}”.")
-    return Landed(rows, actual[rows], model.route(prepared(model, test))[rows])
-
-
-def _target_of(test: Table, table: Table, target: str) -> Column:
-    """The test file's target, typed or worked out as it is in `table`."""
-    from dtgui.data.formulas import computed, in_order, reads
-
+def target_in(test: Table, table: Table, target: str) -> Column:
+    """The test file's target, typed, spelled or worked out as it is in `table`."""
     if target not in test:
         for name in in_order({column.name: column.formula for column in table.columns}):
             formula = table[name].formula
@@ -48,4 +35,14 @@ def _target_of(test: Table, table: Table, target: str) -> Column:
                 test = test.with_column(len(test.columns), computed(test, name, formula))
     if target not in test:
         raise UserError(f"The test file “{test.name}” has no column named “{target}”.")
-    return as_kind(test[target], table[target].kind)
+    return typed_like(input_of(table[target]), test[target])
+
+
+def land_other_file(model: Model, table: Table, test: Table) -> Landed:
+    """Send down the tree those rows of `test` that have a target."""
+    target = target_in(test, table, model.target)
+    actual = codes_among(target, model.classes) if model.classes else target.values
+    rows = np.flatnonzero(actual >= 0 if model.classes else np.isfinite(actual))
+    if not len(rows):
+        raise UserError(f"The test file “{test.name}” has no values of “{model.target}”.")
+    return Landed(rows, actual[rows], model.route(prepared(model, test))[rows])

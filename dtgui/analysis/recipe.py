@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
-from dtgui.feedback import UserError
+from dtgui.feedback import UserError, either
 
 if TYPE_CHECKING:
     from dtgui.data.table import Table
@@ -69,10 +69,21 @@ class Pin:
         if not all(map(_is_finite, cuts)) or cuts != sorted(set(cuts)):
             raise UserError("A pin's cuts must be finite numbers in rising order.")
 
+    def is_within(self, top: tuple[int, ...]) -> bool:
+        return self.path[: len(top)] == top
+
     @property
     def place(self) -> str:
         """The path as `--pin` spells it: "root.1.0"."""
         return ".".join(["root", *map(str, self.path)])
+
+
+Pins = tuple[Pin, ...]
+
+
+def unpin(pins: Pins, path: tuple[int, ...]) -> Pins:
+    """Without the pin at `path` and those below it, which rest on it."""
+    return tuple(pin for pin in pins if not pin.is_within(path))
 
 
 @dataclass(frozen=True)
@@ -94,7 +105,7 @@ class Recipe:
     class_weight: tuple[tuple[str, float], ...] = ()
     balance: bool = False
     bonferroni: bool = True
-    pins: tuple[Pin, ...] = ()
+    pins: Pins = ()
     positive: str | None = None
     holdout: float | None = None
     test_column: str | None = None
@@ -122,6 +133,8 @@ class Recipe:
         for label, weight in self.class_weight:
             if not _is_finite(weight) or not 1e-9 <= weight <= 1e9:
                 raise UserError(f"The weight of “{label}” must be a number from 1e-9 to 1e9.")
+        if not isinstance(self.only, str | None):
+            raise UserError("The setting “only” must be a formula, as text.")
         for name in ("once", "balance", "bonferroni"):
             if getattr(self, name) not in (True, False):
                 raise UserError(f"The setting “{name}” must be True or False.")
@@ -190,5 +203,4 @@ def _check_whole(title: str, value: Any, least: int) -> None:
 
 def _check_choice(title: str, value: Any, choices: tuple[str, ...]) -> None:
     if value not in choices:
-        listed = f"{', '.join(choices[:-1])} or {choices[-1]}"
-        raise UserError(f"{title} must be {listed}, not “{value}”.")
+        raise UserError(f"{title} must be {either(choices)}, not “{value}”.")

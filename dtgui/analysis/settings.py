@@ -3,16 +3,17 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
-from difflib import get_close_matches
 from typing import Any
+
+import numpy as np
 
 from dtgui.analysis.encode import coded
 from dtgui.analysis.growing.defaults import default_target, suits
 from dtgui.analysis.other_file import read_test_table
-from dtgui.analysis.recipe import Pin, Recipe
+from dtgui.analysis.recipe import Pin, Pins, Recipe, unpin
 from dtgui.data.column import spell
 from dtgui.data.table import Table
-from dtgui.feedback import UserError
+from dtgui.feedback import UserError, did_you_mean
 
 ALIASES = ("pin", "no_bonferroni", "test_file")
 TESTS = ("holdout", "test_column", "test_table")
@@ -24,12 +25,13 @@ def recipe_for(table: Table, settings: Mapping[str, Any], saved: Recipe | None =
     A saved setting that no longer fits only gets a notice, but one given outright is a mistake.
     """
     given = {name: value for name, value in settings.items() if value is not None}
-    known = [*(field.name for field in fields(Recipe)), *ALIASES]
+    known = [*(field.name for field in fields(Recipe) if field.name != "test_table"), *ALIASES]
     for name in given:
         if name not in known:
-            raise UserError(f"There is no setting named “{name}”{_hint(name, known)}")
+            raise UserError(f"There is no setting named “{name}”{did_you_mean(name, known)}")
     changes = _typed(table, given)
-    recipe = replace(_giving_way(saved or Recipe(), table, changes), **changes)
+    saved = _giving_way(saved or Recipe(), table, changes)
+    recipe = replace(saved, **changes | _added_to(saved, changes))
     _check_together(table, recipe, changes)
     return recipe
 
@@ -46,10 +48,10 @@ def _typed(table: Table, given: dict[str, Any]) -> dict[str, Any]:
         changes["positive"] = class_label(given["positive"])
     if isinstance(size := given.get("size"), str) and re.fullmatch(r"[0-9]{1,18}", size):
         changes["size"] = int(size)
-    if given.get("class_weight") == "balanced":
+    if isinstance(weights := given.get("class_weight"), str) and weights == "balanced":
         changes |= {"class_weight": (), "balance": True}
     elif "class_weight" in given:
-        changes["class_weight"] = _class_weights(given["class_weight"])
+        changes["class_weight"] = _class_weights(weights)
     if given.keys() & {"pin", "pins"}:
         changes["pins"] = _pins(table, given.get("pin", given.get("pins")))
     if "test_file" in given:
@@ -73,12 +75,31 @@ def _giving_way(saved: Recipe, table: Table, changes: dict[str, Any]) -> Recipe:
     return saved
 
 
+def _added_to(saved: Recipe, changes: dict[str, Any]) -> dict[str, Any]:
+    """Repeatable settings add to the saved ones, so that a column left out stays out."""
+    pins, new_pins = saved.pins, changes.get("pins", ())
+    for pin in new_pins:
+        pins = pins if pin in pins else unpin(pins, pin.path)
+    keep = changes.get("keep", ())
+    ignore = (name for name in saved.ignore if name not in keep)
+    return {
+        "ignore": tuple(dict.fromkeys((*ignore, *changes.get("ignore", ())))),
+        "keep": tuple(dict.fromkeys((*saved.keep, *keep))),
+        "class_weight": tuple(
+            dict((*saved.class_weight, *changes.get("class_weight", ()))).items()
+        ),
+        "pins": tuple(dict.fromkeys((*pins, *new_pins))),
+    }
+
+
 def _check_together(table: Table, recipe: Recipe, changes: dict[str, Any]) -> None:
     if recipe.criterion == "phi" and changes.get("splits") == "multiway":
         raise UserError("Phi compares two branches, so it cannot make multiway splits.")
     for name in changes.get("use", ()):
         if name == recipe.target:
             raise UserError(f"“{name}” is the target, so it cannot also be a predictor.")
+        if name in recipe.ignore:
+            raise UserError(f"“{name}” cannot be both used and ignored.")
         if name in (recipe.weights, recipe.test_column):
             raise UserError(f"“{name}” weighs or marks the rows, so it cannot be a predictor.")
     labels = [label for label, _ in changes.get("class_weight", ())]
@@ -90,21 +111,16 @@ def _check_together(table: Table, recipe: Recipe, changes: dict[str, Any]) -> No
         classes = coded(target).levels
         for label in labels:
             if label not in classes:
-                raise UserError(f"“{target.name}” has no class “{label}”{_hint(label, classes)}")
+                raise UserError(
+                    f"“{target.name}” has no class “{label}”{did_you_mean(label, classes)}"
+                )
 
 
 def _column(table: Table, name: Any) -> str:
     for spelled in (str(name), str(name).strip()):
         if spelled in table:
             return spelled
-    raise UserError(f"The table has no column named “{name}”{_hint(str(name), table.names)}")
-
-
-def _hint(word: str, choices: Iterable[str]) -> str:
-    """The end of a sentence, with the nearest choice if one is near."""
-    folded = {choice.casefold(): choice for choice in choices}
-    near = get_close_matches(word.casefold(), folded, n=1)
-    return f"; did you mean “{folded[near[0]]}”?" if near else "."
+    raise UserError(f"The table has no column named “{name}”{did_you_mean(str(name), table.names)}")
 
 
 def _several(value: Any) -> list[Any]:
@@ -113,12 +129,12 @@ def _several(value: Any) -> list[Any]:
 
 def class_label(value: Any) -> str:
     """A class as the grid spells it, so that 1, 1.0 and "1" are one."""
-    return spell("number", value) if isinstance(value, float) else str(value)
+    return spell("number", value) if isinstance(value, float | np.floating) else str(value)
 
 
 def _class_weights(value: Any) -> tuple[tuple[str, float], ...]:
     weights = {}
-    for item in value.items() if isinstance(value, Mapping) else _several(value):
+    for item in value.items() if hasattr(value, "items") else _several(value):
         try:
             # The last "=" divides, because a label such as "<=50K" may hold one.
             label, weight = item.rsplit("=", 1) if isinstance(item, str) else item
@@ -128,7 +144,7 @@ def _class_weights(value: Any) -> tuple[tuple[str, float], ...]:
     return tuple(weights.items())
 
 
-def _pins(table: Table, value: Any) -> tuple[Pin, ...]:
+def _pins(table: Table, value: Any) -> Pins:
     if isinstance(value, Mapping):
         value = [f"{place}={'' if name is None else name}" for place, name in value.items()]
     pins = []

@@ -3,11 +3,14 @@
 import re
 import unicodedata
 from collections import defaultdict
+from collections.abc import Sequence
+from functools import lru_cache
 
-from dtgui.analysis.split import Input
+from dtgui.analysis.split import Input, Reach
 from dtgui.data.column import spell
 from dtgui.data.spellings import fold
 from dtgui.data.texts import strings
+from dtgui.expr.nodes import Expr, Value, call
 from dtgui.expr.texts import NUMERAL
 
 TRUE, FALSE = ("true", "True", "TRUE"), ("false", "False", "FALSE")
@@ -47,7 +50,38 @@ def loose_spellings(input: Input) -> dict[str, str]:
     return dict(zip(fold(strings(labels)).to_pylist(), labels, strict=True))
 
 
-def by_label(spellings: dict[str, str]) -> dict[str, list[str]]:
+class Matcher:
+    """Tests for a column's labels in all their spellings, as exported code must."""
+
+    def __init__(self, input: Input) -> None:
+        self.exact = _by_label(other_spellings(input))
+        self.loose = _by_label(loose_spellings(input))
+        self.has_doubled_spaces = any("  " in level for level in input.levels)
+
+    def forms(self, labels: Sequence[str]) -> list[str]:
+        return [*labels, *(form for label in labels for form in self.exact.get(label, ()))]
+
+    def test(self, column: Expr, labels: Sequence[str]) -> Expr:
+        test = call("IN", column, *map(Value, self.forms(labels)))
+        words = [word for label in labels for word in self.loose.get(label, ())]
+        if not words:
+            return test
+        folded = (Value(word + stop) for word in words for stop in ("", "."))
+        return call("OR", test, call("IN", call("LOWER", column), *folded))
+
+
+@lru_cache(maxsize=256)
+def matcher_of(input: Input) -> Matcher:
+    """Remembered, because a split of 10,000 branches asks 10,000 times."""
+    return Matcher(input)
+
+
+def in_any_spelling(reach: Reach) -> Expr:
+    """A branch's condition, for a cell that has not been tidied by reading."""
+    return reach.condition(matcher_of(reach.input).test)
+
+
+def _by_label(spellings: dict[str, str]) -> dict[str, list[str]]:
     forms: defaultdict[str, list[str]] = defaultdict(list)
     for form, label in spellings.items():
         forms[label].append(form)

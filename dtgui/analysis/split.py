@@ -1,7 +1,7 @@
 """A split in the user's terms: the one place where a branch's condition is spelled out."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Self
@@ -9,6 +9,7 @@ from typing import Self
 from dtgui.data.column import Kind, Spelling, spell, to_datetime
 from dtgui.engine.tree import Tree
 from dtgui.expr.nodes import Expr, Ref, Value, call
+from dtgui.feedback import either
 
 DAY = 86_400.0
 LABELS_ON_A_BRANCH = 12
@@ -31,6 +32,10 @@ class Input:
     @property
     def is_numeric(self) -> bool:
         return self.kind in ("number", "date")
+
+
+def _is_one_of(column: Expr, labels: Sequence[str]) -> Expr:
+    return call("IN", column, *map(Value, labels))
 
 
 @dataclass(frozen=True)
@@ -69,6 +74,24 @@ class Reach:
 
     def words(self, most: int | None = None) -> str:
         return self._all_words if most is None or len(self.labels) <= most else self._words(most)
+
+    def condition(self, is_one_of: Callable[[Expr, Sequence[str]], Expr] = _is_one_of) -> Expr:
+        """A branch's own test. What passes no branch's test goes to the split's `otherwise`."""
+        column = Ref(self.input.name)
+        is_blank = call("ISBLANK", column)
+        tests: list[Expr] = []
+        if not self.input.is_numeric:
+            tests += [is_one_of(column, self.labels)] if self.labels else []
+        elif self.low < self.high:
+            for operator, cut in ((">", self.low), ("<=", self.high)):
+                if math.isfinite(cut):
+                    value = to_datetime(cut) if self.input.kind == "date" else cut
+                    tests.append(call(operator, column, Value(value)))
+            tests = tests or [call("NOT", is_blank)]
+        if not tests:
+            return is_blank
+        test = tests[0] if len(tests) == 1 else call("AND", *tests)
+        return call("OR", test, is_blank) if self.blank else test
 
     @cached_property
     def _all_words(self) -> str:
@@ -146,31 +169,6 @@ class Split:
 
     def words(self, branch: int, most: int | None = None) -> str:
         return self.reach(branch).words(most)
-
-    def condition(self, branch: int) -> Expr:
-        """The branch's own test. What passes no branch's test goes to `otherwise`."""
-        reach, column = self.reach(branch), Ref(self.input.name)
-        is_blank = call("ISBLANK", column)
-        tests: list[Expr] = []
-        if not self.input.is_numeric:
-            tests += [call("IN", column, *map(Value, reach.labels))] if reach.labels else []
-        elif reach.low < reach.high:
-            for operator, cut in ((">", reach.low), ("<=", reach.high)):
-                if math.isfinite(cut):
-                    value = to_datetime(cut) if self.input.kind == "date" else cut
-                    tests.append(call(operator, column, Value(value)))
-            tests = tests or [call("NOT", is_blank)]
-        if not tests:
-            return is_blank
-        test = tests[0] if len(tests) == 1 else call("AND", *tests)
-        return call("OR", test, is_blank) if reach.blank else test
-
-
-def either(words: Sequence[str], joiner: str = "or") -> str:
-    """A list in prose: "a, b or c"."""
-    if len(words) < 2:
-        return "".join(words)
-    return f"{', '.join(words[:-1])} {joiner} {words[-1]}"
 
 
 def _unmistakable(label: str) -> str:

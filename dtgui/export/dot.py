@@ -3,7 +3,7 @@
 import textwrap
 
 from dtgui.analysis.model import Model
-from dtgui.export.rules import VISIBLE, leaf_words
+from dtgui.export.text import VISIBLE, leaf_words
 from dtgui.feedback import Progress, no_progress, plural
 
 # Graphviz reads \N and &amp; even inside quotes.

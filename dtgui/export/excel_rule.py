@@ -4,11 +4,11 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from dtgui.analysis.encode import input_of
-from dtgui.analysis.spellings import loose_spellings
-from dtgui.analysis.split import Input, Split
+from dtgui.analysis.spellings import in_any_spelling, loose_spellings, matcher_of
+from dtgui.analysis.split import Input, Reach
 from dtgui.data.formulas import reads
 from dtgui.data.table import Table
-from dtgui.export.outline import formulas_of, matcher_of
+from dtgui.export.outline import formulas_of
 from dtgui.expr.nodes import Call
 from dtgui.expr.render import NOTATIONS, render, slots
 from dtgui.feedback import UserError
@@ -22,12 +22,12 @@ EXCEL = NOTATIONS["excel"]
 literal = EXCEL.value  # Any text, number or datetime as a formula spells it.
 
 
-def condition_formula(split: Split, branch: int, cell: Cell) -> str:
+def condition_formula(reach: Reach, cell: Cell) -> str:
     """The branch's own test. It is false for a blank, which Excel would take for zero."""
 
     def template(node: Call) -> str:
         if node.operator == "ISBLANK":
-            return "NOT(ISNUMBER({0}))" if split.input.is_numeric else '({0}="")'
+            return "NOT(ISNUMBER({0}))" if reach.input.is_numeric else '({0}="")'
         if node.operator in ("<=", ">"):
             return f"AND(ISNUMBER({{0}}),{{0}}{node.operator}{{1}})"
         if node.operator == "IN" and len(node.arguments) > MAX_ARGUMENTS:
@@ -35,10 +35,9 @@ def condition_formula(split: Split, branch: int, cell: Cell) -> str:
         return EXCEL.template(node)
 
     def subject(name: str) -> str:
-        return cell(name) if split.input.is_numeric else cell_label(split.input, cell(name))
+        return cell(name) if reach.input.is_numeric else cell_label(reach.input, cell(name))
 
-    condition = matcher_of(split.input).widened(split.condition(branch))
-    return render(condition, replace(EXCEL, template=template), subject)
+    return render(in_any_spelling(reach), replace(EXCEL, template=template), subject)
 
 
 def column_formula(table: Table, name: str, cell: Cell) -> str:

@@ -1,15 +1,13 @@
 """The tree as the steps of a program, which SQL and Python then only have to spell."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
 from dtgui.analysis.model import Model
-from dtgui.analysis.spellings import by_label, loose_spellings, other_spellings
 from dtgui.analysis.split import Input
 from dtgui.data.formulas import TYPES, in_order
-from dtgui.expr.nodes import Call, Expr, Ref, Value, call, fold
+from dtgui.expr.nodes import Expr, Ref
 from dtgui.expr.parse import parse
 from dtgui.expr.resolve import as_cells, resolve
 from dtgui.expr.typed import Typed
@@ -55,48 +53,6 @@ def answers(model: Model, numeric_classes: bool) -> Callable[[int], str | float]
         return model.prediction
     whole = all(label.lstrip("-").isdigit() for label in model.classes)
     return lambda leaf: (int if whole and model.classes else float)(model.prediction(leaf))
-
-
-def gate(model: Model, node: int) -> tuple[Input, Expr]:
-    """The test on the branch into a node, and the column that it asks about."""
-    split = model.split(int(model.tree.parent[node]))
-    assert split is not None
-    return split.input, split.condition(model.tree.branch(node))
-
-
-class Matcher:
-    """Widens the tests on a category column to the other spellings of its labels."""
-
-    def __init__(self, input: Input) -> None:
-        self.exact = by_label(other_spellings(input))
-        self.loose = by_label(loose_spellings(input))
-        self.has_doubled_spaces = any("  " in level for level in input.levels)
-
-    def test(self, column: Expr, labels: Sequence[str]) -> Expr:
-        forms = [*labels, *(form for label in labels for form in self.exact.get(label, ()))]
-        test = call("IN", column, *map(Value, forms))
-        words = [word for label in labels for word in self.loose.get(label, ())]
-        if not words:
-            return test
-        folded = (Value(word + stop) for word in words for stop in ("", "."))
-        return call("OR", test, call("IN", call("LOWER", column), *folded))
-
-    def widened(self, condition: Expr) -> Expr:
-        def visit(node: Expr, arguments: list[Expr]) -> Expr:
-            if not isinstance(node, Call):
-                return node
-            if node.operator != "IN":
-                return Call(node.operator, tuple(arguments))
-            labels = [str(label.value) for label in arguments if isinstance(label, Value)]
-            return self.test(arguments[0], labels)
-
-        return fold(condition, visit)
-
-
-@lru_cache(maxsize=256)
-def matcher_of(input: Input) -> Matcher:
-    """Remembered, because a split of 10,000 branches asks 10,000 times."""
-    return Matcher(input)
 
 
 def formulas_of(inputs: Mapping[str, Input], inline: bool) -> dict[str, Expr]:

@@ -12,7 +12,7 @@ from dtgui.analysis.new_rows import needed
 from dtgui.analysis.spellings import loose_spellings, other_spellings
 from dtgui.analysis.split import Input
 from dtgui.export import python_cells
-from dtgui.export.outline import answers, formulas_of, gate, outline
+from dtgui.export.outline import answers, formulas_of, outline
 from dtgui.expr.evaluate import PARAMETERS, definition
 from dtgui.expr.nodes import Call, Expr, walk
 from dtgui.expr.operators import OPERATORS
@@ -85,7 +85,8 @@ def _reading(input: Input) -> str:
 def _decisions(model: Model, numeric_classes: bool, progress: Progress) -> Iterator[str]:
     @cache
     def test(node: int) -> str:
-        input, condition = gate(model, node)
+        reach = model.reach(node)
+        input, condition = reach.input, reach.condition()
 
         def template(call: Call) -> str:
             if call.operator == "IN":

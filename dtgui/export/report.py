@@ -9,37 +9,28 @@ import numpy as np
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.explain.leaves import rule_fields
-from dtgui.analysis.metrics import FIGURES, ClassScores, Scores
-from dtgui.analysis.model import format_quantity
-from dtgui.analysis.predict import leaf_numbers, predicted_column
+from dtgui.analysis.metrics import FIGURES, ClassScores
+from dtgui.analysis.predict import predicted_column
 from dtgui.analysis.recipe import CRITERIA
-from dtgui.analysis.report import MOST_CLASSES_IN_A_MATRIX, sentences
 from dtgui.data.cells import spelled
 from dtgui.export.report_charts import charts
-from dtgui.feedback import plural
+from dtgui.export.text import class_cells, matrix_cells, sentences
+from dtgui.feedback import Notice, plural
 
 LEAST_SCALE = 0.65
 MOST_RULES = 1_000
 MOST_CELLS = 200_000  # of the table's own, which is about as many as a browser shows at ease
-SHARES = {
-    "accuracy",
-    "baseline",
-    "balanced_accuracy",
-    "precision",
-    "recall",
-    "specificity",
-    "npv",
-    "f1",
-}
 POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
-def report_html(analysis: Analysis, svg: str, include_rows: bool = False) -> str:
+def report_html(
+    analysis: Analysis, svg: str, include_rows: bool = False, reading: Sequence[Notice] = ()
+) -> str:
     """`svg` is the tree's picture. The table's rows are left out unless they are asked for."""
     model, table = analysis.model, analysis.table
     title = escape(f"A tree that predicts {model.target}")
     size = plural(len(model.tree.leaves), "leaf", "leaves")
-    notices = "".join(f"<li>{escape(text)}</li>" for text in sentences(analysis))
+    notices = "".join(f"<li>{escape(text)}</li>" for text in sentences(analysis, reading))
     style = (files("dtgui.resources") / "report.css").read_text(encoding="utf-8")
     parts = [
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8"/>',
@@ -96,23 +87,12 @@ def _table(
     return f'<div class="wide"><table>{head}<tbody>{body}</tbody></table></div>'
 
 
-def _figure(scores: Scores, name: str, value: float | None) -> str:
-    if value is None:
-        return "undefined"
-    if isinstance(scores, ClassScores):
-        return f"{value:.1%}" if name in SHARES else f"{value:.3f}"
-    return format_quantity(value)
-
-
 def _cards(analysis: Analysis) -> Iterator[str]:
     training, unseen = analysis.training, analysis.validation
     headline = unseen or training
     if isinstance(headline, ClassScores):
-        name, measure, guess = (
-            "accuracy",
-            "right",
-            f"“{analysis.model.classes[headline.commonest]}”",
-        )
+        name, measure = "accuracy", "right"
+        guess = f"“{analysis.model.classes[headline.commonest]}”"
     else:
         name, measure, guess = "rmse", "RMSE", "the mean"
     for scores, figure, words in (
@@ -121,13 +101,12 @@ def _cards(analysis: Analysis) -> Iterator[str]:
         (headline, "baseline", f"{measure} by always guessing {guess}"),
     ):
         if scores is not None:
-            value = _figure(scores, figure, getattr(scores, figure))
-            yield f"<div><b>{value}</b><span>{escape(words)}</span></div>"
+            yield f"<div><b>{scores.text(figure)}</b><span>{escape(words)}</span></div>"
 
 
 def _rules(analysis: Analysis) -> Iterator[str]:
     tree, fields = analysis.tree, rule_fields(analysis.model)
-    leaves, numbers = tree.leaves, leaf_numbers(tree)
+    leaves, numbers = tree.leaves, analysis.model.leaf_numbers
     if len(leaves) > MOST_RULES:
         yield _note(
             f"These are the {MOST_RULES:,} largest of {len(leaves):,} leaves. "
@@ -147,7 +126,7 @@ def _metrics(analysis: Analysis) -> Iterator[str]:
     names = ("accuracy", "balanced_accuracy", "mcc") if classes else ("rmse", "mae", "r2", "rss")
     rows = [["Rows", *(f"{scores.count:,}" for scores in scored.values()), ""]]
     for name in (*names, "baseline"):
-        figures = (_figure(scores, name, getattr(scores, name)) for scores in scored.values())
+        figures = (scores.text(name) for scores in scored.values())
         rows.append([FIGURES[name][0], *figures, FIGURES[name][1]])
     yield _table(["", *scored, "Formula"], rows, (0, len(scored) + 1))
     for title, scores in scored.items():
@@ -157,18 +136,11 @@ def _metrics(analysis: Analysis) -> Iterator[str]:
 
 
 def _by_class(scores: ClassScores, classes: Sequence[str]) -> Iterator[str]:
-    if len(classes) <= MOST_CLASSES_IN_A_MATRIX:
-        rows = (
-            [f"Actual {label}", *(f"{count:,}" for count in counts)]
-            for label, counts in zip(classes, scores.confusion.tolist(), strict=True)
-        )
-        yield _table(["", *(f"Predicted {label}" for label in classes)], rows, diagonal=True)
+    if matrix := matrix_cells(scores, classes):
+        yield _table(matrix[0], matrix[1:], diagonal=True)
     names = ("precision", "recall", "specificity", "npv", "f1", "auc")
-    lines = []
-    for code, label in enumerate(classes):
-        figures = scores.of_class(code)._asdict() | {"auc": scores.auc(code)}
-        lines.append([label, *(_figure(scores, name, figures[name]) for name in names)])
-    yield _table(["Class", *(FIGURES[name][0] for name in names)], lines)
+    titles = ["Class", *(FIGURES[name][0] for name in names)]
+    yield _table(titles, class_cells(scores, classes, names))
 
 
 def _settings(analysis: Analysis) -> list[tuple[str, str]]:

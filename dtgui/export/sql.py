@@ -8,15 +8,15 @@ from typing import Any
 from dtgui.analysis.model import Model
 from dtgui.analysis.new_rows import needed
 from dtgui.analysis.predict import displaced
+from dtgui.analysis.spellings import in_any_spelling
 from dtgui.analysis.split import Input
-from dtgui.export.dialects import DIALECTS, Dialect, dialect_named
-from dtgui.export.outline import answers, formulas_of, gate, matcher_of, outline
+from dtgui.export.dialects import Dialect, dialect_named
+from dtgui.export.outline import answers, formulas_of, outline
 from dtgui.export.sql_formulas import formula_sql, membership
 from dtgui.expr.nodes import Call
-from dtgui.expr.render import SPACED, Notation, render, serial
+from dtgui.expr.render import SPACED, Notation, render
+from dtgui.expr.values import serial
 from dtgui.feedback import Progress, UserError, no_progress
-
-__all__ = ["DIALECTS", "sql_text"]
 
 MAX_LENGTH = 100_000_000
 
@@ -73,8 +73,8 @@ class _Writer:
         return str(answer) if isinstance(answer, int) else self._constant(None, answer)
 
     def _gate(self, node: int) -> str:
-        input, condition = gate(self._model, node)
-        condition = matcher_of(input).widened(condition)
+        reach = self._model.reach(node)
+        input, condition = reach.input, in_any_spelling(reach)
         notation = Notation(SPACED, partial(self._constant, input), partial(self._template, input))
         text = render(condition, notation, self._subject)
         return f"({text})" if isinstance(condition, Call) and condition.operator == "OR" else text

@@ -5,13 +5,14 @@ from dataclasses import replace
 from functools import cache, partial
 from typing import Any
 
+from dtgui.analysis.spellings import Matcher, matcher_of
 from dtgui.analysis.split import Input
 from dtgui.export.dialects import Dialect, translated
-from dtgui.export.outline import Matcher, matcher_of
 from dtgui.expr.evaluate import expanded
 from dtgui.expr.nodes import Call, Expr, Ref, Value, call, fold, walk
-from dtgui.expr.operators import DAY, OPERATORS
+from dtgui.expr.operators import OPERATORS
 from dtgui.expr.render import SPACED, Notation, render, slots
+from dtgui.expr.values import DAY
 from dtgui.feedback import UserError
 
 # Where each part lies in a date's ISO text, which is all that the engines have in common.

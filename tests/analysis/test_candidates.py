@@ -1,16 +1,19 @@
 """The ranked candidates at a node, against published figures and a naive search."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.stats import chi2_contingency
 
 from dtgui.analysis.analyse import analyse
 from dtgui.analysis.explain.candidates import Contest, by_criterion, candidates, resampled_winners
 from dtgui.analysis.explain.reasons import agreement_words, stability_words, verdict
 from dtgui.analysis.recipe import Pin
 from tests.explaining import grown, sample
+from tests.growing import analysis_of
 
 
 def entropy(labels):
@@ -117,3 +120,12 @@ def test_resampling_tells_a_sure_split_from_a_toss_up():
     alone = analyse(analysis.table, replace(analysis.recipe, ignore=("twin",)))
     wins = resampled_winners(Contest.at(alone, 0))
     assert stability_words(wins, "a", 100) == "a is chosen in 100 of 100 resamples."
+
+
+def test_a_typed_cut_pays_the_same_bonferroni_adjustment_as_the_best_cut():
+    frame = pd.DataFrame({"x": np.arange(40) + 0.5, "y": ["a"] * 20 + ["b"] * 20})
+    analysis = analysis_of(frame, criterion="chi-square", pin=[Pin((), "x", (19.0,))])
+    best, typed = candidates(analysis, 0)
+    assert (best.split.thresholds, typed.chosen) == ((20.0,), True)
+    p = chi2_contingency([[19, 0], [1, 20]], correction=False).pvalue
+    assert typed.score == pytest.approx(-math.log10(p * 39))

@@ -120,7 +120,7 @@ def test_both_axes_of_the_matrix_are_labelled(result, text):
         0.75,
         0.6,
     )
-    assert "predicted no predicted yes actual no 18 2 actual yes 4 6" in text("D01")
+    assert "Predicted no Predicted yes Actual no 18 2 Actual yes 4 6" in text("D01")
 
 
 def test_each_figure_names_its_class_and_the_positive_one_can_change(case, result):
@@ -134,7 +134,7 @@ def test_accuracy_stands_beside_the_baseline_and_undefined_stays_undefined(resul
     figures = result("D03")["metrics"]["training"]["by_class"]["yes"]
     assert (figures["recall"], figures["precision"]) == (0, None)
     assert "Accuracy 92.0%, against 92.0% for always guessing no" in text("D03")
-    assert "yes undefined 0.000" in text("D03")
+    assert "yes undefined 0.0%" in text("D03")
 
 
 def test_a_class_of_one_row_is_validated_with_a_notice(result):

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dtgui.analysis.explain.interview import Answer, outcome_words, walk
-from dtgui.analysis.explain.leaves import reading_order, rule_fields, rules_table
+from dtgui.analysis.explain.leaves import rule_fields, rules_table
 from dtgui.analysis.recipe import Pin
 from tests.explaining import grown, sample
 
@@ -36,11 +36,11 @@ def test_rules_for_a_quantity_give_the_mean_and_the_spread():
     assert [column.text(0) for column in table.columns] == ["x ≥ 2", "12", "2", "0.5", "2", "5"]
 
 
-def test_reading_order_is_left_to_right():
-    tree = sample("titanic", size="full", folds=0).tree
-    assert reading_order(tree)[sorted(tree.leaves, key=tree.path)].tolist() == list(
-        range(len(tree.leaves))
-    )
+def test_leaves_are_numbered_from_left_to_right():
+    model = sample("titanic", size="full", folds=0).model
+    from_the_left = sorted(model.tree.leaves, key=model.tree.path)
+    assert model.leaf_numbers[from_the_left].tolist() == list(range(1, len(from_the_left) + 1))
+    assert model.leaves_in_order.tolist() == from_the_left
 
 
 def test_a_case_follows_its_answers_and_stops_where_they_no_longer_fit():

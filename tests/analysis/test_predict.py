@@ -4,12 +4,15 @@ import pytest
 
 import dtgui
 from dtgui.analysis.analyse import analyse
-from dtgui.analysis.predict import predict, prediction_names, read_for, scored
+from dtgui.analysis.new_rows import read_for
+from dtgui.analysis.predict import prediction_names, scored
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.formulas import formula_column
-from dtgui.data.frames import from_frame, to_frame
+from dtgui.data.frames import from_frame
 from dtgui.data.table import Table
 from dtgui.feedback import UserError
+from tests.growing import answers_for
+from tests.tables import to_frame
 
 FULL = {"min_leaf": 1, "size": "full", "folds": 0}
 SHOP = pd.DataFrame(
@@ -26,7 +29,7 @@ def model_of(source, **settings):
 
 
 def answers(model, source):
-    return "".join(predict(model, read_for(model, source)).values)
+    return "".join(answers_for(model, source))
 
 
 def written(folder, text, name="new.csv"):
@@ -71,7 +74,7 @@ def test_unseen_categories_are_counted(tmp_path):
 
 
 def test_a_missing_column_is_named():
-    with pytest.raises(UserError, match=r"needs the column “code”.*it has “Code”"):
+    with pytest.raises(UserError, match=r"needs the column “code”.*did you mean “Code”"):
         read_for(model_of(SHOP), pd.DataFrame({"Code": ["12"]}))
 
 

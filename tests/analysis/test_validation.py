@@ -7,15 +7,21 @@ import pandas as pd
 import pytest
 
 import dtgui
-from dtgui.analysis.analyse import ONE_PART_FROM, analyse, resized, stages
+from dtgui.analysis.analyse import ONE_PART_FROM, analyse, stages
 from dtgui.analysis.growing.validate import validate
 from dtgui.analysis.recipe import Recipe
-from dtgui.analysis.report import as_json
 from dtgui.data.frames import from_frame
 from dtgui.engine.route import route
+from dtgui.export.as_json import as_json
 from dtgui.feedback import Cancelled, UserError, no_progress
 from dtgui.samples import open_sample
 from tests.growing import analysis_of, sample_frame
+
+
+def resized(analysis, size):
+    (again,) = stages(analysis.table, replace(analysis.recipe, size=size), analysis)
+    assert again.growth is analysis.growth
+    return again
 
 
 def weak_signal(rng, rows):

@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 
 from dtgui.analysis.analyse import Analysis, analyse
-from dtgui.analysis.predict import predict, read_for
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.formulas import formula_column, recompute
 from dtgui.data.frames import from_frame
@@ -15,6 +14,7 @@ from dtgui.data.options import ReadOptions
 from dtgui.data.table import Table
 from dtgui.data.texts import Texts
 from dtgui.expr.parse import bracket
+from tests.growing import answers_for
 
 NAMES = ["order", "select", "client's group", 'say "when"', "a<b & c", "50% *off*", "=cost", "x]y"]
 NAMES += ["back\\slash", "größe", "天気", "{0}", "row", "--", "a`b", "from", "t", "$1"]
@@ -84,7 +84,7 @@ def case(seed, rows=150, neighbours=True):
 
     fresh = _rows(random, rows, unseen=True).rename(columns=names)
     frame = pd.concat([frame, fresh, *_at_cuts(analysis, frame, neighbours)], ignore_index=True)
-    expected = list(predict(analysis.model, read_for(analysis.model, frame)).values)
+    expected = answers_for(analysis.model, frame)
     return Case(analysis, frame, _like_training(frame, table), expected)
 
 

@@ -18,8 +18,8 @@ from dtgui.analysis.recipe import Pin, Recipe
 from dtgui.data.frames import from_frame
 from dtgui.export.dot import dot_text
 from dtgui.export.python import python_text
-from dtgui.export.rules import rules_text
 from dtgui.export.sql import sql_text
+from dtgui.export.text import rules_text
 from dtgui.feedback import Cancelled, UserError
 from tests.export.running import loaded, on_duckdb, on_sqlite
 
@@ -35,7 +35,7 @@ def grown(frame, **settings):
 def test_c06_rules_and_sql_as_printed_put_every_row_in_its_leaf(shared):
     path = shared / "cases" / "C06.csv"
     analysis, frame = grown(path, target="grade", criterion="gini"), pd.read_csv(path)
-    text, found = rules_text(analysis), pd.Series("", frame.index)
+    text, found = rules_text(analysis.model), pd.Series("", frame.index)
     for conditions, answer in re.findall(r"If (.*)\n  then predict (\w+)", text):
         chosen = pd.Series(True, frame.index)
         for sign, cut in re.findall(r"([≤>]) (\S+)", conditions):
@@ -143,7 +143,7 @@ def test_a_lone_leaf_exports(tmp_path):
     analysis = grown(AGES.assign(y="a"), target="y")
     assert "".join(on_sqlite(sql_text(analysis.model, "t"), AGES, "t")["predicted"]) == "a" * 6
     assert loaded(python_text(analysis.model), tmp_path)({}) == "a"
-    assert "Always predict a (6 of 6 rows)" in rules_text(analysis)
+    assert "Always predict a (6 of 6 rows)" in rules_text(analysis.model)
 
 
 def test_classes_that_are_numbers_come_back_as_numbers(tmp_path):
@@ -175,8 +175,10 @@ def test_the_python_reads_the_text_of_the_file_it_was_grown_on(tmp_path):
 
 def test_rules_keep_each_condition_on_its_own_line():
     frame = pd.DataFrame({"note": ["two\nlines", "\x1b[2J", "\x1b[2J"], "y": ["a", "b", "b"]})
-    assert "  If   note is two\\nlines\n  then predict a (1 of 1 row)" in rules_text(grown(frame))
-    assert "\x1b" not in rules_text(grown(frame))
+    assert "  If   note is two\\nlines\n  then predict a (1 of 1 row)" in rules_text(
+        grown(frame).model
+    )
+    assert "\x1b" not in rules_text(grown(frame).model)
 
 
 @pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")

@@ -12,9 +12,7 @@ from sklearn import metrics
 
 from dtgui.analysis.analyse import analyse
 from dtgui.analysis.explain.candidates import candidates
-from dtgui.analysis.predict import leaf_numbers, predict, read_for
 from dtgui.analysis.recipe import Pin, Recipe
-from dtgui.data.frames import to_frame
 from dtgui.data.read import read_text
 from dtgui.export.workbook import extract, working_sheet
 from tests.explaining import grown, sample
@@ -29,6 +27,8 @@ from tests.export.spreadsheet import (
     values,
     words,
 )
+from tests.growing import answers_for
+from tests.tables import to_frame
 
 RESULTS = {
     "entropy": "Information gain",
@@ -215,7 +215,7 @@ def test_cached_values_are_what_the_formulas_give(books, folder, name):
 @pytest.mark.parametrize("name", CASES)
 def test_every_row_reaches_the_engines_leaf(books, name):
     analysis = case(name)
-    assert column(books[name], "leaf") == leaf_numbers(analysis.tree)[analysis.leaf_of_row].tolist()
+    assert column(books[name], "leaf") == analysis.model.leaf_numbers[analysis.leaf_of_row].tolist()
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -282,7 +282,7 @@ def test_a_pinned_question_names_the_column_that_would_have_won(books):
 
 def test_edited_classes_change_predictions_counts_and_metrics(books):
     book, frame, model = books["edited entropy"], scrambled(mixed()), case("entropy").model
-    predicted = np.array(predict(model, read_for(model, frame)).values)
+    predicted = np.array(answers_for(model, frame))
     assert column(book, "predicted") == predicted.tolist() != column(books["entropy"], "predicted")
     actual, predicted = frame["y"].dropna(), predicted[frame["y"].notna()]
     matrix = metrics.confusion_matrix(actual, predicted, labels=model.classes)
@@ -299,7 +299,7 @@ def test_edited_classes_change_predictions_counts_and_metrics(books):
 def test_edited_quantities_change_the_errors(books):
     book, frame, model = books["edited rss"], scrambled(mixed()), case("rss").model
     known = frame.dropna(subset="amount")
-    predicted = predict(model, read_for(model, known)).values
+    predicted = answers_for(model, known)
     for title, figure in (
         ("Root mean", metrics.root_mean_squared_error),
         ("Mean absolute", metrics.mean_absolute_error),

@@ -12,9 +12,8 @@ from dtgui.analysis.split import Split
 from dtgui.engine import rivals
 from dtgui.engine.inputs import Problem
 from dtgui.engine.tree import Stop, Tree
+from dtgui.engine.workspace import TIE
 from dtgui.feedback import Progress, no_progress
-
-TIE = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +102,12 @@ class Contest:
             return [replace(candidate, chosen=candidate.split == split) for candidate in found]
         if self.criterion != self.analysis.model.criterion:
             return found
-        return [*found, replace(Candidate.at(tree, self.node, split), chosen=True)]
+        # A typed cut was chosen with the same cuts in view, so it pays as its rivals do.
+        own, position = Candidate.at(tree, self.node, split), self.names.index(split.input.name)
+        ways = rivals.log10_bonferroni(self.problem, self.rows, position, split.branch_count)
+        if ways:
+            own = replace(own, score=rivals.split_score(self.criterion, own.stats) - ways)
+        return [*found, replace(own, log10_bonferroni=ways, chosen=True)]
 
     def _in_order(self, found: list[Candidate]) -> list[Candidate]:
         """Best first; those that tie keep the order of the table's columns."""

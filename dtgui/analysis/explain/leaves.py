@@ -32,7 +32,7 @@ def rule_fields(model: Model) -> list[Field]:
         Field(
             "Rule",
             "What is true of every row in the leaf.",
-            reading_order(tree),
+            model.leaf_numbers,
             lambda node: " and ".join(model.rule_words(node)) or "All rows",
             True,
         ),
@@ -62,17 +62,6 @@ def rules_table(fields: Sequence[Field], nodes: NDArray, progress: Progress = no
         return Column(field.title, "text", codes.astype(np.int32), labels)
 
     return Table(tuple(map(column, fields)))
-
-
-def reading_order(tree: Tree) -> NDArray[np.int64]:
-    """For each node, how many leaves lie to its left."""
-    leaves = tree.add_up((tree.child_count == 0).astype(np.int64))
-    before = leaves.cumsum() - leaves
-    order = np.zeros(len(tree), np.int64)
-    for level in tree.levels[1:]:
-        parents = tree.parent[level]
-        order[level] = order[parents] + before[level] - before[tree.first_child[parents]]
-    return order
 
 
 def _figure(title: str, meaning: str, values: NDArray, spell: Callable[[float], str]) -> Field:

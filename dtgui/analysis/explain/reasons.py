@@ -4,12 +4,11 @@ from collections.abc import Mapping, Sequence
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.explain.candidates import Candidate
-from dtgui.analysis.metrics import ClassScores, Scores
+from dtgui.analysis.metrics import Scores
 from dtgui.analysis.model import Model, format_quantity
 from dtgui.analysis.recipe import CRITERIA
-from dtgui.analysis.split import either
 from dtgui.engine.tree import Stop
-from dtgui.feedback import plural
+from dtgui.feedback import either, plural
 
 NAMED = 3  # The most conditions or columns that a sentence lists.
 SHORT_TITLES = {
@@ -54,11 +53,7 @@ def figures_of(analysis: Analysis) -> dict[str, str]:
     def score(scores: Scores | None) -> str:
         if scores is None:
             return "checking…" if analysis.provisional else "not tested"
-        return (
-            f"{scores.accuracy:.1%}"
-            if isinstance(scores, ClassScores)
-            else format_quantity(scores.rmse)
-        )
+        return scores.text("rmse" if analysis.tree.is_regression else "accuracy")
 
     measure = "RMSE" if analysis.tree.is_regression else "Right"
     pins = len(analysis.recipe.pins)

@@ -12,14 +12,13 @@ import numpy as np
 from dtgui.analysis.analyse import Analysis, analyse
 from dtgui.analysis.explain.candidates import Candidate, Contest
 from dtgui.analysis.explain.reasons import no_split
-from dtgui.analysis.recipe import Pin
+from dtgui.analysis.recipe import Pin, Pins, unpin
 from dtgui.analysis.split import Split
 from dtgui.data.cells import with_cells
 from dtgui.data.column import Column
 from dtgui.engine.tree import NodePath, Stop
 from dtgui.feedback import Progress, UserError, no_progress, part_of
 
-Pins = tuple[Pin, ...]
 BARE_ROOT: Pins = (Pin((), None),)
 # Their scores are totals over a node's rows; the others are averages.
 TOTALLED = ("rss", "chi-square")
@@ -27,11 +26,6 @@ TOTALLED = ("rss", "chi-square")
 
 def make_leaf(analysis: Analysis, node: int) -> Pins:
     return _pinned(analysis, node, [Pin(analysis.tree.path(node), None)])
-
-
-def unpin(pins: Pins, path: NodePath) -> Pins:
-    """Without the pin at `path` and those below it, which rest on it."""
-    return tuple(pin for pin in pins if not _within(pin.path, path))
 
 
 def split_on(analysis: Analysis, node: int, split: Split) -> Pins:
@@ -120,7 +114,7 @@ def grow_the_rest(analysis: Analysis, node: int, progress: Progress = no_progres
     tree, path = analysis.tree, analysis.tree.path(node)
     leaves = np.flatnonzero(tree.below(node) & (tree.child_count == 0))
     pins = analysis.recipe.pins
-    released = tuple(pin for pin in pins if pin.column is not None or not _within(pin.path, path))
+    released = tuple(pin for pin in pins if pin.column is not None or not pin.is_within(path))
     if released != pins:
         recipe = replace(analysis.recipe, pins=released)
         grown = analyse(analysis.table, recipe, part_of(progress, 0, 0.8)).tree
@@ -177,7 +171,7 @@ def _following(pins: Pins, path: NodePath, origins: Sequence[int]) -> list[Pin]:
     return [
         replace(pin, path=(*path, places[pin.path[depth]], *pin.path[depth + 1 :]))
         for pin in pins
-        if len(pin.path) > depth and _within(pin.path, path) and pin.path[depth] in places
+        if len(pin.path) > depth and pin.is_within(path) and pin.path[depth] in places
     ]
 
 
@@ -191,7 +185,3 @@ def _pinned(analysis: Analysis, node: int, new: Iterable[Pin], pins: Pins | None
             name = analysis.model.inputs[tree.column[above]].name
             by_path[path[:depth]] = Pin(path[:depth], name)
     return tuple(by_path[place] for place in sorted(by_path))
-
-
-def _within(path: NodePath, top: NodePath) -> bool:
-    return path[: len(top)] == top

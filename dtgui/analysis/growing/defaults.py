@@ -6,6 +6,7 @@ import re
 import numpy as np
 
 from dtgui.analysis.encode import distinct_count, is_whole, label_counts, per_column, spread
+from dtgui.analysis.predict import prediction_names
 from dtgui.analysis.recipe import MAX_CLASSES, Recipe
 from dtgui.data.column import Column
 from dtgui.data.table import Table
@@ -30,15 +31,6 @@ IDENTIFIER_NAME = re.compile(
     re.VERBOSE,
 )
 POSITIVE_LABELS = ("1", "yes", "y", "true", "positive")
-
-
-def saved_predictions(table: Table) -> set[str]:
-    """The columns that a tree wrote into this table."""
-    if not any("predicted" in name.lower() for name in table.names):
-        return set()
-    from dtgui.analysis.predict import prediction_names
-
-    return prediction_names(table.names)
 
 
 @per_column
@@ -112,7 +104,7 @@ def suits(criterion: str, target: Column) -> bool:
 
 def default_target(table: Table, recipe: Recipe) -> str:
     """The last column that could be a target, and that the recipe has no other use for."""
-    taken = {*recipe.ignore, recipe.weights, recipe.test_column, *saved_predictions(table)}
+    taken = {*recipe.ignore, recipe.weights, recipe.test_column, *prediction_names(table.names)}
     free = [
         column
         for column in reversed(table.columns)

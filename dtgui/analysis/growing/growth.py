@@ -10,15 +10,16 @@ from dtgui.analysis.growing import pins
 from dtgui.analysis.growing.defaults import default_min_leaf
 from dtgui.analysis.growing.giveaway import giveaways
 from dtgui.analysis.growing.outcome import Outcome
-from dtgui.analysis.growing.predictors import Predictors, listed
+from dtgui.analysis.growing.predictors import Predictors
 from dtgui.analysis.growing.sizing import Grown
 from dtgui.analysis.recipe import MAX_DEPTH, Recipe
 from dtgui.analysis.split import Input
+from dtgui.data.formulas import sources
 from dtgui.data.table import Table
 from dtgui.engine.grow import grow
 from dtgui.engine.inputs import Problem, Rules
 from dtgui.engine.tree import Stop
-from dtgui.feedback import Notice, Progress, plural
+from dtgui.feedback import Notice, Progress, listed, plural
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,10 +40,6 @@ class Growth:
     def sources(self) -> tuple[Input, ...]:
         """The columns that formula predictors read, other than predictors."""
         formulas = [input.name for input in self.inputs if input.formula]
-        if not formulas:
-            return ()
-        from dtgui.data.formulas import sources
-
         read = set().union(*(sources(self.table, name) for name in formulas))
         read.difference_update(self.predictors.names)
         return tuple(input_of(column) for column in self.table.columns if column.name in read)

@@ -5,12 +5,14 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.analysis.encode import coded, codes_among, distinct_count, recode
+from dtgui.analysis.encode import coded, distinct_count, recode
 from dtgui.analysis.growing.defaults import default_criterion, default_target, has_values
 from dtgui.analysis.growing.parts import Rows, deal, marked_for_testing
+from dtgui.analysis.other_file import target_in
 from dtgui.analysis.recipe import CRITERIA, MAX_CLASSES, Recipe
 from dtgui.data.cells import natural_order
 from dtgui.data.column import Column
+from dtgui.data.formulas import matching_rows
 from dtgui.data.table import Table
 from dtgui.engine.inputs import Target
 from dtgui.feedback import Notice, UserError, plural
@@ -52,7 +54,8 @@ def outcome_of(table: Table, recipe: Recipe) -> Outcome:
     if weights is not None:
         usable = _weighed_rows(recipe, weights, usable, notices)
     if classes and (recipe.only or recipe.weights or recipe.test_table):
-        classes, values = _classes_in_play(column, usable, recipe.test_table)
+        test = recipe.test_table and target_in(recipe.test_table, table, column.name)
+        classes, values = _classes_in_play(column, usable, test)
 
     learned, tested = _set_aside(table, recipe, values, len(classes), usable, notices)
     if classes:
@@ -63,11 +66,6 @@ def outcome_of(table: Table, recipe: Recipe) -> Outcome:
         weights = np.where(weights > 0, weights, 1.0)  # Rows with no weight are not learned from.
     target = Target(values, len(classes), weights)
     return Outcome(column.name, criterion, classes, target, learned, tested, tuple(notices))
-
-
-def actual_values(column: Column, classes: tuple[str, ...]) -> NDArray:
-    """Another table's target, in the terms of a tree that is already grown."""
-    return codes_among(column, classes) if classes else _quantities(column)[0]
 
 
 def _quantities(column: Column) -> tuple[NDArray[np.float64], NDArray[np.bool_]]:
@@ -100,8 +98,6 @@ def _chosen_rows(
     """The rows that have a target and meet the recipe's condition."""
     chosen_count = table.row_count
     if recipe.only:
-        from dtgui.data.formulas import matching_rows
-
         chosen = matching_rows(table, recipe.only)
         usable, chosen_count = usable & chosen, int(chosen.sum())
         text = f"Grown from {chosen_count:,} of {plural(table.row_count, 'row')}: {recipe.only}."
@@ -111,7 +107,7 @@ def _chosen_rows(
         where = f" in the rows where {recipe.only}" if recipe.only else ""
         raise UserError(f"The target “{column.name}” has no usable values{where}.")
     if missing := chosen_count - usable_count:
-        lack = "no finite number" if column.is_numeric else "a blank"
+        lack = "no finite number" if column.kind == "number" else "a blank"
         text = f"{plural(missing, 'row')} with {lack} for “{column.name}”"
         notices.append(Notice(f"{text}: predicted, but not learned from."))
     return usable
@@ -145,14 +141,14 @@ def _weighed_rows(
 
 
 def _classes_in_play(
-    column: Column, usable: NDArray[np.bool_], test: Table | None
+    column: Column, usable: NDArray[np.bool_], test: Column | None
 ) -> tuple[tuple[str, ...], NDArray[np.int32]]:
     """The classes of the usable rows and of the test file, and each row's place among them."""
     levels, codes = coded(column)
     labels = {levels[code] for code in np.flatnonzero(np.bincount(codes[usable]))}
-    if test is not None and column.name in test:
-        _check_class_count(test[column.name], "entropy")
-        labels.update(coded(test[column.name]).levels)
+    if test is not None:
+        _check_class_count(test, "entropy")
+        labels.update(coded(test).levels)
     listed = [label for label in levels if label in labels] + sorted(labels.difference(levels))
     if not labels <= set(levels):
         listed = [listed[place] for place in natural_order(listed)]

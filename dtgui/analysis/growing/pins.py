@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dtgui.analysis.recipe import Pin
+from dtgui.analysis.recipe import Pin, Pins, unpin
 from dtgui.analysis.split import Input
 from dtgui.data.table import Table
 from dtgui.engine.inputs import Forced
@@ -12,15 +12,13 @@ from dtgui.feedback import Notice
 Misfits = dict[NodePath, str]  # why the pin at each of these places does not fit
 
 
-def force(
-    pins: Sequence[Pin], inputs: Sequence[Input], table: Table
-) -> tuple[tuple[Forced, ...], Misfits]:
+def force(pins: Pins, inputs: Sequence[Input], table: Table) -> tuple[tuple[Forced, ...], Misfits]:
     """The pins that may fit, parents first; and the rest."""
     positions = {input.name: position for position, input in enumerate(inputs)}
     forced: list[Forced] = []
     misfits: Misfits = {}
     for path, pin in sorted({pin.path: pin for pin in pins}.items()):
-        if any(path[:depth] in misfits for depth in range(len(path))):
+        if _rests_on_a_misfit(path, misfits):
             misfits[path] = "a pin above it does not fit"
         elif pin.column is None:
             forced.append(Forced(path, -1))
@@ -59,14 +57,17 @@ def ignored(forced: Sequence[Forced], tree: Tree) -> Misfits:
     return misfits
 
 
-def pin_notices(pins: Sequence[Pin], misfits: Misfits) -> list[Notice]:
+def pin_notices(pins: Pins, misfits: Misfits) -> list[Notice]:
     """One notice for each highest pin that does not fit. Its link removes those below it too."""
     notices = []
     for pin in pins:
         path = pin.path
-        if path in misfits and not any(path[:depth] in misfits for depth in range(len(path))):
-            rest = tuple(other for other in pins if other.path[: len(path)] != path)
+        if path in misfits and not _rests_on_a_misfit(path, misfits):
             what = "leaf" if pin.column is None else f"split on “{pin.column}”"
             text = f"The pinned {what} at {pin.place} does not fit: {misfits[path]}."
-            notices.append(Notice(text, "Unpin it", {"pins": rest}))
+            notices.append(Notice(text, "Unpin it", {"pins": unpin(pins, path)}))
     return notices
+
+
+def _rests_on_a_misfit(path: NodePath, misfits: Misfits) -> bool:
+    return any(path[:depth] in misfits for depth in range(len(path)))

@@ -4,17 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from dtgui.analysis.encode import distinct_count, feature_of
-from dtgui.analysis.growing.defaults import has_values, identifies_rows, saved_predictions
+from dtgui.analysis.growing.defaults import has_values, identifies_rows
 from dtgui.analysis.growing.outcome import Outcome
 from dtgui.analysis.growing.screening import helpful
+from dtgui.analysis.predict import prediction_names
 from dtgui.analysis.recipe import Recipe
-from dtgui.analysis.split import either
 from dtgui.data.column import Column
+from dtgui.data.formulas import sources
 from dtgui.data.table import Table
-from dtgui.feedback import Notice, Progress, UserError
+from dtgui.feedback import Notice, Progress, UserError, listed
 
 MANY_VALUES = 20
-NAMES_IN_A_NOTICE = 6
 SEPARATE_NOTICES = 5  # More columns left out for one reason share a notice.
 
 # Each reason for one column, and for several.
@@ -73,13 +73,6 @@ def choose_predictors(
     return Predictors(tuple(column.name for column in kept), notices, tuple(verdicts.items()))
 
 
-def listed(names: list[str]) -> str:
-    """Column names in prose, cut short if there are many."""
-    quoted = [f"“{name}”" for name in names[:NAMES_IN_A_NOTICE]]
-    more = len(names) - len(quoted)
-    return either([*quoted, f"{more:,} more"] if more else quoted, "and")
-
-
 def _flaw(column: Column) -> Reason | None:
     if identifies_rows(column):
         return NUMBERING if column.is_numeric else NAMES
@@ -88,15 +81,11 @@ def _flaw(column: Column) -> Reason | None:
 
 def _related_to_target(table: Table, target: str) -> dict[str, Reason]:
     """The columns that formulas tie to the target, and those saved with a prediction."""
-    related = dict.fromkeys(saved_predictions(table), PREDICTION)
+    related = dict.fromkeys(prediction_names(table.names), PREDICTION)
     formulas = [column.name for column in table.columns if column.formula]
-    if formulas:
-        from dtgui.data.formulas import sources
-
-        inputs = sources(table, target) if target in formulas else set()
-        related |= {name: DERIVED for name in formulas if sources(table, name) & {target, *inputs}}
-        related |= dict.fromkeys(inputs, SOURCE)
-    return related
+    inputs = sources(table, target) if target in formulas else set()
+    related |= {name: DERIVED for name in formulas if sources(table, name) & {target, *inputs}}
+    return related | dict.fromkeys(inputs, SOURCE)
 
 
 def _verdicts(

@@ -9,11 +9,12 @@ from numpy.typing import NDArray
 from dtgui.analysis.growing.defaults import default_min_leaf
 from dtgui.analysis.growing.parts import Rows, deal
 from dtgui.analysis.growing.sizing import SMALLEST, Grown
-from dtgui.analysis.growing.validate import costs_of_rows, least
+from dtgui.analysis.growing.validate import Trial, least
 from dtgui.analysis.metrics import class_shares
 from dtgui.engine.grow import grow
 from dtgui.engine.inputs import Feature, Problem, Rules, Target
 from dtgui.engine.route import route
+from dtgui.engine.tree import Tree
 from dtgui.feedback import Progress, no_progress
 
 SAMPLE_ROWS = 12_000
@@ -39,24 +40,25 @@ def helpful(
     """
     wanted = max(SAMPLE_ROWS, SAMPLE_ROWS_PER_VALUE * max(feature.levels for feature in doubted))
     sample = _sample([*doubted, *trusted], target, rows, wanted, seed)
-    weights = None if target.weights is None else target.weights[sample]
-    target = Target(target.values[sample], target.class_count, weights)
-    others = [Feature(feature.values[sample], feature.levels) for feature in trusted]
-    others = others or [Feature(np.zeros(len(sample)))]
-    if (target.values == target.values[0]).all():
+    values = target.values[sample]
+    if (values == values[0]).all():
         return [True] * len(doubted)  # With nothing to predict, no column can do harm.
     if len(sample) < PARTS:
         return [False] * len(doubted)
-
-    cost, grown, complexity = _held_out_cost(others, target, seed, progress)
-    residuals = _residuals(grown, complexity, others, target)
+    leaf = default_min_leaf(Target(values, target.class_count), sample)
+    criterion = "entropy" if target.class_count else "rss"
+    rules = Rules(criterion, max_depth=DEPTH, min_leaf=leaf, min_split=2 * leaf)
+    # The table's own features, so that the main tree finds their buckets ready.
+    others = tuple(trusted) or (Feature(np.zeros(len(target.values))),)
+    cost, tree = _held_out_cost(Problem(others, target, rules), sample, seed, progress)
+    residuals = _residuals(tree, route(tree, others, sample), values)
     verdicts = []
     for feature in doubted:
         progress(0.0)
-        own = Feature(feature.values[sample], feature.levels)
+        with_it = Problem((*others, feature), target, rules)
         verdicts.append(
-            _likeness(own.values, residuals) > BEYOND_CHANCE
-            and _held_out_cost([*others, own], target, seed, progress)[0] < cost * (1 - 1e-9)
+            _likeness(feature.values[sample], residuals) > BEYOND_CHANCE
+            and _held_out_cost(with_it, sample, seed, progress)[0] < cost * (1 - 1e-9)
         )
     return verdicts
 
@@ -76,42 +78,30 @@ def _sample(
 
 
 def _held_out_cost(
-    features: Sequence[Feature], target: Target, seed: int, progress: Progress
-) -> tuple[float, Grown, float]:
-    """The cost at the best complexity, one of the trees behind it, and that complexity."""
-    count = len(target.values)
-    rows = np.arange(count, dtype=np.int32)
-    leaf = default_min_leaf(target, rows)
-    criterion = "entropy" if target.class_count else "rss"
-    rules = Rules(criterion, max_depth=DEPTH, min_leaf=leaf, min_split=2 * leaf)
-    problem = Problem(tuple(features), target, rules)
-    part = deal(target.values, target.class_count, seed) % PARTS
+    problem: Problem, sample: Rows, seed: int, progress: Progress
+) -> tuple[float, Tree]:
+    """The cost at the best complexity, and one of the trees behind it, pruned there."""
+    target = problem.target
+    part = deal(target.values[sample], target.class_count, seed) % PARTS
     trials = []
-    for index in range(PARTS if count < ROTATE_UNDER else 1):
+    for index in range(PARTS if len(sample) < ROTATE_UNDER else 1):
         progress(0.0)
-        grown = Grown(grow(problem, rows[part != index], no_progress), "impurity")
-        held = rows[part == index]
-        weights = None if target.weights is None else target.weights[held]
-        leaves = route(grown.tree, problem.features, held)
-        costs = costs_of_rows(grown.tree, leaves, target.values[held], weights, "impurity")
-        trials.append((grown, costs))
+        grown = Grown(grow(problem, np.sort(sample[part != index]), no_progress), "impurity")
+        held = sample[part == index]
+        trials.append(Trial(grown, target, held, route(grown.tree, problem.features, held), 1.0))
     complexities = np.append(np.geomspace(1e-6, 1, 40) * grown.costs[0], SMALLEST)
-    total = np.sum([tree.over_leaves(costs, complexities) for tree, costs in trials], axis=0)
+    total = np.sum([trial.costs(complexities) for trial in trials], axis=0)
     best = least(total)
-    return total[best], grown, complexities[best]
+    return total[best], grown.pruned(complexities[best])[0]
 
 
-def _residuals(
-    grown: Grown, complexity: float, features: Sequence[Feature], target: Target
-) -> NDArray[np.float64]:
+def _residuals(tree: Tree, leaves: NDArray, values: NDArray) -> NDArray[np.float64]:
     """What the pruned tree leaves unexplained, by [class, row], or in one line for a quantity."""
-    tree, _ = grown.pruned(complexity)
-    leaves = route(tree, tuple(features))
-    if target.class_count:
+    if not tree.is_regression:
         commonest = np.argsort(-tree.stats[0], kind="stable")[:20, None]
-        residuals = (target.values == commonest) - class_shares(tree.stats).T[commonest, leaves]
+        residuals = (values == commonest) - class_shares(tree.stats).T[commonest, leaves]
     else:  # As ranks, so that a few huge values cannot decide.
-        residuals = pd.Series(target.values - tree.predictions[leaves]).rank().to_numpy()[None]
+        residuals = pd.Series(values - tree.predictions[leaves]).rank().to_numpy()[None]
     return residuals - residuals.mean(axis=1, keepdims=True)
 
 

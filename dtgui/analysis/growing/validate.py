@@ -1,7 +1,8 @@
 """Cross-validation: it chooses the tree's size, and says how such a tree does on unseen rows."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Self
 
 import numpy as np
@@ -15,7 +16,7 @@ from dtgui.engine.grow import grow
 from dtgui.engine.inputs import Problem, Target
 from dtgui.engine.route import route
 from dtgui.engine.tree import Tree
-from dtgui.feedback import Progress, part_of
+from dtgui.feedback import Progress, no_progress, part_of
 
 NESTED_UNDER = 2_000  # rows
 INNER_PARTS = 5
@@ -70,7 +71,12 @@ class Validation:
     trials: tuple[Trial, ...]
     one_part: bool
     costs: NDArray[np.float64]  # by [trial, size]
-    blind_costs: NDArray[np.float64]  # the same, as judged without each trial's results
+    _blind: NDArray[np.float64] | Callable[[Progress], NDArray[np.float64]]
+
+    @cached_property
+    def blind_costs(self) -> NDArray[np.float64]:
+        """Like `costs`, but as judged without each trial's results."""
+        return self._blind(no_progress) if callable(self._blind) else self._blind
 
     @property
     def best_step(self) -> int:
@@ -89,10 +95,11 @@ class Validation:
 
         A size that was chosen for doing well on some rows would flatter the score on those rows.
         """
-        pruned = [
-            trial.pruned(self.complexities[least(blind)] if complexity is None else complexity)
-            for trial, blind in zip(self.trials, self.blind_costs, strict=True)
-        ]
+        if complexity is None:
+            chosen = [self.complexities[least(blind)] for blind in self.blind_costs]
+        else:
+            chosen = [complexity] * len(self.trials)
+        pruned = list(map(Trial.pruned, self.trials, chosen))
         target, starts = self.trials[0].target, np.cumsum([0] + [len(tree) for tree, _ in pruned])
         nodes = np.full(len(target.values), -1, np.int32)
         for trial, (_, leaves), start in zip(self.trials, pruned, starts, strict=False):
@@ -114,13 +121,17 @@ def validate(
     one_part: bool,
     seed: int,
     progress: Progress,
+    hurried: bool = False,
 ) -> Validation:
-    """Hold out each fold in turn; or only the first, cut into as many slices."""
+    """Hold out each fold in turn; or only the first, cut into as many slices.
+
+    If `hurried`, the inner trees of a small table wait until a score needs them, as few do.
+    """
     class_count = problem.target.class_count
     turns = deal(strata_for_folds(problem.target.values[rows], class_count), class_count, seed)
     rounds, fold_of_row = np.divmod(turns, folds)
     nested = FEW_ROWS <= len(rows) < NESTED_UNDER
-    count, share = 1 if one_part else folds, 0.4 if nested else 1.0
+    count, share = 1 if one_part else folds, 0.4 if nested and not hurried else 1.0
     trials = []
     for fold in range(count):
         held = fold_of_row == fold
@@ -131,10 +142,10 @@ def validate(
             slices = [slices[0][rounds[held] % folds == index] for index in range(folds)]
         trials += [Trial.of(grown, problem, unseen, main) for unseen in slices]
     costs = np.array([trial.costs(main.complexities) for trial in trials])
+    blind = costs.sum(axis=0) - costs
     if nested:
-        blind = _inner_costs(problem, rows, main, turns, folds, part_of(progress, share, 1))
-    else:
-        blind = costs.sum(axis=0) - costs
+        inner = partial(_inner_costs, problem, rows, main, turns, folds)
+        blind = inner if hurried else inner(part_of(progress, share, 1))
     return Validation(main.complexities, tuple(trials), one_part, costs, blind)
 
 

@@ -8,7 +8,6 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.encode import input_of
-from dtgui.analysis.predict import leaf_numbers
 from dtgui.data.formulas import matching_rows
 from dtgui.export.excel_rule import cell_value
 from dtgui.export.workbook.fields import Field, Rows, answer_style, answers_of, cell_in
@@ -87,7 +86,10 @@ class AddedFields:
 
     def _add_routing(self, routing: Routing) -> None:
         tree, previous = self._analysis.tree, None
-        numbers, answers = leaf_numbers(tree), list(routing.answers(len(tree.leaves)))
+        numbers, answers = (
+            self._analysis.model.leaf_numbers,
+            list(routing.answers(len(tree.leaves))),
+        )
         for number in range(len(answers), 0, -1):
             values = self._by_node(answers[number - 1][numbers])
             title = LEAF if number == 1 else f"part {number}"

@@ -9,8 +9,8 @@ from dtgui.analysis.explain import worked
 from dtgui.analysis.explain.arithmetic import evaluate, excel
 from dtgui.analysis.explain.candidates import Candidate
 from dtgui.analysis.explain.worked import Branch, Quantity, Step
+from dtgui.analysis.spellings import in_any_spelling
 from dtgui.export.excel_rule import EXCEL, MAX_LENGTH, cell_label
-from dtgui.export.outline import matcher_of
 from dtgui.export.workbook.extract import Extract
 from dtgui.export.workbook.sheet import Live, Sheet, style_for
 from dtgui.expr.nodes import Call, Expr, Ref, fold
@@ -48,9 +48,9 @@ class CandidateTable:
         split = self.candidate.split
         cells = self.extract.cells_of(split.input.name)
         subject = cells if split.input.is_numeric else cell_label(split.input, cells)
-        notation, matcher = replace(EXCEL, template=self._over_arrays), matcher_of(split.input)
+        notation = replace(EXCEL, template=self._over_arrays)
         tests = [
-            render(matcher.widened(split.condition(branch)), notation, lambda name: subject)
+            render(in_any_spelling(split.reach(branch)), notation, lambda name: subject)
             for branch in range(split.branch_count)
             if branch != split.otherwise
         ]

@@ -9,7 +9,6 @@ from xlsxwriter.utility import xl_range_abs
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.metrics import Landed, Scores, scores_of
-from dtgui.analysis.predict import leaf_numbers
 from dtgui.feedback import UserError
 
 MAX_ROWS, MAX_COLUMNS = 1_048_575, 16_384  # Excel's, less the header
@@ -80,8 +79,8 @@ class Extract:
     @cached_property
     def spans(self) -> NDArray[np.int64]:
         """By node, the numbers of the first and the last leaf at or below it."""
-        tree, first = self.analysis.tree, leaf_numbers(self.analysis.tree)
-        return np.column_stack([first, first + tree.add_up(1 * (tree.child_count == 0)) - 1])
+        model = self.analysis.model
+        return np.column_stack([model.leaf_numbers, model.leaf_numbers + model.leaf_counts - 1])
 
     def rows_of(self, node: int) -> NDArray[np.integer]:
         return self.landed.rows[self.analysis.tree.below(node)[self.landed.nodes]]

@@ -12,10 +12,9 @@ from numpy.typing import NDArray
 from xlsxwriter.utility import xl_range_abs
 
 from dtgui.analysis.model import Model
-from dtgui.analysis.predict import leaf_numbers
-from dtgui.analysis.split import Split
+from dtgui.analysis.spellings import matcher_of
+from dtgui.analysis.split import Reach
 from dtgui.export.excel_rule import MAX_LENGTH, MAX_NESTING, cell_value, condition_formula
-from dtgui.export.outline import matcher_of
 from dtgui.feedback import Progress
 
 LONGEST_TEST = 1500  # A group that takes more characters is listed on a sheet of its own.
@@ -50,7 +49,7 @@ class Routing:
 
 
 def routing_of(model: Model, cell: Callable[[str], str], progress: Progress) -> Routing:
-    tree, numbers, routing = model.tree, leaf_numbers(model.tree), Routing()
+    tree, numbers, routing = model.tree, model.leaf_numbers, Routing()
     below: dict[int, Part] = {}
     for node in reversed(range(len(tree))):
         progress(1 - node / len(tree))
@@ -62,7 +61,7 @@ def routing_of(model: Model, cell: Callable[[str], str], progress: Progress) -> 
         part = children[split.otherwise]
         for branch in reversed(range(split.branch_count)):
             if branch != split.otherwise:
-                test = _test(split, branch, cell, routing)
+                test = _test(split.reach(branch), cell, routing)
                 part = _choice(test, children[branch], part, routing)
         below[node] = part
     routing.parts.append(below[0])
@@ -83,17 +82,15 @@ def _choice(test: str, yes: Part, no: Part, routing: Routing) -> Part:
     )
 
 
-def _test(split: Split, branch: int, cell: Callable[[str], str], routing: Routing) -> str:
-    test = condition_formula(split, branch, cell)
+def _test(reach: Reach, cell: Callable[[str], str], routing: Routing) -> str:
+    test = condition_formula(reach, cell)
     if len(test) <= LONGEST_TEST:
         return test
     # Blanks always take the catch-all branch, so a list need not hold them.
-    labels, spellings = split.reach(branch).labels, matcher_of(split.input).exact
-    forms = [form for label in labels for form in (label, *spellings.get(label, ()))]
-    first = len(routing.lists)
+    forms, first = matcher_of(reach.input).forms(reach.labels), len(routing.lists)
     routing.lists += [
         forms[start : start + LIST_WIDTH] for start in range(0, len(forms), LIST_WIDTH)
     ]
     cells = xl_range_abs(first, 0, len(routing.lists) - 1, len(routing.lists[first]) - 1)
-    value, listed = cell_value(split.input, cell(split.input.name)), f"{LIST_SHEET}!{cells}"
+    value, listed = cell_value(reach.input, cell(reach.input.name)), f"{LIST_SHEET}!{cells}"
     return f'SUMPRODUCT(EXACT({value},{listed})*({listed}<>""))>0'

@@ -58,7 +58,8 @@ def write_tree(sheet: Sheet, extract: Extract, picture: bytes, progress: Progres
         style = "total" if split else "row"
         sheet.put(row, LEAF, None if split else int(extract.spans[node, 0]), f"{style} centre")
         indent = min(int(tree.depth[node]), DEEPEST_INDENT)
-        sheet.put(row, BRANCH, _branch_words(extract, node), style, indent)
+        branch = model.reach(node).words(LABELS_ON_A_BRANCH) if node else "All rows"
+        sheet.put(row, BRANCH, branch, style, indent)
         if split:
             sheet.put(row, ANSWER, f"Question {questions[node]}: {split.input.name}?", "total note")
         else:
@@ -86,12 +87,6 @@ def _place(sheet: Sheet, picture: bytes) -> None:
     options = {"x_scale": scale, "y_scale": scale, "description": "The tree", "object_position": 3}
     sheet.page.insert_image(sheet.row, 0, image, options)
     sheet.row += ceil(height * scale / ROW_PIXELS) + 1
-
-
-def _branch_words(extract: Extract, node: int) -> str:
-    tree = extract.analysis.tree
-    split = extract.analysis.model.split(int(tree.parent[node])) if node else None
-    return split.words(tree.branch(node), LABELS_ON_A_BRANCH) if split else "All rows"
 
 
 Cells = list[tuple[Content | Live, str]]
