@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QFileDialog
 from dtgui.analysis import analyse
 from dtgui.export import workbook
 from dtgui.export.workbook import extract
-from dtgui.ui.export_preview import Preview
+from dtgui.ui.export.previews import Preview
 from tests.driving import (
     LEFT,
     choose,
@@ -102,12 +102,28 @@ def test_a_branch_is_previewed_and_saved_in_grey_for_a_journal(open_window, pick
     click_button(dialog, "Copy")
     settle(window)
     assert 3 * 300 < QGuiApplication.clipboard().image().width() < 3.6 * 300  # inches at 300 dpi
+    pick(window, "Picture with preview")
+    dialog = preview(window)
+    assert dialog.look == {"preset": "column", "greyscale": True}
+    choose(dialog.subject, "The selected branch")
     picks.append(tmp_path / "males.svg")
     click_button(dialog, "Save SVG…")
     settle(window)
     assert "age?" in texts_in(tmp_path / "males.svg")
     assert "female" not in texts_in(tmp_path / "males.svg")
     assert not any(each.isVisible() for each in window.findChildren(Preview))
+
+
+def test_a_big_tree_can_be_drawn_as_its_largest_nodes(open_window, picks, tmp_path):
+    window = open_window("titanic", size="full", folds=0, min_leaf=1)
+    picks += [tmp_path / "whole.svg", tmp_path / "largest.svg"]
+    pick(window, "SVG picture")
+    pick(window, "Picture with preview")
+    choose(preview(window).subject, "The largest nodes")
+    click_button(preview(window), "Save SVG…")
+    settle(window)
+    whole, largest = (texts_in(tmp_path / f"{name}.svg") for name in ("whole", "largest"))
+    assert 0 < largest.count("?") < whole.count("?") / 2
 
 
 def test_compared_trees_are_drawn_together_or_alone(open_window, picks, tmp_path):

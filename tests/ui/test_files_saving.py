@@ -36,9 +36,9 @@ def test_predictions_are_saved_when_asked_for(edited, tmp_path, monkeypatch):
     window, path = edited()
     settle(window)
     pick_files(monkeypatch, tmp_path / "scored")
-    command(window, "Save the table with predictions")
+    command(window, "Save predictions")
     assert (
-        pd.read_csv(tmp_path / "scored.csv")["Predicted"].tolist() == ["plum"] * 2 + ["melon"] * 2
+        pd.read_csv(tmp_path / "scored.csv")["predicted"].tolist() == ["plum"] * 2 + ["melon"] * 2
     )
     assert (window.files.path, window.isWindowModified()) == (path, True)
 

@@ -2,12 +2,15 @@
 
 import threading
 
+import pandas as pd
+import pytest
+from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 
 from dtgui.document.edits import blank_table
 from dtgui.document.project import Project
 from dtgui.ui.grid import queue
-from tests.driving import click_cell, press, settle
+from tests.driving import click_button, click_cell, press, settle
 from tests.ui.grid_driving import (
     AGE,
     BUYS,
@@ -60,6 +63,40 @@ def test_text_that_looks_like_a_formula_is_cut_and_pasted_unchanged(open_window)
     select(grid, (4, PET), (7, PET))
     press("Ctrl+V")
     assert column(grid, PET) == "_ _ dog cat =1+1 dog =1+1 dog"
+
+
+@pytest.fixture
+def dated(open_window):
+    window = open_window(pd.DataFrame({"day": pd.to_datetime(["2020-01-01"] * 2), "y": [*"ab"]}))
+    click_cell(window.grid.view, 0, 0)
+    yield window, window.grid.view
+    QGuiApplication.clipboard().clear()
+
+
+@pytest.mark.parametrize(("serial", "expected"), [(45355, "2024-03-04"), (45385, "2024-04-03")])
+def test_a_date_from_libreoffice_keeps_its_day(dated, serial, expected):
+    _, grid = dated
+    mime = QMimeData()
+    mime.setText("04/03/2024\ta\t04/03/2024\n")
+    mime.setHtml(f'<td sdval="{serial}" sdnum="1033;0;"><font color="#000">04/03/2024</font></td>')
+    QGuiApplication.clipboard().setMimeData(mime)
+    press("Ctrl+V")
+    assert (column(grid, 0), column(grid, 2)) == (f"{expected} 2020-01-01", f"{expected} _")
+
+
+def test_a_guessed_order_of_day_and_month_is_told_and_can_be_changed(dated):
+    window, grid = dated
+    click_cell(grid, 1, 0)
+    paste("04/03/2024\nsoon\n")
+    settle(window)
+    assert column(grid, 0) == "2020-01-01 2024-04-03 soon"
+    click_cell(grid, 0, 1)
+    window.commands.action("Show notices").trigger()
+    settle(window)
+    click_button(window, "Read the day first")
+    assert column(grid, 0) == "2020-01-01 2024-03-04 soon"
+    press("Ctrl+Z")
+    assert column(grid, 0) == "2020-01-01 2020-01-01"
 
 
 def test_a_paste_lands_on_the_rows_that_are_shown(open_window):

@@ -168,9 +168,13 @@ def test_a_formula_column_follows_edits_and_renames(open_window):
     window, grid = open_pets(open_window)
     type_into(grid, 4, AGE, "1")
     command(window, "Add formula column")
-    type_lines('IF([a\t>=40,"old","young")\n')
+    type_lines("IF([a\t")
+    refocus(window)
+    type_lines('>=40,"old","young")\n')
     assert column(grid, 3) == "young old young old young old young old"
     refocus(window)
+    type_lines("stage\n")
+    assert names(grid)[3] == "stage"
     type_into(grid, 0, AGE, "70")
     settle(window)
     press("Shift+F2")
@@ -178,6 +182,23 @@ def test_a_formula_column_follows_edits_and_renames(open_window):
     click_cell(grid, 0, 3)
     assert column(grid, 3).startswith("old old young")
     assert window.grid.formula_bar.line.text() == '=IF([years]>=40,"old","young")'
+
+
+def test_inserting_a_row_does_not_scroll_the_grid(open_window):
+    window = open_window("titanic")
+    click_cell(window.grid.view, 5, 0)
+    command(window, "Insert rows above")
+    assert (window.grid.view.rowAt(0), cursor(window.grid.view)) == (0, (5, 0))
+
+
+def test_only_the_first_formula_column_takes_over_a_guessed_target(open_window):
+    window, _ = open_pets(open_window, target=None)
+    for formula in ("[age]>35", "[age]*12"):
+        command(window, "Add formula column")
+        window.grid.formula_bar.line.insert(formula)
+        keys("Return", "Return")
+        settle(window)
+        assert window.controller.analysis.model.target == "Column 4"
 
 
 def test_a_formulas_error_is_pointed_at_and_nothing_is_lost(open_window):

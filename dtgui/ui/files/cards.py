@@ -5,10 +5,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPaintEvent, QPen
-from PySide6.QtWidgets import QAbstractButton, QFrame, QSizePolicy
+from PySide6.QtWidgets import QAbstractButton, QSizePolicy
 
 from dtgui.draw import theme
 from dtgui.samples import Sample
+from dtgui.ui.commands import literal
 from dtgui.ui.style import tooltip
 
 Align = Qt.AlignmentFlag
@@ -20,7 +21,7 @@ class _Tile(QAbstractButton):
 
     def __init__(self, text: str, tip: str) -> None:
         super().__init__()
-        self.setText(text.replace("&", "&&"))
+        self.setText(literal(text))
         self.setAccessibleName(text)
         self.setToolTip(tooltip(tip))
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -43,17 +44,10 @@ class SampleCard(_Tile):
     def paintEvent(self, event: QPaintEvent) -> None:
         colours = theme.current()
         with QPainter(self) as painter:
-            _panel(
-                painter,
-                self.rect(),
-                colours.panel,
-                QPen(QColor(colours.accent if self.lit else colours.border)),
-            )
-            _emblem(
-                painter,
-                QRectF(14, (self.height() - _EMBLEM) / 2, _EMBLEM, _EMBLEM),
-                self._sample.name,
-            )
+            edge = colours.accent if self.lit else colours.border
+            _panel(painter, self.rect(), colours.panel, edge)
+            box = QRectF(14, (self.height() - _EMBLEM) / 2, _EMBLEM, _EMBLEM)
+            _emblem(painter, box, self._sample.name)
             room = self.rect().adjusted(_EMBLEM + 28, 15, -10, -2)
             _write(painter, room, self._sample.title, colours.text, 14, bold=True)
             _write(painter, room.adjusted(0, 23, 0, 0), self._sample.sentence, colours.muted, 12)
@@ -72,7 +66,7 @@ class RecentFile(_Tile):
         colours = theme.current()
         with QPainter(self) as painter:
             if self.lit:
-                _panel(painter, self.rect(), colours.accent_soft, QPen(Qt.PenStyle.NoPen), 6)
+                _panel(painter, self.rect(), colours.accent_soft, colours.accent_soft)
             room = self.rect().adjusted(8, 0, -8, 0)
             for text, colour, size in (
                 (self._path.name, colours.accent, 13),
@@ -87,30 +81,11 @@ class RecentFile(_Tile):
                 room.setLeft(room.left() + painter.fontMetrics().horizontalAdvance(shown) + 12)
 
 
-class Backdrop(QFrame):
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme.current().window))
-
-
-class DropZone(QFrame):
-    def paintEvent(self, event: QPaintEvent) -> None:
-        colours = theme.current()
-        edge = QPen(
-            QColor(theme.blend(colours.accent, colours.panel, 0.45)), 1.5, Qt.PenStyle.DashLine
-        )
-        with QPainter(self) as painter:
-            _panel(
-                painter, self.rect(), theme.blend(colours.accent_soft, colours.panel, 0.45), edge
-            )
-
-
-def _panel(painter: QPainter, rect: QRect, fill: str, edge: QPen, radius: int = 10) -> None:
+def _panel(painter: QPainter, rect: QRect, fill: str, edge: str) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setPen(edge)
+    painter.setPen(QColor(edge))
     painter.setBrush(QColor(fill))
-    inset = edge.widthF() / 2
-    painter.drawRoundedRect(QRectF(rect).adjusted(inset, inset, -inset, -inset), radius, radius)
+    painter.drawRoundedRect(QRectF(rect).adjusted(0.5, 0.5, -0.5, -0.5), 8, 8)
 
 
 def _write(

@@ -6,26 +6,27 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, QTimer, Signal
-from PySide6.QtGui import QDropEvent, QGuiApplication
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtGui import QDropEvent, QGuiApplication, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QMenu
 
 from dtgui.data.kinds import stray_notice
+from dtgui.data.read import ReadOptions
 from dtgui.data.table import Table
 from dtgui.document import recovery
 from dtgui.document.edits import blank_table
 from dtgui.document.project import Project
 from dtgui.feedback import Notice, Progress, UserError
-from dtgui.samples import open_sample
-from dtgui.ui.commands import Commands
+from dtgui.samples import SAMPLES, open_sample
+from dtgui.ui.commands import Commands, literal
 from dtgui.ui.controller import Controller, Message
+from dtgui.ui.dialogs import READABLE, ask, file_to_open
 from dtgui.ui.files import recent
 from dtgui.ui.files.autosave import Autosave
 from dtgui.ui.files.loading import Loaded, load_file, load_table
-from dtgui.ui.files.menu import add_file_commands
 from dtgui.ui.files.origin import Origin, Source, is_project
-from dtgui.ui.files.questions import ask, file_to_open
 from dtgui.ui.files.reading_dialog import ReadingDialog
 from dtgui.ui.files.saving import Saving
+from dtgui.ui.grid.pasted_dates import day_first_in
 
 
 class Files(QObject):
@@ -38,16 +39,47 @@ class Files(QObject):
         self._saving = Saving(controller, window)
         self._autosave = Autosave(controller, self)
         self._as_read: Table | None = None
-        add_file_commands(commands, controller, self, self._saving)
+        self._add_commands(commands)
         controller.project_changed.connect(self._follow)
         self._saving.ended.connect(self._follow)
         window.setAcceptDrops(True)
         window.installEventFilter(self)
 
+    def _add_commands(self, commands: Commands) -> None:
+        keys, saving = QKeySequence.StandardKey, self._saving
+        add = partial(commands.add, "File", section="open")
+        add("New table", self.new, keys.New)
+        add("New from the clipboard", self.paste)
+        add("Open…", self.choose, keys.Open)
+        menu = commands.menu("File/Open recent", "open")
+        menu.aboutToShow.connect(partial(self._list_recent, menu))
+        for sample in SAMPLES:
+            open_it = partial(self.open_sample, sample.name)
+            commands.add("File/Samples", sample.title, open_it, section="open")
+        add("How this file was read…", self.show_reading, enabled=lambda: saving.origin.source)
+        add = partial(add, section="save", enabled=lambda: self._controller.project)
+        add("Save", saving.save, keys.Save)
+        add("Save as…", saving.save_as, "Ctrl+Shift+S")
+        add("Save the table as…", saving.save_table)
+
+    def _list_recent(self, menu: QMenu) -> None:
+        paths = recent.recent_files()
+        menu.clear()
+        for path in paths:
+            menu.addAction(literal(f"{path.name}  ({path.parent})"), partial(self.open, path))
+        menu.addSeparator()
+        clear = menu.addAction("Clear the list", partial(recent.set_recent_files, []))
+        clear.setEnabled(bool(paths))
+
     @property
     def path(self) -> Path | None:
         """The file that is open, if the table came from one or was saved to one."""
         return self._saving.origin.path
+
+    @property
+    def folder(self) -> Path:
+        """Where the dialogs that choose a file begin."""
+        return self._saving.folder
 
     @property
     def protected(self) -> tuple[Path, ...]:
@@ -68,7 +100,7 @@ class Files(QObject):
             self.open_project(Project(blank_table()))
 
     def choose(self) -> None:
-        if path := file_to_open(self._window, recent.last_folder()):
+        if path := file_to_open(self._window, "Open", self.folder, READABLE):
             self.open(path)
 
     def open(self, path: Path | str) -> None:
@@ -90,7 +122,9 @@ class Files(QObject):
         if path := _local_file(clipboard.mimeData()):
             self.open(path)
         elif self.may_discard():
-            source = Source(clipboard.text())
+            source = Source(
+                clipboard.text(), ReadOptions(day_first=day_first_in(clipboard.mimeData()))
+            )
             self._load("Reading the clipboard", partial(load_table, source, None), source)
 
     def recover(self, leftover: recovery.Leftover) -> None:

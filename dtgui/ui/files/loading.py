@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.settings import recipe_for
-from dtgui.data.read import ReadOptions
+from dtgui.data.options import take_read_options
 from dtgui.document.project import Project
 from dtgui.document.storage import open_project
 from dtgui.feedback import Notice, Progress, no_progress
@@ -28,9 +28,7 @@ def load_file(path: Path, settings: Mapping[str, Any], progress: Progress = no_p
         origin = Origin(path, stamp_of(path))
         loaded = Loaded(open_project(path, progress)[0], origin)
     else:
-        loaded = load_table(
-            Source(path, ReadOptions(sheet=settings.pop("sheet", None))), None, progress
-        )
+        loaded = load_table(Source(path, take_read_options(settings)), None, progress)
     first, *others = loaded.project.recipes
     recipes = (recipe_for(loaded.project.table, settings, first) if settings else first, *others)
     return loaded._replace(project=replace(loaded.project, recipes=recipes))

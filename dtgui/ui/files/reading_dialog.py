@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import QAbstractTableModel, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -20,15 +20,14 @@ from PySide6.QtWidgets import (
 from dtgui.data.read import Reading
 from dtgui.data.table import Table
 from dtgui.feedback import UserError
+from dtgui.ui.dialogs import buttons
 from dtgui.ui.files.origin import Source
+from dtgui.ui.grid.headers import KIND_WORDS
+from dtgui.ui.grid.model import ROOT, Index, Role
 from dtgui.ui.style import button, label
 from dtgui.ui.worker import Latest
 
-Index = QModelIndex | QPersistentModelIndex
-Role = Qt.ItemDataRole
-ROOT = QModelIndex()
-_PREVIEW_ROWS, _NOTICES_SHOWN = 200, 4
-_KINDS = {"number": "Numbers", "date": "Dates", "category": "Categories", "text": "Text"}
+_PREVIEW_ROWS, _NOTICES_SHOWN, _WIDEST_COLUMN = 200, 4, 240
 _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
     "sheet": ("Sheet", {}),
     "encoding": (
@@ -97,7 +96,7 @@ class ReadingDialog(QDialog):
         self._columns.setSizeAdjustPolicy(
             QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
         )
-        for kind, text in _KINDS.items():
+        for kind, text in KIND_WORDS.items():
             self._kind.addItem(text, kind)
         self._columns.activated.connect(self._pick_column)
         self._kind.activated.connect(self._change_kind)
@@ -112,32 +111,26 @@ class ReadingDialog(QDialog):
         self.preview.clicked.connect(lambda index: self._pick_column(index.column()))
         self.preview.horizontalHeader().sectionClicked.connect(self._pick_column)
         self._remarks, self._error = label(role="muted"), label(role="error")
-        self._accept, cancel = button("Read it this way", "primary"), button("Cancel")
-        self._accept.setDefault(True)
-        self._accept.clicked.connect(self.accept)
-        cancel.clicked.connect(self.reject)
-        self._lay_out(cancel)
+        self._accept = button("Read it this way", "primary")
+        self._lay_out()
         self.finished.connect(self._worker.cancel)
         self._change()
 
-    def _lay_out(self, cancel: QWidget) -> None:
+    def _lay_out(self) -> None:
         right = QVBoxLayout()
         right.addWidget(self.preview, 1)
         for text in (self._remarks, self._error):
             text.setWordWrap(True)
             right.addWidget(text)
-        body, buttons = QHBoxLayout(), QHBoxLayout()
+        body = QHBoxLayout()
         body.setSpacing(20)
         body.addLayout(self._form)
         body.addLayout(right, 1)
-        buttons.addStretch()
-        buttons.addWidget(cancel)
-        buttons.addWidget(self._accept)
         layout = QVBoxLayout(self)
         layout.setContentsMargins(20, 20, 20, 16)
         layout.setSpacing(12)
         layout.addLayout(body, 1)
-        layout.addLayout(buttons)
+        layout.addWidget(buttons(self, self._accept))
         self.resize(1040, 560)
 
     def _picker(self, option: str) -> QComboBox:
@@ -182,6 +175,10 @@ class ReadingDialog(QDialog):
             if option in ("sheet", "encoding", "delimiter", "header_row"):
                 self._form.setRowVisible(picker, getattr(guesses, option) is not None)
         self._model.show(table)
+        header = self.preview.horizontalHeader()
+        for position in range(len(table.columns)):
+            wanted = max(header.sectionSizeHint(position), header.defaultSectionSize())
+            header.resizeSection(position, min(wanted, _WIDEST_COLUMN))
         position = min(max(self._columns.currentIndex(), 0), len(table.columns) - 1)
         self._columns.clear()
         self._columns.addItems(list(table.names))
@@ -252,4 +249,4 @@ class _Preview(QAbstractTableModel):
         if role != Role.DisplayRole or orientation == Qt.Orientation.Vertical:
             return super().headerData(section, orientation, role)
         column = self.table.columns[section]
-        return f"{column.name}\n{_KINDS[column.kind].lower()}"
+        return f"{column.name}\n{KIND_WORDS[column.kind].lower()}"

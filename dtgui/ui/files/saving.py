@@ -1,25 +1,21 @@
 """Saving, and the questions that keep it from destroying anything."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
-from dtgui.analysis.predict import predicted_column
 from dtgui.analysis.recipe import Recipe
-from dtgui.data.columns import distinct_names
-from dtgui.data.table import Table
 from dtgui.data.write import TABLE_ENDINGS, write_table
 from dtgui.document.project import Project
 from dtgui.document.storage import PROJECT_ENDING, save_project
 from dtgui.feedback import Progress, UserError
 from dtgui.ui.controller import ERROR, Controller, Message
+from dtgui.ui.dialogs import PROJECT_FORMATS, TABLE_FORMATS, ask, file_to_save
 from dtgui.ui.files import recent
 from dtgui.ui.files.origin import Origin, Stamp, is_project, same_file, stamp_of
-from dtgui.ui.files.questions import PROJECT_FORMATS, TABLE_FORMATS, ask, file_to_save
 
 _TOPIC = "saving"
 
@@ -37,6 +33,10 @@ class Saving(QObject):
     @property
     def title(self) -> str:
         return self.origin.path.name if self.origin.path else self._controller.project.table.name
+
+    @property
+    def folder(self) -> Path:
+        return self.origin.path.parent if self.origin.path else recent.last_folder()
 
     def may_discard(self) -> bool:
         document = self._controller.document
@@ -70,36 +70,34 @@ class Saving(QObject):
         holds_it = path.suffix.lower() in TABLE_ENDINGS and not _has_more(self._controller.project)
         if not (is_project(path) or holds_it):
             return self.save_as()
-        if not self.origin.plain:
-            answer = ask(
-                self._window,
-                f"Replace {path.name} with the table as you see it?",
-                "Its own layout and spelling, and any titles, notes or totals, would be lost.",
-                "Save as…",
-                "Replace",
-            )
-            if answer != "Replace":
-                return bool(answer) and self.save_as()
-        return self._save_to(path, adopt=True)
+        if self.origin.plain:
+            return self._save_to(path, adopt=True)
+        return self._if_confirmed(
+            f"Replace {path.name} with the table as you see it?",
+            "Its own layout and spelling, and any titles, notes or totals, would be lost.",
+            partial(self._save_to, path, adopt=True),
+        )
 
     def save_as(self) -> bool:
-        suggested = self._suggested("", PROJECT_ENDING)
+        suggested = self._suggested(PROJECT_ENDING)
         path = file_to_save(self._window, "Save as", suggested, PROJECT_FORMATS | TABLE_FORMATS)
         return path is not None and self._save_to(path, adopt=True)
 
-    def save_table(self, with_predictions: bool = False) -> bool:
+    def save_table(self) -> bool:
         """A project stays the open file; the table is then only a copy."""
-        suggested = self._suggested(" predicted" if with_predictions else "", ".csv")
-        path = file_to_save(self._window, "Save the table", suggested, TABLE_FORMATS)
-        adopt = not self.origin.in_project and not with_predictions
-        return path is not None and self._save_to(path, adopt, with_predictions)
+        path = file_to_save(self._window, "Save the table", self._suggested(".csv"), TABLE_FORMATS)
+        return path is not None and self._save_to(path, adopt=not self.origin.in_project)
 
-    def _suggested(self, addition: str, ending: str) -> Path:
+    def _suggested(self, ending: str) -> Path:
         path = self.origin.path
         stem = path.stem if path else Path(self._controller.project.table.name).name
-        return (path.parent if path else recent.last_folder()) / f"{stem}{addition}{ending}"
+        return self.folder / f"{stem}{ending}"
 
-    def _save_to(self, path: Path, adopt: bool, with_predictions: bool = False) -> bool:
+    def _if_confirmed(self, question: str, loss: str, replace: Callable[[], bool]) -> bool:
+        answer = ask(self._window, question, loss, "Save as…", "Replace")
+        return replace() if answer == "Replace" else bool(answer) and self.save_as()
+
+    def _save_to(self, path: Path, adopt: bool) -> bool:
         """With `adopt`, `path` becomes the open file."""
         self._controller.document.settle()
         if same_file(self.origin.workbook, path):
@@ -108,32 +106,32 @@ class Saving(QObject):
                 "formulas and formatting."
             )
             return False
-        if same_file(self.origin.path, path) and self.origin.changed_on_disk:
-            answer = ask(
-                self._window,
-                f"{path.name} has changed on disk since you opened it.",
-                "Replacing it would lose those changes.",
-                "Save as…",
-                "Replace",
-            )
-            if answer != "Replace":
-                return bool(answer) and self.save_as()
-        start = partial(self._start, path, stamp_of(path), adopt, with_predictions)
-        if is_project(path) or with_predictions:
-            self._controller.when_settled(start)
-        else:
-            start()
-        return True
 
-    def _start(self, path: Path, agreed: Stamp | None, adopt: bool, with_predictions: bool) -> None:
+        def begin() -> bool:
+            start = partial(self._start, path, stamp_of(path), adopt)
+            if is_project(path):
+                self._controller.when_settled(start)
+            else:
+                start()
+            return True
+
+        if same_file(self.origin.path, path) and self.origin.changed_on_disk:
+            question = f"{path.name} has changed on disk since you opened it."
+            return self._if_confirmed(question, "Replacing it would lose those changes.", begin)
+        return begin()
+
+    def _start(self, path: Path, agreed: Stamp | None, adopt: bool) -> None:
         project, origin = self._controller.project, self.origin
-        write = self._writer(path, with_predictions)
+        models = [one.model if one else None for one in self._controller.analyses]
 
         def job(progress: Progress) -> None:
             # The wait for the tree, or for an earlier save, gave other programs time to write.
             if stamp_of(path) not in (None, agreed, origin.stamp):
                 raise UserError(f"{path.name} changed on disk just now, so it was not replaced.")
-            write(progress)
+            if is_project(path):
+                save_project(project, models, path, progress)
+            else:
+                write_table(project.table, path, progress)
             if adopt or same_file(origin.path, path):
                 origin.stamp = stamp_of(path)
 
@@ -149,25 +147,6 @@ class Saving(QObject):
             self.ended.emit()
 
         self._controller.run(f"Saving {path.name}", job, done, failed)
-
-    def _writer(self, path: Path, with_predictions: bool) -> Callable[[Progress], None]:
-        project, analysis = self._controller.project, self._controller.analysis
-        if is_project(path):
-            models = [one.model if one else None for one in self._controller.analyses]
-            return partial(save_project, project, models, path)
-        if not with_predictions:
-            return partial(write_table, project.table, path)
-
-        def write(progress: Progress) -> None:
-            if analysis is None:
-                raise UserError("There is no tree, so there are no predictions to save.")
-            predicted = predicted_column(analysis)
-            name = distinct_names([*analysis.table.names, predicted.name])[0][-1]
-            write_table(
-                Table((*analysis.table.columns, replace(predicted, name=name))), path, progress
-            )
-
-        return write
 
     def _adopt(self, path: Path, project: Project) -> None:
         if same_file(self.origin.path, path):

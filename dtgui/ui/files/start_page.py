@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 from dtgui.document.recovery import Leftover
 from dtgui.draw.theme import icon
 from dtgui.samples import SAMPLES
-from dtgui.ui.files.cards import Backdrop, DropZone, RecentFile, SampleCard
+from dtgui.ui.files.cards import RecentFile, SampleCard
 from dtgui.ui.files.files import Files
 from dtgui.ui.files.recent import recent_files
 from dtgui.ui.style import ElidedLabel, button, label
@@ -49,7 +49,7 @@ class StartPage(QScrollArea):
         column.addLayout(self._samples())
         column.addStretch(3)
 
-        page = Backdrop()
+        page = _frame("backdrop")
         centred = QHBoxLayout(page)
         centred.setContentsMargins(28, 20, 28, 20)
         centred.addStretch()
@@ -70,7 +70,7 @@ class StartPage(QScrollArea):
             super().keyPressEvent(event)
 
     def _drop_zone(self) -> QWidget:
-        zone, buttons = DropZone(), QHBoxLayout()
+        zone, buttons = _frame("drop"), QHBoxLayout()
         zone.setMinimumHeight(212)
         buttons.setSpacing(8)
         buttons.addStretch()
@@ -96,8 +96,7 @@ class StartPage(QScrollArea):
         return zone
 
     def _recent_card(self) -> QWidget:
-        card = QFrame()
-        card.setProperty("role", "card")
+        card = _frame("card")
         title = label("Recent files", "title")
         title.setIndent(8)
         layout = QVBoxLayout(card)
@@ -137,8 +136,7 @@ class StartPage(QScrollArea):
             self._leftovers.addWidget(self._offer(leftover))
 
     def _offer(self, leftover: Leftover) -> QWidget:
-        card = QFrame()
-        card.setProperty("role", "card")
+        card = _frame("card")
         line = QHBoxLayout(card)
         line.setContentsMargins(18, 10, 10, 10)
         line.setSpacing(8)
@@ -151,6 +149,12 @@ class StartPage(QScrollArea):
             made.clicked.connect(lambda _=False, slot=slot: slot(leftover))
             line.addWidget(made)
         return card
+
+
+def _frame(role: str) -> QFrame:
+    frame = QFrame()
+    frame.setProperty("role", role)
+    return frame
 
 
 def _heading() -> QHBoxLayout:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from uuid import uuid4
 
 import numpy as np
@@ -9,22 +10,26 @@ import pandas as pd
 from PySide6.QtCore import QByteArray, QMimeData
 from PySide6.QtGui import QGuiApplication
 
+from dtgui.analysis.predict import predicted_column
 from dtgui.data.blocks import block_html, block_text, read_block
 from dtgui.data.cells import texts
 from dtgui.data.column import Column
 from dtgui.data.order import Rows
+from dtgui.data.read import ReadOptions, read_text
 from dtgui.data.table import Table
 from dtgui.document import edits
 from dtgui.document.project import Project
 from dtgui.feedback import Progress, UserError, plural
 from dtgui.ui.controller import Message
-from dtgui.ui.grid.areas import Area
+from dtgui.ui.grid.areas import Area, Selection
 from dtgui.ui.grid.model import PREDICTED
+from dtgui.ui.grid.pasted_dates import day_first_in, settled_dates
 from dtgui.ui.grid.queue import SLOW
 from dtgui.ui.grid.view import GridView
 
 PLAIN, OURS = "text/plain", "application/x-dtgui-copy"
 MOST_HTML_CELLS = 100_000
+_DATES = "pasted dates"  # the topic of a notice
 
 
 class Clipboard:
@@ -33,6 +38,8 @@ class Clipboard:
     def __init__(self, view: GridView) -> None:
         self._view, self._cells = view, view.cells
         self._copied: tuple[bytes, Table] | None = None  # (its mark on the clipboard, the block)
+        controller = self._cells.controller
+        controller.project_changed.connect(lambda: controller.post(_DATES, []))
 
     def copy(self, names: bool = False, then: Callable[[], object] | None = None) -> None:
         selection, analysis = self._view.selection(), self._cells.predictions.analysis
@@ -43,8 +50,6 @@ class Clipboard:
         predicted = any(len(table.columns) in area.columns for area in areas)
 
         def job(progress: Progress) -> tuple[Table, QByteArray, str]:
-            from dtgui.analysis.predict import predicted_column
-
             if predicted:
                 blank = edits.blank_column(PREDICTED, table.row_count)
                 column: Column = predicted_column(analysis) if analysis else blank
@@ -64,7 +69,8 @@ class Clipboard:
                 mime.setHtml(html)
             self._copied = None if names else (mark, block)
             QGuiApplication.clipboard().setMimeData(mime)
-            self._say("Copied", block.row_count, len(block.columns))
+            size = f"{plural(block.row_count, 'row')} × {plural(len(block.columns), 'column')}"
+            self._cells.controller.status(f"Copied {size}")
             if then:
                 then()
 
@@ -82,12 +88,12 @@ class Clipboard:
             block = self._copied[1]
             self._put(lambda: list(map(texts, block.columns)), block.row_count * len(block.columns))
             return
-        data, guarded = mime.data(PLAIN), mime.hasFormat(OURS)
+        data, guarded, day_first = mime.data(PLAIN), mime.hasFormat(OURS), day_first_in(mime)
         text = memoryview(data)  # type: ignore[arg-type]
         if self._is_new_sheet() and 0 <= data.indexOf(b"\n") < data.size() - 1:
-            self._paste_table(text)
+            self._paste_table(text, ReadOptions(day_first=day_first))
         else:
-            self._put(lambda: read_block(text, guarded), data.size() // 4)
+            self._put(lambda: read_block(text, guarded), data.size() // 4, day_first=day_first)
 
     def fill(self, text: str) -> None:
         self._put(lambda: [pd.Series([text], dtype="str")], 1, "Typing")
@@ -96,14 +102,12 @@ class Clipboard:
         columns = self._cells.table.columns
         return all(edits.is_unnamed(column) and self._cells.is_empty(column) for column in columns)
 
-    def _paste_table(self, text: memoryview) -> None:
+    def _paste_table(self, text: memoryview, options: ReadOptions) -> None:
         """Read like a file, so that names become names."""
-        from dtgui.data.read import read_text
-
         notices: list[Message] = []
 
         def change(project: Project, progress: Progress) -> Project:
-            reading = read_text(str(text, "utf-8", "replace"))
+            reading = read_text(str(text, "utf-8", "replace"), options)
             notices.extend(Message(notice.text) for notice in reading.notices)
             return replace(project, table=Table(reading.table.columns, project.table.name))
 
@@ -113,9 +117,16 @@ class Clipboard:
 
         self._cells.controller.document.edit(change, "Paste", len(text) * SLOW // 4, then)
 
-    def _put(self, read: Callable[[], list[pd.Series]], size: int, label: str = "Paste") -> None:
-        selection, controller = self._view.selection(), self._cells.controller
-        table, placed = selection.table, []
+    def _put(
+        self,
+        read: Callable[[], list[pd.Series]],
+        size: int,
+        label: str = "Paste",
+        day_first: bool | None = None,
+        earlier: Selection | None = None,
+    ) -> None:
+        selection, controller = earlier or self._view.selection(), self._cells.controller
+        table, placed, guessed = selection.table, [], []
 
         def change(project: Project, progress: Progress) -> Project:
             block = read()
@@ -127,11 +138,21 @@ class Clipboard:
                 repeats = np.arange(len(rows)) % len(block[0])
                 cells = [c if len(c) in (1, len(rows)) else c.iloc[repeats] for c in block]
                 by_column = {at: cells[i % len(cells)] for i, at in enumerate(area.columns)}
+                for at in area.columns:
+                    by_column[at], doubtful = settled_dates(by_column[at], table, at, day_first)
+                    guessed.extend(filter(None, [doubtful]))
                 project = edits.set_cells(project, rows, by_column, progress)
                 placed.append(area)
             return project
 
+        def again_day_first() -> None:
+            controller.document.undo()
+            self._cells.queue.in_turn(partial(self._put, read, size, label, True, selection))
+
         def then() -> None:
+            if guessed:
+                text = f"Dates such as {guessed[0]} were read with the month first."
+                controller.post(_DATES, [Message(text, "Read the day first", again_day_first)])
             if self._cells.table.row_count > table.row_count and controller.shown_rows:
                 controller.show_rows(None)  # The new rows are in no node yet.
             elif len(placed) == 1:
@@ -147,9 +168,6 @@ class Clipboard:
         # The table may have to grow, which copies it.
         cost = max(size, selection.cells) * SLOW + table.row_count * len(table.columns)
         controller.document.edit(change, label, cost, then)
-
-    def _say(self, verb: str, rows: int, columns: int) -> None:
-        self._cells.controller.status(f"{verb} {plural(rows, 'row')} × {plural(columns, 'column')}")
 
 
 def _covered(area: Area, height: int, width: int, table_width: int) -> Area:

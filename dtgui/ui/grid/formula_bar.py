@@ -1,8 +1,9 @@
 """The cursor's cell in full, or its column's formula."""
 
 import re
+from dataclasses import replace
 
-from PySide6.QtCore import QEvent, QStringListModel, Qt
+from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCompleter, QGridLayout, QLineEdit, QListView, QWidget
 
@@ -63,6 +64,8 @@ class FormulaLine(QLineEdit):
         if popup.isVisible() and (key == Qt.Key.Key_Tab or (chosen and key in ENTER_KEYS)):
             popup.hide()
             self._complete(chosen or self._completer.currentCompletion())
+        elif event.text() == "=" == self.text() and not self.hasSelectedText():
+            pass  # ƒx has typed it already.
         elif key == Qt.Key.Key_Escape and popup.isVisible():
             popup.hide()
         elif key == Qt.Key.Key_Escape:
@@ -86,6 +89,8 @@ class FormulaBar(QWidget):
 
     An unfinished formula stays while the user looks around the table; Escape drops it.
     """
+
+    name_wanted = Signal()  # for the column that a formula has just made
 
     def __init__(self, view: GridView) -> None:
         super().__init__()
@@ -134,7 +139,7 @@ class FormulaBar(QWidget):
         if not self.line.isModified():
             self.leave()
         elif self._is_formula():
-            self._cells.queue.in_turn(self._set_formula)
+            self._cells.queue.in_turn(lambda: self._set_formula(ask_name=True))
         else:
             self.commit_cell()
             self.leave()
@@ -171,12 +176,13 @@ class FormulaBar(QWidget):
         fits = column is not None and (column.formula or self._cells.is_empty(column))
         return self._position() if fits and not self._adding else self._cells.width
 
-    def _set_formula(self) -> None:
+    def _set_formula(self, ask_name: bool = False) -> None:
         text, position, failure = self.line.text(), self._destination(), []
+        is_new, target = position == self._cells.width, self._cells.predictions.target
 
         def change(project: Project, progress: Progress) -> Project:
             try:
-                return set_formula(project, position, text)
+                return set_formula(_keeping_target(project, target), position, text)
             except FormulaError as error:
                 failure.append(error)
                 return project
@@ -187,6 +193,8 @@ class FormulaBar(QWidget):
             else:
                 self._view.go(self._view.cell[0], position)
                 self.leave()
+                if ask_name and is_new:
+                    self.name_wanted.emit()
 
         rows = self._cells.table.row_count
         self._cells.controller.document.edit(change, "Formula", rows * SLOW, then)
@@ -243,3 +251,13 @@ class FormulaBar(QWidget):
         if text != self.line.text():
             self.line.setText(text)
             self.line.setCursorPosition(0)
+
+
+def _keeping_target(project: Project, target: str | None) -> Project:
+    """A new last column becomes the default target, unless work has gone into the present one."""
+    if target is None or target not in project.table:
+        return project
+    if not (project.table[target].formula or any(recipe.pins for recipe in project.recipes)):
+        return project
+    recipes = tuple(replace(recipe, target=recipe.target or target) for recipe in project.recipes)
+    return replace(project, recipes=recipes)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence
@@ -10,10 +10,12 @@ from PySide6.QtWidgets import QMenu
 
 from dtgui.data.column import Kind
 from dtgui.ui.commands import Commands
+from dtgui.ui.grid.arranging import Arranging
+from dtgui.ui.grid.clipboard import Clipboard
+from dtgui.ui.grid.editing import Editing
+from dtgui.ui.grid.find_bar import ReplaceBar
 from dtgui.ui.grid.headers import KIND_WORDS
-
-if TYPE_CHECKING:
-    from dtgui.ui.grid.pane import GridPane
+from dtgui.ui.grid.view import GridView
 
 Keys = QKeySequence.StandardKey
 KINDS = "Data/Kind of column"
@@ -34,19 +36,14 @@ PREDICTED_MENU = (("Show wrongly predicted rows", "Copy", "Copy with names"),)
 
 
 class Menus:
-    def __init__(self, pane: "GridPane", commands: Commands) -> None:
-        self._pane, self._commands, self._view = pane, commands, pane.view
-        self._cells = pane.view.cells
-        self._add_cell_commands()
-        self._add_shape_commands()
-        self._add_order_commands()
-        self._add_column_commands()
-        pane.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        pane.view.customContextMenuRequested.connect(
-            lambda point: self._pop_up(CELL_MENU, pane.view.viewport().mapToGlobal(point))
+    """Call the `add_` methods in the order in which their commands should be listed."""
+
+    def __init__(self, commands: Commands, view: GridView, editing: Editing) -> None:
+        self._commands, self._view, self._cells, self._editing = commands, view, view.cells, editing
+        view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        view.customContextMenuRequested.connect(
+            lambda point: self._pop_up(CELL_MENU, view.viewport().mapToGlobal(point))
         )
-        pane.row_header.menu_wanted.connect(partial(self._pop_up, ROW_MENU))
-        pane.header.menu_wanted.connect(self._pop_up_for_column)
 
     def _add(
         self,
@@ -76,8 +73,8 @@ class Menus:
             None if section == "find" else self._view,
         )
 
-    def _add_cell_commands(self) -> None:
-        clipboard, editing, finder = self._pane.clipboard, self._pane.editing, self._pane.finder
+    def add_cell_commands(self, clipboard: Clipboard, finder: ReplaceBar) -> None:
+        editing = self._editing
         add = partial(self._add, "Edit", "clipboard")
         add("Cut", lambda: clipboard.copy(then=lambda: editing.clear("Cut")), Keys.Cut)
         add("Copy", clipboard.copy, Keys.Copy)
@@ -92,9 +89,8 @@ class Menus:
         add("Find next", finder.find_next, "F3")
         add("Replace…", lambda: finder.begin(replacing=True), "Ctrl+H")
 
-    def _add_shape_commands(self) -> None:
-        editing = self._pane.editing
-
+    def add_shape_commands(self, rename: Callable[[], None]) -> None:
+        editing = self._editing
         add = partial(self._add, "Edit", "rows")
         add("Insert rows above", editing.insert_rows)
         add("Insert rows below", lambda: editing.insert_rows(below=True))
@@ -105,10 +101,10 @@ class Menus:
         add("Insert columns right", lambda: editing.insert_columns(right=True))
         add("Duplicate columns", editing.duplicate_columns, enabled=self._on_column)
         add("Delete columns", editing.delete_columns, enabled=self._on_column)
-        add("Rename column", self._pane.renamer.open, "Shift+F2", self._on_column)
+        add("Rename column", rename, "Shift+F2", self._on_column)
 
-    def _add_order_commands(self) -> None:
-        arranging, cells, on_column = self._pane.arranging, self._cells, self._on_column
+    def add_order_commands(self, arranging: Arranging) -> None:
+        cells, controller, on_column = self._cells, self._cells.controller, self._on_column
         add = partial(self._add, "Data", "sort")
         add("Sort ascending", lambda: arranging.sort(False), enabled=on_column)
         add("Sort descending", lambda: arranging.sort(True), enabled=on_column)
@@ -123,15 +119,10 @@ class Menus:
             enabled=lambda: cells.predictions.analysis,
         )
         add("Grow from the filtered rows", arranging.grow_from_filtered, enabled=self._filtered)
-        add(
-            "Grow from all rows",
-            arranging.grow_from_all,
-            None,
-            lambda: cells.controller.recipe.only,
-        )
+        add("Grow from all rows", arranging.grow_from_all, None, lambda: controller.recipe.only)
 
-    def _add_column_commands(self) -> None:
-        editing, on_column = self._pane.editing, self._on_column
+    def add_column_commands(self, add_formula: Callable[[], None]) -> None:
+        editing, on_column = self._editing, self._on_column
 
         def may_be_input() -> bool:
             return on_column() and editing.role() != "target"
@@ -151,7 +142,7 @@ class Menus:
             use = partial(editing.set_used, role == "input")
             add(text, use, None, may_be_input, has_role(role))
         add = partial(self._add, "Data", "column")
-        add("Add formula column", self._pane.formula_bar.add_column)
+        add("Add formula column", add_formula)
         add("Turn formula into values", editing.keep_values, enabled=has_formula)
         for each, text in KIND_WORDS.items():
             is_now = partial(lambda each: kind() == each, each)
@@ -169,12 +160,15 @@ class Menus:
         )
 
     def _on_column(self) -> bool:
-        return self._pane.editing.column is not None
+        return self._editing.column is not None
 
     def _filtered(self) -> bool:
         return bool(self._cells.arrangement.filters)
 
-    def _pop_up_for_column(self, point: QPoint) -> None:
+    def pop_up_for_row(self, point: QPoint) -> None:
+        self._pop_up(ROW_MENU, point)
+
+    def pop_up_for_column(self, point: QPoint) -> None:
         self._pop_up(COLUMN_MENU if self._on_column() else PREDICTED_MENU, point)
 
     def _pop_up(self, sections: Sequence[Sequence[str]], point: QPoint) -> None:

@@ -3,8 +3,9 @@
 from collections.abc import Callable, Collection
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QDialog, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QVBoxLayout, QWidget
 
+from dtgui.ui.dialogs import buttons
 from dtgui.ui.grid.checklist import Checklist, Tally, is_ticked
 from dtgui.ui.style import button, label
 
@@ -27,23 +28,17 @@ class MergeDialog(QDialog):
             text: self.list.add(text, count, text in ticked) for text, count in self._counts.items()
         }
         self.list.fit_height()
-        self._merge, cancel = button("Merge", "primary"), button("Cancel")
-        self._merge.setDefault(True)
-        layout, buttons = QVBoxLayout(self), QHBoxLayout()
+        self._merge = button("Merge", "primary")
+        layout = QVBoxLayout(self)
         layout.addWidget(label("Tick the categories that mean the same"))
         layout.addWidget(self.list)
         if found.others:
             layout.addWidget(label(f"These are the {len(self._items):,} commonest.", "muted"))
         layout.addWidget(label("Call them"))
         layout.addWidget(self.name)
-        buttons.addStretch()
-        buttons.addWidget(cancel)
-        buttons.addWidget(self._merge)
-        layout.addLayout(buttons)
+        layout.addWidget(buttons(self, self._merge))
         self.list.itemChanged.connect(self._follow)
         self.name.textEdited.connect(self._follow)
-        self._merge.clicked.connect(self.accept)
-        cancel.clicked.connect(self.reject)
         self.accepted.connect(lambda: chosen(self._ticked(), self.name.text()))
         self._follow()
 

@@ -57,5 +57,7 @@ class Remarks(QObject):
     def _show_strays(self, name: str) -> None:
         rows = np.flatnonzero(stray_codes(self._cells.table[name]) >= 0)
         self._controller.show_rows(rows, f"Stray words in {name}")
-        self._view.go(0, self._cells.table.positions[name])
+        position = self._cells.table.positions[name]
+        self._view.go(0, position)
+        self._view.select_columns(position, position)  # Delete now clears them all.
         self._view.setFocus()

@@ -24,7 +24,7 @@ from dtgui.ui.grid.painting import (
 NARROWEST, WIDEST, BLANK_WIDTH = 52, 190, 64
 _LONG_DECIMALS = re.compile(r"(?<=\.\d{5})\d+")  # rounded away unless the column is widened
 MEASURED_ROWS = 24
-LEAST_FREE = 0.55  # the share of the width that held columns must leave
+LEAST_FREE = 0.45  # the share of the width that held columns must leave
 NEW_SHEET_HINT = "Type the names, then the rows: Tab between cells, Enter after each row. Or paste."
 Hint = QAbstractItemView.ScrollHint
 

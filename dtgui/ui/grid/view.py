@@ -144,7 +144,7 @@ class GridView(Sheet):
             line = top = 0
         target = min(line, len(cells.order) - 1) if now is None else now
         self.go(target, column, scroll=False)
-        self.verticalScrollBar().setValue(top + target - line)
+        self.verticalScrollBar().setValue(top if move else top + target - line)
         self._tabbed_from, self._wrapped = tabs
         if not move and (target, column) == self._before[0] and len(areas) == 1:
             lines, columns = areas[0]

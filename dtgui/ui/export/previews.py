@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QFontDatabase, QImage, QPixmap
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFontDatabase, QGuiApplication, QImage, QPixmap
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -38,6 +38,7 @@ class Picture:
     preset: str | None = None
     greyscale: bool = False
     sideways: bool | None = None
+    fold: bool = False
 
     @property
     def options(self) -> dict[str, Any]:
@@ -104,10 +105,13 @@ class Preview(QDialog):
 
 
 class PictureDialog(Preview):
-    copy_asked = Signal(object)
-    save_asked = Signal(object, str)
-
-    def __init__(self, window: QWidget, subjects: Mapping[str, Picture]) -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        subjects: Mapping[str, Picture],
+        preset: str | None = None,
+        greyscale: bool = False,
+    ) -> None:
         self.view = label()
         super().__init__(window, "Export a picture", self.view)
         self.view.setAccessibleName("Preview")
@@ -118,23 +122,22 @@ class PictureDialog(Preview):
         self._presets = {"Natural size": None} | {item.title: key for key, item in PRESETS.items()}
         self.subject = self.add_choice("Show", subjects)
         self.preset = self.add_choice("Size", self._presets)
+        self.preset.setCurrentIndex(list(self._presets.values()).index(preset))
         self.greyscale = QCheckBox("Greyscale")
+        self.greyscale.setChecked(greyscale)
         self.greyscale.clicked.connect(lambda: self.refresh())
         self.choices.addWidget(self.greyscale)
         self.choices.addStretch()
-        self.add_button("Copy", lambda: self.copy_asked.emit(self.picture))
-        self.add_button("Save PDF…", lambda: self.save_asked.emit(self.picture, ".pdf"))
-        self.add_button("Save SVG…", lambda: self.save_asked.emit(self.picture, ".svg"))
-        self.add_button("Save PNG…", lambda: self.save_asked.emit(self.picture, ".png"), main=True)
         self.refresh()
 
     @property
+    def look(self) -> dict[str, Any]:
+        preset = self._presets[self.preset.currentText()]
+        return {"preset": preset, "greyscale": self.greyscale.isChecked()}
+
+    @property
     def picture(self) -> Picture:
-        return replace(
-            self._subjects[self.subject.currentText()],
-            preset=self._presets[self.preset.currentText()],
-            greyscale=self.greyscale.isChecked(),
-        )
+        return replace(self._subjects[self.subject.currentText()], **self.look)
 
     def refresh(self) -> None:
         picture, ratio = self.picture, self.devicePixelRatioF()
@@ -158,9 +161,6 @@ class PictureDialog(Preview):
 class TextDialog(Preview):
     """`write(progress=, dialect=)` makes the text. `dialects` are by title, and may be none."""
 
-    copy_asked = Signal(str)
-    save_asked = Signal(object)
-
     def __init__(
         self, window: QWidget, title: str, write: Callable[..., str], dialects: Mapping[str, Any]
     ) -> None:
@@ -174,18 +174,22 @@ class TextDialog(Preview):
         self._write, self._dialects, self._text = write, dialects, ""
         self.dialect = self.add_choice("Database", dialects) if dialects else None
         self.choices.addStretch()
-        self._copy = self.add_button("Copy", lambda: self.copy_asked.emit(self._text))
-        self.add_button("Save…", lambda: self.save_asked.emit(self._options()), main=True)
+        self._copy = self.add_button("Copy", self._copy_text)
         self.refresh()
 
     def refresh(self) -> None:
-        write, options = self._write, self._options()
+        write, options = self._write, self.options
         self._copy.setEnabled(False)
         self.view.clear()
         self.make(lambda progress: write(progress=progress, **options), self._show)
 
-    def _options(self) -> dict[str, Any]:
+    @property
+    def options(self) -> dict[str, Any]:
         return {"dialect": self._dialects[self.dialect.currentText()]} if self.dialect else {}
+
+    def _copy_text(self) -> None:
+        QGuiApplication.clipboard().setText(self._text)
+        self.note.setText("Copied.")
 
     def _show(self, text: str) -> None:
         self._text = text

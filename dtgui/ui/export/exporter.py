@@ -1,4 +1,4 @@
-"""The Export menu. Every export waits for the validated tree, then runs off the main thread."""
+"""Every export waits for the validated tree, then runs off the main thread."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,10 +14,9 @@ from dtgui.export.dialects import COMMON, DIALECTS
 from dtgui.feedback import Progress, UserError
 from dtgui.result import PICTURES, export, export_text
 from dtgui.source import refuse_overwriting
-from dtgui.ui.commands import Commands
 from dtgui.ui.controller import ERROR, Controller, Message
-from dtgui.ui.export_preview import Picture, PictureDialog, Preview, TextDialog
-from dtgui.ui.files.questions import file_to_save
+from dtgui.ui.dialogs import file_to_save
+from dtgui.ui.export.previews import Picture, PictureDialog, Preview, TextDialog
 from dtgui.ui.worker import Failed
 
 KINDS = {
@@ -31,34 +30,14 @@ KINDS = {
     ".txt": "Rules in plain words",
     ".dot": "Graphviz DOT",
 }
-
-
-def add_export_commands(controller: Controller, commands: Commands, window: Any) -> None:
-    exporter = Exporter(controller, window)
-
-    def add(section: str, text: str, slot: Callable[[], object], key: str | None = None) -> None:
-        commands.add("Export", text, slot, key, lambda: controller.analysis, section=section)
-
-    def waiting(act: Callable[[Analysis], object]) -> Callable[[], None]:
-        return partial(exporter.when_ready, act)
-
-    add("picture", "Picture with preview…", waiting(exporter.preview_picture), "Ctrl+E")
-    add("picture", "Copy picture", waiting(exporter.copy_whole), "Ctrl+Shift+E")
-    for ending in PICTURES:
-        add("picture", f"{KINDS[ending]}…", partial(exporter.save, ending))
-    for ending in (".xlsx", ".html"):
-        add("document", f"{KINDS[ending]}…", partial(exporter.save, ending))
-    add(
-        "document", "HTML report with the rows…", partial(exporter.save, ".html", include_rows=True)
-    )
-    for ending in (".sql", ".py", ".txt", ".dot"):
-        add("text", f"{KINDS[ending]}…", waiting(partial(exporter.preview_text, ending)))
+_FEW_LEAVES = 8  # These can be read at any size, so folding is not offered.
 
 
 class Exporter:
     def __init__(self, controller: Controller, window: Any) -> None:
         self._controller, self._window = controller, window
         self._folder: Path | None = None
+        self._look: dict[str, Any] = {}  # the size and inks of the last picture previewed
 
     def when_ready(self, act: Callable[[Analysis], object]) -> None:
         def start() -> None:
@@ -79,15 +58,27 @@ class Exporter:
     def copy_whole(self, analysis: Analysis) -> None:
         self._copy(self._whole(analysis))
 
-    def preview_picture(self, analysis: Analysis) -> None:
-        dialog = PictureDialog(self._window, self._subjects(analysis))
+    def copy_slide(self, analysis: Analysis) -> None:
+        self._copy(replace(self._whole(analysis), preset="slide", fold=True))
 
-        def save(picture: Picture, ending: str) -> None:
+    def preview_picture(self, analysis: Analysis) -> None:
+        dialog = PictureDialog(self._window, self._subjects(analysis), **self._look)
+
+        def copy() -> None:
+            dialog.accept()
+            self._copy(dialog.picture)
+
+        def save(ending: str) -> None:
+            picture = dialog.picture
             if path := self._ask(ending, dialog):
                 self._write(path, picture.save)
 
-        dialog.copy_asked.connect(self._copy)
-        dialog.save_asked.connect(save)
+        dialog.add_button("Copy", copy)
+        for ending in (".pdf", ".svg", ".png"):
+            dialog.add_button(
+                f"Save {ending[1:].upper()}…", partial(save, ending), ending == ".png"
+            )
+        dialog.finished.connect(lambda: self._look.update(dialog.look))
         dialog.open()
 
     def preview_text(self, ending: str, analysis: Analysis) -> None:
@@ -97,16 +88,12 @@ class Exporter:
             self._window, KINDS[ending], write, dialects if ending == ".sql" else {}
         )
 
-        def copy(text: str) -> None:
-            QGuiApplication.clipboard().setText(text)
-            self._controller.status("Copied.")
-
-        def save(options: dict[str, Any]) -> None:
+        def save() -> None:
+            options = dialog.options
             if path := self._ask(ending, dialog):
                 self._export(analysis, path, options)
 
-        dialog.copy_asked.connect(copy)
-        dialog.save_asked.connect(save)
+        dialog.add_button("Save…", save, main=True)
         dialog.open()
 
     def _colours(self, analysis: Analysis) -> dict[str, str]:
@@ -127,6 +114,8 @@ class Exporter:
             for side, each in zip(("Left", "Right"), whole.analyses, strict=True):
                 title = f"{side} tree: {CRITERIA[each.model.criterion].title}"
                 subjects[title] = replace(whole, analyses=(each,))
+        if any(len(each.tree.leaves) > _FEW_LEAVES for each in whole.analyses):
+            subjects["The largest nodes"] = replace(whole, fold=True)
         if node:
             subjects["The selected branch"] = replace(whole, analyses=(analysis,), root=node)
         return subjects
@@ -141,8 +130,7 @@ class Exporter:
     def _ask(self, ending: str, dialog: Preview | None = None) -> Path | None:
         """Where to save. A preview closes once there is an answer."""
         files, name = self._window.files, self._controller.project.table.name
-        folder = self._folder or (files.path.parent if files.path else Path.home())
-        suggested = folder / f"{Path(name).name} tree{ending}"
+        suggested = (self._folder or files.folder) / f"{Path(name).name} tree{ending}"
         if ending == ".py":  # So that it can be imported.
             suggested = suggested.with_name(suggested.name.replace(" ", "_"))
         path = file_to_save(dialog or self._window, "Export", suggested, {ending: KINDS[ending]})

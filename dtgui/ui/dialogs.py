@@ -1,11 +1,19 @@
-"""The dialogs in which the user decides something about a file."""
+"""Questions, choosing files, and the buttons that end a dialog."""
 
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QMessageBox,
+    QPushButton,
+    QWidget,
+)
 
 from dtgui.data.read import WORKBOOK_ENDINGS
+from dtgui.ui.style import button
 
 Role = QMessageBox.ButtonRole
 PROJECT_FORMATS = {".dtgui": "dtgui project"}
@@ -15,7 +23,19 @@ TABLE_FORMATS = {
     ".parquet": "Parquet",
     ".tsv": "Tab-separated text",
 }
-_OPENED = (".dtgui", ".csv", ".tsv", ".txt", *WORKBOOK_ENDINGS, ".parquet")
+READABLE_TABLES = (".csv", ".tsv", ".txt", *WORKBOOK_ENDINGS, ".parquet")
+READABLE = (*PROJECT_FORMATS, *READABLE_TABLES)
+
+
+def buttons(dialog: QDialog, main: QPushButton) -> QDialogButtonBox:
+    """In the platform's order. `main` accepts the dialog, and Cancel rejects it."""
+    box = QDialogButtonBox()
+    box.addButton(main, QDialogButtonBox.ButtonRole.AcceptRole)
+    box.addButton(button("Cancel"), QDialogButtonBox.ButtonRole.RejectRole)
+    box.accepted.connect(dialog.accept)
+    box.rejected.connect(dialog.reject)
+    main.setDefault(True)
+    return box
 
 
 def ask(parent: QWidget, text: str, detail: str, safe: str = "", risky: str = "") -> str:
@@ -39,11 +59,12 @@ def ask(parent: QWidget, text: str, detail: str, safe: str = "", risky: str = ""
     return "" if chosen in (None, cancel) else chosen.text()
 
 
-def file_to_open(parent: QWidget, folder: Path) -> Path | None:
-    patterns = " ".join(f"*{ending}" for ending in _OPENED)
-    name, _ = QFileDialog.getOpenFileName(
-        parent, "Open", str(folder), f"Tables and projects ({patterns});;All files (*)"
-    )
+def file_to_open(
+    parent: QWidget, title: str, folder: Path, endings: tuple[str, ...] = READABLE_TABLES
+) -> Path | None:
+    patterns = " ".join(f"*{ending}" for ending in endings)
+    filters = f"Suitable files ({patterns});;All files (*)"
+    name, _ = QFileDialog.getOpenFileName(parent, title, str(folder), filters)
     return Path(name) if name else None
 
 
@@ -57,7 +78,7 @@ def file_to_save(
     if not name:
         return None
     path = Path(name)
-    if path.suffix.lower() in (*formats, *_OPENED):
+    if path.suffix.lower() in (*formats, *READABLE):
         return path
     path = Path(name + filters.get(chosen, suggested.suffix))
     # The system's dialog asked about the name without its ending.

@@ -1,0 +1,1 @@
+"""Taking the tree away: pictures, documents, code and predictions."""

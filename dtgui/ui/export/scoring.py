@@ -1,0 +1,117 @@
+"""Commands that put a tree to work: on this table's rows, or on another file's."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.model import Model
+from dtgui.analysis.predict import prediction_columns, scored
+from dtgui.data.limits import check_size
+from dtgui.data.table import Table
+from dtgui.data.write import write_table
+from dtgui.document.project import Project
+from dtgui.document.storage import open_project
+from dtgui.feedback import Notice, Progress, UserError, part_of, plural
+from dtgui.source import refuse_overwriting
+from dtgui.ui.controller import Controller, Message
+from dtgui.ui.dialogs import PROJECT_FORMATS, TABLE_FORMATS, file_to_open, file_to_save
+
+TOPIC = "predictions"
+
+Scored = tuple[Table, tuple[Notice, ...]]
+
+
+class Scorer:
+    def __init__(self, controller: Controller, window: Any) -> None:
+        self._controller, self._window = controller, window
+
+    def add_to_table(self, analysis: Analysis) -> None:
+        project = self._controller.project
+
+        def extend(progress: Progress) -> Scored:
+            return _own_rows(analysis, project.table)
+
+        def add(result: Scored) -> None:
+            if self._controller.project is not project:
+                self._controller.fail("The table changed meanwhile, so no predictions were added.")
+                return
+            self._controller.apply(_with_table(project, result[0]), "Add predictions")
+            added = len(result[0].columns) - len(project.table.columns)
+            text = f"Added {plural(added, 'column')} of predictions; no tree will learn from them."
+            self._controller.post(TOPIC, [Message(text)])
+
+        self._controller.run("Predicting…", extend, add, must_finish=False)
+
+    def save_table(self, analysis: Analysis) -> None:
+        table = self._controller.project.table
+        source = self._window.files.path or self._window.files.folder / "table"
+        self._save(source, lambda progress: _own_rows(analysis, table))
+
+    def use_saved_tree(self) -> None:
+        title, folder = "Choose the project that holds the tree", self._window.files.folder
+        if path := file_to_open(self._window, title, folder, tuple(PROJECT_FORMATS)):
+            load = partial(_saved_tree, path)
+            self._controller.run("Opening the tree…", load, self.score_file, must_finish=False)
+
+    def score_file(self, model: Model) -> None:
+        if path := file_to_open(
+            self._window, "Choose the rows to score", self._window.files.folder
+        ):
+            # Scored first, so that a missing column is named before a place to save is asked for.
+            self._controller.run(
+                "Scoring…",
+                partial(scored, model, path),
+                lambda result: self._save(path, lambda progress: result),
+                must_finish=False,
+            )
+
+    def _save(self, source: Path, find: Callable[[Progress], Scored]) -> None:
+        suggested = source.with_name(f"{source.stem} predictions.csv")
+        path = file_to_save(self._window, "Save the predictions", suggested, TABLE_FORMATS)
+        if path is None:
+            return
+        protected = (source, *self._window.files.protected)
+
+        def write(progress: Progress) -> Scored:
+            refuse_overwriting(path, protected)
+            result = find(part_of(progress, 0, 0.1))
+            write_table(result[0], path, part_of(progress, 0.1, 1))
+            return result
+
+        def saved(result: Scored) -> None:
+            text = f"Saved predictions for {plural(result[0].row_count, 'row')} in {path.name}."
+            # The bar shows one line, so the first warning shares it.
+            notes = [notice.text for notice in result[1]]
+            lines = [" ".join([text, *notes[:1]]), *notes[1:]]
+            self._controller.post(TOPIC, [Message(line) for line in lines])
+
+        self._controller.run("Saving predictions…", write, saved)
+
+
+def _own_rows(analysis: Analysis, table: Table) -> Scored:
+    check_size(table.row_count, len(table.columns) + len(analysis.model.classes) + 2)
+    columns = prediction_columns(analysis.model, table)
+    # Formulas and settings refer to the table's own names, so the new columns give way.
+    taken = {name.lower() for name in table.names}
+    endings = chain([""], (f" ({number})" for number in count(2)))
+    ending = next(e for e in endings if all((c.name + e).lower() not in taken for c in columns))
+    added = (replace(column, name=column.name + ending) for column in columns)
+    return Table((*table.columns, *added), table.name), ()
+
+
+def _with_table(project: Project, table: Table) -> Project:
+    """Ignored by name as well, so that they stay out if they are renamed or moved."""
+    added = table.names[len(project.table.columns) :]
+    recipes = tuple(replace(recipe, ignore=(*recipe.ignore, *added)) for recipe in project.recipes)
+    return replace(project, table=table, recipes=recipes)
+
+
+def _saved_tree(path: Path, progress: Progress) -> Model:
+    model = next(filter(None, open_project(path, progress)[1]), None)
+    if model is None:
+        raise UserError(f"{path.name} was saved without a tree.")
+    return model
