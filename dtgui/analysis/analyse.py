@@ -23,7 +23,7 @@ ONE_PART_FROM = 50_000  # rows; from here on, one held-out part says as much as 
 
 def analyse(table: Table, recipe: Recipe, progress: Progress = no_progress) -> Analysis:
     growing, validating = _shares(table, recipe, progress)
-    growth = _grow(table, recipe, {}, growing)
+    growth = _grow(table, recipe, growing)
     return Analysis(growth, recipe, _validate(growth, validating, hurried=True))
 
 
@@ -42,27 +42,30 @@ def stages(
             return
     growing, validating = _shares(table, recipe, progress)
     tiny = table.row_count < FEW_ROWS and len(table.columns) < FEW_ROWS
-    if (tiny and ready()) or not recipe.folds:
+    if tiny and ready():
         yield analyse(table, recipe, progress).prepared()
         return
 
     if previous is not None and recipe.target != previous.recipe.target:
         previous = None
-    known = dict(previous.growth.predictors.verdicts) if previous else {}
-    growth = growth or _grow(table, recipe, known, growing)
-    yield Analysis(growth, recipe, None, _guess(growth, previous)).prepared()
+    before = previous and previous.growth
+    growth = growth or _grow(table, recipe, growing, before)
+    if recipe.folds:
+        yield Analysis(growth, recipe, None, _guess(growth, previous)).prepared()
 
-    if known:  # Verdicts on columns were taken on trust, and are now due.
+    if before and before.predictors.verdicts:  # They were taken on trust, and are now due.
         predictors = choose_predictors(table, recipe, growth.outcome, {}, validating)
         if predictors != growth.predictors:
             growth = grow_fully(table, recipe, growth.outcome, predictors, growing)
     yield Analysis(growth, recipe, _validate(growth, validating)).prepared()
 
 
-def _grow(table: Table, recipe: Recipe, known: dict[str, bool], progress: Progress) -> Growth:
+def _grow(table: Table, recipe: Recipe, progress: Progress, before: Growth | None = None) -> Growth:
+    """The verdicts that `before` holds on columns of many values are taken on trust."""
     outcome = outcome_of(table, recipe)
+    known = dict(before.predictors.verdicts) if before else {}
     predictors = choose_predictors(table, recipe, outcome, known, progress)
-    return grow_fully(table, recipe, outcome, predictors, progress)
+    return grow_fully(table, recipe, outcome, predictors, progress, before)
 
 
 def _validate(growth: Growth, progress: Progress, hurried: bool = False) -> Validation | None:

@@ -15,7 +15,6 @@ from dtgui.analysis.growing.validate import Validation, costs_of_rows
 from dtgui.analysis.metrics import (
     ClassScores,
     Landed,
-    NumberScores,
     Scores,
     class_shares,
     scores_of,
@@ -123,16 +122,13 @@ class Analysis:
 
     @cached_property
     def training(self) -> Scores:
-        tree, leaves = self.tree, self.tree.leaves
-
-        find_rows = partial(_land, tree, self.problem, self.learned)
-        if not tree.is_regression:
+        tree = self.tree
+        if not tree.is_regression:  # The tree holds the counts, so the rows can wait.
+            find_rows = partial(_land, tree, self.problem, self.learned)
             counts = tree.counts * (tree.child_count == 0)[:, None]
             return ClassScores(find_rows, tree.predictions, counts, class_shares(tree.stats))
-        if self.problem.target.weights is not None:
-            return NumberScores(find_rows, tree.predictions)
-        known = len(self.learned), float(tree.stats[leaves, 2].sum()), float(tree.stats[0, 2])
-        return NumberScores(find_rows, tree.predictions, known)
+        actual, leaves = map(self._of_learned, (self.actual, self.leaf_of_row))
+        return scores_of(Landed(self.learned, actual, leaves), tree.stats, tree.predictions, 0)
 
     @cached_property
     def validation(self) -> Scores | None:
@@ -220,11 +216,11 @@ class Analysis:
         caveats = []
         if len(self.learned) < FEW_ROWS:
             rows = plural(len(self.learned), "row")
-            caveats.append(f"With only {rows}, there are too few rows to trust these scores.")
+            caveats.append(f"Only {rows}: too few rows to trust these scores.")
         if self.problem.forced and self.validation is not None:
-            caveats.append("The pins were chosen with these rows in view: the score is optimistic.")
+            caveats.append("Pins make the score on unseen rows optimistic.")
         if self.problem.target.weights is not None:
-            caveats.append("Weights shape the tree, but these scores count every row once.")
+            caveats.append("These scores count every row once, whatever its weight.")
         return caveats
 
     def prepared(self) -> Self:
@@ -232,8 +228,8 @@ class Analysis:
         for name in ("settled", "predicted", "notices", "sizes", "importance"):
             getattr(self, name)
         for scores in (self.training, self.validation):
-            if scores is not None:
-                getattr(scores, "mae" if self.tree.is_regression else "confusion")
+            for name in ("r2", "mae") if self.tree.is_regression else ("confusion",):
+                getattr(scores, name, None)
         return self
 
     def _of_learned(self, by_row: NDArray) -> NDArray:

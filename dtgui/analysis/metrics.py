@@ -194,28 +194,22 @@ class ClassScores(_Scored):
 
 @dataclass(frozen=True, eq=False)
 class NumberScores(_Scored):
-    known: tuple[int, float, float] | None = None  # rows, RSS, and RSS about the mean
-
     @cached_property
     def residuals(self) -> NDArray[np.float64]:
         return self.actual - self.predicted
 
     @cached_property
-    def _sums(self) -> tuple[int, float, float]:
-        if self.known is not None:
-            return self.known
-        count = len(self.actual)
-        # Shifted first, so that a constant target has no spread at all.
-        spread = float(np.var(self.actual - self.actual[0])) * count
-        return count, float(np.square(self.residuals).sum()), spread
+    def _spread(self) -> float:
+        """The RSS about the mean. Shifted first, so that a constant target has none at all."""
+        return float(np.var(self.actual - self.actual[0])) * self.count
 
     @property
     def count(self) -> int:
-        return self._sums[0]
+        return len(self.actual)
 
-    @property
+    @cached_property
     def rss(self) -> float:
-        return self._sums[1]
+        return float(np.square(self.residuals).sum())
 
     @property
     def rmse(self) -> float:
@@ -227,13 +221,13 @@ class NumberScores(_Scored):
 
     @property
     def r2(self) -> float | None:
-        unexplained = _ratio(self.rss, self._sums[2])
+        unexplained = _ratio(self.rss, self._spread)
         return None if unexplained is None else 1 - unexplained
 
     @property
     def baseline(self) -> float:
         """The RMSE of always guessing the mean."""
-        return math.sqrt(self._sums[2] / self.count)
+        return math.sqrt(self._spread / self.count)
 
 
 Scores = ClassScores | NumberScores
@@ -246,7 +240,7 @@ def figure_text(name: str, value: float | None) -> str:
     if name in ("rss", "rmse", "mae"):
         return format_quantity(value)
     if name in ("mcc", "auc", "r2"):
-        return f"{value:z.3f}"
+        return f"{value:z.3f}".replace("-", "−")
     # Rounding must not turn "nearly all" into "all", nor "a few" into "none".
     return f"{min(max(value, 0.001), 0.999) if 0 < value < 1 else value:.1%}"
 

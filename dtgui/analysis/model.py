@@ -147,6 +147,6 @@ def format_quantity(value: float, digits: int = 4) -> str:
     """A mean or an error in a few characters: "211,967", "2.121", "9e-10"."""
     if not math.isfinite(value):
         return "undefined"
-    if 10 ** (digits - 1) <= abs(value) < 1e15:
-        return f"{value:,.0f}"
-    return f"{value + 0.0:.{digits}g}"
+    size = abs(value)
+    text = f"{size:,.0f}" if 10 ** (digits - 1) <= size < 1e15 else f"{size:.{digits}g}"
+    return "−" + text if value < 0 else text

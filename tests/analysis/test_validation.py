@@ -210,3 +210,17 @@ def test_progress_rises_and_can_cancel():
 
     with pytest.raises(Cancelled):
         analyse(table, Recipe(), cancel)
+
+
+@pytest.mark.parametrize("folds", [0, 5])
+@pytest.mark.parametrize("name", ["x0", "y"])
+def test_a_large_table_gives_the_same_tree_after_an_edit_as_afresh(name, folds):
+    rng = np.random.default_rng(3)
+    frame = pd.DataFrame(rng.normal(size=(6000, 10))).add_prefix("x")
+    frame["y"] = 1.0 * (frame["x0"] + frame["x1"] + rng.normal(size=6000) > 0)
+    recipe = Recipe(folds=folds)
+    before = analyse(from_frame(frame), recipe)
+    frame.loc[17, name] = 1 - frame.loc[17, name]
+    edited = before.table.with_column(before.table.positions[name], from_frame(frame)[name])
+    *_, after = stages(edited, recipe, before)
+    assert as_json(after) == as_json(analyse(edited, recipe))

@@ -18,6 +18,7 @@ from dtgui.data.formulas import sources
 from dtgui.data.table import Table
 from dtgui.engine.grow import grow
 from dtgui.engine.inputs import Problem, Rules
+from dtgui.engine.reuse import Earlier
 from dtgui.engine.tree import Stop
 from dtgui.feedback import Notice, Progress, listed, plural
 
@@ -88,8 +89,14 @@ class Growth:
 
 
 def grow_fully(
-    table: Table, recipe: Recipe, outcome: Outcome, predictors: Predictors, progress: Progress
+    table: Table,
+    recipe: Recipe,
+    outcome: Outcome,
+    predictors: Predictors,
+    progress: Progress,
+    before: Growth | None = None,
 ) -> Growth:
+    """What an edit left untouched is copied from `before`, which only saves time."""
     min_leaf = recipe.min_leaf or default_min_leaf(outcome.target, outcome.learned)
     min_split = recipe.min_split or 2 * min_leaf
     settled = replace(
@@ -115,7 +122,8 @@ def grow_fully(
     inputs, features = tuple(map(input_of, columns)), tuple(map(feature_of, columns))
     forced, misfits = pins.force(recipe.pins, inputs, table)
     problem = Problem(features, outcome.target, rules, forced, outcome.learned)
-    grown = Grown(grow(problem, outcome.learned, progress), recipe.prune_by)
+    earlier = before and Earlier(before.problem, before.outcome.learned, before.grown.tree)
+    grown = Grown(grow(problem, outcome.learned, progress, earlier), recipe.prune_by)
     if ignored := pins.ignored(forced, grown.tree):  # The folds must ignore them too.
         problem = replace(problem, forced=tuple(one for one in forced if one.path not in ignored))
         misfits |= ignored

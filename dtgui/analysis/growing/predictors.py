@@ -111,7 +111,7 @@ def _verdicts(
         [feature_of(column) for column in columns if column.name not in doubted],
         outcome.target,
         outcome.learned,
-        recipe.seed,
+        recipe,
         progress,
     )
     return dict(zip(doubted, found, strict=True))

@@ -11,6 +11,7 @@ from dtgui.analysis.growing.parts import Rows, deal
 from dtgui.analysis.growing.sizing import SMALLEST, Grown
 from dtgui.analysis.growing.validate import Trial, least
 from dtgui.analysis.metrics import class_shares
+from dtgui.analysis.recipe import Recipe
 from dtgui.engine.grow import grow
 from dtgui.engine.inputs import Feature, Problem, Rules, Target
 from dtgui.engine.route import route
@@ -21,7 +22,7 @@ SAMPLE_ROWS = 12_000
 SAMPLE_ROWS_PER_VALUE = 30
 PARTS = 4
 ROTATE_UNDER = 4_000  # With fewer rows one part is too noisy, so each is held out in turn.
-DEPTH = 10
+SHALLOWEST, DEEPEST = 6, 10  # Between these, the trees that judge keep the user's depth limit.
 BEYOND_CHANCE = 3.5  # standard errors
 
 
@@ -30,7 +31,7 @@ def helpful(
     trusted: Sequence[Feature],
     target: Target,
     rows: Rows,
-    seed: int,
+    recipe: Recipe,
     progress: Progress,
 ) -> list[bool]:
     """Judge each doubted column beside the trusted ones.
@@ -38,6 +39,7 @@ def helpful(
     Rows that share a value must err alike under a tree that lacks the column, and a tree that has
     it must do better on held-out rows. Either test alone lets a random column in too often.
     """
+    seed = recipe.seed
     wanted = max(SAMPLE_ROWS, SAMPLE_ROWS_PER_VALUE * max(feature.levels for feature in doubted))
     sample = _sample([*doubted, *trusted], target, rows, wanted, seed)
     values = target.values[sample]
@@ -47,7 +49,8 @@ def helpful(
         return [False] * len(doubted)
     leaf = default_min_leaf(Target(values, target.class_count), sample)
     criterion = "entropy" if target.class_count else "rss"
-    rules = Rules(criterion, max_depth=DEPTH, min_leaf=leaf, min_split=2 * leaf)
+    depth = min(max(recipe.max_depth or DEEPEST, SHALLOWEST), DEEPEST)
+    rules = Rules(criterion, max_depth=depth, min_leaf=leaf, min_split=2 * leaf)
     # The table's own features, so that the main tree finds their buckets ready.
     others = tuple(trusted) or (Feature(np.zeros(len(target.values))),)
     cost, tree = _held_out_cost(Problem(others, target, rules), sample, seed, progress)
