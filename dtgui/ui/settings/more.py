@@ -7,12 +7,14 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QCheckBox, QFileDialog, QFormLayout, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QHBoxLayout, QWidget
 
 from dtgui.analysis.other_file import read_test_table
 from dtgui.analysis.recipe import DEFAULT_FOLDS, MAX_FOLDS, Recipe
 from dtgui.ui.commands import literal
 from dtgui.ui.controller import Controller
+from dtgui.ui.dialogs import file_to_open
+from dtgui.ui.files.recent import last_folder
 from dtgui.ui.settings.class_weights import ClassWeights
 from dtgui.ui.settings.fields import Choice, Count, Popover, describe, in_force
 from dtgui.ui.style import button, label
@@ -190,11 +192,10 @@ class MoreSettings(Popover):
 
     def _choose_file(self) -> None:
         self.hide()
-        name, _ = QFileDialog.getOpenFileName(self.parentWidget(), "Test on another file")
-        if name:
+        if path := file_to_open(self.parentWidget() or self, "Test on another file", last_folder()):
             self.controller.run(
                 "Reading the test file…",
-                partial(read_test_table, self.controller.project.table, name),
+                partial(read_test_table, self.controller.project.table, path),
                 lambda table: self._test_on(test_table=table),
                 must_finish=False,
             )

@@ -1,26 +1,14 @@
 """The list of columns that the tree may ask about."""
 
 from PySide6.QtCore import QSignalBlocker, Qt
-from PySide6.QtGui import QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidget, QListWidgetItem, QVBoxLayout
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidgetItem, QVBoxLayout
 
 from dtgui.ui.controller import Controller
+from dtgui.ui.grid.checklist import CHECKED, UNCHECKED, Checklist, is_ticked
 from dtgui.ui.reconcile import predictor_changes
 from dtgui.ui.settings.fields import Popover, in_force
 from dtgui.ui.style import button, tooltip
-
-_ROW_HEIGHT = 26
-_MOST_ROWS_SHOWN = 14
-
-
-class CheckList(QListWidget):
-    """A click anywhere on a row ticks it, and not just one on its box."""
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        item = self.itemAt(event.position().toPoint())
-        if item and event.button() == Qt.MouseButton.LeftButton:
-            ticked = item.checkState() == Qt.CheckState.Checked
-            item.setCheckState(Qt.CheckState.Unchecked if ticked else Qt.CheckState.Checked)
 
 
 class Predictors(Popover):
@@ -30,11 +18,8 @@ class Predictors(Popover):
         self.search = QLineEdit(placeholderText="Find a column", clearButtonEnabled=True)
         self.search.setAccessibleName("Find a column")
         self.search.textChanged.connect(self._filter)
-        self.list = CheckList()
-        self.list.setUniformItemSizes(True)
+        self.list = Checklist()
         self.list.setAccessibleName("Predictors")
-        self.list.setStyleSheet(f"QListView::item {{ height: {_ROW_HEIGHT}px; }}")
-        self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setFixedWidth(270)
         self.list.itemChanged.connect(self._change)
@@ -68,12 +53,14 @@ class Predictors(Popover):
                 self._names = names
                 self.list.clear()
                 for name in names:
-                    QListWidgetItem(name, self.list).setToolTip(tooltip(name))
-                self.list.setFixedHeight(min(len(names), _MOST_ROWS_SHOWN) * _ROW_HEIGHT + 4)
+                    item = QListWidgetItem(name, self.list)
+                    item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+                    item.setCheckState(UNCHECKED)
+                    item.setToolTip(tooltip(name))
+                self.list.fit_height()
                 self._filter()
             for row, name in enumerate(names):
-                state = Qt.CheckState.Checked if name in used else Qt.CheckState.Unchecked
-                self.list.item(row).setCheckState(state)
+                self.list.item(row).setCheckState(CHECKED if name in used else UNCHECKED)
 
     def _filter(self) -> None:
         wanted = self.search.text().casefold()
@@ -81,7 +68,7 @@ class Predictors(Popover):
             self.list.setRowHidden(row, wanted not in name.casefold())
 
     def _change(self, item: QListWidgetItem) -> None:
-        name, wanted = item.text(), item.checkState() == Qt.CheckState.Checked
+        name, wanted = item.text(), is_ticked(item)
         changes = predictor_changes(self.controller.recipe, [name], wanted)
         self.controller.change_recipe(f"Use {name}" if wanted else f"Leave out {name}", **changes)
 
