@@ -189,6 +189,17 @@ def test_an_export_waits_for_the_validated_tree(open_window, picks, tmp_path, mo
     assert column(book, "age")[0] == 77.5 and "cross-validation" in words(book, "Metrics")
 
 
+@pytest.mark.parametrize(("name", "closes"), [("tree.svg", True), ("nowhere/tree.svg", False)])
+def test_closing_waits_for_an_export(open_window, picks, tmp_path, name, closes):
+    window = open_window("titanic")
+    window.controller.change_recipe("More folds", folds=50)
+    window.controller.document.mark_saved(window.controller.project)
+    picks.append(tmp_path / name)
+    window.commands.action("SVG picture").trigger()
+    assert window.controller.waiting
+    assert (window.close(), (tmp_path / name).exists()) == (closes, closes)
+
+
 def test_the_open_file_is_never_overwritten(open_window, picks, tmp_path):
     source = tmp_path / "source.xlsx"
     FRAME.to_excel(source, index=False)

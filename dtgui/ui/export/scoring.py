@@ -15,7 +15,7 @@ from dtgui.data.table import Table
 from dtgui.data.write import write_table
 from dtgui.document.project import Project
 from dtgui.document.storage import open_project
-from dtgui.feedback import Notice, Progress, UserError, part_of, plural
+from dtgui.feedback import Notice, Progress, UserError, plural
 from dtgui.source import refuse_overwriting
 from dtgui.ui.controller import Controller, Message
 from dtgui.ui.dialogs import PROJECT_FORMATS, TABLE_FORMATS, file_to_open, file_to_save
@@ -32,24 +32,22 @@ class Scorer:
     def add_to_table(self, analysis: Analysis) -> None:
         project = self._controller.project
 
-        def extend(progress: Progress) -> Scored:
-            return _own_rows(analysis, project.table)
-
-        def add(result: Scored) -> None:
+        def add(table: Table) -> None:
             if self._controller.project is not project:
                 self._controller.fail("The table changed meanwhile, so no predictions were added.")
                 return
-            self._controller.apply(_with_table(project, result[0]), "Add predictions")
-            added = len(result[0].columns) - len(project.table.columns)
+            self._controller.apply(_with_table(project, table), "Add predictions")
+            added = len(table.columns) - len(project.table.columns)
             text = f"Added {plural(added, 'column')} of predictions; no tree will learn from them."
             self._controller.post(TOPIC, [Message(text)])
 
-        self._controller.run("Predicting…", extend, add, must_finish=False)
+        extend = partial(_own_rows, analysis, project.table)
+        self._controller.run("Predicting…", lambda progress: extend(), add, must_finish=False)
 
     def save_table(self, analysis: Analysis) -> None:
         table = self._controller.project.table
         source = self._window.files.path or self._window.files.folder / "table"
-        self._save(source, lambda progress: _own_rows(analysis, table))
+        self._save(source, lambda: (_own_rows(analysis, table), ()))
 
     def use_saved_tree(self) -> None:
         title, folder = "Choose the project that holds the tree", self._window.files.folder
@@ -58,18 +56,17 @@ class Scorer:
             self._controller.run("Opening the tree…", load, self.score_file, must_finish=False)
 
     def score_file(self, model: Model) -> None:
-        if path := file_to_open(
-            self._window, "Choose the rows to score", self._window.files.folder
-        ):
+        folder = self._window.files.folder
+        if path := file_to_open(self._window, "Choose the rows to score", folder):
             # Scored first, so that a missing column is named before a place to save is asked for.
             self._controller.run(
                 "Scoring…",
                 partial(scored, model, path),
-                lambda result: self._save(path, lambda progress: result),
+                lambda result: self._save(path, lambda: result),
                 must_finish=False,
             )
 
-    def _save(self, source: Path, find: Callable[[Progress], Scored]) -> None:
+    def _save(self, source: Path, find: Callable[[], Scored]) -> None:
         suggested = source.with_name(f"{source.stem} predictions.csv")
         path = file_to_save(self._window, "Save the predictions", suggested, TABLE_FORMATS)
         if path is None:
@@ -78,8 +75,8 @@ class Scorer:
 
         def write(progress: Progress) -> Scored:
             refuse_overwriting(path, protected)
-            result = find(part_of(progress, 0, 0.1))
-            write_table(result[0], path, part_of(progress, 0.1, 1))
+            result = find()
+            write_table(result[0], path, progress)
             return result
 
         def saved(result: Scored) -> None:
@@ -92,7 +89,7 @@ class Scorer:
         self._controller.run("Saving predictions…", write, saved)
 
 
-def _own_rows(analysis: Analysis, table: Table) -> Scored:
+def _own_rows(analysis: Analysis, table: Table) -> Table:
     check_size(table.row_count, len(table.columns) + len(analysis.model.classes) + 2)
     columns = prediction_columns(analysis.model, table)
     # Formulas and settings refer to the table's own names, so the new columns give way.
@@ -100,7 +97,7 @@ def _own_rows(analysis: Analysis, table: Table) -> Scored:
     endings = chain([""], (f" ({number})" for number in count(2)))
     ending = next(e for e in endings if all((c.name + e).lower() not in taken for c in columns))
     added = (replace(column, name=column.name + ending) for column in columns)
-    return Table((*table.columns, *added), table.name), ()
+    return Table((*table.columns, *added), table.name)
 
 
 def _with_table(project: Project, table: Table) -> Project:

@@ -41,7 +41,7 @@ class Files(QObject):
         self._as_read: Table | None = None
         self._add_commands(commands)
         controller.project_changed.connect(self._follow)
-        self._saving.ended.connect(self._follow)
+        self._saving.saved.connect(self._follow)
         window.setAcceptDrops(True)
         window.installEventFilter(self)
 
@@ -118,13 +118,12 @@ class Files(QObject):
         self.show_loaded(Loaded(project, Origin()))
 
     def paste(self) -> None:
-        clipboard = QGuiApplication.clipboard()
-        if path := _local_file(clipboard.mimeData()):
+        mime = QGuiApplication.clipboard().mimeData()
+        if path := _local_file(mime):
             self.open(path)
-        elif self.may_discard():
-            source = Source(
-                clipboard.text(), ReadOptions(day_first=day_first_in(clipboard.mimeData()))
-            )
+            return
+        source = Source(mime.text() if mime else "", ReadOptions(day_first=day_first_in(mime)))
+        if self.may_discard():
             self._load("Reading the clipboard", partial(load_table, source, None), source)
 
     def recover(self, leftover: recovery.Leftover) -> None:

@@ -21,9 +21,10 @@ _TOPIC = "saving"
 
 
 class Saving(QObject):
-    """Each way to save returns whether a save is now under way; `ended` follows it."""
+    """Each way to save returns whether a save is now under way."""
 
-    ended = Signal()
+    saved = Signal()
+    _caught_up = Signal()
 
     def __init__(self, controller: Controller, window: QWidget) -> None:
         super().__init__(window)
@@ -43,6 +44,10 @@ class Saving(QObject):
         if document.project is None:
             return True
         document.settle()
+        running = self._controller.queue.ticket
+        writing = self._controller.waiting or (running and running.must_finish)
+        if writing and not self._finish_writing():
+            return False
         if not document.modified:
             return True
         question = f"Save the changes to {self.title}?"
@@ -50,16 +55,28 @@ class Saving(QObject):
         # With the table about to go, this is the last chance to keep its settings.
         loses_settings = not self.origin.in_project and _has_settings(document.project)
         if answer == "Save" and (self.save_as() if loses_settings else self.save()):
-            self._wait()
+            self._finish_writing()
         return answer == "Don’t save" or not document.modified
 
-    def _wait(self) -> None:
-        waiting = QProgressDialog("Saving…", "Cancel", 0, 0, self._window)
-        waiting.setWindowTitle("dtgui")
-        self.ended.connect(waiting.accept)
-        if not waiting.exec():
-            self._controller.cancel()
-        waiting.deleteLater()
+    def _finish_writing(self) -> bool:
+        """Wait for the saves and exports under way. False if one fails, or the user gives up."""
+        controller = self._controller
+
+        def join_queue() -> None:
+            controller.run("Saving", lambda progress: None, lambda _: self._caught_up.emit())
+
+        error = controller.messages.get(ERROR)
+        dialog = QProgressDialog("Saving…", "Cancel", 0, 0, self._window)
+        dialog.setWindowTitle("dtgui")
+        self._caught_up.connect(dialog.accept)
+        if controller.waiting:
+            controller.when_settled(join_queue)
+        else:
+            join_queue()
+        if not (finished := bool(dialog.exec())):
+            controller.cancel()
+        dialog.deleteLater()
+        return finished and (controller.messages.get(ERROR) or error) is error
 
     def save(self) -> bool:
         """Back to its own file, where that file can hold the work."""
@@ -140,13 +157,9 @@ class Saving(QObject):
             self._controller.status(f"Saved {path.name}.")
             if adopt and origin is self.origin:
                 self._adopt(path, project)
-            self.ended.emit()
+            self.saved.emit()
 
-        def failed(error: Exception) -> None:
-            self._controller.fail(error)
-            self.ended.emit()
-
-        self._controller.run(f"Saving {path.name}", job, done, failed)
+        self._controller.run(f"Saving {path.name}", job, done)
 
     def _adopt(self, path: Path, project: Project) -> None:
         if same_file(self.origin.path, path):

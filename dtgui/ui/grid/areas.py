@@ -6,10 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dtgui.data.column import spell
-from dtgui.data.order import RowOrder, Rows
+from dtgui.data.column import Column, spell
+from dtgui.data.order import Mask, RowOrder, Rows
 from dtgui.data.table import Table
 from dtgui.feedback import Progress
+
+
+def filled(column: Column) -> Mask:
+    """The cells that show something, stray words included."""
+    return ~column.blanks() if column.strays is None else ~column.blanks() | (column.strays >= 0)
 
 
 class Area(NamedTuple):
@@ -57,21 +62,19 @@ class Selection:
 
     def summary(self, progress: Progress) -> str:
         """Count is of filled cells, and the sum and mean are of the numbers among them."""
-        filled, numbers, total = 0, 0, 0.0
+        count, numbers, total = 0, 0, 0.0
         for position, rows in self.by_column():
             progress(position / len(self.table.columns))
             column = self.table.columns[position].take(rows)
-            present = ~column.blanks()
-            filled += int(present.sum())
-            if column.strays is not None:
-                filled += int((column.strays >= 0).sum())
+            count += int(filled(column).sum())
             if column.kind == "number":
-                numbers += int(present.sum())
+                values = column.values[~column.blanks()]
+                numbers += len(values)
                 with np.errstate(invalid="ignore", over="ignore"):
-                    total += float(column.values[present].sum())
+                    total += float(values.sum())
         if not numbers:
-            return f"Count {filled:,}"
-        return f"Count {filled:,} · Sum {_figure(total)} · Mean {_figure(total / numbers)}"
+            return f"Count {count:,}"
+        return f"Count {count:,} · Sum {_figure(total)} · Mean {_figure(total / numbers)}"
 
 
 def _figure(value: float) -> str:

@@ -21,7 +21,7 @@ from dtgui.document import edits
 from dtgui.document.project import Project
 from dtgui.feedback import Progress, UserError, plural
 from dtgui.ui.controller import Message
-from dtgui.ui.grid.areas import Area, Selection
+from dtgui.ui.grid.areas import Area, Selection, filled
 from dtgui.ui.grid.model import PREDICTED
 from dtgui.ui.grid.pasted_dates import day_first_in, settled_dates
 from dtgui.ui.grid.queue import SLOW
@@ -100,7 +100,7 @@ class Clipboard:
 
     def _is_new_sheet(self) -> bool:
         columns = self._cells.table.columns
-        return all(edits.is_unnamed(column) and self._cells.is_empty(column) for column in columns)
+        return all(edits.is_unnamed(column) and not filled(column).any() for column in columns)
 
     def _paste_table(self, text: memoryview, options: ReadOptions) -> None:
         """Read like a file, so that names become names."""

@@ -34,6 +34,7 @@ class CellEditor(QLineEdit):
     def __init__(self, parent: QWidget, index: Index, column: Column | None) -> None:
         super().__init__(parent)
         self.setMaxLength(LONGEST_CELL)
+        self.setAccessibleName("Cell")
         self.cell = index.row(), index.column()
         self.arrows_leave = False
         self.loaded = False

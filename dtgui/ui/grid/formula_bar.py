@@ -14,6 +14,7 @@ from dtgui.expr.functions import FUNCTIONS
 from dtgui.expr.nodes import FormulaError
 from dtgui.expr.parse import bracket
 from dtgui.feedback import Progress
+from dtgui.ui.grid.areas import filled
 from dtgui.ui.grid.editor import ENTER_KEYS, LONGEST_CELL, is_leaving
 from dtgui.ui.grid.queue import SLOW
 from dtgui.ui.grid.view import GridView
@@ -162,18 +163,13 @@ class FormulaBar(QWidget):
         return self._cells.table.positions.get(self._name, self._cells.width)
 
     def _is_formula(self) -> bool:
-        return (
-            self._adding or self.line.text().startswith("=") or self._filled() == self._position()
-        )
-
-    def _filled(self) -> int | None:
-        """The position of the column whose formula this is, if it has one."""
         column = self._cells.column(self._position())
-        return self._position() if column is not None and column.formula else None
+        has_formula = column is not None and column.formula is not None
+        return self._adding or has_formula or self.line.text().startswith("=")
 
     def _destination(self) -> int:
         column = self._cells.column(self._position())
-        fits = column is not None and (column.formula or self._cells.is_empty(column))
+        fits = column is not None and (column.formula or not filled(column).any())
         return self._position() if fits and not self._adding else self._cells.width
 
     def _set_formula(self, ask_name: bool = False) -> None:
@@ -214,8 +210,8 @@ class FormulaBar(QWidget):
     def _explain(self) -> None:
         text, position = "", self._destination()
         if self._is_formula():
-            filled = f"“{self._name}”" if position < self._cells.width else "a new column"
-            text = f"Enter fills {filled}. Name columns in [square brackets]."
+            place = f"“{self._name}”" if position < self._cells.width else "a new column"
+            text = f"Enter fills {place}. Name columns in [square brackets]."
             opened = re.findall(
                 r"([\w.]+)\([^()]*$", self.line.text()[: self.line.cursorPosition()]
             )

@@ -23,6 +23,7 @@ class MergeDialog(QDialog):
         self.setWindowTitle("Merge categories")
         self.setMinimumWidth(320)
         self.list, self.name = Checklist(), QLineEdit()
+        self.name.setAccessibleName("Call them")
         self._counts = {str(value): count for value, count in found.counts.items()}
         self._items = {
             text: self.list.add(text, count, text in ticked) for text, count in self._counts.items()

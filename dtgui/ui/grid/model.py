@@ -12,6 +12,7 @@ from dtgui.data.table import Table
 from dtgui.document import edits
 from dtgui.document.column_edits import delete_columns
 from dtgui.ui.controller import Controller
+from dtgui.ui.grid.areas import filled
 from dtgui.ui.grid.arrangement import Arrangement
 from dtgui.ui.grid.predictions import Predictions
 from dtgui.ui.grid.queue import SLOW, EditQueue
@@ -73,9 +74,6 @@ class GridModel(QAbstractTableModel):
     def editable(self, position: int) -> bool:
         column = self.column(position)
         return column is not None and column.formula is None
-
-    def is_empty(self, column: Column) -> bool:
-        return bool(column.blanks().all()) and column.strays is None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         if not index.isValid():
@@ -153,7 +151,7 @@ class GridModel(QAbstractTableModel):
     def trim_new_sheet(self) -> None:
         """One Tab too many leaves no column behind."""
         last = self.table.columns[-1]
-        if len(last) <= 1 < self.width and edits.is_unnamed(last) and self.is_empty(last):
+        if len(last) <= 1 < self.width and edits.is_unnamed(last) and not filled(last).any():
             self.controller.document.edit(
                 lambda project, _: delete_columns(project, [self.width - 1]), "Delete column"
             )

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from dtgui.data.order import Mask
-from dtgui.ui.grid.areas import Area
+from dtgui.ui.grid.areas import Area, filled
 from dtgui.ui.grid.model import GridModel
 
 Cell = tuple[int, int]  # (line, column)
@@ -33,19 +33,17 @@ def _edge(cells: GridModel, cell: Cell, down: int, right: int) -> Cell:
         return cell
     if right:
         row = cells.order.row(line)
-        filled = np.array([bool(column.text(row)) for column in cells.table.columns])
-        return line, position + right * _run(filled[position::right])
-    column, rows = cells.table.columns[position], cells.order.rows
-    filled = ~column.blanks() if column.strays is None else ~column.blanks() | (column.strays >= 0)
-    filled = filled if rows is None else filled[rows]
-    return line + down * _run(filled[line::down]), cell[1]
+        across = np.array([bool(column.text(row)) for column in cells.table.columns])
+        return line, position + right * _run(across[position::right])
+    along, rows = filled(cells.table.columns[position]), cells.order.rows
+    return line + down * _run((along if rows is None else along[rows])[line::down]), cell[1]
 
 
-def _run(filled: Mask) -> int:
+def _run(full: Mask) -> int:
     """Steps to the last of a run of filled cells, or else to the next filled cell, or the end."""
-    inside = len(filled) > 1 and filled[0] and filled[1]
-    stops = filled[1:] != inside
-    return int(stops.argmax()) + (not inside) if stops.any() else len(filled) - 1
+    inside = len(full) > 1 and full[0] and full[1]
+    stops = full[1:] != inside
+    return int(stops.argmax()) + (not inside) if stops.any() else len(full) - 1
 
 
 def step_within(area: Area, cell: Cell, across: bool, step: int) -> Cell:

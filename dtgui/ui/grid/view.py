@@ -14,12 +14,12 @@ from PySide6.QtGui import QInputEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QApplication, QWidget
 
 from dtgui.data.moves import RowMove
-from dtgui.ui.grid.areas import Area
+from dtgui.ui.grid.areas import Area, filled
+from dtgui.ui.grid.display import GridDisplay
 from dtgui.ui.grid.editor import ENTER_KEYS, CellDelegate, CellEditor, is_typing
 from dtgui.ui.grid.model import GridModel, Index
 from dtgui.ui.grid.movement import Cell, destination, step_within
 from dtgui.ui.grid.painting import ROW_HEIGHT
-from dtgui.ui.grid.sheet import Sheet
 
 Key = Qt.Key
 Select = QItemSelectionModel.SelectionFlag
@@ -32,7 +32,7 @@ _HELD_EVENTS = (
 )
 
 
-class GridView(Sheet):
+class GridView(GridDisplay):
     """As in Excel, the cursor stays put while Shift or a drag moves the selection's far corner."""
 
     visited = Signal()  # the user moved the cursor
@@ -194,7 +194,7 @@ class GridView(Sheet):
         typed = event.text() if event else ""
         if column is None:
             self.cells.controller.status("Predicted follows the tree, and cannot be typed in.")
-        elif column.formula or (typed == "=" and self.cells.is_empty(column)):
+        elif column.formula or (typed == "=" and not filled(column).any()):
             self.formula_wanted.emit(typed if typed == "=" else "")
         elif (editor := self._open_editor("" if event else text)) and event:
             editor.arrows_leave = True

@@ -29,7 +29,7 @@ NEW_SHEET_HINT = "Type the names, then the rows: Tab between cells, Enter after 
 Hint = QAbstractItemView.ScrollHint
 
 
-class Sheet(QTableView):
+class GridDisplay(QTableView):
     def __init__(self, cells: GridModel) -> None:
         super().__init__()
         self.cells = cells
