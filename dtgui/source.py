@@ -9,8 +9,11 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from dtgui.analysis.settings import recipe_for
-from dtgui.data.frames import from_frame
+from dtgui.data.frames import read_frame
+from dtgui.data.options import GUESS_ALL, ReadOptions, naming_flag, take_read_options
+from dtgui.data.read import read_table
 from dtgui.document.project import Project
+from dtgui.document.storage import PROJECT_ENDING, open_project
 from dtgui.feedback import Notice, UserError
 
 
@@ -22,8 +25,7 @@ class Source(NamedTuple):
 
 def open_source(source: Any, settings: Mapping[str, Any]) -> Source:
     settings = dict(settings)
-    sheet = settings.pop("sheet", None)
-    project, notices = _open(source, sheet)
+    project, notices = _open(source, take_read_options(settings))
     first, *others = project.recipes
     recipes = (recipe_for(project.table, settings, first), *others)
     given: list[Any] = [source, settings.get("test_file")]
@@ -42,20 +44,19 @@ def refuse_overwriting(output: Path, inputs: tuple[Path, ...]) -> None:
             raise UserError(f"Cannot write {output}: it is the file that was read.")
 
 
-def _open(source: Any, sheet: str | None) -> tuple[Project, tuple[Notice, ...]]:
-    if is_path(source) and Path(source).suffix.lower() != ".dtgui":
-        from dtgui.data.read import ReadOptions, read_table
-
-        reading = read_table(Path(source), ReadOptions(sheet=sheet))
-        return Project(reading.table), tuple(reading.notices)
-    if sheet is not None:
-        raise UserError(f"There is no sheet “{sheet}”: only a workbook has sheets.")
+def _open(source: Any, options: ReadOptions) -> tuple[Project, tuple[Notice, ...]]:
+    if is_path(source) and Path(source).suffix.lower() != PROJECT_ENDING:
+        reading = read_table(Path(source), options)
+        return Project(reading.table), tuple(map(naming_flag, reading.notices))
+    if options.sheet is not None:
+        raise UserError(f"There is no sheet “{options.sheet}”: only a workbook has sheets.")
+    if options != GUESS_ALL:
+        raise UserError("Settings such as the separator apply only to a table’s file.")
     if is_path(source):
-        from dtgui.document.storage import open_project
-
         return open_project(Path(source))[0], ()
     if isinstance(source, Project):
         return source, ()
     if isinstance(source, pd.DataFrame):
-        return Project(from_frame(source)), ()
+        reading = read_frame(source)
+        return Project(reading.table), reading.notices
     raise UserError(f"A table must be a DataFrame or a path, not a {type(source).__name__}.")

@@ -1,7 +1,9 @@
 """Made-up tables, and ways to look at one."""
 
 import numpy as np
+import pandas as pd
 
+from dtgui.data.arrow import arrow_column
 from dtgui.data.cells import type_column, with_cells
 from dtgui.data.column import Column
 from dtgui.data.table import Table
@@ -16,6 +18,10 @@ AWKWARD_LABELS = [
 def cells(table):
     """Every cell as the grid spells it, by column name."""
     return {one.name: [one.text(row) for row in range(len(one))] for one in table.columns}
+
+
+def to_frame(table):
+    return pd.DataFrame({column.name: arrow_column(column).to_pandas() for column in table.columns})
 
 
 def kinds(table):

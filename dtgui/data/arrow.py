@@ -6,15 +6,17 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 from pyarrow import types
 
+from dtgui.data.assemble import Raw
 from dtgui.data.cells import distinct_texts, spelled
 from dtgui.data.column import Column
-from dtgui.data.columns import Raw
 from dtgui.data.dates import seconds_of, timestamps
 from dtgui.data.numbers import EXACT_WHOLE_LIMIT
-from dtgui.data.texts import STRING, Texts, strings
+from dtgui.data.texts import STRING, Texts, null_if_empty, strings
 
 
 def raw_column(cells: pa.Array | pa.ChunkedArray) -> Raw:
+    if types.is_large_string(cells.type):
+        return Texts.of(cells)
     if isinstance(cells, pa.ChunkedArray):
         cells = cells.combine_chunks()
     if types.is_dictionary(cells.type):
@@ -59,8 +61,7 @@ def arrow_column(column: Column) -> pa.Array:
         codes = pa.array(column.values, mask=column.values < 0)
         return pa.DictionaryArray.from_arrays(codes, strings(column.labels))
     if column.kind == "text" or column.strays is not None:
-        cells = spelled(column)
-        return pc.if_else(pc.equal(cells, ""), None, cells)
+        return null_if_empty(spelled(column))
     if column.kind == "date":
         return timestamps(column.values)
     return pa.array(column.values, from_pandas=True)

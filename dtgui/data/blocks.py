@@ -9,32 +9,34 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dtgui.data.cells import spelled, texts
+from dtgui.data.cells import texts
 from dtgui.data.column import Column, Kind
 from dtgui.data.dates import to_serials
 from dtgui.data.limits import check_size
+from dtgui.data.quoting import guarded, guarded_cells, holds_words, quoted, unguarded
 from dtgui.data.table import Table
+from dtgui.data.texts import as_bytes, concatenated, strings
 from dtgui.feedback import Progress, no_progress
 
-CELLS_AT_ONCE, FEWEST_LINES = 1_000_000, 500
+_CELLS_AT_ONCE = 1_000_000
 # Excel quotes only a cell that holds a tab or a line break, and leaves other quotes as they are.
 _QUOTED = re.compile(r'"(?<![^\t\n]")((?:[^"]|"")*+)"(?![^\t\n])')
 # Stand-ins for the tabs and line breaks inside cells: Unicode keeps them for internal use.
 _TAB, _BREAK = "\ufdd0", "\ufdd1"
-_LOOKS_LIKE_FORMULA = r"'*[=+\-@]."
+_NEEDS_QUOTES = r'[\t\r\n]|^"'
 
 
-def read_block(data: bytes | memoryview, guarded: bool = False) -> list[pd.Series]:
+def read_block(data: bytes | memoryview, has_guards: bool = False) -> list[pd.Series]:
     """The columns of tab-separated UTF-8 lines. Short lines end in blanks, and every line counts.
 
-    `guarded` text came from `block_text`, whose apostrophes come off again.
+    Text that `has_guards` came from `block_text`, whose apostrophes come off again.
     """
     # Arrow does the work, since Python's string methods would stop every other thread.
     ends = pa.py_buffer(np.array([0, len(data)], np.int64))
     text = pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(data)])
     text = pc.replace_substring(pc.replace_substring(text, "\r\n", "\n"), "\r", "\n")
-    quoted = pc.match_substring_regex(text, '(^|[\t\n])"')[0].as_py()
-    if quoted:
+    has_quotes = pc.match_substring_regex(text, '(^|[\t\n])"')[0].as_py()
+    if has_quotes:
         text = pa.array([_QUOTED.sub(_unquoted, text[0].as_py())], pa.large_string())
     lines = pc.split_pattern(text, "\n").flatten()
     if len(lines) > 1 and not lines[-1].as_py():
@@ -43,10 +45,10 @@ def read_block(data: bytes | memoryview, guarded: bool = False) -> list[pd.Serie
     check_size(len(lines), int(widths.max()))
     cells = pc.split_pattern(lines, "\t").flatten()
     for stand_in, character in ((_TAB, "\t"), (_BREAK, "\n")):
-        if quoted:
+        if has_quotes:
             cells = pc.replace_substring(cells, stand_in, character)
-    if guarded:
-        cells = pc.replace_substring_regex(cells, f"^'({_LOOKS_LIKE_FORMULA})", r"\1")
+    if has_guards:
+        cells = unguarded(cells)
     starts = np.cumsum(widths) - widths
     return [
         pd.Series(cells.take(pa.array(starts + at, mask=widths <= at)).fill_null(""), dtype="str")
@@ -64,35 +66,11 @@ def _unquoted(match: re.Match[str]) -> str:
 def block_text(block: Table, names: bool, progress: Progress = no_progress) -> Iterator[bytes]:
     """Tab-separated lines in UTF-8, a piece at a time."""
     if names:
-        yield "\t".join(_plain(pd.Series(block.names, dtype="str"))).encode() + b"\n"
-    tab, end, nothing = (pa.scalar(mark, pa.large_string()) for mark in ("\t", "\n", ""))
-    step = max(FEWEST_LINES, CELLS_AT_ONCE // len(block.columns))
-    for start in range(0, block.row_count, step):
-        progress(start / block.row_count)
-        piece = block.take(np.arange(start, min(start + step, block.row_count)))
-        lines = pc.binary_join_element_wise(*map(_plain_cells, piece.columns), tab)
-        yield "".join(pc.binary_join_element_wise(lines, nothing, end).to_pylist()).encode()
-
-
-def _plain_cells(column: Column) -> pa.Array:
-    cells, words = spelled(column).cast(pa.large_string()), _words(column)
-    if not words.any():
-        return cells
-    guarded = pa.array(_plain(pd.Series(cells, dtype="str")), pa.large_string())
-    return pc.if_else(words, guarded, cells)
-
-
-def _plain(words: pd.Series) -> pd.Series:
-    """Plain text has no types, so only an apostrophe keeps =1+1 from being run."""
-    words = words.mask(words.str.match(_LOOKS_LIKE_FORMULA), "'" + words)
-    quoted = '"' + words.str.replace('"', '""') + '"'
-    return words.mask(words.str.contains(r'[\t\r\n]|^"'), quoted)
-
-
-def _words(column: Column) -> np.ndarray:
-    if not column.is_numeric:
-        return column.values >= 0
-    return np.zeros(len(column), bool) if column.strays is None else column.strays >= 0
+        header = quoted(guarded(strings(block.names)), _NEEDS_QUOTES)
+        yield "\t".join(header.to_pylist()).encode() + b"\n"
+    for piece in block.batches(max(_CELLS_AT_ONCE, 500 * len(block.columns)), progress):
+        fields = (quoted(guarded_cells(column), _NEEDS_QUOTES) for column in piece.columns)
+        yield as_bytes(concatenated(concatenated(*fields, between="\t"), "\n")).to_pybytes()
 
 
 def block_html(block: Table, names: bool) -> str:
@@ -108,7 +86,7 @@ def _html_cells(cells: Sequence[str], column: Column) -> list[str]:
     values = to_serials(column.values) if column.kind == "date" else column.values
     return [
         _html_text(cell) if word else _html_value(cell, value, column.kind) if cell else "<td></td>"
-        for cell, value, word in zip(cells, values.tolist(), _words(column), strict=True)
+        for cell, value, word in zip(cells, values.tolist(), holds_words(column), strict=True)
     ]
 
 

@@ -20,7 +20,7 @@ from dtgui.data.numbers import (
     plain_numbers,
     spell_numbers,
 )
-from dtgui.data.options import ReadOptions
+from dtgui.data.options import GUESS_ALL, ReadOptions
 from dtgui.data.spellings import merged, same_words
 from dtgui.data.texts import Texts, strings
 
@@ -52,7 +52,7 @@ def with_cells(column: Column, rows: Any, texts: Cells) -> Column:
         values[rows] = -1
         if column.kind == "category":
             typed = _spelled_alike(typed, column, values)
-        labels, values[rows] = _extended(column.labels, typed.labels, typed.codes)
+        labels, values[rows] = extended_labels(column.labels, typed.labels, typed.codes)
         return replace(column, values=values, labels=labels)
 
     entered = with_strays(replace(column, strays=None), typed, _values(column, typed)).column
@@ -64,14 +64,14 @@ def with_cells(column: Column, rows: Any, texts: Cells) -> Column:
     if entered.strays is None:
         strays[rows] = -1
     else:
-        labels, strays[rows] = _extended(labels, entered.labels, entered.strays)
+        labels, strays[rows] = extended_labels(labels, entered.labels, entered.strays)
     return replace(
         column, values=values, labels=labels, strays=strays if strays.max() >= 0 else None
     )
 
 
 def _is_empty(column: Column) -> bool:
-    if not column.take(np.arange(min(len(column), 64))).blanks().all():
+    if not column.take(slice(64)).blanks().all():
         return False
     return bool(column.blanks().all() and (column.strays is None or (column.strays < 0).all()))
 
@@ -105,7 +105,7 @@ def _spelled_alike(typed: Texts, column: Column, others: NDArray[np.int32]) -> T
     return merged(typed, {text: to for text, to in words.items() if text in new and to in known})
 
 
-def _extended(labels: pd.Index, more: pd.Index, codes: NDArray) -> tuple[pd.Index, NDArray]:
+def extended_labels(labels: pd.Index, more: pd.Index, codes: NDArray) -> tuple[pd.Index, NDArray]:
     """`labels` with `more` added, and `codes` in `more` as codes in that result."""
     found = pc.index_in(strings(labels), strings(more)).fill_null(-1).to_numpy()
     positions = np.full(len(more) + 1, -1, np.int32)  # The last entry serves the code -1.
@@ -130,9 +130,17 @@ def as_kind(column: Column, kind: Kind) -> Column:
     return replace(changed, formula=column.formula)
 
 
+def would_be_misread(column: Column) -> bool:
+    """Labels that would come back as numbers or dates, or with their spellings merged."""
+    if column.is_numeric:
+        return False
+    guess = decide("", distinct_texts(column), GUESS_ALL).column
+    return guess.is_numeric or bool(guess.spelling.merged)
+
+
 def distinct_texts(column: Column) -> Texts:
     if not column.is_numeric:
-        return Texts(strings(column.labels), column.values).take(np.arange(len(column)))
+        return Texts(strings(column.labels), column.values).take(slice(None))
     if column.strays is not None:
         return Texts.of(spelled(column))
     codes, values = pd.factorize(column.values)

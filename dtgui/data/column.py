@@ -1,5 +1,6 @@
 """One immutable column of a table."""
 
+import math
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from typing import Literal, Self
@@ -8,8 +9,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from dtgui.expr.values import EPOCH, date_text, number_text
+
 Kind = Literal["number", "date", "category", "text"]
-EPOCH = datetime(1970, 1, 1)
+_NO_LABELS = pd.Index([], dtype="str")
 
 
 @dataclass(frozen=True)
@@ -38,7 +41,7 @@ class Column:
     name: str
     kind: Kind
     values: NDArray
-    labels: pd.Index = field(default_factory=lambda: pd.Index([], dtype="str"))
+    labels: pd.Index = field(default_factory=lambda: _NO_LABELS)
     strays: NDArray[np.int32] | None = None
     formula: str | None = None
     spelling: Spelling = Spelling()
@@ -72,11 +75,9 @@ class Column:
 
 def spell(kind: Kind, value: float) -> str:
     """The shortest text that reads back as exactly this number or date."""
-    if np.isnan(value):
+    if math.isnan(value):
         return ""
-    if kind == "date":
-        return to_datetime(value).isoformat(" ").removesuffix(" 00:00:00")
-    return repr(float(value) + 0.0).removesuffix(".0")
+    return date_text(to_datetime(value)) if kind == "date" else number_text(value)
 
 
 def to_datetime(seconds: float) -> datetime:

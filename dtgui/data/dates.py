@@ -8,9 +8,8 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dtgui.data.texts import STRING, matches
+from dtgui.expr.values import DAY, SERIAL_ZERO
 
-DAY = 86_400
-SERIAL_OF_EPOCH = 25_569  # A spreadsheet counts days from 30 December 1899.
 _FIRST_SECOND, _END_SECOND = -62_135_596_800, 253_402_300_800  # The years 1 to 9999.
 
 # English first; then German, French, Spanish, Italian, Portuguese and Dutch.
@@ -32,7 +31,7 @@ _MONTH_NUMBERS = {name: n for n, names in enumerate(_MONTHS, 1) for name in name
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _TIME = (
     r"(?:(?:t|,? +)(?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d)(?:[.,](?P<part>\d{1,9}))?)?"
-    r" ?(?P<half>[ap]m)? ?(?:z|utc|gmt)?(?:(?P<zone>[-+]\d\d):?(?P<zone_minute>\d\d)?)?)?$"
+    r" ?(?P<half>[ap]\.?m\.?)? ?(?:z|utc|gmt)?(?:(?P<zone>[-+]\d\d):?(?P<zone_minute>\d\d)?)?)?$"
 )
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _NAME = r"(?P<month>[a-zäçéû]{3,10})\.?"
@@ -44,7 +43,7 @@ _FORMS = (
     rf"{_DAY}(?:[-/ ]|\. ?| de |){_NAME}(?:[-/ ]|, | de |){_YEAR}",
     rf"{_NAME}[-/ ]{_DAY}(?:[-/ ]|, ?){_YEAR}",
 )
-_VERSION = r"^(\d\.\d\d?|\d\d\.\d)\.\d\d$"  # 1.2.10 is no date.
+_VERSION = r"^(\d\.\d\d?|\d\d\.\d)\.\d\d$"  # 1.2.10 is a date only beside one like 01.02.10.
 
 
 @dataclass(frozen=True)
@@ -65,7 +64,9 @@ def parse_dates(texts: pa.Array, day_first: bool | None = None) -> Dates:
             return Dates(seconds_of(texts.cast(pa.timestamp("us"))))
         except pa.ArrowInvalid:
             pass
-    lowered = pc.if_else(matches(texts, _VERSION), None, pc.utf8_lower(texts))
+    lowered, versions = pc.utf8_lower(texts), matches(texts, _VERSION)
+    if versions.any() and not matches(texts, r"^(0\d\.\d\d|\d\d\.0\d)\.\d\d$").any():
+        lowered = pc.if_else(versions, None, lowered)
     values = np.full(len(texts), np.nan)
     order, lead, doubtful, zoned = None, 0, "", False
     for form in _FORMS:
@@ -144,11 +145,11 @@ def timestamps(seconds: NDArray[np.float64]) -> pa.Array:
 def from_serials(days: NDArray[np.float64]) -> NDArray[np.float64]:
     """A spreadsheet's day numbers as seconds, to the millisecond."""
     with np.errstate(over="ignore"):
-        return within_calendar(np.round((days - SERIAL_OF_EPOCH) * DAY, 3))
+        return within_calendar(np.round(days * DAY + SERIAL_ZERO, 3))
 
 
 def to_serials(seconds: NDArray[np.float64]) -> NDArray[np.float64]:
-    return seconds / DAY + SERIAL_OF_EPOCH
+    return (seconds - SERIAL_ZERO) / DAY
 
 
 def spell_dates(seconds: NDArray[np.float64]) -> pa.Array:

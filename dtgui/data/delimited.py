@@ -2,6 +2,7 @@
 
 import csv
 import io
+import math
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -11,20 +12,19 @@ from typing import TextIO
 
 import charset_normalizer
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from dtgui.data.layout import HEAD_ROWS
 from dtgui.data.limits import MAX_CELLS, MAX_LINE_CHARACTERS, MAX_ROWS, check_size
+from dtgui.data.quoting import blank_line, has_guards, quoted_names, unguarded
 from dtgui.data.texts import STRING, strings
 from dtgui.feedback import Notice, Progress, UserError, plural
 
 DELIMITERS = ",;\t|"
-# A spreadsheet would run such a cell as a formula, so it is written behind an apostrophe.
-FORMULA_LIKE = r"'{0,98}[=+\-@]"
+NAME_THE_ENCODING = "choose its encoding, or name it with --encoding"
 
-_GUARD = re.compile(r"'{1,99}[=+\-@]")
-_ENCODING_SAMPLE = 64 * 2**20
+# In order of trust: text that is valid UTF-8 is hardly ever meant as anything else.
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _SNIFFED = 16_000
 _PIECE = 2**21
 _NO_DELIMITER = "\x1f"
@@ -32,23 +32,26 @@ _NO_DELIMITER = "\x1f"
 _END_MARK = "\x1e"
 
 
-def encoding_of(path: Path) -> str:
+def encoding_of(path: Path) -> charset_normalizer.CharsetMatch:
+    """Judged on the first piece that is more than ASCII, which these encodings spell alike."""
     with path.open("rb") as file:
-        data = file.read(_ENCODING_SAMPLE)
-    if len(data) == _ENCODING_SAMPLE:  # End at a line, on an even byte: never inside a character.
-        data = data[: (data.rfind(b"\n") + 1) // 2 * 2]
-    best = charset_normalizer.from_bytes(
-        data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
-    if best is None:
-        raise UserError("It is not text, or its encoding is not UTF-8, UTF-16 or Windows-1252.")
-    return best.encoding
+        while (data := file.read(_PIECE)) and data.isascii():
+            pass
+        data += file.readline(_PIECE)
+    if data.endswith(b"\n"):  # End on an even byte, and so never inside a UTF-16 character.
+        data = data[: len(data) // 2 * 2]
+    # With a threshold, the library rejects true readings of cells such as €6 as too untidy.
+    found = charset_normalizer.from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    if not found:
+        raise UserError(f"It is not text in UTF-8, UTF-16 or Windows-1252; {NAME_THE_ENCODING}.")
+    return min(found, key=lambda match: _ENCODINGS.index(match.encoding))
 
 
 class Delimited:
     """`open_text` gives the text from its start; `size` is about how long it is."""
 
     marked_totals: frozenset[int] = frozenset()
+    keeps_empty_rows = False
 
     def __init__(
         self, open_text: Callable[[], TextIO], size: int, delimiter: str | None, guarded: bool
@@ -59,7 +62,7 @@ class Delimited:
         if sample.count("\0") > len(sample) // 5 or re.search(
             "[\1-\6].{0,99}[\1-\6]", sample, re.S
         ):
-            raise UserError("It holds binary data, or text in an encoding that has to be chosen.")
+            raise UserError(f"It holds binary data; if it is text, {NAME_THE_ENCODING}.")
         hint = re.match(r'"?sep=(.)"?[,;\t]*\n', sample, re.I)
         self.delimiter = (hint[1] if hint else _sniff(sample)) if delimiter is None else delimiter
         if not self.delimiter.isascii() or self.delimiter in ('"', "\0") or len(self.delimiter) > 1:
@@ -73,6 +76,7 @@ class Delimited:
             Counter(len(row) for row in head if row).most_common(1)[0][0] if any(head) else 1
         )
         self._short: list[int] = []
+        self.label_names = quoted_names(sample, self._separator) if guarded else []
 
     def _open(self) -> TextIO:
         file = self._open_text()
@@ -81,7 +85,8 @@ class Delimited:
         return file
 
     def _unguarded(self, row: list[str]) -> list[str]:
-        return [cell[1:] if self._guarded and _GUARD.match(cell) else cell for cell in row]
+        guarded = self._guarded and has_guards("".join(row))
+        return unguarded(strings(row)).to_pylist() if guarded else row
 
     def _rows(self, lines: Iterator[str], before: int) -> Iterator[list[str]]:
         try:
@@ -107,11 +112,11 @@ class Delimited:
                 multiline |= bool(unfinished)
                 if not done:
                     self._refuse_if_too_long(len(columns[0]), text, progress)
-                if self._guarded and "'" in text and _GUARD.search(text):
-                    pattern = f"^'({FORMULA_LIKE})"
-                    columns = [
-                        pc.replace_substring_regex(cells, pattern, r"\1") for cells in columns
-                    ]
+                if self._guarded and has_guards(text):
+                    columns = list(map(unguarded, columns))
+                if '"' in text:
+                    blank_row = blank_line(self._width, self._separator)
+                    self.keeps_empty_rows |= f"\n{blank_row}\n" in "\n" + text
                 yield columns
                 row += len(columns[0])
                 done += len(piece)
@@ -163,9 +168,7 @@ class Delimited:
             return None
         if table[0][-1].as_py() != _END_MARK:
             return None
-        return [
-            cells.chunk(0)[:-1] if cells.num_chunks == 1 else strings(cells[:-1]) for cells in table
-        ]
+        return [strings(cells)[:-1] for cells in table]
 
     def _refuse_if_too_long(self, rows: int, first_piece: str, progress: Progress) -> None:
         """Count the lines of a file that looks too long, rather than fill the memory first."""

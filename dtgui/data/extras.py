@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from dtgui.data.assemble import Raw
 from dtgui.data.column import Column
-from dtgui.data.columns import Raw
 from dtgui.data.numbers import parse_numbers
 from dtgui.data.texts import Texts, matches, strings
 
@@ -17,6 +17,9 @@ _TOTAL = (
     r"|insgesamt|totale|totaal|somme|suma|summa|razem|celkem|итого|всего|合计|合計|总计|합계)[:.]?$"
 )
 _SUMMARY = _TOTAL + "|^(all|overall|average|mean|avg|mittelwert|moyenne)[:.]?$"
+_STATISTIC = (
+    r"(?i)^(median|min(imum)?|max(imum)?|count|variance|sd|std\.? ?(dev)?|standard deviation)[:.]?$"
+)
 _NOTE = re.compile(
     r"(?i)(sources?|notes?|quelle|exported|generated|printed)\b[: ]|[*†©]|# |```|\(?\d+ rows"
 )
@@ -35,7 +38,7 @@ class Extras:
         decimal_comma: bool,
     ) -> None:
         self._raws, self._decimal_comma = raws, decimal_comma
-        self._numbers = cache(self._parse)
+        self._numbers, self._cells = cache(self._parse), cache(self._spell)
         self.empty = _empty_rows(raws)
         self.headers = self._repeated_headers(header)
         filled = np.ones(len(raws[0]), bool)
@@ -43,13 +46,17 @@ class Extras:
         rows = np.flatnonzero(filled)
         self.notes = self._notes(rows)
         rows = rows[: len(rows) - len(self.notes)]
-        self.totals = sorted({*self._totals(rows), *(row for row in marked if row < len(filled))})
+        statistics = self._statistics(rows)
+        rows = rows[: len(rows) - len(statistics)]
+        self.totals = sorted(
+            {*self._totals(rows), *statistics, *(row for row in marked if row < len(filled))}
+        )
         # Empty rows after the last of the data are only the end of the file.
         data = np.setdiff1d(rows[-_MOST_TOTALS - 1 :], self.totals)
         self.end = int(data[-1]) + 1 if len(data) else 0
-        del self._raws, self._numbers
+        del self._raws, self._numbers, self._cells
 
-    def _cells(self, row: int) -> list[str]:
+    def _spell(self, row: int) -> list[str]:
         return [cell_text(raw, row) for raw in self._raws]
 
     def _parse(self, position: int) -> NDArray[np.float64]:
@@ -87,11 +94,25 @@ class Extras:
                 notes, unsure = notes + unsure, []
         return sorted(notes)
 
+    def _statistics(self, rows: NDArray[np.intp]) -> list[int]:
+        """A block such as Mean, Min, Max below the data. One such label alone may be a name."""
+        found: dict[str, int] = {}
+        for row in rows[:1:-1][:_MOST_NOTES]:
+            label = strings([next(cell for cell in self._cells(row) if cell)])
+            if not matches(label, f"{_STATISTIC}|{_SUMMARY}")[0]:
+                break
+            if label[0].as_py() in found or self._split(row)[0] > 1:
+                return []
+            found[label[0].as_py()] = int(row)
+        is_block = len(found) > 1 and matches(strings(list(found)), _STATISTIC).any()
+        return list(found.values()) if is_block and len(found) < len(rows) - 2 else []
+
     def _totals(self, rows: NDArray[np.intp]) -> list[int]:
         if len(rows) < 3 or len(self._raws) < 2:
             return []
         labelled: dict[str, list[int]] = {}
-        for words in map(words_of, self._raws):
+        worded = (raw for raw in self._raws if isinstance(raw, Texts) or len(raw.labels))
+        for words in map(words_of, worded):
             for code in np.flatnonzero(matches(words.distinct, _SUMMARY))[:_MOST_TOTALS]:
                 if 3 * words.counts[code] <= min(len(rows), 3 * _MOST_TOTALS):
                     found = np.flatnonzero(words.codes == code).tolist()

@@ -9,19 +9,20 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
+from dtgui.data.cells import extended_labels
 from dtgui.data.column import Column, Kind
+from dtgui.data.dates import to_serials
 from dtgui.data.table import Table
 from dtgui.expr.evaluate import evaluate
 from dtgui.expr.nodes import FormulaError, Ref, walk
-from dtgui.expr.operators import DAY, SERIAL_ZERO
 from dtgui.expr.parse import bracket, parse, references, rename
 from dtgui.expr.resolve import as_cells, resolve
-from dtgui.expr.texts import NUMERAL, Texts
+from dtgui.expr.texts import NUMERAL, TextColumn
 from dtgui.expr.typed import Type, Typed, as_test
-from dtgui.feedback import UserError
+from dtgui.expr.values import DAY, SERIAL_ZERO
+from dtgui.feedback import UserError, did_you_mean
 
 TYPES: Mapping[Kind, Type] = {
     "number": "number",
@@ -41,7 +42,7 @@ def computed(table: Table, name: str, text: str) -> Column:
     """Like `formula_column`, for a formula that was checked when it was typed."""
     result = as_cells(_resolved(table, text))
     values = _evaluated(table, result)
-    if isinstance(values, Texts):
+    if isinstance(values, TextColumn):
         codes = np.broadcast_to(values.codes, table.row_count).astype(np.int32)
         return Column(name, "category", codes, values.labels, formula=text)
     if result.type == "date":
@@ -133,8 +134,7 @@ def _column_named(table: Table, ref: Ref) -> str:
         example = bracket(next(iter(get_close_matches(ref.name, table.names, 1)), table.names[0]))
         message = f"There is no column named “{ref.name}”; name a whole column, like {example}."
         raise FormulaError(message, ref.position)
-    close = alike or get_close_matches(ref.name, table.names, 1)
-    hint = f"; did you mean “{close[0]}”?" if close else "."
+    hint = did_you_mean(ref.name, table.names)
     raise FormulaError(f"There is no column named “{ref.name}”{hint}", ref.position)
 
 
@@ -153,8 +153,8 @@ def _typed(column: Column, strict: bool) -> Typed:
 def _evaluated(table: Table, result: Typed) -> Any:
     def operand(column: Column) -> Any:
         if column.kind == "date":
-            return (column.values - SERIAL_ZERO) / DAY
-        return column.values if column.is_numeric else Texts(column.values, column.labels)
+            return to_serials(column.values)
+        return column.values if column.is_numeric else TextColumn(column.values, column.labels)
 
     return evaluate(result.expr, {name: operand(table[name]) for name in references(result.expr)})
 
@@ -181,11 +181,6 @@ def _stale_rows(before: Table, after: Table, column: Column) -> NDArray[np.intp]
 def _patched(column: Column, rows: NDArray[np.intp], part: Column) -> Column:
     values, labels, fresh = column.values.copy(), column.labels, part.values
     if not column.is_numeric:
-        # Looked up among the few new labels, since hashing a million old ones takes too long.
-        known = np.flatnonzero(labels.isin(part.labels))
-        added = part.labels[~part.labels.isin(labels[known])]
-        places = np.append(known, len(labels) + np.arange(len(added)))
-        found = pd.Index(labels[known].append(added)).get_indexer(part.labels)
-        fresh, labels = np.append(places[found], -1)[part.values], labels.append(added)
+        labels, fresh = extended_labels(labels, part.labels, part.values)
     values[rows] = fresh
     return replace(column, values=values, labels=labels)

@@ -1,4 +1,4 @@
-"""Tables to and from pandas."""
+"""A table from a pandas DataFrame."""
 
 from datetime import datetime
 from typing import Any
@@ -7,14 +7,18 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dtgui.data.arrow import arrow_column, categories, raw_column
+from dtgui.data.arrow import categories, raw_column
+from dtgui.data.assemble import Raw, distinct_names, typed_columns
 from dtgui.data.cells import AS_WRITTEN
 from dtgui.data.column import Column, spell
-from dtgui.data.columns import Raw, distinct_names, typed_columns
 from dtgui.data.limits import check_size
-from dtgui.data.options import Like
+from dtgui.data.options import Like, Reading
 from dtgui.data.table import Table
 from dtgui.data.texts import Texts
+from dtgui.expr.values import date_text
+from dtgui.feedback import Notice
+
+_FLOAT = np.dtype(np.float64)
 
 
 class _Shared:
@@ -25,29 +29,43 @@ class _Shared:
 
     def __init__(self, series: pd.Series) -> None:
         self._series = series
-        self.__array_interface__ = series.to_numpy().__array_interface__
+        self.__array_interface__ = series.values.__array_interface__  # type: ignore[union-attr]
 
 
 def from_frame(frame: pd.DataFrame, name: str = "data", like: Like | None = None) -> Table:
+    return read_frame(frame, name, like).table
+
+
+def read_frame(frame: pd.DataFrame, name: str = "data", like: Like | None = None) -> Reading:
     """The index is not a column. Columns of text are typed as a file's would be."""
     check_size(*frame.shape)
-    written = [" ".join(map(str, key)) if isinstance(key, tuple) else str(key) for key in frame]
-    names, _ = distinct_names(written)
-    raws = [_raw(series) for _, series in frame.items()]
-    columns, _ = typed_columns(names, raws, AS_WRITTEN, like or {})
-    return Table(tuple(columns), name)
+    names, renamed = frame_names(frame)
+    raws = [_raw(one, series) for one, (_, series) in zip(names, frame.items(), strict=True)]
+    columns, notices = typed_columns(names, raws, AS_WRITTEN, like or {})
+    # A frame is not read again, so the notices offer no other reading.
+    said = tuple(Notice(notice.text) for notice in (*renamed, *notices))
+    return Reading(Table(tuple(columns), name), AS_WRITTEN, said)
 
 
-def _raw(series: pd.Series) -> Raw:
-    if series.dtype == np.float64:
-        return Column("", "number", np.ascontiguousarray(_Shared(series)))
-    if isinstance(series.dtype, pd.CategoricalDtype):
-        return categories(_raw(series.cat.categories.to_series()), series.cat.codes.to_numpy())
-    if pd.api.types.infer_dtype(series).startswith(("mixed", "period", "interval")):
+def frame_names(frame: pd.DataFrame) -> tuple[list[str], list[Notice]]:
+    keys = frame.columns.tolist()
+    return distinct_names([" ".join(map(str, k)) if isinstance(k, tuple) else str(k) for k in keys])
+
+
+def _raw(name: str, series: pd.Series) -> Raw:
+    dtype = series.dtype
+    if dtype == _FLOAT:
+        return Column(name, "number", np.ascontiguousarray(_Shared(series)))
+    if isinstance(dtype, pd.CategoricalDtype):
+        return categories(_raw(name, dtype.categories.to_series()), series.cat.codes.to_numpy())
+    inferred = pd.api.types.infer_dtype(series)
+    # Arrow would cut the times off a mixture of dates and moments.
+    timed = inferred == "date" and {datetime, pd.Timestamp} & set(map(type, series))
+    if timed or inferred.startswith("mixed") or inferred in ("period", "interval", "time"):
         return _mixed(series)
     try:
-        return raw_column(pa.array(series, from_pandas=True))
-    except (pa.ArrowException, OverflowError, TypeError):
+        return raw_column(pa.array(series.array if dtype == "str" else series, from_pandas=True))
+    except (pa.ArrowException, OverflowError, TypeError, UnicodeError):
         return _mixed(series)
 
 
@@ -58,9 +76,6 @@ def _mixed(series: pd.Series) -> Texts:
 def _text(cell: Any) -> str:
     if isinstance(cell, float):
         return spell("number", cell)
-    return str(cell).removesuffix(" 00:00:00") if isinstance(cell, datetime) else str(cell)
-
-
-def to_frame(table: Table) -> pd.DataFrame:
-    """Categories become categoricals. A number column with strays becomes text, to keep them."""
-    return pd.DataFrame({column.name: arrow_column(column).to_pandas() for column in table.columns})
+    if isinstance(cell, datetime):
+        return date_text(cell)
+    return str(cell).encode(errors="backslashreplace").decode()  # Half a character has no UTF-8.

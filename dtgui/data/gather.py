@@ -12,8 +12,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from dtgui.data.assemble import Raw
 from dtgui.data.column import Column, Spelling
-from dtgui.data.columns import Raw
 from dtgui.data.kinds import means_blank
 from dtgui.data.limits import check_size
 from dtgui.data.numbers import plain_numbers
@@ -24,6 +24,7 @@ Batches = Callable[[Progress], Iterator[list[pa.Array]]]
 # Gives the cells ready to be cast, and which of them are words.
 _Way = Callable[[pa.Array], tuple[pa.Array, pa.Array]]
 _USUAL_BLANKS = ("NA", "N/A", "NaN", "nan", "NULL", "null", "?", "")
+_NO_TEXTS = Texts.of([])
 
 
 class _Gathered:
@@ -84,7 +85,7 @@ class _Gathered:
         """None if the column has to be read again, as text."""
         if self.lost:
             return None
-        texts = Texts.join(self._texts).cleaned()
+        texts = Texts.join(self._texts).cleaned() if self._texts else _NO_TEXTS
         self._texts = []
         if self._numbers is None:
             return texts
@@ -106,7 +107,7 @@ def _usual_blanks(cells: pa.Array) -> tuple[pa.Array, pa.Array]:
 
 
 def _any_words(cells: pa.Array) -> tuple[pa.Array, pa.Array]:
-    words = pc.invert(pc.match_substring_regex(cells, r"^[^#]*\pN|∞|(?i)^ *[-+−]?inf"))
+    words = pc.invert(pc.match_substring_regex(cells, r"^[^#]*[\pN\p{Sc}]|∞|(?i)^ *[-+−]?inf"))
     return pc.ascii_trim_whitespace(cells), words
 
 

@@ -1,5 +1,6 @@
 """Decide what a column of texts holds, looking at the whole of it, and say what was guessed."""
 
+import re
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,19 +10,20 @@ from numpy.typing import NDArray
 
 from dtgui.data.column import Column, Kind, Spelling, spell
 from dtgui.data.dates import Dates, from_serials, parse_dates
-from dtgui.data.numbers import ZERO_PADDED, Numbers, parse_numbers
+from dtgui.data.numbers import CODE, Numbers, parse_numbers
 from dtgui.data.options import ReadOptions
 from dtgui.data.spellings import merged, same_words
 from dtgui.data.texts import Texts, matches
 from dtgui.feedback import Notice, plural
 
-BLANK_WORD = r"(?i)^(n/?a|n\.a\.?|<na>|nan|nat|null|none|nil|missing|\\n|\?|\.|\p{Sc}? ?[-–—]+)$"
+BLANK_WORD = r"(?i)^(n/?a|n\.a\.?|<na>|nan|nat|null|none|nil|missing|\\n|\?|\.|[-–—]+)$"
 ERROR = (
     r"^(#(DIV/0!|N/A|NAME\?|NULL!|NUM!|REF!|VALUE!|SPILL!|CALC!|NV|WERT!|ZAHL!|BEZUG!)|Err:\d+)$"
 )
 _SERIAL = r"^\d{5}(\.\d+)?$"
 _OPEN_RANGE_OR_ITEM = r"^(\d+-|\(\d\))$"  # 65- and (1) are negative only among other numbers.
 _MOST_CATEGORIES_IF_ALL_DIFFER = 20
+_MAYBE_VALUE = re.compile(r"(?i)[^<>]*[\d∞]|inf(inity)?$")
 _GLANCE = 2_000
 
 
@@ -60,7 +62,12 @@ def means_blank(texts: pa.Array) -> NDArray[np.bool_]:
 def _worth_parsing(texts: Texts, kind: Kind) -> bool:
     """A quick look that spares parsing columns of plain words, and long ones of codes."""
     if len(texts.distinct) <= _GLANCE:
-        return bool(matches(texts.distinct, r"\pN|∞").any())
+        labels = texts.distinct.to_pylist()
+        values = [bool(_MAYBE_VALUE.match(label)) for label in labels]
+        if not any(values):
+            return False
+        words = [label[0].isalpha() and not re.match(BLANK_WORD, label) for label in labels]
+        return bool(texts.counts @ np.greater(words, values) <= texts.counts @ values)
     some = texts.distinct.take(np.linspace(0, len(texts.distinct) - 1, _GLANCE).astype(int))
     parsed = parse_numbers(some) if kind == "number" else parse_dates(some)
     return not np.isnan(parsed.values).all()
@@ -135,7 +142,7 @@ def doubtful_number(text: str, decimal_comma: bool) -> Notice:
 
 def _numbers_or_codes(name: str, texts: Texts, numbers: Numbers, options: ReadOptions) -> Typed:
     """Digits that a number would change, as in 007, stay as they are written."""
-    padded = matches(texts.distinct, ZERO_PADDED)
+    padded = matches(texts.distinct, CODE)
     lengths = pc.binary_length(texts.distinct).to_numpy()[~np.isnan(numbers.values)]
     if padded.any() and (
         np.ptp(lengths) == 0 or 10 * texts.counts[padded].sum() > texts.counts.sum()
@@ -170,7 +177,7 @@ def _dates(name: str, texts: Texts, dates: Dates, options: ReadOptions) -> Typed
 
 def _labels(name: str, texts: Texts, options: ReadOptions, kind: Kind | None = None) -> Typed:
     errors = matches(texts.distinct, ERROR) & options.blank_words
-    blank_words = tuple(texts.distinct.filter(errors).to_pylist())
+    blank_words = tuple(texts.distinct.filter(errors).to_pylist()) if errors.any() else ()
     if blank_words:
         texts = texts.only(~errors)
     if kind is None:

@@ -1,8 +1,10 @@
 """Find the names and the first row of data among a file's first rows."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,6 +16,7 @@ from dtgui.data.texts import Texts, matches
 
 HEAD_ROWS = 120
 _LAST_HEADER_ROW = 60
+_TITLE_ROWS = 3
 _UNIT_MARK = re.compile(r"[-–—:]+|[(\[].*[)\]]|(?i:units?)|")
 _COMMENT = re.compile(r"# |//|```")
 
@@ -24,7 +27,8 @@ class Layout:
 
     header: int | None
     start: int
-    units: bool = False  # The row below the header gives units, and `start` is past it.
+    groups: int | None = None  # A row above the header that names groups of its columns.
+    captions: int = 0  # Rows of units or descriptions below the header; `start` is past them.
 
 
 class Head:
@@ -37,8 +41,11 @@ class Head:
         self._labels = [*distinct.to_pylist(), ""]
         self.codes = self._texts.codes.reshape(shape)
         self.filled = self.codes >= 0
-        value = matches(distinct, r"^\PL*\d\PL*$") | ~np.isnan(parse_numbers(distinct).values)
-        value |= ~np.isnan(parse_dates(distinct).values)
+        value = matches(distinct, r"^\PL*\d\PL*$")
+        worded = distinct.filter(~value)
+        value[~value] = ~np.isnan(parse_numbers(worded).values) | ~np.isnan(
+            parse_dates(worded).values
+        )
         self.value = self._texts.by_row(value, False).reshape(shape)
         self.word = self._texts.by_row(~value & ~means_blank(distinct), False).reshape(shape)
 
@@ -48,13 +55,50 @@ class Head:
     def texts_from(self, start: int) -> Texts:
         return self._texts.take(np.arange(start * self.codes.shape[1], self.codes.size))
 
-    def layout(self, header_row: int | None, skip_units: bool) -> Layout:
+    def layout(self, header_row: int | None, skip_captions: bool) -> Layout:
         if header_row is None:
             header, start = self._header()
         else:
             header, start = (header_row - 1 if header_row else None), header_row
-        units = skip_units and header is not None and self._is_units(start)
-        return Layout(header, start + units, units)
+        if header is None:
+            return Layout(None, start)
+        groups = None
+        if header_row is None and self._groups(header, start):
+            groups, header, start = header, start, start + 1
+        elif header_row is None and header and self._groups(header - 1, header):
+            groups = header - 1
+        captions = 0
+        while skip_captions and captions < 2 and self._is_caption(start + captions):
+            captions += 1
+        return Layout(header, start + captions, groups, captions)
+
+    def names(self, layout: Layout) -> list[str]:
+        """Q1 under Sales and again under Costs becomes "Sales Q1" and "Costs Q1"."""
+        names = [] if layout.header is None else self.row(layout.header)
+        if layout.groups is None:
+            return names
+        upper = self.row(layout.groups)
+        groups: Iterator[str] = accumulate(upper, lambda left, group: group or left)
+        counts = Counter(names)
+        return [
+            name or above if counts[name] == 1 or not name else f"{group} {name}"
+            for name, above, group in zip(names, upper, groups, strict=True)
+        ]
+
+    def _groups(self, upper: int, lower: int) -> bool:
+        """Whether a row has names that each span several of the names in the next."""
+        if lower >= len(self.codes) - 1 or self.filled[upper].sum() < 2:
+            return False
+        spanned = (
+            self.filled[lower] & ~self.filled[upper] & self.filled[upper].cumsum().astype(bool)
+        )
+        names = self.codes[lower][self.filled[lower]]
+        as_data, as_names = self._votes(lower)
+        repeated = len(set(names)) < len(names)
+        continues = (self.filled[upper] & (self.codes[upper] == self.codes[lower])).any() or (
+            self.filled[upper, 0] and not self.filled[lower, 0]
+        )
+        return bool(spanned.any() and not as_data and as_names > 1 and (repeated or continues))
 
     def _header(self) -> tuple[int | None, int]:
         """The header is the fullest row above the first that reads like the rows below it."""
@@ -98,7 +142,8 @@ class Head:
             if self.filled[best + 1 : row].any(axis=1).all():
                 better = votes > best_votes and names > best_names
             else:  # An empty row sets the earlier one apart, as a title.
-                better = votes >= max(best_votes, 1) and names >= best_names
+                near = self.filled[best:row].any(axis=1).sum() <= _TITLE_ROWS
+                better = votes >= max(best_votes, 1) and names + near > best_names
             if better:
                 best, best_votes = row, votes
         return best
@@ -106,7 +151,11 @@ class Head:
     def _below(self, row: int) -> NDArray[np.intp]:
         """The later rows, without repeats of this one, as when files are joined end to end."""
         later = np.arange(row + 1, len(self.codes))
-        return later[(self.codes[later] != self.codes[row]).any(axis=1)]
+        differs = (self.codes[later] != self.codes[row]).any(axis=1)
+        # Data repeats too, in a narrow table of categories, but more often than names do.
+        repeats = len(later) - differs.sum()
+        rare = self.codes.shape[1] > 1 and (repeats == 1 or 5 * repeats < len(later))
+        return later[differs] if rare and not self.value[row].any() else later
 
     def _value_columns(self, rows: NDArray[np.intp]) -> NDArray[np.bool_]:
         return self.value[rows].sum(axis=0) > self.word[rows].sum(axis=0)
@@ -134,14 +183,16 @@ class Head:
             return all(low < high for low, high in pairwise(numbers))
         return numbers[0] <= 1 and len(numbers) > 2 and set(np.diff(numbers)) == {1}
 
-    def _is_units(self, row: int) -> bool:
-        """A row of words above the numbers, with nothing much above the words."""
-        if row >= len(self.codes) - 1:
+    def _is_caption(self, row: int) -> bool:
+        """A row of words above the numbers: their units, or the questions of a survey."""
+        if row >= len(self.codes) - 1 or self.value[row].any() or self.codes.shape[1] < 2:
             return False
         below = self._below(row)
         values = self._value_columns(below)
-        marks = np.array([bool(_UNIT_MARK.fullmatch(cell)) for cell in self.row(row)])
-        recurs = (self.codes[below] == self.codes[row]).any(axis=0) & self.filled[row]
-        if self.value[row].any() or recurs.any() or not marks[~values].all():
+        if ((self.codes[below] == self.codes[row]).any(axis=0) & self.filled[row]).any():
             return False
-        return bool((self.word[row] | (marks & self.filled[row]))[values].any())
+        marks = np.array([bool(_UNIT_MARK.fullmatch(cell)) for cell in self.row(row)])
+        if marks[~values].all():
+            return bool((self.word[row] | (marks & self.filled[row]))[values].any())
+        words = self.codes[row][values & self.word[row]]
+        return bool(len(below) >= 5 and len(set(words)) == values.sum() >= 2)

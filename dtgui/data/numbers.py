@@ -8,10 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dtgui.data.texts import STRING, matches, rewrite, strings
+from dtgui.data.texts import STRING, concatenated, matches, rewrite, strings
 
 EXACT_WHOLE_LIMIT = 2**53  # float64 holds every whole number below this.
-ZERO_PADDED = r"^0\d+$"
+CODE = r"^(0\d+|\+\d{9,})$"  # As numbers, 007 and a telephone number would lose their start.
 
 _CURRENCY = r"(?:US|[ACR])?\p{Sc}|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|SEK|NOK|DKK|PLN|kr\.?|zł|Kč|Rs\.?"
 # One-letter units need a space before them: 3m and 80s are as often labels.
@@ -27,6 +27,7 @@ _DRESSED = (
 _WITH_POINT = r"^(\d*|[1-9]\d{0,2}([,' ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?$"
 _WITH_COMMA = r"^(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d+)?$"
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$"
+_ACCOUNTING_ZERO = r"^(\p{Sc} *-|- *\p{Sc})$"
 _INFINITY = r"(?i)^[-+]?(inf|infinity|∞)$"
 
 
@@ -50,6 +51,7 @@ def parse_numbers(texts: pa.Array, decimal_comma: bool = False) -> Numbers:
     foreign = matches(texts, "[０-９]")
     texts = rewrite(texts, foreign, lambda text: unicodedata.normalize("NFKC", text))
     texts = pc.replace_substring(pc.replace_substring_regex(texts, "[−–]", "-"), "’", "'")
+    texts = pc.replace_substring_regex(texts, _ACCOUNTING_ZERO, "0")
     digits, exponents, negative, units = _undress(texts)
 
     point, comma = matches(digits, _WITH_POINT), matches(digits, _WITH_COMMA)
@@ -67,9 +69,7 @@ def parse_numbers(texts: pa.Array, decimal_comma: bool = False) -> Numbers:
 
     # Shifting the exponent keeps 7.3% exactly the float nearest 0.073; dividing would not.
     powers = exponents - 2 * matches(units, "%")
-    spelled = pc.binary_join_element_wise(
-        bare, pa.array(powers).cast(STRING), pa.scalar("e", STRING)
-    )
+    spelled = concatenated(bare, "e", pa.array(powers).cast(STRING))
     values = _floats(pc.if_else(fits, spelled, None))
     values = np.where(np.isinf(values), np.nan, np.where(negative, -values, values))
     infinite = matches(texts, _INFINITY)
@@ -87,8 +87,7 @@ def _undress(texts: pa.Array) -> tuple[pa.Array, NDArray[np.int64], NDArray[np.b
     parts = pc.extract_regex(texts, _DRESSED)
 
     def joined(*names: str) -> pa.Array:
-        fields = [pc.struct_field(parts, name) for name in names]
-        return pc.binary_join_element_wise(*fields, pa.scalar("", STRING))
+        return concatenated(*(pc.struct_field(parts, name) for name in names))
 
     marks = joined("open", "sign", "inner", "close", "end")
     negative = matches(marks, r"^(-|\(\))$")
@@ -112,15 +111,16 @@ def plain_numbers(cells: pa.Array, decimal_comma: bool = False) -> NDArray[np.fl
             return None
         cells = pc.replace_substring(cells, ",", ".")
     try:
-        _floats(cells[:8])  # A failing cast still goes through every cell.
+        float(cells[0].as_py() or 0)  # A failing cast would still go through every cell.
         values = _floats(cells)
-    except pa.ArrowInvalid:
+    except ValueError:  # Arrow's error is one.
         return None
     if np.count_nonzero(np.abs(values) < EXACT_WHOLE_LIMIT) + cells.null_count < len(cells):
         return None
-    starts = bounds[:-1][np.diff(bounds) > 1]
-    second = characters[starts[characters[starts] == ord("0")] + 1]
-    return None if ((second >= ord("0")) & (second <= ord("9"))).any() else values
+    starts = bounds[:-1][bounds[1:] - bounds[:-1] > 1]
+    first, second = characters.take(starts), characters.take(starts + 1)
+    padded = (first == ord("0")) & (second >= ord("0")) & (second <= ord("9"))
+    return None if (padded | (first == ord("+"))).any() else values
 
 
 def leading_numbers(texts: pa.Array) -> NDArray[np.float64]:

@@ -1,12 +1,13 @@
 """The choices made in reading a file, and what reading gives back."""
 
+import codecs
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from dtgui.data.column import Kind, Spelling
 from dtgui.data.table import Table
-from dtgui.feedback import Notice
+from dtgui.feedback import Notice, UserError
 
 # How the columns of an earlier table were read, so that a later one is read alike.
 Like = Mapping[str, tuple[Kind, Spelling]]
@@ -31,6 +32,51 @@ class ReadOptions:
     def with_kind(self, name: str, kind: Kind) -> dict[str, Any]:
         """The change that gives one column a kind."""
         return {"kinds": tuple({**dict(self.kinds), name: kind}.items())}
+
+
+GUESS_ALL = ReadOptions()
+
+# The settings of the command and of Python that say how to read a file. Each has its option,
+# and the words that stand for that option's values.
+_SETTINGS: dict[str, tuple[str, dict[Any, Any]]] = {
+    "sheet": ("sheet", {}),
+    "encoding": ("encoding", {}),
+    "separator": ("delimiter", {"tab": "\t", "\\t": "\t", "space": " ", "none": ""}),
+    "header_row": ("header_row", {}),
+    "decimal": ("decimal_comma", {"point": False, "comma": True}),
+    "date_order": ("day_first", {"month-first": False, "day-first": True}),
+    "all_rows": ("skip_extras", {True: False, False: True}),
+}
+
+
+def take_read_options(settings: dict[str, Any]) -> ReadOptions:
+    """The options among `settings`, which loses them."""
+    options = {}
+    for setting, (option, words) in _SETTINGS.items():
+        if (value := settings.pop(setting, None)) is None:
+            continue
+        if not isinstance(value, int if setting in ("header_row", "all_rows") else str):
+            raise UserError(f"“{value}” cannot be the {setting.replace('_', ' ')}.")
+        if setting in ("decimal", "date_order") and value not in words:
+            raise UserError(f"The {setting.replace('_', ' ')} must be {' or '.join(words)}.")
+        options[option] = words.get(value, value)
+    try:
+        "".encode(codecs.lookup(options.get("encoding", "utf_8")).name)
+    except (LookupError, ValueError):
+        raise UserError(f"There is no encoding named “{options['encoding']}”.") from None
+    return replace(GUESS_ALL, **options)
+
+
+def naming_flag(notice: Notice) -> Notice:
+    """For those who have no link to follow: with the flag that does what the link would."""
+    for setting, (option, words) in _SETTINGS.items():
+        if option in notice.changes:
+            value = notice.changes[option]
+            word = next((word for word, meant in words.items() if meant == value), value)
+            flag = "--" + setting.replace("_", "-")
+            flag += "" if word is True else f' "{word}"' if setting == "sheet" else f" {word}"
+            return replace(notice, text=f"{notice.text} {notice.link}: {flag}")
+    return notice
 
 
 @dataclass(frozen=True)

@@ -9,9 +9,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dtgui.data.arrow import arrow_column, raw_column
+from dtgui.data.assemble import Raw
 from dtgui.data.cells import AS_WRITTEN
 from dtgui.data.column import Kind
-from dtgui.data.columns import Raw
 from dtgui.data.kinds import decide
 from dtgui.data.limits import MAX_UNPACKED_BYTES, check_size, check_unpacked
 from dtgui.data.table import Table

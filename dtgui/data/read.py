@@ -6,14 +6,17 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Literal
 
 import pyarrow as pa
 
-from dtgui.data.columns import distinct_names, typed_columns
-from dtgui.data.delimited import Delimited, encoding_of
-from dtgui.data.options import Like, Reading, ReadOptions
+from dtgui.data.assemble import distinct_names, typed_columns
+from dtgui.data.cells import spelled
+from dtgui.data.delimited import DELIMITERS, NAME_THE_ENCODING, Delimited, encoding_of
+from dtgui.data.options import GUESS_ALL, Like, Reading, ReadOptions
+from dtgui.data.parquet import parquet_columns
 from dtgui.data.rows import read_rows
 from dtgui.data.table import Table
 from dtgui.data.texts import matches, strings
@@ -21,8 +24,8 @@ from dtgui.feedback import Notice, Progress, UserError, no_progress, part_of
 
 __all__ = ["ReadOptions", "Reading", "file_format", "opening", "read_table", "read_text"]
 
-GUESS_ALL = ReadOptions()
 WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_GARBLED = 0.2  # The detector's own mark for text that reads as nonsense.
 _OTHER_FORMATS = {
     b"%PDF": "a PDF document",
     b"\x89PNG": "a picture",
@@ -88,7 +91,35 @@ def read_table(
         if options.sheet is not None and kind != "workbook":
             raise UserError("It is not a workbook, so it has no sheets to choose from.")
         reader = {"workbook": _workbook, "parquet": _parquet, "text": _text_file}[kind]
-        return reader(path, options, like or {}, progress)
+        reading = reader(path, options, like or {}, progress)
+        if kind == "parquet" or options.delimiter is not None:
+            return reading
+        return _split_if_joined(reading, options, like or {}, progress)
+
+
+def _split_if_joined(
+    reading: Reading, asked: ReadOptions, like: Like, progress: Progress
+) -> Reading:
+    """Whole rows land in one column when a spreadsheet opens a CSV with the wrong separator."""
+    column, *others = reading.table.columns
+    if others or column.is_numeric or len(column) < 2:
+        return reading
+    labels = strings(column.labels)
+    for mark in DELIMITERS + " ":
+        # Spaces separate only where there are numbers, since a label may have several words.
+        row = r"\s-?[\d.]+(\s|$)|^-?[\d.]+\s" if mark == " " else f"\\x{ord(mark):02x}"
+        count = column.name.count(mark)
+        if count > (mark == " ") and matches(labels, row).all():
+            text = "\n".join([column.name, *spelled(column).to_pylist()])
+            source = Delimited(partial(io.StringIO, text), len(text), mark, False)
+            split = _delimited(
+                source, reading.table.name, replace(asked, header_row=None), like, progress
+            )
+            said = "Each row was a single cell, and is split into columns."
+            notice = Notice(said, "Keep one column", {"delimiter": ""})
+            notices = (notice, *reading.notices, *split.notices)
+            return replace(reading, table=split.table, notices=notices)
+    return reading
 
 
 def read_text(
@@ -102,14 +133,22 @@ def read_text(
 
 
 def _text_file(path: Path, options: ReadOptions, like: Like, progress: Progress) -> Reading:
-    encoding = options.encoding or encoding_of(path)
+    encoding, doubts = options.encoding, []
+    if encoding is None:
+        match = encoding_of(path)
+        encoding = match.encoding
+        if encoding == "cp1252" and match.chaos > _GARBLED:
+            text = f"The file is read as Windows-1252; if letters look wrong, {NAME_THE_ENCODING}."
+            doubts.append(Notice(text))
     try:
         source = Delimited(
             lambda: path.open(encoding=encoding), path.stat().st_size, options.delimiter, True
         )
-        return _delimited(source, path.stem, replace(options, encoding=encoding), like, progress)
+        options = replace(options, encoding=encoding)
+        reading = _delimited(source, path.stem, options, like, progress)
     except UnicodeError as error:
-        raise UserError(f"Not all of its text is in the encoding {encoding}.") from error
+        raise UserError(f"Not all of its text is in {encoding}; {NAME_THE_ENCODING}.") from error
+    return replace(reading, notices=(*doubts, *reading.notices))
 
 
 def _delimited(
@@ -136,7 +175,9 @@ def _workbook(path: Path, options: ReadOptions, like: Like, progress: Progress) 
 
     try:
         sheet = Sheet(path, options.sheet, bool(options.decimal_comma), part_of(progress, 0, 0.4))
-        options = replace(options, sheet=sheet.name, kinds=(*sheet.label_kinds, *options.kinds))
+        options = replace(options, sheet=sheet.name)
+        if sheet.as_saved and options.header_row is None:
+            options = replace(options, header_row=1, skip_extras=False, blank_words=False)
         reading = read_rows(sheet, path.stem, options, like, part_of(progress, 0.4, 1))
     except PasswordError as error:
         raise UserError("It is protected by a password.") from error
@@ -152,8 +193,6 @@ def _workbook(path: Path, options: ReadOptions, like: Like, progress: Progress) 
 
 
 def _parquet(path: Path, options: ReadOptions, like: Like, progress: Progress) -> Reading:
-    from dtgui.data.parquet import parquet_columns
-
     found = list(parquet_columns(path, part_of(progress, 0, 0.8)))
     if not found:
         raise UserError("It is empty.")

@@ -16,7 +16,7 @@ from dtgui.data.table import Table
 from dtgui.data.texts import strings
 from dtgui.feedback import Progress
 
-CELLS_AT_ONCE = 1_000_000
+_CELLS_AT_ONCE = 1_000_000
 _IN_A_NUMBER = re.compile(r"[-+.:0-9e ]+|-?i?n?f?", re.IGNORECASE)
 
 
@@ -77,5 +77,5 @@ def find_next(
         if hits.any():
             line, step = divmod(int(hits[:, ::sign].argmax()), width)
             return int(some[line]), width - 1 - step if backwards else step
-        start, size = start + size, max(size, CELLS_AT_ONCE // width)
+        start, size = start + size, max(size, _CELLS_AT_ONCE // width)
     return None

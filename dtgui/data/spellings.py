@@ -22,13 +22,17 @@ def fold(labels: pa.Array) -> pa.Array:
 
 
 def same_words(texts: Texts) -> dict[str, str]:
-    """Each rarer spelling of a word, with the commonest one. Empty for a column of codes."""
+    """Each rarer spelling of a word, with the usual one. Empty for a column of codes."""
     folded = Texts.encode(fold(texts.distinct))
     if len(folded.distinct) == len(texts.distinct):
         return {}
     clashing = np.flatnonzero(folded.by_row(folded.counts > 1, False))
+    # Between spellings about as common, the column's usual letter case wins: not yes and NO.
+    cases = pc.utf8_is_lower(texts.distinct), pc.utf8_is_upper(texts.distinct)
+    styles = np.select([case.to_numpy(zero_copy_only=False) for case in cases], [1, 2])
+    weights = texts.counts * (1 + (styles == np.bincount(styles, texts.counts).argmax()))
     groups: dict[str, list[str]] = {}
-    for position in clashing[np.argsort(-texts.counts[clashing], kind="stable")]:
+    for position in clashing[np.argsort(-weights[clashing], kind="stable")]:
         key = folded.distinct[folded.codes[position]].as_py()
         groups.setdefault(key, []).append(texts.distinct[position].as_py())
     initials = set(folded.distinct[:3].to_pylist()) in _INITIALS

@@ -13,7 +13,9 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 STRING = pa.large_string()  # What pandas' str type holds, so the two convert without a copy.
-_PADDING = " \t\n\r\0\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
+_EMPTY = pa.scalar("", STRING)
+_STR = pd.StringDtype("pyarrow", np.nan)
+_PADDING = " \t\n\r\0\x1a\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +36,8 @@ class Texts:
     @classmethod
     def encode(cls, cells: pa.Array) -> Self:
         encoded = pc.dictionary_encode(cells)
-        return cls(encoded.dictionary, encoded.indices.fill_null(-1).to_numpy())
+        codes = encoded.indices.fill_null(-1) if cells.null_count else encoded.indices
+        return cls(encoded.dictionary, codes.to_numpy())
 
     @classmethod
     def join(cls, parts: Sequence["Texts"]) -> Self:
@@ -54,7 +57,7 @@ class Texts:
 
     @property
     def labels(self) -> pd.Index:
-        return pd.Index(pd.array(self.distinct, dtype="str"))
+        return pd.Index(pd.array(self.distinct, dtype=_STR), copy=False)
 
     def by_row(self, by_text: NDArray, blank: Any) -> NDArray:
         """Spread one value for each distinct text over the rows."""
@@ -62,9 +65,10 @@ class Texts:
 
     def respelled(self, distinct: pa.Array) -> Self:
         """With a new text for each distinct one. Equal texts merge; empty ones become blank."""
-        if distinct.equals(self.distinct) and not pc.any(pc.equal(distinct, "")).as_py():
+        distinct = null_if_empty(distinct)
+        if distinct.equals(self.distinct):
             return self
-        merged = self.encode(pc.if_else(pc.equal(distinct, ""), None, distinct))
+        merged = self.encode(distinct)
         return type(self)(merged.distinct, self.by_row(merged.codes, -1))
 
     def only(self, keep: NDArray[np.bool_]) -> Self:
@@ -75,7 +79,7 @@ class Texts:
     def cleaned(self) -> Self:
         return self.respelled(clean(self.distinct))
 
-    def take(self, rows: NDArray) -> Self:
+    def take(self, rows: NDArray | slice) -> Self:
         taken = type(self)(self.distinct, self.codes[rows])
         return taken.only(taken.counts > 0)
 
@@ -83,8 +87,9 @@ class Texts:
 def strings(cells: Any) -> pa.Array:
     if not isinstance(cells, pa.Array | pa.ChunkedArray):
         cells = pa.array(cells, STRING, from_pandas=True)
-    cells = cells.cast(STRING)
-    return cells.combine_chunks() if isinstance(cells, pa.ChunkedArray) else cells
+    if isinstance(cells, pa.ChunkedArray):
+        cells = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+    return cells if cells.type == STRING else cells.cast(STRING)
 
 
 def clean(texts: pa.Array) -> pa.Array:
@@ -98,8 +103,28 @@ def clean(texts: pa.Array) -> pa.Array:
 
 
 def matches(texts: pa.Array, pattern: str) -> NDArray[np.bool_]:
-    found = pc.match_substring_regex(texts, pattern).fill_null(False)
-    return found.to_numpy(zero_copy_only=False)
+    if not len(texts):  # Compiling the pattern is most of the cost for a short column.
+        return np.empty(0, bool)
+    found = pc.match_substring_regex(texts, pattern)
+    return (found.fill_null(False) if found.null_count else found).to_numpy(zero_copy_only=False)
+
+
+def null_if_empty(texts: pa.Array) -> pa.Array:
+    empty = pc.equal(texts, _EMPTY)
+    return pc.if_else(empty, None, texts) if empty.true_count else texts
+
+
+def concatenated(*parts: pa.Array | str, between: str = "") -> pa.Array:
+    """Row by row, and null where any part is. A plain text stands in every row."""
+    cells = [pa.scalar(one, STRING) if isinstance(one, str) else one for one in (*parts, between)]
+    return pc.binary_join_element_wise(*cells)
+
+
+def as_bytes(texts: pa.Array) -> pa.Buffer:
+    """The texts end to end, in UTF-8."""
+    return pc.binary_join(pa.LargeListArray.from_arrays([0, len(texts)], texts), _EMPTY)[
+        0
+    ].as_buffer()
 
 
 def rewrite(texts: pa.Array, where: NDArray[np.bool_], change: Callable[[str], str]) -> pa.Array:

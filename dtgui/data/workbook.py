@@ -12,21 +12,24 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import python_calamine as calamine
 
-from dtgui.data.column import Kind, spell
+from dtgui.data.column import spell
 from dtgui.data.layout import HEAD_ROWS
 from dtgui.data.limits import check_size
 from dtgui.data.numbers import spell_numbers
 from dtgui.data.survey import survey
-from dtgui.data.texts import strings
+from dtgui.data.texts import null_if_empty, strings
+from dtgui.expr.values import date_text
 from dtgui.feedback import Notice, Progress, UserError, part_of, plural
 
-LABELS_PROPERTY = "dtgui labels"
+LABELS_PROPERTY, ROWS_PROPERTY = "dtgui labels", "dtgui rows"
 _BATCH_CELLS = 50_000
 _ROWS_OF_A_TABLE = 10
 
 
 class Sheet:
     """The sheet called `name`, or else the one most likely to hold the data."""
+
+    keeps_empty_rows = False
 
     def __init__(
         self, path: Path, name: str | None, decimal_comma: bool, progress: Progress
@@ -60,12 +63,10 @@ class Sheet:
         self._merges = (
             self._sheet.merged_cell_ranges if merges is None else merges.get(self.name, [])
         )
-        # Labels that would pass for numbers, in a workbook that was written here.
-        self.label_kinds: list[tuple[str, Kind]] = [
-            (value, "category")
-            for key, value in book.workbook_properties.custom_properties.items()
-            if key.startswith(LABELS_PROPERTY)
-        ]
+        properties = book.workbook_properties.custom_properties
+        self.label_names = [name for key, name in properties.items() if LABELS_PROPERTY in key]
+        # Saved here, with no rows added or removed since: names in row 1, and then only data.
+        self.as_saved = properties.get(ROWS_PROPERTY) == f"{self.name} {self._sheet.height}"
         head = list(islice(self._rows(), HEAD_ROWS))
         self._commas = decimal_comma or any(_has_comma(row) for row in head)
         self.head = [[_text(cell) for cell in row] for row in head]
@@ -122,7 +123,7 @@ class Sheet:
             # Beside text with decimal commas, the true number 1.234 must not pass for a thousand.
             padded = pc.replace_substring_regex(texts, r"^-?[1-9]\d{0,2}\.\d{3}$", r"\00")
             texts = pc.if_else([type(cell) is float for cell in cells], padded, texts)
-        return pc.if_else(pc.equal(texts, ""), None, texts)
+        return null_if_empty(texts)
 
     def notices(self) -> list[Notice]:
         notices = []
@@ -173,7 +174,7 @@ def _text(cell: Any) -> str:
     if isinstance(cell, float):
         return spell("number", cell)
     if isinstance(cell, datetime):
-        return cell.isoformat(" ")
+        return date_text(cell)
     if isinstance(cell, timedelta):
         return spell("number", cell.total_seconds())
     if isinstance(cell, calamine.CellError):

@@ -10,10 +10,9 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
-from dtgui.data.cells import texts, with_cells
+from dtgui.data.cells import Cells, texts, with_cells
 from dtgui.data.column import Column
 from dtgui.data.formulas import recompute
 from dtgui.data.limits import check_size
@@ -24,8 +23,6 @@ from dtgui.data.table import Table
 from dtgui.document.history import bits, stray_codes
 from dtgui.document.project import Project
 from dtgui.feedback import Progress, no_progress
-
-Texts = Sequence[str] | pd.Series
 
 
 def blank_table() -> Table:
@@ -84,7 +81,7 @@ def with_columns(project: Project, changed: Mapping[int, Column]) -> Project:
 
 
 def set_cells(
-    project: Project, rows: Rows, cells: Mapping[int, Texts], progress: Progress = no_progress
+    project: Project, rows: Rows, cells: Mapping[int, Cells], progress: Progress = no_progress
 ) -> Project:
     """Type or paste a text for each row of some columns. The table grows to hold them."""
     table = project.table

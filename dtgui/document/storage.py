@@ -15,7 +15,7 @@ from dtgui.data.limits import MAX_UNPACKED_BYTES, check_archive, check_unpacked
 from dtgui.data.parquet import write_groups
 from dtgui.data.read import opening
 from dtgui.data.table import Table
-from dtgui.document import stored
+from dtgui.document import schema
 from dtgui.document.project import Project
 from dtgui.feedback import Progress, UserError, no_progress, part_of
 
@@ -36,7 +36,7 @@ def save_project(
         trees = []
         for number, recipe in enumerate(project.recipes):
             model = models[number] if number < len(models) else None
-            tree: dict[str, Any] = {"settings": stored.recipe_json(recipe), "grown": bool(model)}
+            tree: dict[str, Any] = {"settings": schema.recipe_json(recipe), "grown": bool(model)}
             if model:
                 _write_json(archive, f"tree-{number}.json", model.to_json())
             if recipe.test_table:
@@ -65,8 +65,8 @@ def _write_json(archive: zipfile.ZipFile, name: str, data: Any) -> None:
 
 def _write_table(archive: zipfile.ZipFile, stem: str, table: Table, progress: Progress) -> Any:
     with archive.open(zipfile.ZipInfo(f"{stem}.parquet"), "w", force_zip64=True) as member:
-        write_groups(table, stored.table_arrays, member, progress)
-    return stored.table_json(table)
+        write_groups(table, schema.table_arrays, member, progress)
+    return schema.table_json(table)
 
 
 def open_project(
@@ -90,15 +90,15 @@ def open_project(
 
 def _read(archive: zipfile.ZipFile, progress: Progress) -> tuple[Project, list[Model | None]]:
     methods = {member.compress_type for member in archive.infolist()}
-    stored.require(methods <= {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED})
+    schema.require(methods <= {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED})
     index = _read_json(archive, _INDEX)
-    stored.require(index["format"] == "dtgui" and stored.checked(index["version"], int) >= 1)
+    schema.require(index["format"] == "dtgui" and schema.checked(index["version"], int) >= 1)
     if index["version"] > VERSION:
         raise UserError(
             f"It was saved by a newer dtgui, in format {index['version']}, "
             f"and this one reads up to format {VERSION}."
         )
-    stored.require(1 <= len(index["trees"]) <= _MOST_TREES)
+    schema.require(1 <= len(index["trees"]) <= _MOST_TREES)
     table = _read_table(archive, "table", index["table"], progress)
     recipes, models = [], []
     for number, tree in enumerate(index["trees"]):
@@ -107,11 +107,11 @@ def _read(archive: zipfile.ZipFile, progress: Progress) -> tuple[Project, list[M
             test = _read_table(archive, f"test-{number}", test, part_of(progress, 1, 1))
         grown = _read_json(archive, f"tree-{number}.json") if tree["grown"] else None
         try:
-            recipes.append(stored.read_recipe(tree["settings"], test))
+            recipes.append(schema.read_recipe(tree["settings"], test))
             models.append(None if grown is None else Model.from_json(grown))
         except UserError as error:
             raise UserError(_DAMAGED) from error
-    return Project(table, tuple(recipes), stored.read_colours(index["colours"])), models
+    return Project(table, tuple(recipes), schema.read_colours(index["colours"])), models
 
 
 def _read_json(archive: zipfile.ZipFile, name: str) -> Any:
@@ -128,4 +128,4 @@ def _read_table(archive: zipfile.ZipFile, stem: str, about: Any, progress: Progr
         while piece := member.read(2**22):
             progress(0.3 * copy.tell() / info.file_size)
             copy.write(piece)
-        return stored.read_stored_table(about, copy, part_of(progress, 0.3, 1))
+        return schema.read_table(about, copy, part_of(progress, 0.3, 1))

@@ -9,14 +9,14 @@ import numpy as np
 from dtgui.expr.nodes import Call, Expr, Ref, Value, fold
 from dtgui.expr.operators import OPERATORS, TESTS
 from dtgui.expr.parse import parse
-from dtgui.expr.texts import Texts
+from dtgui.expr.texts import TextColumn
 
 PARAMETERS = "abc"
 NEUTRAL = {"*": 1, "/": 1, "+": 0, "-": 0}
 
 
 def evaluate(expr: Expr, columns: Mapping[str, Any]) -> Any:
-    """Columns and the result are float64 arrays or `Texts`. A constant has length one."""
+    """Columns and the result are float64 arrays or `TextColumn`. A constant has length one."""
 
     def visit(node: Expr, arguments: list[Any]) -> Any:
         if isinstance(node, Ref):
@@ -24,7 +24,7 @@ def evaluate(expr: Expr, columns: Mapping[str, Any]) -> Any:
         if isinstance(node, Call):
             return _apply(node.operator, arguments)
         if isinstance(node.value, str):
-            return Texts.of([node.value])
+            return TextColumn.of([node.value])
         return np.array([node.value], np.float64)
 
     with np.errstate(all="ignore"):
@@ -51,7 +51,7 @@ def simplified(operator: str, *arguments: Expr) -> Expr:
     if operator in TESTS or not all(isinstance(argument, Value) for argument in arguments):
         return node
     result = evaluate(node, {})
-    if isinstance(result, Texts):
+    if isinstance(result, TextColumn):
         return Value(result.at(np.zeros(1, np.intp))[0])
     return Value(float(result[0]) + 0.0 if np.isfinite(result[0]) else None)
 

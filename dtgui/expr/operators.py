@@ -14,9 +14,7 @@ import numpy as np
 
 from dtgui.expr import texts
 from dtgui.expr.texts import on_labels
-
-DAY = 86_400
-SERIAL_ZERO = -25_569 * DAY  # 30 December 1899, in seconds since 1970
+from dtgui.expr.values import DAY
 
 
 @dataclass(frozen=True)
@@ -305,4 +303,4 @@ DATES = {
 OPERATORS: Mapping[str, Operator] = ARITHMETIC | ROUNDING | LOGIC | _comparisons() | TEXT | DATES
 
 # SQL keeps tests apart from numbers, so these are never folded into a constant.
-TESTS = frozenset(_comparisons()) | {*("BOTH", "EITHER", "OPPOSITE", "UNKNOWN", "EXACT")}
+TESTS = frozenset(_comparisons()) | {"BOTH", "EITHER", "OPPOSITE", "UNKNOWN", "EXACT"}

@@ -8,8 +8,9 @@ from typing import Any
 
 from dtgui.expr.evaluate import expanded
 from dtgui.expr.nodes import Call, Expr, Ref, fold
-from dtgui.expr.operators import COMPARISONS, DAY, OPERATORS, SERIAL_ZERO
+from dtgui.expr.operators import COMPARISONS, OPERATORS
 from dtgui.expr.parse import bracket
+from dtgui.expr.values import date_text, number_text, serial
 from dtgui.feedback import UserError
 
 MAX_LENGTH = 1_000_000  # Spelling out can repeat arguments, and so grow at every level.
@@ -88,31 +89,21 @@ def slots(call: Call, template: str, separator: str) -> str:
     return separator.join(template % f"{{{i}}}" for i in range(1, len(call.arguments)))
 
 
-def _number_text(value: float) -> str:
-    """The shortest text that reads back as exactly this number."""
-    return repr(float(value) + 0.0).removesuffix(".0")
-
-
-def serial(moment: datetime) -> float:
-    """Excel's number for a date."""
-    return ((moment - datetime(1970, 1, 1)).total_seconds() - SERIAL_ZERO) / DAY
-
-
 def _formula_value(value: Any) -> str:
     if isinstance(value, datetime):
-        value = value.isoformat(" ").removesuffix(" 00:00:00")
+        value = date_text(value)
     if isinstance(value, str):
         return '"' + value.replace('"', '""') + '"'
     if isinstance(value, bool):
         return str(value).upper()
-    return "NA()" if value is None else _number_text(value)
+    return "NA()" if value is None else number_text(value)
 
 
 def _excel_value(value: Any) -> str:
     if isinstance(value, datetime):
         day = f"DATE({value.year},{value.month},{value.day})"
         whole = serial(value).is_integer() and value.year > 1900
-        return day if whole else _number_text(serial(value))
+        return day if whole else number_text(serial(value))
     if not isinstance(value, str):
         return _formula_value(value)
     # A text in a formula holds at most 255 characters, and the file cannot carry control

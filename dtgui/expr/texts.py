@@ -14,14 +14,14 @@ MAX_TEXT = 32_767  # Excel's limit for a cell; it also stops a formula from fill
 
 
 @dataclass(frozen=True, eq=False)
-class Texts:
+class TextColumn:
     """Positions in `labels`, with -1 for the empty text. A constant has one position."""
 
     codes: NDArray[np.integer]
     labels: pd.Index
 
     @classmethod
-    def of(cls, texts: list[str]) -> "Texts":
+    def of(cls, texts: list[str]) -> "TextColumn":
         codes, labels = pd.factorize(pd.Index([text or None for text in texts], dtype="str"))
         return cls(codes, labels)
 
@@ -35,20 +35,20 @@ def on_labels(function: Callable[..., Any], gives_text: bool = True) -> Callable
     """Lift a function of single values to columns. It runs once for each distinct combination."""
 
     def lifted(*arguments: Any) -> Any:
-        keys = [a.codes if isinstance(a, Texts) else a for a in arguments]
+        keys = [a.codes if isinstance(a, TextColumn) else a for a in arguments]
         combination, count = _combinations(keys)
         example = np.empty(count, np.intp)
         example[combination] = np.arange(len(combination))
         columns = []
         for argument, key in zip(arguments, keys, strict=True):
             rows = example if len(key) > 1 else example[:1] * 0
-            values = argument.at(rows) if isinstance(argument, Texts) else key[rows].tolist()
+            values = argument.at(rows) if isinstance(argument, TextColumn) else key[rows].tolist()
             columns.append(values if len(key) > 1 else values * count)
         results = [function(*values) for values in zip(*columns, strict=True)]
         if not gives_text:
             return np.array(results, np.float64)[combination]
-        distinct = Texts.of([text if len(text) <= MAX_TEXT else "" for text in results])
-        return Texts(distinct.codes[combination], distinct.labels)
+        distinct = TextColumn.of([text if len(text) <= MAX_TEXT else "" for text in results])
+        return TextColumn(distinct.codes[combination], distinct.labels)
 
     return lifted
 
@@ -64,11 +64,11 @@ def _combinations(keys: list[NDArray]) -> tuple[NDArray[np.intp], int]:
     return combination, count
 
 
-def choose_text(test: NDArray, yes: Texts, no: Texts) -> Texts:
+def choose_text(test: NDArray, yes: TextColumn, no: TextColumn) -> TextColumn:
     shifted = np.where(no.codes < 0, -1, no.codes + len(yes.labels))
     codes = np.where(test == 1, yes.codes, np.where(test == 0, shifted, -1))
     merged, labels = pd.factorize(yes.labels.append(no.labels))
-    return Texts(np.append(merged, -1)[codes], labels)
+    return TextColumn(np.append(merged, -1)[codes], labels)
 
 
 def middle(text: str, start: float, length: float) -> str:

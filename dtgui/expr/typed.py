@@ -8,7 +8,7 @@ from typing import Literal
 from dtgui.expr.evaluate import simplified as make
 from dtgui.expr.nodes import Call, Expr, FormulaError, Value
 from dtgui.expr.operators import COMPARISONS
-from dtgui.expr.render import serial
+from dtgui.expr.values import serial
 
 Type = Literal["number", "date", "text", "test", "blank"]
 BLANK, EMPTY, ZERO, ONE = Value(None), Value(""), Value(0.0), Value(1.0)

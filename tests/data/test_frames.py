@@ -1,5 +1,6 @@
 """Tables to and from pandas."""
 
+from datetime import date, datetime
 from decimal import Decimal
 
 import numpy as np
@@ -7,8 +8,8 @@ import pandas as pd
 import pytest
 
 from dtgui.data.column import Spelling
-from dtgui.data.frames import from_frame, to_frame
-from tests.tables import cells, kinds, random_table
+from dtgui.data.frames import from_frame, read_frame
+from tests.tables import cells, kinds, random_table, to_frame
 
 
 @pytest.mark.parametrize(
@@ -23,6 +24,17 @@ from tests.tables import cells, kinds, random_table
         (pd.Series([2, None], dtype="category"), "category", ["2", ""]),
         (pd.Series([1.5, "x"]), "category", ["1.5", "x"]),
         (pd.Series(["Yes", "yes"]), "category", ["Yes", "yes"]),
+        (
+            pd.Series([date(2024, 1, 1), datetime(2024, 1, 2, 3)]),
+            "date",
+            ["2024-01-01", "2024-01-02 03:00:00"],
+        ),
+        (
+            pd.Series(pd.to_datetime(["2024-07-01 09:00"]).tz_localize("Asia/Tokyo")),
+            "date",
+            ["2024-07-01"],
+        ),
+        (pd.Series(["a\ud800"], dtype=object), "category", ["a\\ud800"]),
         (pd.Series([[1], None]), "category", ["[1]", ""]),
         (pd.Series(pd.to_datetime(["2024-01-02", None])), "date", ["2024-01-02", ""]),
         (pd.Series(pd.to_timedelta(["1min", None])), "number", ["60", ""]),
@@ -53,6 +65,11 @@ def test_floats_are_shared_but_safe_from_later_edits():
 def test_names_are_made_distinct():
     frame = pd.DataFrame([[1, 2, 3, 4]], columns=["a", "a", 7, ""])
     assert from_frame(frame).names == ("a", "a (2)", "7", "Column 4")
+
+
+def test_words_among_a_frames_numbers_are_pointed_out():
+    (notice,) = read_frame(pd.DataFrame({"x": [1, 2, 3, 4, "five"]})).notices
+    assert "“five” in row 5" in notice.text
 
 
 def test_a_frame_is_read_like_an_earlier_table():

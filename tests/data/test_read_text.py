@@ -59,6 +59,10 @@ def read(tmp_path):
         "\n,,,,\n" + "".join(f",{line}\n" for line in CLEAN.splitlines()),
         "sep=;\n" + CLEAN.replace(",", ";"),
         EUROPEAN,
+        EUROPEAN.replace("01.02.2024", "1.2.24").replace(".2024", ".24"),
+        CLEAN + "\x1a",
+        CLEAN.replace("Bern", '="Bern"'),
+        "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
     ],
 )
 def test_other_savings_give_the_clean_table_without_fuss(read, content):
@@ -86,6 +90,9 @@ def test_other_savings_give_the_clean_table_without_fuss(read, content):
             + "Subtotal,,3.75,\nGrand total,,1234.25,\n",
             "3 rows of totals",
         ),
+        (CLEAN + "Mean,,308.56,\nMin,,-4.25,\nMax,,1200.5,\n", "3 rows of totals"),
+        ("".join(f'"{line}"\n' for line in CLEAN.splitlines()), "single cell"),
+        (CLEAN.replace(",", "  "), "single cell"),
         (CLEAN + "\nSource: made up\n", "notes"),
         (CLEAN.replace("no\n", "no\n" + HEADER, 1), "repeat of the column names"),
         (CLEAN.replace("8,no", "8,NO"), "“NO” is read as “no”"),
@@ -116,6 +123,8 @@ def test_what_is_left_out_or_changed_is_said_and_can_be_undone(read, content, sa
         "a,b,c,d,e\n1,,,,\n,2,,,\n,,3,,\n1,,,4,\n,,,,5\n",
         "only\nx\n\ny\n",
         "a,b\n",
+        "name,age\nAnn,3\nBo,4\nCy,2\nDi,1\nMax,5\n",
+        "full name\nAnn Lee\nBo Kim\n",
     ],
 )
 def test_data_that_resembles_titles_totals_or_notes_stays(read, content):
@@ -128,6 +137,67 @@ def test_data_that_resembles_titles_totals_or_notes_stays(read, content):
 def test_details_above_a_narrow_table_are_left_out(read, details):
     table = read(details + "kind,size,n\na,1,5\nb,2,6\na,3,7\na,4,8\n").table
     assert (table.names, table.row_count) == (("kind", "size", "n"), 4)
+
+
+@pytest.mark.parametrize(
+    "top",
+    [
+        ",Sales,,Costs,\nRegion,Q1,Q2,Q1,Q2\n",
+        "Region,Sales,,Costs,\n,Q1,Q2,Q1,Q2\n",
+        "Region,Sales,,Costs,\nRegion,Q1,Q2,Q1,Q2\n",
+    ],
+)
+def test_names_in_two_rows_are_joined(read, top):
+    table = read(top + "N,1,2,3,4\nS,5,6,7,8\nN,9,8,7,6\n").table
+    assert table.names == ("Region", "Sales Q1", "Sales Q2", "Costs Q1", "Costs Q2")
+    assert cells(table)["Costs Q1"] == ["3", "7", "7"]
+
+
+def test_a_surveys_questions_below_the_names_are_left_out(read):
+    answers = "".join(f"{n},{20 + n},{'yes' if n % 2 else 'no'}\n" for n in range(6))
+    reading = read("Q1,Q2,Q3\nHow happy?,How old?,Again?\nQID1,QID2,QID3\n" + answers)
+    assert cells(reading.table)["Q1"] == list("012345")
+    assert "2 rows of units or captions" in reading.notices[0].text
+
+
+def test_row_labels_without_a_name_do_not_shift_the_names(read):
+    table = read('"a"\t"y"\n"r1"\t10\t"u"\n"r2"\t30\t"v"\n').table
+    assert cells(table) == {"Column 1": ["r1", "r2"], "a": ["10", "30"], "y": ["u", "v"]}
+
+
+@pytest.mark.parametrize(
+    ("written", "read_as"),
+    [
+        (["$5.00", " $-   ", "($3.00)"], ["5", "0", "-3"]),
+        (["+491701234567", "+441701234569"], ["+491701234567", "+441701234569"]),
+        (["+5", "-2"], ["5", "-2"]),
+        (['="007"', '="010"'], ["007", "010"]),
+        (["2024-01-05 3:04 p.m."], ["2024-01-05 15:04:00"]),
+    ],
+)
+def test_cells_as_other_programs_write_them(read, written, read_as):
+    assert cells(read("x,y\n" + "".join(f"{cell},a\n" for cell in written)).table)["x"] == read_as
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252", "utf-16"])
+@pytest.mark.parametrize("signs", [["€6", "£5", "Ø"], ["ñ", "ñ", "±"], ["™", "…", "€€€"]])
+def test_cells_of_signs_alone_do_not_hide_the_encoding(read, encoding, signs):
+    content = "a;b\n" + "".join(f"{sign};x\n" for sign in signs)
+    assert cells(read(content.encode(encoding)).table)["a"] == signs
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_a_late_first_accent_decides_the_encoding(read, monkeypatch, encoding):
+    monkeypatch.setattr(delimited, "_PIECE", 64)
+    table = read(("town,n\n" + "Bern,1\n" * 500 + "Köln,2\n").encode(encoding)).table
+    assert table["town"].text(500) == "Köln"
+
+
+@pytest.mark.parametrize("rows", [["yes", "no"], ["a,x", "b,y"], [f"a{n},x{n}" for n in range(9)]])
+def test_an_empty_row_among_few_categories_does_not_move_the_names(read, rows):
+    names = ("first", "second")[: rows[0].count(",") + 1]
+    table = read("\n".join([",".join(names), *rows * 2, "", *rows * 5])).table
+    assert (table.names, np.count_nonzero(~table["first"].blanks())) == (names, 7 * len(rows))
 
 
 def test_a_file_without_names_keeps_its_first_row(read):
@@ -180,6 +250,11 @@ def test_na_is_blank_among_numbers_and_words_but_not_among_codes(read):
 @pytest.mark.parametrize("labels", [["AA", "Aa", "aa"], ["AaBb", "AABB", "aabb"], ["a", "A", "b"]])
 def test_codes_that_differ_in_case_stay_apart(read, labels):
     assert cells(read("x\n" + "\n".join(labels)).table) == {"x": labels}
+
+
+def test_merged_spellings_share_one_letter_case(read):
+    words = ["yes"] * 5 + ["YES"] * 2 + ["NO"] * 3 + ["no"] * 2
+    assert set(read("x\n" + "\n".join(words)).table["x"].labels) == {"yes", "no"}
 
 
 def test_ragged_rows_lose_no_cell_and_are_named(read):

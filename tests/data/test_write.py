@@ -3,12 +3,14 @@
 import csv
 import errno
 import os
+from datetime import datetime
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 
+from dtgui.data import write_sheet
 from dtgui.data.cells import as_kind, type_column
 from dtgui.data.column import Column
 from dtgui.data.read import read_table
@@ -30,13 +32,55 @@ def test_a_saved_table_reads_back_the_same(tmp_path, seed, ending):
     assert (again.names, kinds(again), cells(again)) == (table.names, kinds(table), cells(table))
 
 
-@pytest.mark.parametrize("ending", [".xlsx", ".parquet"])
+@pytest.mark.parametrize("ending", ENDINGS)
 def test_labels_that_look_like_something_else_stay_labels(tmp_path, ending):
     sizes = Column("size", "category", np.arange(3, dtype=np.int32), pd.Index(["1.50", "2", "10%"]))
-    table = Table((sizes, as_kind(type_column("class", ["1", "2", "1"]), "category")))
+    classes = as_kind(type_column("class", ["1", "", "1"]), "category")
+    apart, numbers = type_column("apart", ["Yes", "yes", "no"]), type_column("n", ["1", "2", "3"])
+    table = Table((sizes, classes, apart, numbers))
     write_table(table, tmp_path / f"t{ending}")
     again = read_table(tmp_path / f"t{ending}").table
     assert (kinds(again), cells(again)) == (kinds(table), cells(table))
+
+
+@pytest.mark.parametrize("ending", ENDINGS)
+@pytest.mark.parametrize("width", [1, 3])
+def test_blank_rows_come_back(tmp_path, ending, width):
+    written = ["", "1", "", "", "2", "4", "", ""]
+    table = Table(tuple(type_column(name, written) for name in "abc"[:width]))
+    write_table(table, tmp_path / f"t{ending}")
+    again = read_table(tmp_path / f"t{ending}")
+    assert (cells(again.table), again.notices) == (cells(table), ())
+
+
+def test_a_saved_workbook_is_not_searched_for_names_or_totals(tmp_path):
+    written = {"1": ["2", "3", "4", "9"], "shop": ["a", "#N/A", "c", "Total"]}
+    shops = Column("shop", "category", np.arange(4, dtype=np.int32), pd.Index(written["shop"]))
+    write_table(Table((type_column("1", written["1"]), shops)), tmp_path / "t.xlsx")
+    assert cells(read_table(tmp_path / "t.xlsx").table) == written
+
+
+def test_another_library_reads_a_saved_workbook(tmp_path, monkeypatch):
+    monkeypatch.setattr(write_sheet, "_BATCH_CELLS", 1)
+    written = {
+        "day": ["2024-01-31", ""],
+        "moment": ["", "2024-01-31 06:00:00"],
+        "number": ["0.30000000000000004", "-1e+300"],
+        "words": ["<a> & b", "c\nd"],
+    }
+    write_table(Table(tuple(type_column(*item) for item in written.items())), tmp_path / "t.xlsx")
+    sheet = openpyxl.load_workbook(tmp_path / "t.xlsx", read_only=True).active
+    assert list(sheet.values) == [
+        tuple(written),
+        (datetime(2024, 1, 31), None, 0.1 + 0.2, "<a> & b"),
+        (None, datetime(2024, 1, 31, 6), -1e300, "c\nd"),
+    ]
+
+
+def test_control_characters_survive_a_workbook(tmp_path):
+    table = Table((type_column("x", ["a\x1bb", "c\rd", "_x005F_x0041_"]),))
+    write_table(table, tmp_path / "t.xlsx")
+    assert cells(read_table(tmp_path / "t.xlsx").table) == cells(table)
 
 
 def test_text_like_a_formula_is_guarded_in_csv(tmp_path):

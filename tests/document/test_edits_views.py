@@ -103,6 +103,6 @@ def test_copied_text_cannot_run_as_a_formula():
     block = Table((words, type_column("n", ["-2", "", "0.5"])))
     text = b"".join(block_text(block, names=True)).decode()
     assert text == "'=h\tn\n'=1+1\t-2\n\"a\tb\"\t\n<b>\t0.5\n"
-    assert read_block(text.encode(), guarded=True)[0].tolist() == ["=h", "=1+1", "a\tb", "<b>"]
+    assert read_block(text.encode(), has_guards=True)[0].tolist() == ["=h", "=1+1", "a\tb", "<b>"]
     assert '@">=1+1</td>' in block_html(block, names=False)
     assert "&lt;b&gt;" in block_html(block, names=False)

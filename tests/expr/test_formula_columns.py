@@ -12,7 +12,7 @@ from dtgui.data.frames import from_frame
 from dtgui.data.table import Table
 from dtgui.expr.functions import FUNCTIONS
 from dtgui.expr.nodes import FormulaError
-from dtgui.expr.texts import Texts, on_labels
+from dtgui.expr.texts import TextColumn, on_labels
 
 FRAME = pd.DataFrame(
     {
@@ -129,7 +129,7 @@ def test_tables_of_no_row_and_one_row(rows):
 
 def test_text_functions_run_once_for_each_label():
     calls = []
-    column = Texts(np.tile([0, 1, -1], 1000), pd.Index(["a", "b", "unused"], dtype="str"))
+    column = TextColumn(np.tile([0, 1, -1], 1000), pd.Index(["a", "b", "unused"], dtype="str"))
     on_labels(lambda text: calls.append(text) or text)(column)
     assert sorted(calls) == ["", "a", "b"]
 

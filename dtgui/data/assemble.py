@@ -18,7 +18,10 @@ from dtgui.feedback import Notice, Progress, no_progress
 # A column that its source already typed, or texts still to be typed.
 Raw = Column | Texts
 
-_DATE_NAME = re.compile(r"(?i)date|datum|fecha|\b(when|day|dob|born|created|since)\b")
+_DATE_NAME = re.compile(
+    r"(?i)date|datum|fecha|(?<![a-z])(when|day|dob|born|created|since|signed|joined|hired|opened"
+    r"|closed|ordered|shipped|start|end|due|time|timestamp)(?![a-z])"
+)
 _SERIALS = (20_000, 60_000)  # The years 1954 to 2064.
 _FILLERS = {"NA", "N/A", "n/a", "NaN", "nan", "NULL", "null", "<NA>", "\\N", "?"}
 _CODE = r"^[A-Z0-9]{1,3}$"
@@ -26,7 +29,9 @@ _CODE = r"^[A-Z0-9]{1,3}$"
 
 def distinct_names(written: Sequence[str]) -> tuple[list[str], list[Notice]]:
     """Tidy names, with missing ones filled in and repeated ones numbered."""
-    tidy = [" ".join(name.split()) for name in clean(strings(written)).to_pylist()]
+    if not all(name.isascii() and name.isprintable() for name in written):
+        written = clean(strings(written)).to_pylist()
+    tidy = [" ".join(name.split()) for name in written]
     taken, seen, names, repeated = set(tidy), set(), [], []
     for position, name in enumerate(tidy, 1):
         if not name or name in seen:
@@ -84,7 +89,8 @@ def _typed(name: str, raw: Raw, options: ReadOptions, like: Like) -> Typed:
     kind = wanted_kind(name, options, like)
     if isinstance(raw, Column):
         if name not in like or like[name][0] in ("number", "date"):
-            return _already_typed(replace(raw, name=name), kind or raw.kind, options)
+            named = raw if raw.name == name else replace(raw, name=name)
+            return _already_typed(named, kind or raw.kind, options)
         raw = distinct_texts(raw)
     if name not in like:
         return decide(name, raw, options, kind)
@@ -103,7 +109,7 @@ def _typed(name: str, raw: Raw, options: ReadOptions, like: Like) -> Typed:
 def _already_typed(column: Column, kind: Kind, options: ReadOptions) -> Typed:
     if column.strays is None:
         return Typed(as_kind(column, kind))
-    words = Texts(strings(column.labels), column.strays)
+    words = Texts(strings(column.labels), column.strays).take(slice(None))
     bare = replace(column, labels=column.labels[:0], strays=None)
     typed = with_strays(bare, words, np.full(len(words.distinct), np.nan), options.blank_words)
     return replace(typed, column=as_kind(replace(typed.column, values=column.values), kind))
@@ -131,7 +137,7 @@ def _without(column: Column, fillers: set[str]) -> Column:
 
 
 def _serial_notice(column: Column, options: ReadOptions) -> Notice | None:
-    if column.kind != "number" or not _DATE_NAME.search(column.name.replace("_", " ")):
+    if column.kind != "number" or not _DATE_NAME.search(column.name):
         return None
     values = column.values[~column.blanks()]
     if not len(values) or np.min(values) < _SERIALS[0] or np.max(values) > _SERIALS[1]:

@@ -1,4 +1,4 @@
-"""A project's parts as they are stored. Reading checks everything and trusts nothing."""
+"""A project's parts as they are schema. Reading checks everything and trusts nothing."""
 
 import re
 from dataclasses import asdict, fields
@@ -17,6 +17,7 @@ from dtgui.data.dates import within_calendar
 from dtgui.data.parquet import check_footer
 from dtgui.data.table import Table
 from dtgui.data.texts import Texts, strings
+from dtgui.expr.parse import parse
 from dtgui.feedback import Progress, UserError
 
 
@@ -45,7 +46,7 @@ def table_arrays(table: Table) -> pa.Table:
     return pa.table(arrays)
 
 
-def read_stored_table(data: Any, source: IO[bytes], progress: Progress) -> Table:
+def read_table(data: Any, source: IO[bytes], progress: Progress) -> Table:
     facts = pq.read_metadata(source)
     check_footer(facts, len(data["columns"]))
     require(
@@ -102,8 +103,6 @@ def _column(about: Any, file: pq.ParquetFile, position: int, texts: Texts | None
 
 def _formula(value: Any) -> str | None:
     if value is not None:
-        from dtgui.expr.parse import parse
-
         try:
             parse(checked(value, str))
         except UserError as error:

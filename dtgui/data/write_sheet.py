@@ -1,0 +1,131 @@
+"""A table as an Excel workbook of one sheet.
+
+XlsxWriter makes the workbook and the row of names. The other rows are spelled a column at a time,
+since XlsxWriter takes a Python call for each cell and keeps only 16 of a number's 17 digits.
+"""
+
+import io
+import re
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import xlsxwriter
+from xlsxwriter.utility import xl_col_to_name, xl_range
+
+from dtgui.data.cells import spelled, would_be_misread
+from dtgui.data.column import Column
+from dtgui.data.dates import to_serials
+from dtgui.data.table import Table
+from dtgui.data.texts import STRING, as_bytes, concatenated, matches, null_if_empty, rewrite
+from dtgui.data.workbook import LABELS_PROPERTY, ROWS_PROPERTY
+from dtgui.expr.values import DAY
+from dtgui.feedback import Progress, UserError
+
+_SHEET_ROWS, _CELL_CHARACTERS, _PROPERTY_CHARACTERS = 1_048_576, 32_767, 255
+_FIRST_SERIAL = 61  # Excel's calendar is wrong before March 1900.
+_BATCH_CELLS = 200_000
+_SHEET = "xl/worksheets/sheet1.xml"
+_DATE_FORMATS = ("yyyy-mm-dd", "yyyy-mm-dd hh:mm:ss")
+# A sheet spells what XML cannot hold as _x000D_, and so must escape text that looks like that.
+_UNSAFE = "[\x00-\x08\x0b-\x1f\ufffe\uffff]"
+_ESCAPED = re.compile(f"{_UNSAFE}|_(?=x[0-9a-fA-F]{{4}}_)")
+
+
+def write_sheet(table: Table, path: Path, progress: Progress) -> None:
+    longest = [int(np.max(one.labels.str.len().to_numpy(), initial=0)) for one in table.columns]
+    _check_fits(table, longest)
+    huge = table.row_count * sum(150 + 7 * length for length in longest) >= 2**31
+    empty_book, styles = _without_rows(table)
+    with (
+        zipfile.ZipFile(empty_book) as frame,
+        zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as book,
+    ):
+        for name in frame.namelist():
+            if name != _SHEET:
+                book.writestr(name, frame.read(name))
+        start, middle, end = frame.read(_SHEET).partition(b"</sheetData>")
+        with book.open(_SHEET, "w", force_zip64=huge) as sheet:
+            extent = xl_range(0, 0, table.row_count, len(table.columns) - 1).encode()
+            sheet.write(re.sub(rb'(?<=<dimension ref=")[^"]+', extent, start))
+            first = 2
+            for batch in table.batches(_BATCH_CELLS, progress):
+                sheet.write(as_bytes(_rows(batch, first, styles)))
+                first += batch.row_count
+            sheet.write(middle + end)
+
+
+def _check_fits(table: Table, longest: list[int]) -> None:
+    if table.row_count >= _SHEET_ROWS:
+        raise UserError(
+            f"A sheet holds only {_SHEET_ROWS - 1:,} rows, so save this table as CSV or Parquet."
+        )
+    if max(longest) > _CELL_CHARACTERS:
+        raise UserError(
+            f"“{table.names[np.argmax(longest)]}” has a cell of over {_CELL_CHARACTERS:,} "
+            "characters, which a sheet cannot hold, so save this table as CSV or Parquet."
+        )
+
+
+def _without_rows(table: Table) -> tuple[io.BytesIO, list[str]]:
+    """The workbook, and the attribute that gives each column's cells their style."""
+    file, formats = io.BytesIO(), []
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        sheet = book.add_worksheet("Data")
+        sheet.freeze_panes(1, 0)
+        dates = [book.add_format({"num_format": pattern}) for pattern in _DATE_FORMATS]
+        bold = book.add_format({"bold": True})
+        book.set_custom_property(ROWS_PROPERTY, f"{sheet.name} {table.row_count + 1}")
+        for position, column in enumerate(table.columns):
+            is_date = column.kind == "date"
+            width = 19 if is_date else min(max(len(column.name) + 2, 10), 40)
+            formats.append(dates[bool((column.values % DAY > 0).any())] if is_date else None)
+            sheet.set_column(position, position, width, formats[-1])
+            sheet.write_string(0, position, column.name, bold)
+            if would_be_misread(column) and len(column.name) <= _PROPERTY_CHARACTERS:
+                book.set_custom_property(f"{LABELS_PROPERTY} {position}", column.name)
+    return file, [f' s="{one.xf_index}"' if one else "" for one in formats]
+
+
+def _rows(batch: Table, first: int, styles: list[str]) -> pa.Array:
+    numbers = pa.array(np.arange(first, first + batch.row_count)).cast(STRING)
+    cells = concatenated(
+        *(
+            concatenated(f'<c r="{xl_col_to_name(at)}', numbers, _cells(column, style)).fill_null(
+                ""
+            )
+            for at, (column, style) in enumerate(zip(batch.columns, styles, strict=True))
+        )
+    )
+    # An empty text holds the place of a blank row, which would otherwise not be there at all.
+    mark = concatenated('<c r="A', numbers, '" t="inlineStr"><is><t></t></is></c>')
+    cells = pc.coalesce(null_if_empty(cells), mark)
+    return concatenated('<row r="', numbers, '">', cells, "</row>")
+
+
+def _cells(column: Column, style: str) -> pa.Array:
+    """Each cell after its address: a number where a sheet holds the value exactly, or else text."""
+    if not column.is_numeric:
+        return _text_cells(column)
+    values, exact = column.values, np.isfinite(column.values)
+    if column.kind == "date":
+        values = to_serials(values)
+        exact &= (values >= _FIRST_SERIAL) & (np.round(column.values, 3) == column.values)
+    cells = concatenated(f'"{style}><v>', pa.array(values).cast(STRING), "</v></c>")
+    if exact.all():
+        return cells
+    return pc.replace_with_mask(cells, ~exact, _text_cells(column.take(np.flatnonzero(~exact))))
+
+
+def _text_cells(column: Column) -> pa.Array:
+    texts = null_if_empty(spelled(column))
+    for character, entity in (("&", "&amp;"), ("<", "&lt;"), (">", "&gt;")):
+        texts = pc.replace_substring(texts, character, entity)
+    texts = rewrite(
+        texts,
+        matches(texts, f"{_UNSAFE}|_x"),
+        lambda text: _ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", text),
+    )
+    return concatenated('" t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>")
