@@ -18,7 +18,7 @@ from dtgui.feedback import Notice, UserError
 
 
 class Source(NamedTuple):
-    project: Project  # The settings are laid over its first recipe.
+    project: Project
     notices: tuple[Notice, ...] = ()  # what reading had to guess
     paths: tuple[Path, ...] = ()  # every file that was read
 
@@ -26,11 +26,15 @@ class Source(NamedTuple):
 def open_source(source: Any, settings: Mapping[str, Any]) -> Source:
     settings = dict(settings)
     project, notices = _open(source, take_read_options(settings))
-    first, *others = project.recipes
-    recipes = (recipe_for(project.table, settings, first), *others)
     given: list[Any] = [source, settings.get("test_file")]
     paths = tuple(Path(each).absolute() for each in given if is_path(each))
-    return Source(replace(project, recipes=recipes), notices, paths)
+    return Source(with_settings(project, settings), notices, paths)
+
+
+def with_settings(project: Project, settings: Mapping[str, Any]) -> Project:
+    """Laid over those of its first tree."""
+    first, *others = project.recipes
+    return replace(project, recipes=(recipe_for(project.table, settings, first), *others))
 
 
 def is_path(source: Any) -> bool:

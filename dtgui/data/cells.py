@@ -22,7 +22,7 @@ from dtgui.data.numbers import (
 )
 from dtgui.data.options import GUESS_ALL, ReadOptions
 from dtgui.data.spellings import merged, same_words
-from dtgui.data.texts import Texts, strings
+from dtgui.data.texts import Texts, matches, strings
 
 Cells: TypeAlias = Sequence[str] | pd.Series | pd.Index | NDArray | pa.Array
 
@@ -168,10 +168,12 @@ def texts(column: Column) -> pd.Series:
 def natural_order(labels: Cells) -> NDArray[np.intp]:
     """The positions that sort `labels` as people would: 2 before 10, and regardless of case."""
     cells = strings(labels)
-    padded = pc.replace_substring_regex(
-        pc.utf8_lower(cells), r"\d+", "0" * _DIGITS_COMPARED + r"\0"
-    )
-    padded = pc.replace_substring_regex(padded, rf"0*(\d{{{_DIGITS_COMPARED},}})", r"\1")
-    keys = pa.table({"number": leading_numbers(cells), "padded": padded, "exact": cells})
-    order = pc.sort_indices(keys, [(name, "ascending") for name in keys.column_names])
+    keys = {"lowered": pc.utf8_lower(cells), "exact": cells}
+    if matches(cells, r"\d").any():
+        padded = pc.replace_substring_regex(keys["lowered"], r"\d+", "0" * _DIGITS_COMPARED + r"\0")
+        keys["lowered"] = pc.replace_substring_regex(
+            padded, rf"0*(\d{{{_DIGITS_COMPARED},}})", r"\1"
+        )
+        keys = {"number": leading_numbers(cells), **keys}
+    order = pc.sort_indices(pa.table(keys), [(name, "ascending") for name in keys])
     return order.to_numpy().astype(np.intp)

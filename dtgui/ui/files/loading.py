@@ -1,17 +1,16 @@
 """What opening a file gives the window. These run off the main thread."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from dtgui.analysis.recipe import Recipe
-from dtgui.analysis.settings import recipe_for
 from dtgui.data.options import take_read_options
 from dtgui.document.project import Project
 from dtgui.document.storage import open_project
 from dtgui.feedback import Notice, Progress, no_progress
+from dtgui.source import with_settings
 from dtgui.ui.files.origin import Origin, Source, is_project, stamp_of
 
 
@@ -29,9 +28,7 @@ def load_file(path: Path, settings: Mapping[str, Any], progress: Progress = no_p
         loaded = Loaded(open_project(path, progress)[0], origin)
     else:
         loaded = load_table(Source(path, take_read_options(settings)), None, progress)
-    first, *others = loaded.project.recipes
-    recipes = (recipe_for(loaded.project.table, settings, first) if settings else first, *others)
-    return loaded._replace(project=replace(loaded.project, recipes=recipes))
+    return loaded._replace(project=with_settings(loaded.project, settings)) if settings else loaded
 
 
 def load_table(source: Source, earlier: Project | None, progress: Progress) -> Loaded:
