@@ -20,7 +20,6 @@ from dtgui.draw.wording import Wording
 from dtgui.feedback import Progress
 
 LACKING_LETTERS = "Some letters cannot be drawn: this computer has no font for their script."
-_FOLDED_NODES = 63
 
 
 class Figure:
@@ -30,7 +29,7 @@ class Figure:
         beside: Sequence[Model],
         theme: Theme,
         colours: Mapping[str, str],
-        fold: bool,
+        most_nodes: int | None,
     ) -> None:
         self.subject, self.case, tree = subject, Typecase(), subject.model.tree
         # Paper has no tooltips, so a label may take many lines.
@@ -38,9 +37,9 @@ class Figure:
         self.inks = Inks(subject.model, theme, colours, beside)
         self.leaves = int(self.wording.leaf_counts[subject.root])
         self._open = tree.child_count > 0
-        if fold:
-            self._open = open_mask(tree, largest_splits(tree, subject.root, _FOLDED_NODES))
-            self.leaves = min(self.leaves, _FOLDED_NODES // 2 + 1)
+        if most_nodes:
+            self._open = open_mask(tree, largest_splits(tree, subject.root, most_nodes))
+            self.leaves = min(self.leaves, most_nodes // 2 + 1)
 
     def scene(self, sideways: bool, spacing: Spacing) -> Scene:
         style = Style(sideways, spacing, label_lines=14, most_measured=len(self._open))

@@ -26,6 +26,8 @@ _LONGEST_SIDE = 32_000  # QPainter promises nothing beyond 32,768
 _LONGEST_PDF_SIDE = 14_400  # points; Acrobat's limit
 _LEAST_PIXEL_SCALE = 0.7  # the smallest text is then about 8 pixels high
 _LEAST_PAGE_SCALE = 0.25  # and here about 2 points
+_FOLDED_NODES = (63, 47, 31, 23, 15, 11, 7)  # tried in turn, until a folded tree can be read
+_READABLE = 0.7  # of the size of the caption's text
 
 
 @dataclass(frozen=True)
@@ -43,10 +45,13 @@ def page_of(subjects: Sequence[Subject], options: Options) -> Page:
         raise UserError(f"The picture preset must be one of {', '.join(PRESETS)}.")
     preset = PRESETS[options.preset] if options.preset else None
     models, theme = [subject.model for subject in subjects], GREY if options.greyscale else LIGHT
-    figures = [Figure(each, models, theme, options.colours, options.fold) for each in subjects]
-    if sum(figure.leaves for figure in figures) > MOST_LEAVES:
-        raise _too_big(figures, "for one picture", "")
-    page = best_page(figures, preset, options.sideways)
+    for most_nodes in _FOLDED_NODES if options.fold else (None,):
+        figures = [Figure(each, models, theme, options.colours, most_nodes) for each in subjects]
+        if sum(figure.leaves for figure in figures) > MOST_LEAVES:
+            raise _too_big(figures, "for one picture", "")
+        page = best_page(figures, preset, options.sideways)
+        if not preset or page.scale >= _READABLE * preset.caption_scale:
+            break
     if preset and page.scale < _LEAST_PAGE_SCALE:
         raise _too_big(figures, f"to be read at the size “{preset.title}”", "its natural size, ")
     return page

@@ -22,7 +22,6 @@ GREY = Theme(
     accent_soft="#eeeeee",
     good="#000000",
     bad="#000000",
-    good_soft="#eeeeee",
     bad_soft="#eeeeee",
 )
 _GREYS = ("#bdbdbd", "#262626", "#777777")

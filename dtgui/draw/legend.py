@@ -94,7 +94,7 @@ class Legend:
     def _axis(self) -> None:
         inks, body = self._inks, self._case.body
         low, high = self._wording.quantity(inks.low), self._wording.quantity(inks.high)
-        start = f"Bars run from {low}"
+        start = f"Axis from {low}"
         step, ramp, middle = 6, body.width(start) + 6, self._line / 2
         end = ramp + step * len(inks.palette) + 6
         self._take(end + body.width(f"to {high}"))

@@ -22,7 +22,6 @@ class Theme:
     accent_soft: str
     good: str
     bad: str
-    good_soft: str
     bad_soft: str
 
 
@@ -37,7 +36,6 @@ LIGHT = Theme(
     accent_soft="#eeecfc",
     good="#17794f",
     bad="#bb2a20",
-    good_soft="#dcf2e7",
     bad_soft="#fce9e7",
 )
 DARK = Theme(
@@ -51,7 +49,6 @@ DARK = Theme(
     accent_soft="#2f2c52",
     good="#5fd3a0",
     bad="#ff8d84",
-    good_soft="#1c3b31",
     bad_soft="#46262a",
 )
 

@@ -268,3 +268,10 @@ def test_c08_leaves_and_legend_count_each_class_by_its_label(case):
     words = written(analysis)
     legend = words[words.index("2") :][:6]
     assert legend == ["2", "4", "10", "3 rows", "5 rows", "7 rows"]
+
+
+def test_a_folded_tree_is_folded_until_a_slide_of_it_can_be_read():
+    subjects = subjects_of([sample("houses", size=40, folds=0)], 0)
+    whole, folded = (page_of(subjects, Options("slide", fold=fold)) for fold in (False, True))
+    assert whole.scale < 0.9 <= folded.scale
+    assert folded.scenes[0].folded.any() and len(folded.scenes[0]) >= 11
