@@ -31,6 +31,7 @@ def test_the_columns_are_ranked_and_the_cut_is_shown(open_window):
     assert column_of(why.ranking, 0) == ["age", "pclass", "parch", "sibsp"]
     assert column_of(why.ranking, 2) == ["0.0293", "0.0255", "0.0134", "0.0041"]
     assert why.note.text() == "age wins; pclass reaches 87% of its score."
+    assert why.arithmetic.text() == "Gain = 0.7035 − 0.6742 = 0.0293"
     assert why.cuts.isVisible() and why.cuts.field.text() == "9.5"
 
     click_cell(why.ranking, 0)

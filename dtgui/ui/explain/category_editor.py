@@ -34,6 +34,7 @@ class CategoryEditor(QWidget):
         self._classes: tuple[str, ...] = ()
         self._multiway = False
         self.listing = Listing("Categories", many=True)
+        self.listing.wraps = True
         self.listing.confirmed.connect(self._move_chosen)
         self.listing.selectionModel().selectionChanged.connect(self._offer)
         self.mover = button("", "link")
@@ -60,9 +61,9 @@ class CategoryEditor(QWidget):
         )
         headings = [
             Heading(candidate.column),
-            Heading("By class" if means is None else "", 62),
+            Heading("By class" if means is None else "", 58),
             Heading(widest[-1], text_width(widest), align=RIGHT),
-            Heading("Branch", 54, align=RIGHT),
+            Heading("Branch", 50, align=RIGHT),
         ]
         self.listing.fill(headings, len(spread.labels), self._cell)
         self._offer()
@@ -97,7 +98,7 @@ class CategoryEditor(QWidget):
     def _offer(self) -> None:
         chosen = len(self.listing.chosen_rows())
         action = "Move to another branch…" if self._multiway else "Move to the other branch"
-        self.mover.setText(action if chosen else "Pick a category to move it")
+        self.mover.setText(action if chosen else "Pick one to move it")
         self.mover.setEnabled(chosen > 0)
 
     def _move_chosen(self) -> None:

@@ -43,6 +43,7 @@ class ExplainPane(QTabWidget):
             (self.comparison, "Compare"),
         ):
             self.addTab(panel, title)
+        self.tabBar().setAccessibleName("Explanations")
         self._start_afresh()
 
         steer.add_commands(commands)

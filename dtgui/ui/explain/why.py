@@ -18,6 +18,7 @@ from dtgui.ui.explain.category_editor import CategoryEditor
 from dtgui.ui.explain.cut_editor import CutEditor
 from dtgui.ui.explain.inquiry import Inquiry
 from dtgui.ui.explain.steer import Steer
+from dtgui.ui.explain.worked_page import MOST_CELLS, WorkedPage, count_cells
 from dtgui.ui.panel import Panel
 from dtgui.ui.style import button, tooltip
 from dtgui.ui.tabs.cells import RIGHT, Cell, Heading, text_width
@@ -30,6 +31,8 @@ RESAMPLES = 100
 QUICK_CELLS = 2_000_000
 MOST_MEASURED = 50  # candidates
 SHORT_NAMES = 120  # pixels
+ROOM_FOR_ARITHMETIC = 175  # pixels; with less, the list needs them all
+ONE_LINE = 38  # letters
 Offer = tuple[str, Callable[[], None]]
 
 
@@ -44,7 +47,8 @@ class WhyPanel(Panel):
         self.ranking = Listing("Candidate splits")
         self.ranking.picked.connect(self._pick)
         self.ranking.confirmed.connect(self._split_on_picked)
-        self.note = Note()
+        self.arithmetic, self.note = Note(), Note()
+        self.arithmetic.setProperty("role", "muted")
         self.buttons = [button(""), button("")]
         for position, each in enumerate(self.buttons):
             each.setStyleSheet("padding: 3px 8px")
@@ -64,7 +68,7 @@ class WhyPanel(Panel):
         for each in (*self.buttons, self.stability):
             each.setFont(font(12))
         row = across(*self.buttons, None, self.stability, gap=5, margins=(6, 0, 0, 0))
-        left = down((self.ranking, 1), self.note, row, gap=4)
+        left = down((self.ranking, 1), self.arithmetic, self.note, row, gap=3)
         self.body.setLayout(across((left, 1), (self.detail, 1), gap=10, margins=(8, 2, 8, 6)))
         self._ticks = QTimer(self, interval=200)
         self._ticks.timeout.connect(self._count_resamples)
@@ -96,7 +100,8 @@ class WhyPanel(Panel):
         self.note.set_text(verdict(analysis, contest.node, ranked))
         self._offer(contest, picked)
         self._spreads.submit(
-            lambda _: spread_of(contest, picked.split), partial(self._show_spread, contest, picked)
+            lambda _: (spread_of(contest, picked.split), _arithmetic(contest, picked)),
+            lambda found: self._show_detail(contest, picked, *found),
         )
 
     def _is_slow(self) -> bool:
@@ -107,7 +112,6 @@ class WhyPanel(Panel):
     def _list(self, contest: Contest, ranked: list[Candidate]) -> None:
         self._listed = contest
         top = max(candidate.score for candidate in ranked)
-
         listings = Counter(candidate.column for candidate in ranked)
 
         def name(candidate: Candidate) -> str:
@@ -154,11 +158,18 @@ class WhyPanel(Panel):
             each.setText(text)
         self.buttons[1].setEnabled(not is_leaf or steer.can_grow())
 
-    def _show_spread(
-        self, contest: Contest, picked: Candidate, spread: NumberSpread | CategorySpread
+    def _show_detail(
+        self,
+        contest: Contest,
+        picked: Candidate,
+        spread: NumberSpread | CategorySpread,
+        arithmetic: str,
     ) -> None:
         if not self._inquiry.is_current:
             return
+        self.arithmetic.set_text(arithmetic)
+        has_room = self.height() - self.note.height() >= ROOM_FOR_ARITHMETIC
+        self.arithmetic.setVisible(bool(arithmetic) and has_room)
         model, colours = contest.analysis.model, self.controller.class_colours()
         if isinstance(spread, NumberSpread):
             # Gain ratio places its cuts by gain.
@@ -199,6 +210,14 @@ class WhyPanel(Panel):
     def _count_resamples(self) -> None:
         if ticket := self._resampling.ticket:
             self.note.set_text(f"Resampling: {ticket.share * RESAMPLES:.0f} of {RESAMPLES} done…")
+
+
+def _arithmetic(contest: Contest, candidate: Candidate) -> str:
+    """The last line of the working, if it is short enough to take in at a glance."""
+    if count_cells(candidate) > MOST_CELLS:
+        return ""
+    line = WorkedPage(contest.analysis.model, candidate, contest.criterion).last_line
+    return line if len(line) <= ONE_LINE else ""
 
 
 def _branch_words(candidate: Candidate, most: int = 6) -> str:

@@ -12,13 +12,11 @@ from dtgui.analysis.recipe import CRITERIA
 from dtgui.draw.theme import LIGHT, current, font
 from dtgui.feedback import Progress
 from dtgui.ui.controller import Controller
-from dtgui.ui.explain.worked_page import WorkedPage
+from dtgui.ui.explain.worked_page import MOST_CELLS, WorkedPage, count_cells
 from dtgui.ui.panel import Panel
 from dtgui.ui.style import ElidedLabel, button, label
 from dtgui.ui.tabs.layouts import across, down
 from dtgui.ui.worker import Latest
-
-MOST_CELLS = 400  # Beyond this nobody would read the working, and laying it out would be felt.
 
 
 class ReadingView(QTextBrowser):
@@ -33,7 +31,7 @@ class ReadingView(QTextBrowser):
         self.setFont(font(12))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        size = min(max(min(self.width() // 40, self.height() // 17), 12), 22)
+        size = min(max(min(self.width() // 36, self.height() // 17), 12), 22)
         if size != self.font().pixelSize():
             self.setFont(font(size))
         super().resizeEvent(event)
@@ -77,8 +75,7 @@ class WorkedPanel(CandidatePanel):
 
     def describe(self, model: Model, candidate: Candidate, criterion: str) -> None:
         title = CRITERIA[criterion].title
-        cells = len(candidate.stats) * int(candidate.stats.any(axis=0).sum())
-        if cells > MOST_CELLS:
+        if (cells := count_cells(candidate)) > MOST_CELLS:
             self.show_empty(
                 f"{title} is {candidate.score:.4g} for {candidate.column}. "
                 f"Its table of {cells:,} counts is too large to work through here."

@@ -12,9 +12,14 @@ from dtgui.analysis.model import Model
 from dtgui.draw.theme import Theme
 
 LONGEST_UNBROKEN = 24  # characters of a branch's label
+MOST_CELLS = 400  # Beyond this nobody would read the working, and laying it out would be felt.
 MOST_CLASSES_ACROSS = 8  # more are listed down the page
 
 Line = tuple[str, str, str]  # the symbol, the formula with numbers in it, and the value
+
+
+def count_cells(candidate: Candidate) -> int:
+    return len(candidate.stats) * int(candidate.stats.any(axis=0).sum())
 
 
 class WorkedPage:
@@ -32,6 +37,10 @@ class WorkedPage:
         self.table = self._table()
         self.steps = [(step.name, step.formula, self._lines(step)) for step in steps]
         self.key = worked.key(criterion, len(self._classes))
+
+    @property
+    def last_line(self) -> str:
+        return _equation(self.steps[-1][2][-1])
 
     def text(self) -> str:
         """With tabs between the table's cells, so that it pastes into a spreadsheet."""

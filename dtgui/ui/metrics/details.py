@@ -2,6 +2,9 @@
 
 from functools import cache
 from itertools import product
+from textwrap import wrap
+
+from PySide6.QtCore import Qt
 
 from dtgui.analysis.metrics import FIGURES, ClassFigures, ClassScores, Scores
 from dtgui.ui.controller import Controller
@@ -21,6 +24,8 @@ class DetailsPanel(ScoresPanel):
     def __init__(self, controller: Controller, basis: Basis) -> None:
         super().__init__(controller, basis)
         self.table = Listing("Figures by class")
+        # Qt would shorten a heading of several lines as if it were one.
+        self.table.horizontalHeader().setTextElideMode(Qt.TextElideMode.ElideNone)
         self.body.setLayout(down(self.table, margins=(6, 2, 0, 2)))
 
     def refresh(self) -> None:
@@ -34,12 +39,17 @@ class DetailsPanel(ScoresPanel):
             text = _text(side.scores, _FIGURES[row], position - 1 if position else None)
             return Cell(text, formula(_FIGURES[row]))
 
-        def heading(position: int, side: Side) -> Heading:
-            width = min(max(text_width([names[position]], False) - 6, _NARROWEST), _WIDEST)
-            return Heading(f"{names[position]}\n{side.name.lower()}".strip(), width, RIGHT)
-
         rows = [Heading(_SHORT_TITLES.get(f, FIGURES[f][0]), tip=formula(f)) for f in _FIGURES]
-        self.table.fill([heading(*column) for column in columns], rows, cell)
+        self.table.fill([_heading(names[position], side) for position, side in columns], rows, cell)
+
+
+def _heading(name: str, side: Side) -> Heading:
+    """A long name takes two lines."""
+    lines = wrap(name, max(len(name) * 2 // 3, 10), break_long_words=False)
+    lines = [*lines[:1], " ".join(lines[1:])]
+    width = min(max(text_width(lines, bold=False) - 6, _NARROWEST), _WIDEST)
+    shown = "\n".join(filter(None, [*lines, side.name.lower()]))
+    return Heading(f"{name} {side.name.lower()}".strip(), width, RIGHT, short=shown)
 
 
 def _text(scores: Scores, figure: str, code: int | None) -> str:

@@ -28,7 +28,7 @@ class MetricsPane(QWidget):
         self.tabs.addTab(self.sizes, "Size")
         self.tabs.addTab(self.curves, "ROC")
         self.tabs.addTab(self.importance, "Importance")
-        self.tabs.setAccessibleName("Metrics")
+        self.tabs.tabBar().setAccessibleName("Metrics")
         self.setFocusProxy(self.tabs)
         self.setLayout(down((self.tabs, 1), self.basis, gap=0))
         for signal in (
