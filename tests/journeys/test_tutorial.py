@@ -1,0 +1,104 @@
+"""Whole tasks from docs/tutorial.md, from the start page to the files that they leave."""
+
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+from PySide6.QtGui import QImage
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from tests.driving import (
+    LEFT,
+    choose,
+    click,
+    click_button,
+    click_tab,
+    discard,
+    press,
+    settle,
+    visible_texts,
+)
+from tests.explaining import column_of, questions
+from tests.export.spreadsheet import column, values
+from tests.ui.files_driving import error_text, pick_files
+from tests.ui.grid_driving import refocus, type_lines
+
+TUTORIAL = (Path(__file__).parents[2] / "docs" / "tutorial.md").read_text("utf-8")
+WEATHER = [line.split(" | ") for line in re.findall(r"^\| (.*) \|$", TUTORIAL, re.MULTILINE)]
+
+
+def clicked(window, text):
+    click_button(window, text)
+    settle(window)
+
+
+def test_a_teacher_types_a_table_builds_its_tree_and_hands_out_the_workbook(
+    open_window, monkeypatch, tmp_path
+):
+    window = open_window()
+    explain = window.workspace.explain
+    clicked(window, "New table")
+    type_lines("".join("\t".join(row) + "\n" for row in WEATHER))
+    settle(window)
+    choose(window.workspace.recipe_bar.splits, "Multiway")
+    settle(window)
+    clicked(window, "Step by step")
+    assert questions(window.controller.analysis) == {}
+    # Quinlan's gains are 0.246, 0.151, 0.048 and 0.029, cut off after three places.
+    assert column_of(explain.why.ranking, 2) == ["0.2467", "0.1518", "0.0481", "0.0292"]
+
+    click_tab(window, "Worked maths")
+    for gain in ("= 0.2467", "0.971 − 0 = 0.971", "0.971 − 0 = 0.971"):
+        clicked(window, "Next step")
+        assert gain in explain.worked.view.toPlainText()
+    assert questions(window.controller.analysis) == {(): "outlook", (1,): "windy", (2,): "humidity"}
+    press("F8")
+    settle(window)
+    assert (window.canvas.stepper.text(), error_text(window)) == ("Step by step", "")
+
+    pick_files(monkeypatch, tmp_path / "handout.xlsx")
+    menu = window.commands.menu("Export")
+    menu.popup(window.pos())
+    entry = menu.actionGeometry(window.commands.action("Excel workbook"))
+    QTest.mouseClick(menu, LEFT, pos=entry.center())
+    settle(window)
+    book = values(tmp_path / "handout.xlsx")
+    assert list(column(book, "predicted")) == [row[-1] for row in WEATHER[1:]]
+
+
+def test_a_researcher_compares_criteria_prints_them_in_grey_and_comes_back(
+    open_window, monkeypatch, tmp_path
+):
+    window = open_window()
+    clicked(window, "Titanic")
+    clicked(window, "Compare")
+    trees = [analysis.model.to_json() for analysis in window.controller.analyses]
+    assert [questions(each)[1,] for each in window.controller.analyses] == ["age", "pclass"]
+    assert {"Information gain", "Phi (goodness of split)"} <= set(visible_texts(window.canvas))
+
+    pick_files(monkeypatch, tmp_path / "figure.pdf", tmp_path / "paper.dtgui")
+    press("Ctrl+E")
+    settle(window)
+    dialog = QApplication.activeModalWidget()
+    choose(dialog.preset, "Journal column")
+    click(dialog.greyscale)
+    clicked(window, "Save PDF…")
+    pdf = tmp_path / "figure.pdf"
+    points = float(re.search(rb"/MediaBox \[0 0 ([\d.]+)", pdf.read_bytes())[1])
+    assert points / 72 * 25.4 == pytest.approx(88, abs=0.3)
+
+    refocus(window)
+    press("Ctrl+S")
+    settle(window)
+    discard(window)
+    window = open_window()
+    clicked(window, "paper.dtgui")
+    assert [analysis.model.to_json() for analysis in window.controller.analyses] == trees
+
+    if not shutil.which("pdftoppm"):
+        pytest.skip("needs pdftoppm to see that the PDF is grey")
+    page = subprocess.run(["pdftoppm", "-r", "60", pdf], capture_output=True, check=True).stdout
+    assert QImage.fromData(page).isGrayscale() and len(set(page)) > 100
