@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtgui.analysis.split import DAY, Input
+from dtgui.analysis.split import Input
 from dtgui.data.cells import natural_order
 from dtgui.data.column import Column, spell
 from dtgui.engine.inputs import Feature
+from dtgui.expr.values import DAY
 from dtgui.feedback import UserError
 
 UNSEEN = -2
@@ -41,7 +42,7 @@ def per_column(find: Callable[[Column], Fact]) -> Callable[[Column], Fact]:
     return remembered
 
 
-def spread(values: NDArray, count: int = 256) -> NDArray:
+def thinned(values: NDArray, count: int = 256) -> NDArray:
     """About `count` values from all over an array: enough to rule most things out cheaply."""
     return values[:: len(values) // count + 1]
 
@@ -108,7 +109,7 @@ def input_of(column: Column) -> Input:
     levels = () if column.is_numeric else coded(column).levels
     whole = is_whole(column)
     zero_one = whole and not any(
-        ((part < 0) | (part > 1)).any() for part in (spread(column.values), column.values)
+        ((part < 0) | (part > 1)).any() for part in (thinned(column.values), column.values)
     )
     return Input(column.name, column.kind, levels, whole, column.spelling, column.formula, zero_one)
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from dtgui.analysis import stored
 from dtgui.analysis.encode import feature_like
+from dtgui.analysis.recipe import CRITERIA
 from dtgui.analysis.split import Input, Reach, Split
 from dtgui.data.table import Table
 from dtgui.engine.tree import Stop, Tree
@@ -76,6 +77,20 @@ class Model:
         predicted = self.tree.predictions[node]
         return self.classes[predicted] if self.classes else float(predicted)
 
+    def answer(self, node: int) -> str:
+        """The prediction, for a reader."""
+        prediction = self.prediction(node)
+        return (
+            prediction if isinstance(prediction, str) else format_quantity(prediction, self.digits)
+        )
+
+    @cached_property
+    def digits(self) -> int:
+        """Enough to tell means apart, even where they all lie close to some large number."""
+        weight, mean, rss = self.tree.stats[0]
+        ratio = abs(mean) / math.sqrt(rss / weight) if rss > 0 and weight > 0 else 0
+        return min(math.ceil(math.log10(ratio)) + 3, 15) if ratio > 10 else 4
+
     def why_leaf(self, node: int) -> str:
         """Why the node was not split; empty if it was."""
         stop = Stop(self.tree.stop[node])
@@ -129,18 +144,14 @@ class Model:
     @classmethod
     def from_json(cls, data: Any) -> Self:
         try:
-            inputs = tuple(map(stored.read_input, data["inputs"]))
-            classes = stored.read_labels(data["classes"])
-            return cls(
-                stored.read_tree(data["tree"], inputs, len(classes)),
-                stored.read_text(data["target"]),
-                classes,
-                inputs,
-                stored.read_criterion(data["criterion"]),
-                tuple(map(stored.read_input, data["sources"])),
-            )
+            inputs, sources = map(stored.read_inputs, (data["inputs"], data["sources"]))
+            classes = stored.checked(data["classes"], tuple[str, ...])
+            stored.require(len(set(classes)) == len(classes), data["criterion"] in CRITERIA)
+            tree = stored.read_tree(data["tree"], inputs, len(classes))
+            target = stored.checked(data["target"], str)
         except (LookupError, TypeError, ValueError, OverflowError) as error:
             raise UserError("The saved tree is damaged.") from error
+        return cls(tree, target, classes, inputs, data["criterion"], sources)
 
 
 def format_quantity(value: float, digits: int = 4) -> str:
@@ -148,5 +159,5 @@ def format_quantity(value: float, digits: int = 4) -> str:
     if not math.isfinite(value):
         return "undefined"
     size = abs(value)
-    text = f"{size:,.0f}" if 10 ** (digits - 1) <= size < 1e15 else f"{size:.{digits}g}"
+    text = f"{size:,.0f}" if 10 ** (digits - 1) <= size < 1e15 else f"{size:,.{digits}g}"
     return "−" + text if value < 0 else text

@@ -9,9 +9,9 @@ from typing import Self
 from dtgui.data.column import Kind, Spelling, spell, to_datetime
 from dtgui.engine.tree import Tree
 from dtgui.expr.nodes import Expr, Ref, Value, call
+from dtgui.expr.values import DAY
 from dtgui.feedback import either
 
-DAY = 86_400.0
 LABELS_ON_A_BRANCH = 12
 
 Group = tuple[str | None, ...]  # None is blank

@@ -2,15 +2,15 @@
 
 import re
 from dataclasses import asdict, fields
-from types import NoneType, UnionType
-from typing import IO, Any, get_args, get_origin, get_type_hints
+from typing import IO, Any, get_args, get_type_hints
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from dtgui.analysis.recipe import Pin, Recipe
+from dtgui.analysis.recipe import Recipe
+from dtgui.analysis.stored import checked, require
 from dtgui.data.cells import labelled
 from dtgui.data.column import Column, Kind, Spelling
 from dtgui.data.dates import within_calendar
@@ -129,28 +129,3 @@ def read_recipe(data: Any, test_table: Table | None) -> Recipe:
 def read_colours(data: Any) -> dict[str, str]:
     require(all(re.fullmatch("#[0-9a-fA-F]{6}", colour) for colour in data.values()))
     return dict(data)
-
-
-def checked(value: Any, hint: Any) -> Any:
-    """A JSON value as the type that `hint` names, with lists as tuples."""
-    if isinstance(hint, UnionType):
-        options = [option for option in get_args(hint) if option is not NoneType]
-        if value is None and NoneType in get_args(hint):
-            return None
-        return checked(value, type(value) if type(value) in options else options[0])
-    if get_origin(hint) is tuple:
-        parts = get_args(hint)
-        require(isinstance(value, list))
-        hints = parts[:1] * len(value) if parts[-1] is ... else parts
-        return tuple(checked(item, part) for item, part in zip(value, hints, strict=True))
-    if hint in (Pin, Spelling):
-        return hint(**{name: checked(value[name], get_type_hints(hint)[name]) for name in value})
-    require(type(value) is hint or (hint is float and type(value) is int))
-    if hint is str:
-        value.encode()  # JSON can spell half a character, which nothing else can hold.
-    return value
-
-
-def require(condition: object) -> None:
-    if not condition:
-        raise ValueError("not a project")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.metrics import FIGURES, ClassScores, Scores, figure_text
-from dtgui.analysis.model import Model, format_quantity
+from dtgui.analysis.model import Model
 from dtgui.analysis.new_rows import needed
 from dtgui.feedback import Notice, Progress, no_progress, plural
 
@@ -43,11 +43,9 @@ def sentences(analysis: Analysis, reading: Sequence[Notice] = ()) -> list[str]:
 
 def leaf_words(model: Model, leaf: int) -> tuple[str, str]:
     """What a leaf predicts, and the rows behind that."""
-    tree, answer = model.tree, model.prediction(leaf)
-    rows = plural(int(tree.rows[leaf]), "row")
-    if isinstance(answer, str):
-        return answer, f"{tree.counts[leaf, tree.predictions[leaf]]:,} of {rows}"
-    return format_quantity(answer, 6), f"the mean of {rows}"
+    tree = model.tree
+    share = f"{tree.counts[leaf, tree.predictions[leaf]]:,}" if model.classes else "the mean"
+    return model.answer(leaf), f"{share} of {plural(int(tree.rows[leaf]), 'row')}"
 
 
 def matrix_cells(scores: ClassScores, classes: Sequence[str]) -> list[list[str]]:

@@ -29,7 +29,7 @@ def test_rules_for_a_quantity_give_the_mean_and_the_spread():
     frame = pd.DataFrame({"x": [1, 1, 2, 2], "y": [1.0, 3.0, 10.0, 14.0]})
     analysis = grown(frame, criterion="rss")
     assert lines(analysis) == [
-        ["x ≤ 1", "2", "2", "50.0%", "1", "-5"],
+        ["x ≤ 1", "2", "2", "50.0%", "1", "−5"],
         ["x ≥ 2", "12", "2", "50.0%", "2", "+5"],
     ]
     table = rules_table(rule_fields(analysis.model), np.array([2]))

@@ -143,3 +143,10 @@ def test_the_titanic_working_reads_as_in_a_textbook():
         "43/843 × 0.9808 + 800/843 × 0.6577",
     ]
     assert [shown[name] for name in ("H(t)", "H(s,t)", "Gain")] == [0.7035, 0.6742, 0.0293]
+
+
+def test_no_line_leaves_the_reader_with_a_half_to_round():
+    working = worked.steps("entropy", 3, 2, False)
+    outlook = np.array([[0.0, 4], [2, 3], [3, 2]])
+    shown = worked.rounded(working, worked.work_out(working, worked.givens(outlook, False)))
+    assert (shown["H(t)"], shown["H(s,t)"], shown["Gain"]) == (0.94029, 0.69354, 0.24675)

@@ -15,6 +15,7 @@ from dtgui.feedback import Cancelled, UserError
 from dtgui.result import export
 from tests.explaining import grown, sample
 from tests.export.spreadsheet import column, exported, lines, values, words
+from tests.growing import analysis_of
 
 
 def numbers(rows):
@@ -146,3 +147,16 @@ def test_progress_rises_to_the_end(tmp_path):
 def test_a_place_that_cannot_be_written_to_is_named(tmp_path):
     with pytest.raises(UserError, match="Cannot write"):
         exported(grown(numbers(9)), tmp_path / "missing" / "tree.xlsx")
+
+
+def test_means_that_differ_only_in_late_digits_can_be_told_apart(tmp_path):
+    frame = pd.DataFrame({"x": [0, 0, 1, 1], "y": 4e12 + np.array([0.25, 0.25, 1.5, 1.5])})
+    analysis = analysis_of(frame)
+    assert [analysis.model.answer(leaf) for leaf in (1, 2)] == [
+        "4,000,000,000,000.25",
+        "4,000,000,000,001.5",
+    ]
+    book = openpyxl.load_workbook(exported(analysis, tmp_path / "close.xlsx"), data_only=True)
+    for name in ("Data", "Tree", "Working"):
+        means = [cell for row in book[name] for cell in row if cell.value == 4e12 + 1.5]
+        assert "#,##0.00" in {cell.number_format for cell in means}

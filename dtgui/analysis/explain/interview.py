@@ -52,11 +52,10 @@ def outcome_words(model: Model, leaf: int) -> tuple[str, str]:
     tree = model.tree
     rows = plural(int(tree.rows[leaf]), "row")
     if tree.is_regression:
-        weight, mean, rss = tree.stats[leaf]
+        weight, _, rss = tree.stats[leaf]
         spread = format_quantity(float(np.sqrt(rss / weight)))
-        return format_quantity(
-            mean
-        ), f"The mean of {rows} like this, which typically lie {spread} from it."
+        sentence = f"The mean of {rows} like this, which typically lie {spread} from it."
+        return model.answer(leaf), sentence
     counts, predicted = tree.counts[leaf], tree.predictions[leaf]
     share = counts[predicted] / tree.rows[leaf]
     others = [

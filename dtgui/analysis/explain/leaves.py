@@ -28,6 +28,7 @@ class Field:
 def rule_fields(model: Model) -> list[Field]:
     """Words are made only when asked for, so that any number of leaves opens at once."""
     tree = model.tree
+    meaning = "The class that the leaf gives." if model.classes else "The mean of the leaf’s rows."
     return [
         Field(
             "Rule",
@@ -36,7 +37,7 @@ def rule_fields(model: Model) -> list[Field]:
             lambda node: " and ".join(model.rule_words(node)) or "All rows",
             True,
         ),
-        _answer(model),
+        Field("Predicts", meaning, tree.predictions, model.answer, bool(model.classes)),
         _figure("Rows", "How many of the rows learned from end here.", tree.rows, "{:,}".format),
         _figure(
             "Share",
@@ -66,19 +67,6 @@ def rules_table(fields: Sequence[Field], nodes: NDArray, progress: Progress = no
 
 def _figure(title: str, meaning: str, values: NDArray, spell: Callable[[float], str]) -> Field:
     return Field(title, meaning, values, lambda node: spell(values[node]))
-
-
-def _answer(model: Model) -> Field:
-    predictions = model.tree.predictions
-    if model.tree.is_regression:
-        return _figure("Predicts", "The mean of the leaf’s rows.", predictions, format_quantity)
-    return Field(
-        "Predicts",
-        "The class that the leaf gives.",
-        predictions,
-        lambda node: model.classes[predictions[node]],
-        True,
-    )
 
 
 def _class_fields(tree: Tree) -> list[Field]:

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.explain.candidates import Candidate
 from dtgui.analysis.metrics import Scores
-from dtgui.analysis.model import Model, format_quantity
+from dtgui.analysis.model import Model
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.engine.tree import Stop
 from dtgui.feedback import either, plural
@@ -43,8 +43,7 @@ def node_words(model: Model, node: int) -> str:
     """What a node asks, by its first branch, or else what it predicts."""
     if split := model.split(node):
         return split.words(0, NAMED)
-    prediction = model.prediction(node)
-    return f"leaf: {prediction if isinstance(prediction, str) else format_quantity(prediction)}"
+    return f"leaf: {model.answer(node)}"
 
 
 def figures_of(analysis: Analysis) -> dict[str, str]:

@@ -146,6 +146,7 @@ def rounded(working: Sequence[Step], values: dict[str, float]) -> dict[str, floa
     magnitude = _magnitude(values[result] if abs(values[result]) > NOISE * scale else scale)
     # Three significant digits at least, and four decimals unless the score is large.
     least = max(2 - magnitude, min(4, 5 - magnitude), 0)
+    least += _is_halfway(values[result], least, 0.005)
     lines = [(quantity.ref.name, expr) for step in working for quantity, expr in step.lines.items()]
     # The table's own figures may be on another scale than the score.
     fewest = {name: max(least, 3 - _magnitude(value)) for name, value in values.items()}
@@ -153,9 +154,20 @@ def rounded(working: Sequence[Step], values: dict[str, float]) -> dict[str, floa
     for extra in range(12):
         places = {name: count + extra for name, count in fewest.items()} | {result: least}
         shown = {name: round(value, places[name]) for name, value in values.items()}
-        if all(round(evaluate(expr, shown), places[name]) == shown[name] for name, expr in lines):
+        if all(
+            _rounds_to(evaluate(expr, shown), places[name], shown[name]) for name, expr in lines
+        ):
             break
     return shown
+
+
+def _rounds_to(value: float, places: int, shown: float) -> bool:
+    """However the reader rounds a half."""
+    return round(value, places) == shown and not _is_halfway(value, places, 1e-6)
+
+
+def _is_halfway(value: float, places: int, within: float) -> bool:
+    return abs(value * 10.0**places % 1 - 0.5) < within
 
 
 def _magnitude(value: float) -> int:

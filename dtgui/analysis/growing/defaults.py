@@ -5,7 +5,7 @@ import re
 
 import numpy as np
 
-from dtgui.analysis.encode import distinct_count, is_whole, label_counts, per_column, spread
+from dtgui.analysis.encode import distinct_count, is_whole, label_counts, per_column, thinned
 from dtgui.analysis.predict import prediction_names
 from dtgui.analysis.recipe import MAX_CLASSES, Recipe
 from dtgui.data.column import Column
@@ -71,7 +71,7 @@ def _named_like_identifier(name: str) -> bool:
 
 
 def _differs(column: Column) -> bool:
-    for values in (spread(column.values), column.values):
+    for values in (thinned(column.values), column.values):
         rising = np.sort(values)
         if (rising[1:] == rising[:-1]).any():
             return False
@@ -83,7 +83,7 @@ def is_quantity(column: Column) -> bool:
     """Whether, as a target, it is an amount to estimate rather than a class to name."""
     if column.kind != "number":
         return False
-    sampled = np.unique(spread(column.values))  # All blanks count as one value.
+    sampled = np.unique(thinned(column.values))  # All blanks count as one value.
     if len(sampled) > MOST_NUMBERED_CLASSES + 1 or not is_whole(column):
         return True
     distinct = distinct_count(column)
@@ -137,7 +137,7 @@ def default_min_leaf(target: Target, rows: np.ndarray) -> int:
         afforded = min(afforded, len(rows) / (1000 * target.class_count))
     if target.class_count and afforded >= LEAF_STEPS[1]:
         values = target.values if len(rows) == len(target.values) else target.values[rows]
-        commonest = np.bincount(spread(values, 4096)).argmax()
+        commonest = np.bincount(thinned(values, 4096)).argmax()
         afforded = min(afforded, np.count_nonzero(values != commonest) / 20)
     return max(step for step in LEAF_STEPS if step <= max(afforded, LEAF_STEPS[0]))
 

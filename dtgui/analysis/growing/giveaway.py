@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.analysis.encode import spread
+from dtgui.analysis.encode import thinned
 from dtgui.analysis.growing.parts import Rows
 from dtgui.engine.inputs import Feature, Target
 
@@ -22,7 +22,7 @@ def giveaways(features: Sequence[Feature], target: Target, rows: Rows) -> list[i
     for count in (128, 8192, len(rows)):
         tried = rows
         if count < len(rows):
-            tried = np.union1d(spread(rows, count), spread(unlike_first, count // 4))
+            tried = np.union1d(thinned(rows, count), thinned(unlike_first, count // 4))
         answers = target.values[tried]
         suspects = [
             position

@@ -107,7 +107,7 @@ def _chosen_rows(
         where = f" in the rows where {recipe.only}" if recipe.only else ""
         raise UserError(f"The target “{column.name}” has no usable values{where}.")
     if missing := chosen_count - usable_count:
-        lack = "no finite number" if column.kind == "number" else "a blank"
+        lack = "no finite number" if np.isinf(column.values).any() else "a blank"
         text = f"{plural(missing, 'row')} with {lack} for “{column.name}”"
         notices.append(Notice(f"{text}: predicted, but not learned from."))
     return usable

@@ -49,7 +49,7 @@ class AddedFields:
         self._add_routing(routing)
         answers = self._by_node(answers_of(analysis))
         self._add(
-            PREDICTED, answers, self._of_leaf("LeafAnswers"), f"bold {answer_style(analysis)}"
+            PREDICTED, answers, self._of_leaf("LeafAnswers"), f"bold {answer_style(analysis.model)}"
         )
 
     @property

@@ -12,6 +12,7 @@ from dtgui.analysis.explain.worked import Branch, Quantity, Step
 from dtgui.analysis.spellings import in_any_spelling
 from dtgui.export.excel_rule import EXCEL, MAX_LENGTH, cell_label
 from dtgui.export.workbook.extract import Extract
+from dtgui.export.workbook.fields import answer_style
 from dtgui.export.workbook.sheet import Live, Sheet, style_for
 from dtgui.expr.nodes import Call, Expr, Ref, fold
 from dtgui.expr.render import render, slots
@@ -89,6 +90,7 @@ class Written:
     def __init__(self, table: CandidateTable, sheet: Sheet) -> None:
         analysis, self._candidate = table.extract.analysis, table.candidate
         self._sheet, self._masks, self._classes = sheet, table.masks, analysis.model.classes
+        self._mean_style = answer_style(analysis.model)
         self._is_weighted = analysis.problem.target.weights is not None
         stats, adjustment = self._candidate.stats, self._candidate.log10_bonferroni
         self._steps = worked.steps(
@@ -230,6 +232,8 @@ class Written:
 
     def _style_for(self, quantity: Quantity) -> str:
         """Scores of classes are alike in size, and noise in them should read as 0."""
+        if quantity == worked.mean(quantity.branch):
+            return self._mean_style
         value = self._values[quantity.ref.name]
         return style_for(max(abs(value), 1) if self._classes else value)
 

@@ -1,5 +1,6 @@
 """The table's columns and the tree's answers, as the cells of a sheet."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -10,10 +11,11 @@ from xlsxwriter.utility import xl_rowcol_to_cell
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.encode import is_whole
+from dtgui.analysis.model import Model
 from dtgui.data.column import Column
 from dtgui.data.dates import to_serials
 from dtgui.export.excel_rule import column_formula
-from dtgui.export.workbook.sheet import style_for
+from dtgui.export.workbook.sheet import style_for, width_for
 from dtgui.feedback import UserError
 
 LARGEST_NUMBER = 9.99999999999999e307  # Excel's nearest to infinity
@@ -48,26 +50,34 @@ def answers_of(analysis: Analysis) -> NDArray:
     if not model.classes:
         return model.tree.predictions
     is_number = analysis.table[model.target].kind == "number"
-    return (class_cells(analysis) if is_number else np.array(model.classes, object))[
-        model.tree.predictions
-    ]
+    cells = class_cells(analysis) if is_number else np.array(model.classes, object)
+    return cells[model.tree.predictions]
 
 
-def answer_style(analysis: Analysis) -> str:
-    return "left" if analysis.model.classes else style_for(np.abs(analysis.tree.predictions).max())
+def answer_style(model: Model) -> str:
+    """Means that differ only in their later digits show those."""
+    if model.classes:
+        return "left"
+    size = float(np.abs(model.tree.predictions).max())
+    if model.digits <= 4 or not 1e-3 <= size < 1e15:
+        return style_for(size)
+    places = min(model.digits - 1 - math.floor(math.log10(size)), 15)
+    return f"places{places}" if places > 0 else "count"
+
+
+def answer_width(model: Model) -> int:
+    """Room for a class, or for a mean in `answer_style`."""
+    return width_for(model.classes or ["0" * (model.digits * 4 // 3 + 2)])
 
 
 def class_cells(analysis: Analysis) -> NDArray:
     """The classes as the target's column holds them."""
     classes, kind = analysis.model.classes, analysis.table[analysis.model.target].kind
     if kind == "date":
-        seconds = np.array(classes, "datetime64[us]").astype(np.int64) / 1e6
-        return numbers_for_excel(seconds, kind)
-    return (
-        numbers_for_excel(np.array(classes, float), kind)
-        if kind == "number"
-        else np.array(classes, object)
-    )
+        return to_serials(np.array(classes, "datetime64[us]").astype(np.int64) / 1e6)
+    if kind == "number":
+        return numbers_for_excel(np.array(classes, float), kind)
+    return np.array(classes, object)
 
 
 def number_style(column: Column) -> str:

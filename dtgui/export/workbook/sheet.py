@@ -30,10 +30,10 @@ STYLES: Mapping[str, Mapping[str, Any]] = {
     "left": {"align": "left"},
     "centre": {"align": "center"},
     "right": {"align": "right"},
-    "text": {"num_format": "@"},
+    "text": {"num_format": "@", "indent": 1},
     "count": {"num_format": "#,##0", "align": "right"},
     "score": {"num_format": "#,##0.0000", "align": "right"},
-    "amount": {"num_format": "#,##0.00", "align": "right"},
+    **{f"places{n}": {"num_format": "#,##0." + "0" * n, "align": "right"} for n in range(1, 16)},
     "extreme": {"num_format": "0.000E+00", "align": "right"},
     "share": {"num_format": "0.0%", "align": "right"},
     "date": {"num_format": "yyyy-mm-dd"},
@@ -135,7 +135,7 @@ def style_for(size: float) -> str:
     size = abs(size)
     if size >= 1e10 or 0 < size < 1e-3:
         return "extreme"
-    return "count" if size >= 1e4 else "amount" if size >= 1e3 else "score"
+    return "count" if size >= 1e4 else "places2" if size >= 1e3 else "score"
 
 
 def width_for(titles: Sequence[str]) -> int:

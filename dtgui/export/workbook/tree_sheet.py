@@ -13,8 +13,8 @@ from dtgui.analysis.recipe import CRITERIA
 from dtgui.analysis.split import LABELS_ON_A_BRANCH
 from dtgui.engine.tree import Tree
 from dtgui.export.workbook.extract import Extract
-from dtgui.export.workbook.fields import answer_style, answers_of
-from dtgui.export.workbook.sheet import Content, Live, Sheet, width_for
+from dtgui.export.workbook.fields import answer_style, answer_width, answers_of
+from dtgui.export.workbook.sheet import Content, Live, Sheet
 from dtgui.feedback import Progress, plural
 
 PICTURE_WIDTH = 860  # pixels
@@ -45,13 +45,13 @@ def write_tree(sheet: Sheet, extract: Extract, picture: bytes, progress: Progres
     sheet.begin(
         f"A tree that predicts {model.target}",
         extract.notes + notes,
-        [6, 38, 28, *[width_for(figures.titles) - 2] * len(figures.titles)],
+        [6, 38, 28, *[answer_width(model)] * len(figures.titles)],
     )
     _place(sheet, picture)
     head = [("Leaf", "head centre"), ("Branch", "head"), ("Asks or predicts", "head")]
     top = 1 + sheet.add(*head, *((title, "head right wrap") for title in figures.titles))
     answers, questions = answers_of(analysis).tolist(), question_numbers(tree)
-    answer_look = f"row result {answer_style(analysis)} left"
+    answer_look = f"row result {answer_style(model)} left"
     for done, node in enumerate(np.lexsort((tree.depth, extract.spans[:, 0])).tolist()):
         progress(done / len(tree))
         row, split = top + done, model.split(node)
@@ -124,7 +124,7 @@ class _NumberFigures:
         tree, landed = extract.analysis.tree, extract.landed
         self._rows = tree.add_up(np.bincount(landed.nodes, minlength=len(tree))).tolist()
         self._sums = tree.add_up(np.bincount(landed.nodes, landed.actual, len(tree))).tolist()
-        self._style = answer_style(extract.analysis)
+        self._style = answer_style(extract.analysis.model)
 
     def cells(self, node: int, row: int, within: str) -> Cells:
         rows = self._rows[node]

@@ -11,8 +11,9 @@ from dtgui.analysis.explain.reasons import place_words
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.export.workbook.candidate_table import LABEL, LETTER, CandidateTable
 from dtgui.export.workbook.extract import Extract
+from dtgui.export.workbook.fields import answer_width
 from dtgui.export.workbook.ranking import CALM, FLAG, GAIN, VERDICT, WINNER, Question, Ranking
-from dtgui.export.workbook.sheet import Live, Sheet, width_for
+from dtgui.export.workbook.sheet import Live, Sheet
 from dtgui.export.workbook.tree_sheet import question_numbers
 from dtgui.feedback import Progress, plural
 
@@ -23,7 +24,7 @@ ALWAYS_WORKED = 3  # columns at the root, whatever the effort
 
 def write_working(sheet: Sheet, extract: Extract, progress: Progress) -> None:
     model, questions = extract.analysis.model, _questions(extract, progress)
-    widths = [4, 34, *[width_for(model.classes)] * max(5, len(model.classes) + 2)]
+    widths = [4, 34, *[answer_width(model)] * max(5, len(model.classes) + 2)]
     notes = [*extract.notes, *_notes(extract, questions)]
     sheet.begin("Why each question was chosen", notes, widths)
     if not questions:
