@@ -239,7 +239,7 @@ def figure_text(name: str, value: float | None) -> str:
         return "undefined"
     if name in ("rss", "rmse", "mae"):
         return format_quantity(value)
-    if name in ("mcc", "auc", "r2"):
+    if name in ("mcc", "auc", "f1", "r2"):
         return f"{value:z.3f}".replace("-", "−")
     # Rounding must not turn "nearly all" into "all", nor "a few" into "none".
     return f"{min(max(value, 0.001), 0.999) if 0 < value < 1 else value:.1%}"

@@ -35,7 +35,7 @@ class Figure:
         # Paper has no tooltips, so a label may take many lines.
         self.wording = Wording(subject.model, label_letters=300)
         self.inks = Inks(subject.model, theme, colours, beside)
-        self.leaves = int(self.wording.leaf_counts[subject.root])
+        self.leaves = int(subject.model.leaf_counts[subject.root])
         self._open = tree.child_count > 0
         if most_nodes:
             self._open = open_mask(tree, largest_splits(tree, subject.root, most_nodes))

@@ -7,7 +7,7 @@ from typing import Any, Self
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.explain.compare import differing_nodes
 from dtgui.analysis.metrics import ClassScores, Scores
-from dtgui.analysis.model import Model, format_quantity
+from dtgui.analysis.model import Model
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.feedback import UserError, plural
 
@@ -62,6 +62,6 @@ def _subject(analysis: Analysis, alone: bool) -> Subject:
 
 def _score(scores: Scores) -> str:
     if isinstance(scores, ClassScores):
-        return f"{scores.accuracy:.1%} right"
-    explained = "" if scores.r2 is None else f", R² {scores.r2:.3f}"
-    return f"RMSE {format_quantity(scores.rmse)}{explained}"
+        return f"{scores.text('accuracy')} right"
+    explained = "" if scores.r2 is None else f", R² {scores.text('r2')}"
+    return f"RMSE {scores.text('rmse')}{explained}"

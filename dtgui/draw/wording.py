@@ -1,7 +1,6 @@
 """What the cards, branches and tooltips of a tree say. Each node is worded when first asked for."""
 
 from functools import cached_property
-from math import ceil, log10
 from typing import NamedTuple
 
 import numpy as np
@@ -44,24 +43,14 @@ class Wording:
         self._faces: dict[int, Face] = {}
 
     @cached_property
-    def leaf_counts(self) -> NDArray[np.int64]:
-        return self.tree.add_up((self.tree.child_count == 0).astype(np.int64))
-
-    @cached_property
     def weighted(self) -> bool:
         tree = self.tree
         if tree.is_regression:
             return not np.isclose(tree.stats[0, 0], tree.rows[0])
         return not np.allclose(tree.stats[0], tree.counts[0])
 
-    @cached_property
-    def _digits(self) -> int:
-        """Enough to tell means apart, even where they all lie close to some large number."""
-        mean, deviation = abs(self.tree.stats[0, 1]), float(spread(self.tree.stats[0]))
-        return min(ceil(log10(mean / deviation)) + 3, 15) if mean > 10 * deviation > 0 else 4
-
     def quantity(self, value: float) -> str:
-        return format_quantity(value, self._digits)
+        return format_quantity(value, self.model.digits)
 
     def face(self, node: int, terse: bool = False) -> Face:
         if node not in self._faces:
@@ -74,16 +63,14 @@ class Wording:
 
     def label(self, node: int) -> str:
         """The condition on the branch that leads to this node."""
-        split = self.model.split(int(self.tree.parent[node]))
-        assert split is not None
-        reach = split.reach(self.tree.branch(node))
+        reach = self.model.reach(node)
         most = min(len(reach.labels), self._label_letters // 3)
         while len(label := reach.label(most)) > self._label_letters and most > 2:
             most -= 1
         return printable(label)
 
     def chip(self, node: int) -> str:
-        return "+" + plural(int(self.leaf_counts[node]), "leaf", "leaves")
+        return "+" + plural(int(self.model.leaf_counts[node]), "leaf", "leaves")
 
     def place(self, node: int) -> str:
         """The conditions that lead to a node."""
@@ -96,8 +83,7 @@ class Wording:
         if tree.child_count[node]:
             lines = [f"Splits on {model.inputs[tree.column[node]].name}"]
         else:
-            answer = model.prediction(node)
-            lines = [f"Predicts {answer if isinstance(answer, str) else self.quantity(answer)}"]
+            lines = [f"Predicts {model.answer(node)}"]
         if node:
             lines.append(f"Where {self.place(node)}")
         lines.append(f"{plural(rows, 'row')}, {percent(rows / tree.rows[0])} of all")

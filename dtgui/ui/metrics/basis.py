@@ -14,19 +14,6 @@ from dtgui.ui.settings.fields import Choice, describe
 from dtgui.ui.style import label
 from dtgui.ui.tabs.layouts import across
 
-UNDEFINED = "undefined"
-
-
-def percent(share: float | None) -> str:
-    if share is None:
-        return UNDEFINED
-    # Rounding must not turn "nearly all" into "all", nor "a few" into "none".
-    return f"{min(max(share, 0.001), 0.999) if 0 < share < 1 else share:.1%}"
-
-
-def decimal(value: float | None) -> str:
-    return UNDEFINED if value is None else f"{value:z.3f}".replace("-", "−")
-
 
 def formula(figure: str) -> str:
     return "{}: {}".format(*FIGURES[figure])

@@ -5,11 +5,11 @@ import pyqtgraph as pg
 from numpy.typing import NDArray
 from PySide6.QtGui import QColor
 
-from dtgui.analysis.metrics import ClassScores, Curve, NumberScores
+from dtgui.analysis.metrics import ClassScores, Curve, NumberScores, figure_text
 from dtgui.draw.theme import current
 from dtgui.ui.charts import Chart
 from dtgui.ui.controller import Controller
-from dtgui.ui.metrics.basis import Basis, ScoresPanel, Side, decimal, formula, positive_code
+from dtgui.ui.metrics.basis import Basis, ScoresPanel, Side, formula, positive_code
 from dtgui.ui.settings.fields import Choice, describe
 from dtgui.ui.style import ElidedLabel, tooltip
 from dtgui.ui.tabs.layouts import across, down
@@ -87,7 +87,7 @@ class CurvesPanel(ScoresPanel):
         words = "undefined" if all(line is None for line in curves) else ""
         if kind == "roc":
             scores = [side.scores for side in sides if isinstance(side.scores, ClassScores)]
-            words = "AUC " + " and ".join(decimal(each.auc(code)) for each in scores)
+            words = "AUC " + " and ".join(figure_text("auc", each.auc(code)) for each in scores)
         self.caption.set_text(f"{words} for “{name}”".strip())
         tip = tooltip(f"{formula('auc' if kind == 'roc' else kind)}\nThe dashed line is guessing.")
         self.caption.setToolTip(tip)

@@ -6,9 +6,9 @@ from textwrap import wrap
 
 from PySide6.QtCore import Qt
 
-from dtgui.analysis.metrics import FIGURES, ClassFigures, ClassScores, Scores
+from dtgui.analysis.metrics import FIGURES, ClassFigures, ClassScores, Scores, figure_text
 from dtgui.ui.controller import Controller
-from dtgui.ui.metrics.basis import Basis, ScoresPanel, Side, decimal, formula, percent
+from dtgui.ui.metrics.basis import Basis, ScoresPanel, Side, formula
 from dtgui.ui.tabs.cells import RIGHT, Cell, Heading, text_width
 from dtgui.ui.tabs.layouts import down
 from dtgui.ui.tabs.listing import Listing
@@ -62,4 +62,4 @@ def _text(scores: Scores, figure: str, code: int | None) -> str:
         value = scores.auc(code) if figure == "auc" else getattr(scores.of_class(code), figure)
     if figure in _COUNTS:
         return f"{value:,}"
-    return decimal(value) if figure in ("mcc", "auc", "f1") else percent(value)
+    return figure_text(figure, value)

@@ -1,8 +1,9 @@
 """How much each column does for the tree."""
 
+from dtgui.analysis.metrics import figure_text
 from dtgui.draw.theme import current
 from dtgui.ui.controller import Controller
-from dtgui.ui.metrics.basis import Basis, ScoresPanel, formula, percent
+from dtgui.ui.metrics.basis import Basis, ScoresPanel, formula
 from dtgui.ui.tabs.cells import RIGHT, Cell, Heading
 from dtgui.ui.tabs.layouts import down
 from dtgui.ui.tabs.listing import Listing
@@ -28,7 +29,9 @@ class ImportancePanel(ScoresPanel):
 
         def cell(row: int, column: int) -> Cell:
             share = shares[row][column]
-            return Cell(percent(share), tip, bar=[(share / largest, current().accent)])
+            return Cell(
+                figure_text("importance", share), tip, bar=[(share / largest, current().accent)]
+            )
 
         headings = [
             Heading(side.name or "Share of the tree's gain", 0, RIGHT, tip) for side in sides

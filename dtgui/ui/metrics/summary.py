@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.metrics import FIGURES, ClassScores, NumberScores
-from dtgui.analysis.model import format_quantity
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.draw.theme import font
 from dtgui.ui.controller import Controller
@@ -15,9 +14,7 @@ from dtgui.ui.metrics.basis import (
     Basis,
     ScoresPanel,
     Side,
-    decimal,
     formula,
-    percent,
     positive_code,
 )
 from dtgui.ui.metrics.matrix import ConfusionMatrix
@@ -93,13 +90,12 @@ class Card(QWidget):
     def _show_headline(self, analysis: Analysis, brief: bool) -> None:
         training, unseen = analysis.training, analysis.validation
         figure = "accuracy" if analysis.model.classes else "rmse"
-        spell = percent if analysis.model.classes else format_quantity
         judged = unseen or training
         guess = "the mean"
         if isinstance(judged, ClassScores):
             guess = f"“{analysis.model.classes[judged.commonest]}”"
         if unseen:
-            first, how = spell(getattr(unseen, figure)), f"By {analysis.validation_words}."
+            first, how = unseen.text(figure), f"By {analysis.validation_words}."
         elif analysis.provisional:
             first, how = "…", "The tree is still being tested."
         else:
@@ -110,11 +106,11 @@ class Card(QWidget):
         tiles = (
             (first, words[0], f"{formula(figure)}\n{how}"),
             (
-                spell(getattr(training, figure)),
+                training.text(figure),
                 words[1],
                 f"{formula(figure)}\nOn the rows that the tree learned from, so it flatters.",
             ),
-            (spell(judged.baseline), f"always {guess}", formula("baseline")),
+            (judged.text("baseline"), f"always {guess}", formula("baseline")),
         )
         for value, caption, (text, meaning, tip) in zip(
             self.values, self.captions, tiles, strict=True
@@ -138,9 +134,7 @@ class Card(QWidget):
         figures = list(_NUMBER_FIGURES)
 
         def cell(row: int, column: int) -> Cell:
-            value = getattr(columns[column][1], figures[row])
-            text = decimal(value) if figures[row] == "r2" else format_quantity(value)
-            return Cell(text, formula(figures[row]))
+            return Cell(columns[column][1].text(figures[row]), formula(figures[row]))
 
         rows = [Heading(title, tip=formula(name)) for name, title in _NUMBER_FIGURES.items()]
         self.errors.fill([Heading(title, align=RIGHT) for title, _ in columns], rows, cell)
