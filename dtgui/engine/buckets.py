@@ -12,11 +12,11 @@ from dtgui.engine.kernels import inlined, kernel, runnable
 from dtgui.engine.workspace import MOST_DISTINCT, TOP_CODE
 
 SAMPLE = 2048
-# Distances from the median fall in cells like floats do: 16 to an octave, 32 octaves each way.
-# So huge offsets, tiny units and heavy tails all spread as well as a normal curve does.
+# Values fall in cells as floats do: 16 to an octave, 64 octaves each side of zero, or of the
+# median if that is far off. So huge offsets, tiny units and heavy tails all spread well.
 CELL_BITS = 48
-CELLS_A_SIDE = 512
-LEAST_CELL_CODES = 4
+CELLS_A_SIDE = 1024
+LEAST_CELL_CODES = 1
 
 
 class Codes(NamedTuple):
@@ -106,6 +106,8 @@ def _spread(values: NDArray, sample: NDArray, first_code: NDArray, codes: NDArra
     reach = max(centre - sample[skipped], sample[len(sample) - 1 - skipped] - centre)
     if reach == 0:
         reach = max(centre - sample[0], sample[len(sample) - 1] - centre)
+    if abs(centre) < reach:
+        centre = 0.0
     top_cell = (int(np.float64(reach).view(np.int64)) >> CELL_BITS) + 64  # Four octaves spare.
     lowest = (top_cell - CELLS_A_SIDE) << 16
     for index in range(len(sample)):

@@ -4,16 +4,12 @@ import hashlib
 import subprocess
 import sys
 import threading
-import time
 from contextlib import suppress
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
 
 from platformdirs import user_cache_path
-
-# A background compilation that has shown no result for this long is taken to have died.
-PATIENCE_SECONDS = 180
 
 
 def _cache_folder() -> Path:
@@ -25,7 +21,7 @@ def _cache_folder() -> Path:
 
 
 CACHE = _cache_folder()
-_DONE, _STARTED = CACHE / "done", CACHE / "started"
+_DONE, _LOCK = CACHE / "done", CACHE / "lock"
 _waiting = threading.Event()  # Set while this process leaves the compiling to another.
 
 
@@ -48,38 +44,31 @@ def warm_up(load: bool = True) -> None:
     threading.Thread(target=_follow, args=(compiler, load), daemon=True).start()
 
 
-def _start_compiler() -> "subprocess.Popen[bytes] | None":
-    if _under_way():
-        return None
+def _start_compiler() -> "subprocess.Popen[bytes]":
     CACHE.mkdir(parents=True, exist_ok=True)
-    _STARTED.touch()
+    _LOCK.touch()
     nowhere = subprocess.DEVNULL
     command = [sys.executable, "-m", __name__]
     home = Path(__file__).parents[2]  # `-m` imports from here, never from the user's folder.
     return subprocess.Popen(command, cwd=home, stdin=nowhere, stdout=nowhere, stderr=nowhere)
 
 
-def _under_way() -> bool:
-    with suppress(OSError):
-        return not _DONE.exists() and time.time() - _STARTED.stat().st_mtime < PATIENCE_SECONDS
-    return False
-
-
 def _follow(compiler: "subprocess.Popen[bytes] | None", load: bool) -> None:
     if compiler:
         compiler.wait()
-    while not compiler and not ready() and _under_way():
-        time.sleep(0.2)
-    _waiting.clear()
+        _waiting.clear()
     if load:
         _exercise()
 
 
 def _exercise() -> None:
     import_module("dtgui.engine.exercise").run_every_kernel()
-    with suppress(OSError):
-        _DONE.touch()
 
 
 if __name__ == "__main__":
-    _exercise()
+    from filelock import FileLock
+
+    with FileLock(_LOCK):  # Launches that overlap wait for one compiler.
+        if not _DONE.exists():
+            _exercise()
+            _DONE.touch()

@@ -14,7 +14,7 @@ from dtgui.engine.significance import surprise
 from dtgui.engine.workspace import ROWS, SQUARES, SUM, WEIGHT, Judge
 
 NAMES = ("entropy", "gain-ratio", "gini", "phi", "chi-square", "no-log", "rss")
-ENTROPY, GAIN_RATIO, GINI, PHI, CHI_SQUARE, NO_LOG, RSS = range(7)
+ENTROPY, GAIN_RATIO, GINI, PHI, CHI_SQUARE, NO_LOG, RSS = range(7)  # Code compares these by order.
 XLOGX = np.arange(1 << 16) * np.log2(np.arange(1 << 16).clip(1))
 
 
@@ -142,21 +142,38 @@ def _chord_bound(
 
     Each class is sent to the side where that is less.
     """
-    size, gain = weight_of(judge, high) - weight_of(judge, low), judge.cost - low_cost - high_cost
-    if size <= 0:
-        return gain
-    for j in range(1, judge.width):
-        probe[j] = 0.0
-    for j in range(1, judge.width):
+    left, right = weight_of(judge, low), weight_of(judge, judge.total) - weight_of(judge, high)
+    size, gain = weight_of(judge, high) - left, judge.cost - low_cost - high_cost
+    for j in range(1, judge.width if size > 0 else 1):
         if high[j] > low[j]:
-            probe[j] = -size
-            on_left = cost(judge, low, probe) - low_cost
-            probe[j] = 0.0
-            kept, high[j] = high[j], high[j] - size
-            on_right = cost(judge, judge.total, high) - high_cost
-            high[j] = kept
+            on_left = _rise(judge, low, judge.nothing, left, low_cost, j, size, probe)
+            on_right = _rise(judge, judge.total, high, right, high_cost, j, size, probe)
             gain -= (high[j] - low[j]) / size * min(on_left, on_right)
     return gain
+
+
+@inlined
+def _rise(
+    judge: Judge,
+    upper: NDArray,
+    lower: NDArray,
+    weight: float,
+    before: float,
+    j: int,
+    added: float,
+    probe: NDArray,
+) -> float:
+    """How much a branch of this weight and cost goes up with `added` more of class `j`."""
+    held, table = upper[j] - lower[j], judge.xlogx
+    if judge.criterion <= GAIN_RATIO:
+        whole = xlogx(weight + added, table) - xlogx(weight, table)
+        return whole - xlogx(held + added, table) + xlogx(held, table)
+    if judge.criterion == GINI:
+        return added * (2 * (weight - held) - before) / (weight + added)
+    for other in range(1, judge.width):
+        probe[other] = upper[other]
+    probe[j] += added
+    return _class_cost(judge, probe, lower) - before
 
 
 @inlined

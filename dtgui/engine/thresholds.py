@@ -9,30 +9,25 @@ from math import sqrt
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.engine.criteria import allowed, bound, cost, gain_of, weight_of
-from dtgui.engine.histogram import add_row, bucket_of, clear, combine, copy, count, sort_together
+from dtgui.engine.criteria import GINI, allowed, bound, cost
+from dtgui.engine.histogram import bucket_of, clear, combine, copy, count
 from dtgui.engine.kernels import as_int, inlined, step
+from dtgui.engine.scan import FEW_CLASSES, SORTED_OUTRIGHT, offer, scan, sort_outright
 from dtgui.engine.workspace import (
     BLANK,
-    GAIN,
     KEY,
-    LEFT,
     MOST_BUCKETS,
     NEED,
     PROBE,
     ROWS,
-    SIDE,
-    SPREAD,
     TIE,
     TOP,
     TOP_CODE,
-    VALUE,
     Desk,
     Judge,
     Node,
 )
 
-SORTED_OUTRIGHT = 32  # rows
 LEFT_COST, RIGHT_COST, BOUND = range(3)  # Rows of `Desk.reals`, by edge.
 EDGE_KEY, CURSOR, QUEUE_LOW, QUEUE_HIGH = range(4)  # Rows of `Desk.wholes`.
 
@@ -44,13 +39,14 @@ def best_cut(
     """Fill `desk.best`, unless no cut gains its NEED."""
     size = len(node.rows)
     if size <= SORTED_OUTRIGHT and not 0 < distinct <= size:
-        _sort_outright(node, judge, values, codes, desk)
+        sort_outright(node, judge, values, codes, desk)
         return
     low, high = gather(node.rows, codes, desk.codes)
     if high < 0:
         return
     exact = distinct > 0 and high - low < size
-    shift, most = 0, _bucket_limit(size, judge.width)
+    # More buckets leave fewer rows to sort, but each costs time and room in the cache.
+    shift, most = 0, min(MOST_BUCKETS, int(sqrt(size) * (5 + min(judge.width, 20) / 4)))
     while not exact and (high - low) >> shift >= most:
         shift += 1
     blank = ((high - low) >> shift) + 1
@@ -58,13 +54,6 @@ def best_cut(
     edges = _accumulate(judge, low, shift, blank, desk)
     if _bisect(judge, edges, exact, desk):
         _open(node, judge, values, codes, edges, low, shift, blank, desk)
-
-
-@inlined
-def _bucket_limit(rows: int, width: int) -> int:
-    """More buckets leave fewer rows to sort, but each costs time and room in the cache."""
-    affordable = max(min(2 * rows, 768), rows // 16) // width
-    return min(max(affordable, int(sqrt(rows)) + 8), MOST_BUCKETS)
 
 
 @step
@@ -127,7 +116,7 @@ def _bisect(judge: Judge, edges: int, exact: bool, desk: Desk) -> bool:
             ends = judge.cost - min(
                 low_cost + reals[RIGHT_COST, low], reals[LEFT_COST, high] + high_cost
             )
-            if ends < needed and 8 * (high - low) <= edges + 8:  # Wide ones are seldom dropped.
+            if ends < needed and _worth_bounding(judge, before, low, high, edges):
                 probe = desk.sums[PROBE]
                 inside = bound(judge, before[low], before[high], low_cost, high_cost, probe)
                 most = min(most, max(ends, inside))
@@ -147,30 +136,21 @@ def _bisect(judge: Judge, edges: int, exact: bool, desk: Desk) -> bool:
 
 
 @inlined
+def _worth_bounding(judge: Judge, before: NDArray, low: int, high: int, edges: int) -> bool:
+    """The tight bound seldom drops a wide interval, and some criteria pay dearly for it."""
+    if judge.criterion <= GINI or judge.width <= FEW_CLASSES:
+        return 8 * (high - low) <= edges + 8
+    return high - low == 1 and before[high, ROWS] - before[low, ROWS] > 8 * judge.width
+
+
+@inlined
 def _score_edge(judge: Judge, edge: int, side: int, desk: Desk) -> None:
     left = desk.before[edge]
     desk.reals[LEFT_COST, edge] = cost(judge, left, judge.nothing)
     desk.reals[RIGHT_COST, edge] = cost(judge, judge.total, left)
     if edge and allowed(judge, left):
         gain = judge.cost - desk.reals[LEFT_COST, edge] - desk.reals[RIGHT_COST, edge]
-        _offer(judge, left, gain, desk.wholes[EDGE_KEY, edge], np.inf, side, desk.best)
-
-
-@inlined
-def _offer(
-    judge: Judge, left: NDArray, gain: float, key: int, value: float, side: int, best: NDArray
-) -> None:
-    """Of the cuts that tie for the top, keep the lowest, then the one with blanks high."""
-    tie = TIE * judge.cost
-    if gain < best[NEED] or gain < best[TOP] - tie:
-        return
-    best[TOP] = max(best[TOP], gain)
-    earlier = key < best[KEY] or (
-        key == best[KEY] and (value < best[VALUE] or (value == best[VALUE] and side < best[SIDE]))
-    )
-    if earlier or best[GAIN] < best[TOP] - tie:
-        best[GAIN], best[KEY], best[VALUE], best[SIDE] = gain, key, value, side
-        best[SPREAD] = weight_of(judge, left)
+        offer(judge, left, gain, desk.wholes[EDGE_KEY, edge], np.inf, side, desk.best)
 
 
 @step
@@ -211,7 +191,7 @@ def _open(
                 desk.values[at] = values[node.rows[desk.items[at]]]
                 varied |= desk.values[at] != desk.values[start]
             if varied:
-                _scan(
+                scan(
                     node,
                     judge,
                     codes,
@@ -220,65 +200,3 @@ def _open(
                     before[edge],
                     desk,
                 )
-
-
-@inlined
-def _sort_outright(node: Node, judge: Judge, values: NDArray, codes: NDArray, desk: Desk) -> None:
-    """Rank the rows by code first: a fixed loop that compares them all at once needs no jumps."""
-    blank, tags, filled = desk.sums[BLANK], desk.tallies, 0
-    clear(blank, judge.width)
-    for position in range(SORTED_OUTRIGHT):
-        tags[position] = 1 << 30
-    for position in range(len(node.rows)):
-        tags[position] = (int(codes[node.rows[position]]) & 0xFFFF) * SORTED_OUTRIGHT + position
-    for position in range(len(node.rows)):
-        rank, tag = np.int32(0), tags[position]
-        for other in range(SORTED_OUTRIGHT):
-            rank = np.int32(rank + np.int32(tags[other] < tag))
-        desk.items[np.uint32(rank)] = position
-    for at in range(len(node.rows)):
-        value = desk.values[at] = values[node.rows[desk.items[at]]]
-        if value == value:
-            filled += 1
-        else:
-            add_row(node, desk.items[at], blank)
-    _scan(node, judge, codes, desk.values[:filled], desk.items[:filled], blank, desk)
-    left = desk.sums[LEFT]
-    combine(left, judge.total, -1.0, blank, judge.width)
-    if allowed(judge, left):
-        _offer(judge, left, gain_of(judge, left), as_int(TOP_CODE), np.inf, as_int(0), desk.best)
-
-
-@step
-def _scan(
-    node: Node,
-    judge: Judge,
-    codes: NDArray,
-    values: NDArray,
-    items: NDArray,
-    before: NDArray,
-    desk: Desk,
-) -> None:
-    """Try each cut among these rows. `before` sums the lower rows and the blanks."""
-    left = desk.sums[LEFT]
-    sort_together(values, items)
-    most_left, last = judge.total[ROWS] - judge.min_leaf, len(values) - 1
-    for side in range(2 if desk.sums[BLANK, ROWS] else 1):
-        combine(left, before, side - 1.0, desk.sums[BLANK], judge.width)
-        for at in range(last):
-            add_row(node, items[at], left)
-            if values[at] == values[at + 1] or not allowed(judge, left):
-                continue
-            if (  # Within a run of one class, a cut never beats both its neighbours.
-                not len(node.targets)
-                and node.labels[items[at]] == node.labels[items[at + 1]]
-                and judge.min_leaf < left[ROWS] < most_left
-                and 0 < at < last - 1
-                and values[at - 1] < values[at]
-                and values[at + 1] < values[at + 2]
-            ):
-                continue
-            gain = gain_of(judge, left)
-            if gain >= desk.best[NEED]:
-                key = as_int(codes[node.rows[items[at]]])
-                _offer(judge, left, gain, key, values[at], side, desk.best)

@@ -39,7 +39,7 @@ def random_problem(seed, criterion, rows, **rules):
         offset, unit = rng.choice([0, 1e9]), rng.choice([1, 1e-30])
         target = Target((signal.round(rng.choice([0, 5])) + offset) * unit, 0, weights)
     else:
-        classes = int(rng.choice([2, 2, 3, 6]))
+        classes = int(rng.choice([2, 2, 2, 3, 6, 25]))
         edges = np.quantile(signal, np.sort(rng.uniform(0.05, 0.95, classes - 1)))
         target = Target(np.searchsorted(edges, signal), classes, weights)
     chosen = {
