@@ -1,0 +1,59 @@
+"""Whole runs of the command, each in a new process: time and peak memory. Linux only.
+
+python -m tests.benchmarks.command
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+from pyarrow import csv
+
+from dtgui.data.read import read_table
+from tests.benchmarks.measuring import made_up, report, timed
+
+
+def write(path, millions, decimals):
+    with path.open("wb") as file:
+        frame = pa.Table.from_pandas(made_up(1_000_000).round(decimals))
+        for part in range(millions):
+            csv.write_csv(frame, file, csv.WriteOptions(include_header=not part))
+
+
+def run(name, *arguments):
+    """Gives the peak memory in bytes."""
+
+    def work():
+        command = [sys.executable, "-m", "dtgui", *map(str, arguments)]
+        _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
+        assert status == 0
+        return usage.ru_maxrss * 1024
+
+    seconds, peak = timed(work)
+    report(name, seconds)
+    return peak
+
+
+def main(folder):
+    table, project = folder / "table.csv", folder / "tree.dtgui"
+    run("grow the Titanic sample", "grow", "--sample", "titanic")
+    write(table, 10, 4)
+    peak = run("grow 10,000,000 rows, default settings", "grow", table, "--json")
+    print(f"    peak memory {peak / 1e9:.2f} GB, {peak / (10_000_000 * 21 * 8):.2f}× the table")
+    for decimals in (17, 4):
+        write(table, 1, decimals)
+        ours, theirs = (
+            timed(lambda read=read: read(table), 3)[0] for read in (read_table, pd.read_csv)
+        )
+        report(f"Open a CSV of 1,000,000 rows, {decimals} decimals", ours, ("pandas", theirs))
+    run("grow it, default settings, and save a project", "grow", table, "--export", project)
+    run("predict it", "predict", project, table, "--output", folder / "scored.csv")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as name:
+        main(Path(name))
