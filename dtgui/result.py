@@ -15,6 +15,7 @@ from dtgui.analysis.analyse import Analysis, analyse
 from dtgui.analysis.new_rows import read_for
 from dtgui.atomic import replacing
 from dtgui.document.project import Project
+from dtgui.document.storage import save_project
 from dtgui.export.as_json import as_json
 from dtgui.export.dialects import dialect_named
 from dtgui.export.dot import dot_text
@@ -49,6 +50,11 @@ class Result:
             target = frame_or_path.iloc[:, project.table.positions[analysis.growth.outcome.name]]
         options = {"dialect": dialect, "colours": project.colours}
         return cls(analysis, reading, inputs, options, target)
+
+    @property
+    def provisional(self) -> bool:
+        """Whether this is a window's first tree after an edit, which a validated one replaces."""
+        return self.analysis.provisional
 
     @property
     def notices(self) -> list[str]:
@@ -133,8 +139,6 @@ def export(
         picture = png_bytes([analysis], colours=colours, fold=True)
         write_workbook(analysis, path, picture, progress, sample)
     elif ending == ".dtgui":
-        from dtgui.document.storage import save_project
-
         project = Project(analysis.table, (analysis.recipe,), colours)
         save_project(project, [analysis.model], path, progress)
     elif ending == ".html":

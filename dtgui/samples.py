@@ -99,6 +99,8 @@ def sample_named(name: str) -> Sample:
 
 
 def open_sample(name: str) -> "Project":
+    # Here, so that the start page can list the samples before pandas loads.
+    from dtgui.data.formulas import formula_column
     from dtgui.data.read import read_table
     from dtgui.document.project import Project
 
@@ -106,7 +108,5 @@ def open_sample(name: str) -> "Project":
     with as_file(files("dtgui.resources") / "samples" / f"{name}.csv") as path:
         table = read_table(path).table
     for column, text in sample.formulas:
-        from dtgui.data.formulas import formula_column
-
         table = table.with_column(len(table.columns), formula_column(table, column, text))
     return Project(table, sample.recipes)

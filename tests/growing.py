@@ -8,6 +8,7 @@ from importlib.resources import files
 import pandas as pd
 
 import dtgui
+from dtgui.analysis.explain.candidates import Contest
 from dtgui.analysis.new_rows import read_for
 from dtgui.cli import main
 
@@ -27,6 +28,10 @@ def analysis_of(source, **settings):
 def answers_for(model, source):
     """The engine's class or mean for each row."""
     return [model.prediction(leaf) for leaf in model.route(read_for(model, source))]
+
+
+def candidates(analysis, node, criterion=None):
+    return Contest.at(analysis, node, criterion).ranked()
 
 
 def printed(*words):

@@ -48,7 +48,7 @@ def stages(
 
     if previous is not None and recipe.target != previous.recipe.target:
         previous = None
-    before = previous and previous.growth
+    before = previous.growth if previous else None
     growth = growth or _grow(table, recipe, growing, before)
     if recipe.folds:
         yield Analysis(growth, recipe, None, _guess(growth, previous)).prepared()

@@ -38,12 +38,10 @@ def needed(model: Model) -> dict[str, Input]:
     return found
 
 
-def read_for(model: Model, source: Any, progress: Progress = no_progress) -> Table:
-    """A DataFrame, file or Table, ready for the tree. Of a frame, only what is needed is read."""
-    if isinstance(source, Table):
-        return prepared(model, source)
+def read_for(model: Model, source: Any) -> Table:
+    """A DataFrame or a file, ready for the tree. Of a frame, only what is needed is read."""
     if not is_frame(source):
-        return prepared(model, read_file(model, Path(source), progress, GUESS_ALL)[0])
+        return prepared(model, read_file(model, Path(source), no_progress, GUESS_ALL)[0])
     names, wanted = frame_names(source)[0], _plan(model, None)
     if not wanted.keys() <= set(names):
         wanted = _plan(model, names)

@@ -26,6 +26,12 @@ if TYPE_CHECKING:
 
 EARLIER = "earlier_"
 SHARE = "share of "
+# What follows the prediction in a scored file, or on the Data sheet of an exported workbook.
+COMPANIONS = re.compile(
+    rf"leaf|{SHARE}.*|learn from|weight used|(actual|predicted) class no\.|counted|actual value"
+    r"|residual|part \d+",
+    re.DOTALL,
+)
 
 
 def prediction_columns(model: Model, table: Table) -> tuple[Column, ...]:
@@ -40,6 +46,7 @@ def prediction_columns(model: Model, table: Table) -> tuple[Column, ...]:
 
 
 def predicted_column(analysis: "Analysis") -> Column:
+    """The grid's own column."""
     return _answers("Predicted", analysis.model, analysis.predicted)
 
 
@@ -75,12 +82,12 @@ def displaced(names: Sequence[str], wanted: Sequence[str]) -> dict[str, str]:
 def prediction_names(names: Sequence[str]) -> set[str]:
     """The columns that a tree wrote, which would give the answer away to the next one.
 
-    "leaf" may well be the user's own, so it and the shares count only right after a prediction.
+    "leaf" may well be the user's own, so it and its like count only right after a prediction.
     """
     found, inside = set(), False
     for name in names:
         stem = re.sub(rf"^({EARLIER})+| \(\d+\)$", "", name.lower())
-        inside = stem == "predicted" or (inside and (stem == "leaf" or stem.startswith(SHARE)))
+        inside = stem == "predicted" or (inside and bool(COMPANIONS.fullmatch(stem)))
         if inside:
             found.add(name)
     return found

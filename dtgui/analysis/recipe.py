@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from dtgui.expr.parse import parse, references, rename
 from dtgui.feedback import UserError, either
 
 if TYPE_CHECKING:
@@ -144,16 +145,13 @@ class Recipe:
             raise UserError("Test on a held-out share, marked rows or another file: only one.")
 
     def renamed(self, old: str, new: str) -> Self:
-        from dtgui.data.table import Table
-        from dtgui.expr.parse import rename
-
         def follow(name: Any) -> Any:
             return new if name == old else name
 
         test = self.test_table
         if test is not None and old in test and new not in test:
             columns = tuple(replace(column, name=follow(column.name)) for column in test.columns)
-            test = Table(columns, test.name)
+            test = replace(test, columns=columns)
         return replace(
             self,
             target=follow(self.target),
@@ -169,7 +167,6 @@ class Recipe:
 
     def without_column(self, name: str) -> Self:
         """The recipe once a column is deleted. Its pins stay, and say that they no longer fit."""
-        from dtgui.expr.parse import parse, references
 
         def others(names: tuple[str, ...]) -> tuple[str, ...]:
             return tuple(other for other in names if other != name)

@@ -129,7 +129,7 @@ def _several(value: Any) -> list[Any]:
 
 def class_label(value: Any) -> str:
     """A class as the grid spells it, so that 1, 1.0 and "1" are one."""
-    return spell("number", value) if isinstance(value, float | np.floating) else str(value)
+    return spell("number", float(value)) if isinstance(value, float | np.floating) else str(value)
 
 
 def _class_weights(value: Any) -> tuple[tuple[str, float], ...]:

@@ -15,7 +15,7 @@ from dtgui.expr.texts import NUMERAL
 
 TRUE, FALSE = ("true", "True", "TRUE"), ("false", "False", "FALSE")
 # DuckDB takes a CSV column of yes and no for truth values, and SQLite keeps those as 1 and 0.
-TRUTHS = {"true": (*TRUE, "1", "1.0"), "false": (*FALSE, "0", "0.0")}
+TRUTHS: dict[str, tuple[str, ...]] = {"true": (*TRUE, "1", "1.0"), "false": (*FALSE, "0", "0.0")}
 TRUTHS |= {"yes": TRUE[:1], "no": FALSE[:1], "t": TRUE[:1], "f": FALSE[:1]}
 
 

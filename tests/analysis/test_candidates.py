@@ -9,11 +9,11 @@ import pytest
 from scipy.stats import chi2_contingency
 
 from dtgui.analysis.analyse import analyse
-from dtgui.analysis.explain.candidates import Contest, by_criterion, candidates, resampled_winners
+from dtgui.analysis.explain.candidates import Contest, by_criterion, resampled_winners
 from dtgui.analysis.explain.reasons import agreement_words, stability_words, verdict
 from dtgui.analysis.recipe import Pin
 from tests.explaining import grown, sample
-from tests.growing import analysis_of
+from tests.growing import analysis_of, candidates
 
 
 def entropy(labels):

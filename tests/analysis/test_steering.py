@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 from dtgui.analysis.explain import steering
-from dtgui.analysis.explain.candidates import candidates
 from dtgui.analysis.recipe import Pin
 from dtgui.feedback import UserError
 from tests.explaining import grown, questions, sample, steered
+from tests.growing import candidates
 
 MALES, BOYS = (1,), (1, 0)
 

@@ -11,10 +11,10 @@ from scipy import stats as scipy_stats
 
 from dtgui.analysis.explain import worked
 from dtgui.analysis.explain.arithmetic import log_worth, typeset
-from dtgui.analysis.explain.candidates import candidates
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.engine.rivals import split_score
 from tests.explaining import grown
+from tests.growing import candidates
 
 OUTLOOK = [[0, 4], [2, 3], [3, 2]]  # Quinlan's weather: overcast, rainy, sunny; no and yes
 

@@ -15,7 +15,7 @@ from dtgui.feedback import Cancelled, UserError
 from dtgui.result import export
 from tests.explaining import grown, sample
 from tests.export.spreadsheet import column, exported, lines, values, words
-from tests.growing import analysis_of
+from tests.growing import analysis_of, sample_frame
 
 
 def numbers(rows):
@@ -160,3 +160,12 @@ def test_means_that_differ_only_in_late_digits_can_be_told_apart(tmp_path):
     for name in ("Data", "Tree", "Working"):
         means = [cell for row in book[name] for cell in row if cell.value == 4e12 + 1.5]
         assert "#,##0.00" in {cell.number_format for cell in means}
+
+
+@pytest.mark.parametrize("target", ["survived", "age"])
+def test_an_exported_workbook_opens_again_without_giving_the_answer_away(tmp_path, target):
+    frame = sample_frame("titanic")[::10].assign(weight=2.5)
+    frame[target] = frame.pop(target)
+    first = analysis_of(frame, weights="weight", holdout=0.2, folds=0, max_depth=2)
+    again = analysis_of(exported(first, tmp_path / "tree.xlsx"), weights="weight", folds=0)
+    assert (again.settled.target, again.settled.use) == (target, first.settled.use)

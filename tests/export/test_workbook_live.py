@@ -11,7 +11,6 @@ from openpyxl.formula.translate import Translator
 from sklearn import metrics
 
 from dtgui.analysis.analyse import analyse
-from dtgui.analysis.explain.candidates import candidates
 from dtgui.analysis.recipe import Pin, Recipe
 from dtgui.data.read import read_text
 from dtgui.export.workbook import extract, working_sheet
@@ -27,7 +26,7 @@ from tests.export.spreadsheet import (
     values,
     words,
 )
-from tests.growing import answers_for
+from tests.growing import answers_for, candidates
 from tests.tables import to_frame
 
 RESULTS = {

@@ -128,11 +128,6 @@ class Contest:
         ]
 
 
-def candidates(analysis: Analysis, node: int, criterion: str | None = None) -> list[Candidate]:
-    """Every column that can split the node, best first, under the tree's criterion or another."""
-    return Contest.at(analysis, node, criterion).ranked()
-
-
 def by_criterion(
     analysis: Analysis, node: int, progress: Progress = no_progress
 ) -> dict[str, list[Candidate]]:

@@ -122,7 +122,7 @@ def grow_fully(
     inputs, features = tuple(map(input_of, columns)), tuple(map(feature_of, columns))
     forced, misfits = pins.force(recipe.pins, inputs, table)
     problem = Problem(features, outcome.target, rules, forced, outcome.learned)
-    earlier = before and Earlier(before.problem, before.outcome.learned, before.grown.tree)
+    earlier = Earlier(before.problem, before.outcome.learned, before.grown.tree) if before else None
     grown = Grown(grow(problem, outcome.learned, progress, earlier), recipe.prune_by)
     if ignored := pins.ignored(forced, grown.tree):  # The folds must ignore them too.
         problem = replace(problem, forced=tuple(one for one in forced if one.path not in ignored))

@@ -54,7 +54,7 @@ def outcome_of(table: Table, recipe: Recipe) -> Outcome:
     if weights is not None:
         usable = _weighed_rows(recipe, weights, usable, notices)
     if classes and (recipe.only or recipe.weights or recipe.test_table):
-        test = recipe.test_table and target_in(recipe.test_table, table, column.name)
+        test = target_in(recipe.test_table, table, column.name) if recipe.test_table else None
         classes, values = _classes_in_play(column, usable, test)
 
     learned, tested = _set_aside(table, recipe, values, len(classes), usable, notices)
@@ -189,7 +189,7 @@ def _set_aside(
 def _with_class_weights(
     recipe: Recipe,
     classes: tuple[str, ...],
-    codes: NDArray[np.int32],
+    codes: NDArray,
     weights: NDArray[np.float64] | None,
     learned: Rows,
     notices: list[Notice],
