@@ -75,6 +75,7 @@ def file_to_save(
     filters = {f"{name} (*{ending})": ending for ending, name in formats.items()}
     ordered = sorted(filters, key=lambda text: filters[text] != suggested.suffix)
     name, chosen = QFileDialog.getSaveFileName(parent, title, str(suggested), ";;".join(ordered))
+    parent.activateWindow()  # After its own question, Qt's dialog leaves no window with the keys.
     if not name:
         return None
     path = Path(name)

@@ -81,6 +81,15 @@ def test_each_file_takes_one_command_and_a_name(open_window, picks, tmp_path):
     assert len(list(tmp_path.iterdir())) == 6
 
 
+def test_the_report_tells_what_reading_left_out(open_window, picks, tmp_path):
+    (tmp_path / "sizes.csv").write_text("Spring survey\n\n" + FRAME.to_csv(index=False))
+    window = open_window(tmp_path / "sizes.csv")
+    picks.append(tmp_path / "tree.html")
+    pick(window, "HTML report")
+    settle(window)
+    assert "above the table" in (tmp_path / "tree.html").read_text(encoding="utf-8")
+
+
 def test_the_picture_is_copied_by_its_shortcut(open_window):
     window = open_window(FRAME)
     QGuiApplication.clipboard().clear()

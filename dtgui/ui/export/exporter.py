@@ -161,9 +161,8 @@ class Exporter:
         if path.suffix.lower() in PICTURES:
             self._write(path, self._whole(analysis).save)
         else:
-            self._write(
-                path, partial(export, analysis, colours=self._colours(analysis), **options), failed
-            )
+            given = {"colours": self._colours(analysis), "reading": self._window.files.notices}
+            self._write(path, partial(export, analysis, **given, **options), failed)
 
     def _write(
         self, path: Path, write: Callable[[Path, Progress], None], failed: Failed | None = None

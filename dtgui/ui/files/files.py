@@ -1,6 +1,6 @@
 """What is open, and every way to open something else."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -39,6 +39,7 @@ class Files(QObject):
         self._saving = Saving(controller, window)
         self._autosave = Autosave(controller, self)
         self._as_read: Table | None = None
+        self.notices: Sequence[Notice] = ()  # what reading the open file had to guess
         self._add_commands(commands)
         controller.project_changed.connect(self._follow)
         self._saving.saved.connect(self._follow)
@@ -204,9 +205,8 @@ class Files(QObject):
         self._controller.document.load(project)
         # The grid keeps its own notice of strays, which follows the edits.
         strays = [stray_notice(column) for column in project.table.columns] if notices else []
-        self._controller.post(
-            "reading", [self._message(one) for one in notices if one not in strays]
-        )
+        self.notices = [notice for notice in notices if notice not in strays]
+        self._controller.post("reading", list(map(self._message, self.notices)))
         self._offer_leftovers()
         if origin.path:
             recent.remember(origin.path)

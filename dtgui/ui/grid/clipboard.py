@@ -126,7 +126,8 @@ class Clipboard:
         earlier: Selection | None = None,
     ) -> None:
         selection, controller = earlier or self._view.selection(), self._cells.controller
-        table, placed, guessed = selection.table, [], []
+        table, placed = selection.table, []
+        guessed: list[str] = []
 
         def change(project: Project, progress: Progress) -> Project:
             block = read()

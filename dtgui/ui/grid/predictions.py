@@ -59,8 +59,8 @@ class Predictions:
     def text(self, row: int) -> str:
         if self.analysis is None or row >= self._table.row_count:
             return ""
-        value, classes = self.analysis.predicted[row], self.analysis.model.classes
-        return classes[value] if classes else format_quantity(value)
+        value, model = self.analysis.predicted[row], self.analysis.model
+        return model.classes[value] if model.classes else format_quantity(value, model.digits)
 
     def wrong(self, row: int) -> bool:
         analysis = self.analysis
