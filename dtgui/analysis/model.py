@@ -159,5 +159,5 @@ def format_quantity(value: float, digits: int = 4) -> str:
     if not math.isfinite(value):
         return "undefined"
     size = abs(value)
-    text = f"{size:,.0f}" if 10 ** (digits - 1) <= size < 1e15 else f"{size:,.{digits}g}"
+    text = f"{size:,.0f}" if 10 ** (digits - 1) <= size < 1e15 else f"{size:.{digits}g}"
     return "−" + text if value < 0 else text
