@@ -10,6 +10,9 @@ from dtgui.data.column import Column
 from dtgui.document.project import Project
 from dtgui.feedback import UserError
 
+# A guessed target must not move with these settings, nor from under them when a column is added.
+_TIED_TO_THE_TARGET = {"criterion", "use", "pins", "class_weight", "positive"}
+
 
 def reconciled(
     project: Project, index: int, changes: Mapping[str, Any], target: str | None
@@ -27,12 +30,11 @@ def reconciled(
         if before and not recipes[index].criterion and "criterion" not in changes:
             now = CRITERIA[default_criterion(column)].title
             remark = f"“{CRITERIA[before].title}” does not suit “{target}”, so “{now}” is used."
-    recipe = recipes[index]
-    if changes.keys() & {"criterion", "use"} and target is not None and target in project.table:
+    if changes.keys() & _TIED_TO_THE_TARGET and target is not None and target in project.table:
         if changes.get("criterion") == "rss" and project.table[target].kind != "number":
             raise UserError(f"Squared error predicts a quantity, and “{target}” is not numbers.")
-        # The default target depends on these settings, and must not move with them.
-        recipe = replace(recipe, target=target)
+        recipes = [replace(recipe, target=recipe.target or target) for recipe in recipes]
+    recipe = recipes[index]
     settings = {"criterion": recipe.criterion, "splits": recipe.splits, **changes}
     if settings["criterion"] == "phi" and settings["splits"] == "multiway":
         if "criterion" in changes:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from PySide6.QtWidgets import QComboBox, QFileDialog
+from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog
 
 from tests.driving import (
     choose,
@@ -176,3 +176,15 @@ def test_each_way_of_testing(open_window, tmp_path, monkeypatch):
     assert tested().count == 100
     choose(more.testing, "Another file")
     assert tested().accuracy == 0.75
+
+
+def test_a_guessed_target_stays_once_a_split_is_pinned(open_window):
+    window = open_window(pd.DataFrame({"dose": range(12), "y": list("aaaaaabbbbbb")}))
+    window.commands.run("Make a leaf")
+    settle(window)
+    QApplication.clipboard().setText("a\tp\nb\tp\na\tq\nb\tq\n" * 3)
+    click_cell(window.grid.view, 0, 1)
+    press("Ctrl+V")
+    settle(window)
+    assert len(window.controller.project.table.columns) == 3
+    assert window.controller.analysis.model.target == "y"
