@@ -19,6 +19,7 @@ from dtgui.document.storage import open_project, save_project
 from dtgui.feedback import Cancelled, UserError
 from dtgui.result import Result
 from dtgui.samples import SAMPLES
+from dtgui.ui.grid import queue
 from dtgui.ui.worker import Worker
 from tests.driving import PATIENCE, discard, settle
 from tests.walker import Walker
@@ -33,8 +34,8 @@ pytestmark = pytest.mark.filterwarnings(
 )
 
 
-def write_orders(path, rows=12_000):
-    """Made up, and large enough that the next action comes before its tree."""
+def write_orders(path, rows=16_000):
+    """Made up, and large enough that actions overtake its trees, and that edits reuse subtrees."""
     random = np.random.default_rng(0)
     price, region = random.lognormal(3, 1, rows).round(2), random.choice([*"NESW", None], rows)
     pd.DataFrame(
@@ -77,6 +78,13 @@ def grown_afresh(table, recipe):
         return None
 
 
+def check_nothing_is_stale(controller):
+    project = controller.project
+    for grower, recipe in zip(controller.growers, project.recipes, strict=True):
+        if grower.analysis and not grower.busy:
+            assert (grower.analysis.table, grower.analysis.recipe) == (project.table, recipe)
+
+
 def check_trees(window, walker, scratch):
     """Through a file, so that nothing cached on the window's table is shared."""
     controller = window.controller
@@ -92,7 +100,6 @@ def check_trees(window, walker, scratch):
     reopened, _ = open_project(scratch)
     table = replace(reopened.table, name=project.table.name)
     for recipe, shown in zip(reopened.recipes, controller.analyses, strict=True):
-        assert shown is None or shown.table is project.table
         assert (shown and Result(shown).to_dict()) == grown_afresh(table, recipe)
 
 
@@ -103,6 +110,7 @@ def test_a_random_walk_raises_nothing_and_keeps_the_tree_that_a_fresh_start_give
     folder.mkdir()
     write_orders(folder / "orders.csv")
     walker = Walker(SEED, folder)
+    monkeypatch.setattr(queue, "LIGHT_CELLS", 10_000)  # so that some edits leave the main thread
     monkeypatch.setattr(QFileDialog, "getSaveFileName", walker.name_to_save)
     monkeypatch.setattr(QFileDialog, "getOpenFileName", walker.name_to_open)
     try:
@@ -113,8 +121,13 @@ def test_a_random_walk_raises_nothing_and_keeps_the_tree_that_a_fresh_start_give
                 is_even = step // STEPS_PER_WINDOW % 2 == 0
                 walker.enter(window := open_window(sample if is_even else folder / "orders.csv"))
             walker.step()
+            controller = window.controller
+            check_nothing_is_stale(controller)
             if (step + 1) % STEPS_PER_CHECK == 0:
                 check_trees(window, walker, tmp_path / "check.dtgui")
+                while controller.analysis is None and controller.document.undo_label:
+                    window.commands.run("Undo")  # Most controls do nothing without a tree.
+                    check_trees(window, walker, tmp_path / "check.dtgui")
             if (step + 1) % STEPS_PER_WINDOW == 0:
                 walker.type()
                 walker.export()
