@@ -22,6 +22,8 @@ def run(path: str | PathLike[str] | None = None) -> int:
     window = MainWindow()
     window.show()
     app.processEvents()
+    if not window.isVisible():  # Closed already, so nothing would end the event loop.
+        return 0
     compiled.warm_up(load=False)  # On a first launch, the compiler starts now.
 
     def start(_: object) -> None:

@@ -89,6 +89,16 @@ print(window.isVisible(), {"pandas", "numpy", "numba", "pyqtgraph"} & set(sys.mo
     assert run_python(code, QT_QPA_PLATFORM="offscreen").stdout == "True set()\n"
 
 
+def test_closing_the_window_as_it_appears_ends_the_process():
+    code = """
+from PySide6.QtCore import QTimer
+from dtgui.ui import app
+QTimer.singleShot(0, app.application().closeAllWindows)
+print(app.run())
+"""
+    assert run_python(code, QT_QPA_PLATFORM="offscreen").stdout == "0\n"
+
+
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")
 def test_no_display_gets_one_sentence():
     ran = run_python("import sys; from dtgui.cli import main; sys.exit(main([]))")
