@@ -7,6 +7,7 @@ from PySide6.QtGui import QAction, QCloseEvent, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractButton, QMainWindow
 
 from dtgui.draw.theme import icon
+from dtgui.feedback import UserError
 from dtgui.ui.appearance import Appearance
 from dtgui.ui.collector import Collector
 from dtgui.ui.commands import Commands
@@ -77,7 +78,7 @@ class MainWindow(QMainWindow):
         cause = " ".join(f"{type(error).__name__}: {error}".split())[:300]
         text = f"Something went wrong, but your work is still here ({cause})."
         if self.workspace:
-            self.controller.fail(text)
+            self.controller.fail(error if isinstance(error, UserError) else text)
         else:
             self._starting.setText(f"dtgui could not start ({cause}).")
 

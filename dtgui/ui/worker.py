@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Qt, Signal
 
-from dtgui.feedback import Cancelled, Progress
+from dtgui.feedback import Cancelled, Progress, UserError
 
 Job = Callable[[Progress], Any]
 Done = Callable[[Any], object]
@@ -86,7 +86,11 @@ class Worker(QObject):
 
     def _deliver(self, ticket: Ticket, value: object) -> None:
         if ticket in self._wanted:
-            self._wanted[ticket][0](value)
+            try:
+                self._wanted[ticket][0](value)
+            except UserError as refusal:  # The result no longer fits, so the job has failed.
+                ticket.stop.set()
+                self._finish(ticket, refusal)
 
     def _finish(self, ticket: Ticket, error: Exception | None) -> None:
         if ticket not in self._wanted:

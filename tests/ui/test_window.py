@@ -23,6 +23,7 @@ from PySide6.QtWidgets import (
 import dtgui
 from dtgui.draw.libraries import PACKAGES
 from dtgui.draw.theme import current
+from dtgui.feedback import UserError
 from dtgui.ui import grower
 from dtgui.ui.controller import Message
 from tests.driving import (
@@ -298,6 +299,16 @@ def test_an_unexpected_error_is_shown_and_loses_nothing(open_window, qtbot):
     assert [kind for kind, *_ in caught] == [ZeroDivisionError]
     assert "ZeroDivisionError" in window.workspace.error_bar.text.text()
     assert window.controller.project is project
+
+
+def test_a_result_that_is_refused_on_arrival_gets_its_own_sentence(open_window):
+    def refuse(result):
+        raise UserError("That no longer fits.")
+
+    window = open_window(FRAME)
+    window.controller.run("Predicting…", lambda _: None, refuse)
+    settle(window)
+    assert window.workspace.error_bar.text.text() == "That no longer fits."
 
 
 def test_a_class_keeps_its_colour_when_another_comes_before_it(open_window):
