@@ -43,6 +43,7 @@ class Collector(QTimer):
         if len(sys.modules) != self._modules:
             # Libraries live as long as the process, and a pass over them would stall the window.
             self._modules = len(sys.modules)
+            gc.collect(1)
             gc.freeze()
         elif gc.get_count()[0] > gc.get_threshold()[0]:
             self._passes += 1
