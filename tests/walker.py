@@ -231,8 +231,9 @@ class Walker:
         control = self.random.choice(controls)
         self.log.append(f"  try {type(control).__name__} {control.accessibleName()}")
         if isinstance(control, QComboBox):
-            control.setCurrentIndex(index := self.random.randrange(control.count() or 1))
-            control.activated.emit(index)
+            control.setCurrentIndex(self.random.randrange(control.count() or 1))
+            if control.count():
+                control.activated.emit(control.currentIndex())
         elif isinstance(control, QAbstractSpinBox | QLineEdit):
             control.selectAll()
             QTest.keyClicks(control, self.random.choice(WORDS))

@@ -114,20 +114,25 @@ class Controller(QObject):
 
     # Changing the project
 
+    def caught_up(self) -> Project:
+        """The project once the edits under way are in it. Every change must start from this."""
+        self.document.runner.wait()
+        return self.project
+
     def apply(self, project: Project, label: str) -> None:
         self.document.apply(project, label)
 
     def change_recipe(self, label: str, **changes: Any) -> None:
         """Change the active tree's settings, and any others that would then conflict."""
-        self.document.runner.wait()
+        project = self.caught_up()
         target = self.recipe.target or (self.analysis.model.target if self.analysis else None)
         try:
-            recipes, remark = reconciled(self.project, self.active, changes, target)
+            recipes, remark = reconciled(project, self.active, changes, target)
         except UserError as error:
             self.fail(error)
             return
-        if recipes != self.project.recipes:
-            self.apply(replace(self.project, recipes=recipes), label)
+        if recipes != project.recipes:
+            self.apply(replace(project, recipes=recipes), label)
             self.post("settings", [Message(remark)] if remark else [])
 
     def set_active(self, index: int) -> None:

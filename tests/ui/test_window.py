@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+from dataclasses import replace
 
 import pandas as pd
 import pytest
@@ -309,6 +310,18 @@ def test_a_result_that_is_refused_on_arrival_gets_its_own_sentence(open_window):
     window.controller.run("Predicting…", lambda _: None, refuse)
     settle(window)
     assert window.workspace.error_bar.text.text() == "That no longer fits."
+
+
+def test_compare_starts_from_an_edit_that_is_still_under_way(open_window):
+    window = open_window(FRAME)
+    document = window.controller.document
+
+    def deepen(project, progress):
+        return replace(project, recipes=(replace(project.recipes[0], max_depth=7),))
+
+    document.edit(deepen, "A slow edit", cells=10**9)
+    window.commands.run("Compare")
+    assert [recipe.max_depth for recipe in document.project.recipes] == [7, 7]
 
 
 def test_a_class_keeps_its_colour_when_another_comes_before_it(open_window):

@@ -108,4 +108,5 @@ class LegendBar(QWidget):
             self._set({**self._controller.project.colours, name: chosen.name()})
 
     def _set(self, colours: dict[str, str]) -> None:
-        self._controller.apply(replace(self._controller.project, colours=colours), "Change colours")
+        project = self._controller.caught_up()
+        self._controller.apply(replace(project, colours=colours), "Change colours")

@@ -129,10 +129,9 @@ class ComparePanel(Panel):
         return None
 
     def _apply_steered(self) -> None:
+        project = self.controller.caught_up()
         if recipes := self._steered_recipes():
-            self.controller.apply(
-                replace(self.controller.project, recipes=recipes), "Show the pinned trees"
-            )
+            self.controller.apply(replace(project, recipes=recipes), "Show the pinned trees")
 
 
 def _differences(a: Analysis, b: Analysis) -> tuple[np.ndarray, list[tuple[int, int]], str]:

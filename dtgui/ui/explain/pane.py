@@ -75,12 +75,13 @@ class ExplainPane(QTabWidget):
 
     def _toggle_compare(self) -> None:
         """Stopping keeps the tree that is active."""
-        controller, recipe = self._controller, self._controller.recipe
+        controller = self._controller
+        project, recipe = controller.caught_up(), controller.recipe
         if self._is_comparing():
-            controller.apply(replace(controller.project, recipes=(recipe,)), "Stop comparing")
+            controller.apply(replace(project, recipes=(recipe,)), "Stop comparing")
         else:
             recipes = (recipe, rival_of(recipe, controller.analysis))
-            controller.apply(replace(controller.project, recipes=recipes), "Compare")
+            controller.apply(replace(project, recipes=recipes), "Compare")
 
     def _try_a_case(self) -> None:
         self._offer(self.case, True)

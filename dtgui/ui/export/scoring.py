@@ -33,7 +33,7 @@ class Scorer:
         project = self._controller.project
 
         def add(table: Table) -> None:
-            if self._controller.project is not project:
+            if self._controller.caught_up() is not project:
                 self._controller.fail("The table changed meanwhile, so no predictions were added.")
                 return
             self._controller.apply(_with_table(project, table), "Add predictions")
