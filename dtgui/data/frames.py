@@ -1,5 +1,6 @@
 """A table from a pandas DataFrame."""
 
+from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
 from typing import Any
 
@@ -18,6 +19,7 @@ from dtgui.data.texts import Texts
 from dtgui.expr.values import date_text
 from dtgui.feedback import Notice
 
+_WORTH_THREADS = 100_000  # cells
 _FLOAT = np.dtype(np.float64)
 
 
@@ -40,7 +42,10 @@ def read_frame(frame: pd.DataFrame, name: str = "data", like: Like | None = None
     """The index is not a column. Columns of text are typed as a file's would be."""
     check_size(*frame.shape)
     names, renamed = frame_names(frame)
-    raws = [_raw(one, series) for one, (_, series) in zip(names, frame.items(), strict=True)]
+    columns_in = [series for _, series in frame.items()]
+    with ThreadPoolExecutor(2) as pool:  # Arrow codes text without the interpreter lock.
+        text_cells = len(frame) * sum(series.dtype.kind == "O" for series in columns_in)
+        raws = list((pool.map if text_cells > _WORTH_THREADS else map)(_raw, names, columns_in))
     columns, notices = typed_columns(names, raws, AS_WRITTEN, like or {})
     # A frame is not read again, so the notices offer no other reading.
     said = tuple(Notice(notice.text) for notice in (*renamed, *notices))

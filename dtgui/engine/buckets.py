@@ -16,7 +16,6 @@ SAMPLE = 2048
 # median if that is far off. So huge offsets, tiny units and heavy tails all spread well.
 CELL_BITS = 48
 CELLS_A_SIDE = 1024
-LEAST_CELL_CODES = 1
 
 
 class Codes(NamedTuple):
@@ -101,7 +100,7 @@ def _place(distance: float, lowest: int) -> int:
 
 @kernel
 def _spread(values: NDArray, sample: NDArray, first_code: NDArray, codes: NDArray) -> None:
-    """Give each cell a run of codes in proportion to its share of the sorted sample."""
+    """Give each cell one code, and more in proportion to its share of the sorted sample."""
     centre, skipped = sample[len(sample) // 2], len(sample) // 256
     reach = max(centre - sample[skipped], sample[len(sample) - 1 - skipped] - centre)
     if reach == 0:
@@ -112,10 +111,10 @@ def _spread(values: NDArray, sample: NDArray, first_code: NDArray, codes: NDArra
     lowest = (top_cell - CELLS_A_SIDE) << 16
     for index in range(len(sample)):
         first_code[(_place(sample[index] - centre, lowest) >> 16) + 1] += 1
-    spare, below = TOP_CODE - LEAST_CELL_CODES * len(first_code), 0
+    codes_each, below = (TOP_CODE - len(first_code)) / len(sample), 0
     for cell in range(len(first_code)):
         below += first_code[cell]
-        first_code[cell] = LEAST_CELL_CODES * cell + spare * below // len(sample)
+        first_code[cell] = cell + int(below * codes_each)
     for row in range(len(values)):
         value = values[row]
         place = _place(value - centre, lowest)

@@ -1,8 +1,12 @@
 """Compiling the kernels, and getting by without them while that is first under way."""
 
+import atexit
 import hashlib
+import os
+import shutil
 import subprocess
 import sys
+import tempfile
 import threading
 from contextlib import suppress
 from importlib import import_module
@@ -17,11 +21,19 @@ def _cache_folder() -> Path:
     files = sorted(Path(__file__).parent.glob("*.py"))
     state = [(str(file), file.stat().st_mtime, file.stat().st_size) for file in files]
     digest = hashlib.sha256(repr((state, sys.version, version("numba"))).encode())
-    return user_cache_path("dtgui", appauthor=False) / "kernels" / digest.hexdigest()[:16]
+    folder = user_cache_path("dtgui", appauthor=False) / "kernels" / digest.hexdigest()[:16]
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "lock").touch()
+        return folder
+    folder = Path(tempfile.mkdtemp(prefix="dtgui-"))  # No cache: compile at every launch.
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
 
 
-CACHE = _cache_folder()
-_DONE, _LOCK = CACHE / "done", CACHE / "lock"
+# The compiling process is told the folder, as it could not find a temporary one.
+CACHE = Path(os.environ.get("DTGUI_KERNELS") or _cache_folder())
+_DONE = CACHE / "done"
 _waiting = threading.Event()  # Set while this process leaves the compiling to another.
 
 
@@ -38,19 +50,17 @@ def warm_up(load: bool = True) -> None:
     """
     compiler = None
     if ready() and not _DONE.exists():
-        with suppress(OSError):  # With no cache to share, kernels compile here on first use.
-            compiler = _start_compiler()
-            _waiting.set()
+        nowhere = subprocess.DEVNULL
+        compiler = subprocess.Popen(
+            [sys.executable, "-m", __name__],
+            cwd=Path(__file__).parents[2],  # `-m` imports from here, not the user's folder.
+            env={**os.environ, "DTGUI_KERNELS": str(CACHE)},
+            stdin=nowhere,
+            stdout=nowhere,
+            stderr=nowhere,
+        )
+        _waiting.set()
     threading.Thread(target=_follow, args=(compiler, load), daemon=True).start()
-
-
-def _start_compiler() -> "subprocess.Popen[bytes]":
-    CACHE.mkdir(parents=True, exist_ok=True)
-    _LOCK.touch()
-    nowhere = subprocess.DEVNULL
-    command = [sys.executable, "-m", __name__]
-    home = Path(__file__).parents[2]  # `-m` imports from here, never from the user's folder.
-    return subprocess.Popen(command, cwd=home, stdin=nowhere, stdout=nowhere, stderr=nowhere)
 
 
 def _follow(compiler: "subprocess.Popen[bytes] | None", load: bool) -> None:
@@ -68,7 +78,7 @@ def _exercise() -> None:
 if __name__ == "__main__":
     from filelock import FileLock
 
-    with FileLock(_LOCK):  # Launches that overlap wait for one compiler.
+    with FileLock(CACHE / "lock"):  # Launches that overlap wait for one compiler.
         if not _DONE.exists():
             _exercise()
             _DONE.touch()

@@ -16,6 +16,7 @@ from dtgui.engine.workspace import FOUND, GAIN, Level, Outcome, Settings, new_de
 from dtgui.feedback import Progress
 
 NONE = np.empty(0)
+ROWS_A_NODE = 200  # Visiting a node takes as long as counting this many rows.
 
 
 class Grower:
@@ -84,7 +85,7 @@ class Grower:
         settings, level = self.settings._replace(min_leaf=max(1, int(min_leaf))), self.level
         order = self._column_order
         found = np.empty((len(order), len(level.nodes), FOUND))
-        tasks = threads.task_count(int(self._sizes(indices).sum()) * len(order))
+        tasks = threads.task_count(self._effort(indices) * len(order))
         by_column = min(tasks, max(1, len(order)))
         threads.share(
             lambda task, seat: runnable(search)(
@@ -110,6 +111,9 @@ class Grower:
     def _sizes(self, indices: NDArray[np.int64]) -> NDArray[np.int64]:
         return (self.level.nodes["end"] - self.level.nodes["start"])[indices]
 
+    def _effort(self, indices: NDArray[np.int64]) -> int:
+        return int(self._sizes(indices).sum()) + ROWS_A_NODE * len(indices)
+
     def _parts(self, indices: NDArray[np.int64], count: int) -> list[NDArray[np.int64]]:
         """Runs of nodes with about equal numbers of rows."""
         if count == 1 or len(indices) == 1:
@@ -120,7 +124,7 @@ class Grower:
         return [part for part in np.split(indices, cuts) if len(part)]
 
     def _by_nodes(self, indices: NDArray[np.int64], work: Callable[[NDArray, int], None]) -> None:
-        tasks = threads.task_count(int(self._sizes(indices).sum()))
+        tasks = threads.task_count(self._effort(indices) // 2)
         threads.share(work, self._parts(indices, tasks * 2 - 1))
 
 
@@ -141,7 +145,7 @@ def _bucket_codes(problem: Problem, progress: Progress) -> dict[int, buckets.Cod
             else:
                 feature.buckets.append(buckets.encode(feature.values, block[at]))
 
-    tasks = min(len(new), threads.task_count(len(new) * len(problem.target.values) // 16))
+    tasks = min(len(new), threads.task_count(len(new) * len(problem.target.values) // 4))
     parts = [range(first, len(new), tasks) for first in range(tasks)]
     threads.share(encode, parts, lambda _: progress(0.0))
     return {c: problem.tenths[c] if chaid else features[c].buckets[0] for c in numbers}

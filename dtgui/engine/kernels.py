@@ -7,7 +7,6 @@ which would otherwise cost more than the arithmetic in small nodes.
 import ctypes
 import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from types import FunctionType
 from typing import Any, TypeVar, cast
@@ -37,11 +36,9 @@ as_int = cast(Callable[[Any], int], np.int64)
 
 def kernel(function: Function) -> Function:
     """A loop that Python calls, through `runnable`."""
-    dispatcher = numba.njit(**_OPTIONS)(function)
     config: Any = numba.config
     users_folder, config.CACHE_DIR = config.CACHE_DIR, str(compiled.CACHE)
-    with suppress(RuntimeError):  # Nowhere to write: compile in each process.
-        dispatcher.enable_caching()
+    dispatcher = numba.njit(**_OPTIONS, cache=True)(function)
     config.CACHE_DIR = users_folder
     return cast(Function, dispatcher)
 

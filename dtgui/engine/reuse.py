@@ -48,7 +48,8 @@ class Reuse:
         self._nodes_above += len(nodes)
 
     def descend(self, layer: Layer) -> None:
-        nodes, old, below = layer.nodes, self._old, {}
+        nodes, old = layer.nodes, self._old
+        below: dict[int, int] = {}
         for index, twin in self._twins.items():
             record = nodes[index]
             if not record["gains"] or record["column"] != old.column[twin]:

@@ -48,7 +48,7 @@ def route(
 
 def _steps(tree: Tree, features: Sequence[Feature | None], length: int) -> NDArray[np.void]:
     places = np.zeros((len(features) + 1, 2), np.int64)  # Leaves, with column -1, take the last.
-    for column in np.flatnonzero(np.bincount(tree.column + 1)[1:]):
+    for column in np.flatnonzero(np.bincount(tree.column + 1)[1:]).tolist():
         feature = features[column]
         if feature is None or len(feature.values) != length:
             raise ValueError("The tree's features must all be given, with one length.")
