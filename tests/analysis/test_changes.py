@@ -108,3 +108,13 @@ def test_differing_nodes_match_a_naive_walk(criterion, splits):
     )
     assert differing_nodes(a, b) == (naive_differences(a, b), naive_differences(b, a))
     assert bool(forks(a, b)) == (criterion != "entropy")
+
+
+def test_a_long_place_gives_way_to_what_happened():
+    name = "a column whose name is far too long to repeat"
+    frame = pd.DataFrame({name: list("ppppqq"), "x": LINE.x, "y": list("aabbaa")})
+    root = Pin((), name)
+    before, after = (grown(frame, pins=pins) for pins in ((root,), (root, Pin((0,), None))))
+    assert what_changed(before, after).sentence == (
+        "At a node of 4 rows, the split on x is gone; 2 predictions changed."
+    )

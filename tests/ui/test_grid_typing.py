@@ -199,3 +199,16 @@ def test_programs_can_set_cells_but_not_predictions(open_window):
     assert window.controller.analysis.training.accuracy == 1
     type_into(grid, 0, PREDICTED, "x")
     assert column(grid, PREDICTED) == "no yes no yes yes yes no yes"
+
+
+def test_another_table_opens_at_its_first_cell(open_window):
+    window = open_window("houses")
+    grid = window.grid.view
+    click_cell(grid, 0, 0)
+    press("Ctrl+End")
+    press("Left")
+    assert grid.horizontalScrollBar().value() > 0
+    window.files.open_sample("students")
+    settle(window)
+    assert (grid.currentIndex().row(), grid.currentIndex().column()) == (0, 0)
+    assert grid.horizontalScrollBar().value() == grid.verticalScrollBar().value() == 0

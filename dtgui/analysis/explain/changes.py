@@ -11,6 +11,8 @@ from dtgui.analysis.explain.reasons import NAMED, format_score, place_words
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.feedback import plural
 
+LONGEST_PLACE = 45  # characters; a longer one pushes the news off the line, and the node glows
+
 
 @dataclass(frozen=True, eq=False)
 class Change:
@@ -31,7 +33,10 @@ def what_changed(before: Analysis, after: Analysis) -> Change | None:
     sentence = "The splits are the same"
     if parted:
         old, new = parted[0]
-        sentence = f"{place_words(after.model, new)}, {_event(before, old, after, new)}"
+        place = place_words(after.model, new)
+        if len(place) > LONGEST_PLACE:
+            place = f"At a node of {plural(after.tree.rows[new], 'row')}"
+        sentence = f"{place}, {_event(before, old, after, new)}"
         if len(parted) > 1:
             sentence += f", with {plural(len(parted) - 1, 'change')} elsewhere"
     if rows is not None:

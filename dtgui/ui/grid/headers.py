@@ -230,6 +230,8 @@ class ColumnHeader(Header):
         painter.setFont(ink.tiny)
         painter.setPen(ink.accent if signs or role == "target" else ink.muted)
         words = signs or f"{sign} {role}"
+        if not signs and painter.fontMetrics().horizontalAdvance(words) > inner.width() + 4:
+            words = role
         painter.drawText(QRect(inner.left(), NAME_HEIGHT - 3, inner.width() + 4, 14), LEFT, words)
         if position == self._hovered:
             self._paint_button(painter, self.menu_button(position))

@@ -58,6 +58,7 @@ class GridPane(QWidget):
         )
         view.visited.connect(self._light_row)
         self.cells.reshaped.connect(lambda move: controller.light_row(None) if move else None)
+        controller.loaded.connect(self._go_home)
         controller.loaded.connect(lambda: QTimer.singleShot(0, self, self._begin_new_sheet))
 
     def _lay_out(self) -> None:
@@ -78,6 +79,11 @@ class GridPane(QWidget):
     def _light_row(self) -> None:
         row = self.cells.order.row(self.view.cell[0])
         self._controller.light_row(row if self.cells.predictions.analysis else None)
+
+    def _go_home(self) -> None:
+        self.view.go(0, 0)
+        self.view.horizontalScrollBar().setValue(0)
+        self.cells.controller.light_row(None)
 
     def _begin_new_sheet(self) -> None:
         table = self.cells.table
