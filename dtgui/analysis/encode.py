@@ -56,7 +56,7 @@ def label_counts(column: Column) -> NDArray[np.intp]:
 @per_column
 def factorized(column: Column) -> tuple[NDArray[np.int32], NDArray[np.float64]]:
     """Each row's position among a number column's distinct values, and those values, rising."""
-    codes, distinct = pd.factorize(column.values)
+    codes, distinct = pd.factorize(column.values, size_hint=256)  # Most have few; it grows.
     order = np.argsort(distinct)
     return recode(codes, np.argsort(order)), distinct[order]
 

@@ -15,6 +15,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+TEMPORARY = "dtgui-"
+
 
 def _cache_folder() -> Path:
     """One folder for each state of the engine, since numba misses changes in a callee's file."""
@@ -26,7 +28,7 @@ def _cache_folder() -> Path:
         folder.mkdir(parents=True, exist_ok=True)
         (folder / "lock").touch()
         return folder
-    folder = Path(tempfile.mkdtemp(prefix="dtgui-"))  # No cache: compile at every launch.
+    folder = Path(tempfile.mkdtemp(prefix=TEMPORARY))  # No cache: compile at every launch.
     atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder
 
@@ -60,6 +62,8 @@ def warm_up(load: bool = True) -> None:
             stderr=nowhere,
         )
         _waiting.set()
+        if CACHE.name.startswith(TEMPORARY):  # Its work would be of no use to a later launch.
+            atexit.register(compiler.kill)
     threading.Thread(target=_follow, args=(compiler, load), daemon=True).start()
 
 

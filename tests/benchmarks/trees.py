@@ -56,6 +56,23 @@ def leaf_sizes(result, peer):
     )
     same = "the same sizes" if np.array_equal(ours, theirs) else "different sizes"
     print(f"    {len(ours):,} leaves against {len(theirs):,}, of {same}")
+    if same == "different sizes":
+        first_difference(tree, peer.tree_)
+
+
+def first_difference(tree, theirs):
+    """Where information gain first parts ways, with each side's gain in bits."""
+    pairs = [(0, 0)]
+    for node, twin in pairs:
+        children = [theirs.children_left[twin], theirs.children_right[twin]]
+        if not tree.child_count[node] or children[0] < 0:
+            continue
+        sizes = theirs.n_node_samples[children]
+        if list(tree.rows[tree.children(node)]) != list(sizes):
+            gain = theirs.impurity[twin] - theirs.impurity[children] @ sizes / sizes.sum()
+            print(f"    at {sizes.sum():,} rows: ours {tree.score[node]:.12f}, theirs {gain:.12f}")
+            return
+        pairs += zip(tree.children(node), children, strict=True)
 
 
 def compare(name, frame, criterion, depth, repeats=5, peer_repeats=1, with_binned=False):

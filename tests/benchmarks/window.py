@@ -7,6 +7,7 @@ import sys
 import time
 
 import numpy as np
+from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QApplication, QTabBar
 from sklearn.tree import DecisionTreeClassifier
 
@@ -35,23 +36,36 @@ def opened(source=None):
     return window
 
 
+class FirstPaint(QObject):
+    """Notes when the canvas has painted for the first time since it got a new tree."""
+
+    def __init__(self, window):
+        super().__init__()
+        self.has_tree, self.time = False, None
+        window.tree_changed.connect(self.arm)
+        window.canvas.canvases[0].installEventFilter(self)
+
+    def arm(self, result):
+        self.has_tree = True
+
+    def eventFilter(self, canvas, event):
+        if event.type() != QEvent.Type.Paint or not self.has_tree or self.time:
+            return False
+        canvas.event(event)
+        self.time = time.perf_counter()
+        return True
+
+
 def key_to_tree(window, row, column, text):
     """Seconds from Enter until the canvas has painted a new tree."""
-    trees, grid = [], window.grid.view
-    click_cell(grid, row, column)
+    click_cell(window.grid.view, row, column)
     type_text(text)
     settle(window)
-    link = window.tree_changed.connect(trees.append)
-    start = time.perf_counter()
+    painted, start = FirstPaint(window), time.perf_counter()
     press("Return")
-    while not trees:
-        time.sleep(0.0005)
-        QApplication.processEvents()
-    window.canvas.canvases[0].repaint()
-    waited = time.perf_counter() - start
-    window.disconnect(link)
+    wait_until(lambda: painted.time)
     settle(window)
-    return waited
+    return painted.time - start
 
 
 def edits(window, column, count):
