@@ -1,3 +1,4 @@
+import gc
 import os
 from dataclasses import replace
 from importlib import import_module
@@ -69,3 +70,13 @@ def open_window(qtbot):
     yield open_window
     for window in filter(isValid, windows):
         discard(window)
+
+
+@pytest.fixture
+def no_collectors(qapp):
+    """Garbage collection as it is with no window, whatever an earlier test left open."""
+    from dtgui.ui.collector import Collector
+
+    for collector in qapp.findChildren(Collector):
+        collector.stop()
+    gc.enable()

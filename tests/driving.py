@@ -35,7 +35,8 @@ def discard(window):
     if document.project is not None:
         document.settle()
         document.mark_saved(document.project)
-    window.close()
+    if not window.close():  # It stays open once, to show that an export under way failed.
+        window.close()
     window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(1)

@@ -30,6 +30,7 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self._collector: Collector | None = Collector(self)
+        self.destroyed.connect(self._collector.release)  # A program may delete it unclosed.
         self.workspace: Workspace | None = None
         self.appearance = Appearance(self)
         self.commands = Commands(self)

@@ -65,6 +65,7 @@ def key_to_tree(window, row, column, text):
     press("Return")
     wait_until(lambda: painted.time)
     settle(window)
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)  # As an event loop would.
     return painted.time - start
 
 

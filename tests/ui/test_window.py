@@ -9,7 +9,7 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import (
     QAbstractButton,
     QApplication,
@@ -194,6 +194,16 @@ def test_the_keyboard_reaches_a_notice_and_the_way_out_of_having_no_tree(open_wi
     assert window.controller.analysis is not None
 
 
+def test_a_window_deleted_without_closing_gives_garbage_collection_back(no_collectors):
+    window = dtgui.show(FRAME)
+    settle(window)
+    assert not gc.isenabled()
+    window.deleteLater()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    assert gc.isenabled()
+
+
+@pytest.mark.usefixtures("no_collectors")
 def test_garbage_collection_skips_the_libraries_until_the_window_closes(open_window):
     window = open_window(FRAME)
     wait_until(lambda: not any(each is vars(pd) for each in gc.get_objects()))

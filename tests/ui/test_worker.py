@@ -108,6 +108,7 @@ def test_closing_stops_a_load_but_finishes_a_save(queue, qapp):
     assert len(written) == 1
 
 
+@pytest.mark.usefixtures("no_collectors")
 def test_garbage_is_collected_only_on_the_main_thread_while_a_window_is_open(latest):
     collected_on = []
 
