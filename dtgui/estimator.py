@@ -20,7 +20,7 @@ from sklearn.utils.validation import (
 from dtgui.analysis.analyse import analyse
 from dtgui.analysis.metrics import class_shares
 from dtgui.analysis.new_rows import read_for
-from dtgui.analysis.recipe import DEFAULT_FOLDS
+from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.settings import class_label, recipe_for
 from dtgui.data.column import Column
 from dtgui.data.frames import from_frame
@@ -34,14 +34,14 @@ from dtgui.result import Result
 class _Tree(BaseEstimator):
     """The parameters are the settings of `dtgui.grow`, and `result_` is what that returns."""
 
-    splits: str = "binary"
+    splits: str = Recipe.splits
     max_depth: int | None = None
     min_leaf: int | None = None
     min_split: int | None = None
-    once: bool = False
-    size: str | int = "auto"
-    prune_by: str = "impurity"
-    folds: int = DEFAULT_FOLDS
+    once: bool = Recipe.once
+    size: str | int = Recipe.size
+    prune_by: str = Recipe.prune_by
+    folds: int = Recipe.folds
     use: Any = None
     ignore: Any = None
     keep: Any = None

@@ -4,8 +4,9 @@ import numpy as np
 
 from dtgui.engine.grow import grow
 from dtgui.engine.inputs import Feature, Problem, Rules, Target
-from dtgui.engine.rivals import cut_scores, log10_bonferroni, split_score
+from dtgui.engine.rivals import cut_scores, log10_bonferroni
 from dtgui.engine.route import route
+from dtgui.engine.scores import split_score
 
 
 def run_every_kernel() -> None:

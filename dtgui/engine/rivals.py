@@ -13,7 +13,6 @@ from dtgui.engine.inputs import Problem
 from dtgui.engine.kernels import as_int, kernel, runnable
 from dtgui.engine.layers import assemble, children_of, layer_of, roots
 from dtgui.engine.midpoints import midpoints
-from dtgui.engine.scores import split_score
 from dtgui.engine.significance import ordered_ways, unordered_ways
 from dtgui.engine.summarise import judge_of, node_of
 from dtgui.engine.tree import Stop, Tree
@@ -27,8 +26,6 @@ from dtgui.engine.workspace import (
     new_desk,
 )
 from dtgui.feedback import Progress, no_progress
-
-__all__ = ["best_splits", "cut_scores", "log10_bonferroni", "split_score", "winner"]
 
 BATCH_ROWS = 500_000
 

@@ -9,8 +9,9 @@ from dtgui.engine import compiled, threads
 from dtgui.engine.criteria import NAMES
 from dtgui.engine.grow import grow
 from dtgui.engine.inputs import Feature, Target
-from dtgui.engine.rivals import best_splits, cut_scores, log10_bonferroni, split_score, winner
+from dtgui.engine.rivals import best_splits, cut_scores, log10_bonferroni, winner
 from dtgui.engine.route import route
+from dtgui.engine.scores import split_score
 from dtgui.engine.tree import Stop
 from tests import oracle
 from tests.engine.tables import all_rows, random_problem

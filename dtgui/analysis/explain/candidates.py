@@ -11,6 +11,7 @@ from dtgui.analysis.recipe import CRITERIA
 from dtgui.analysis.split import Split
 from dtgui.engine import rivals
 from dtgui.engine.inputs import Problem
+from dtgui.engine.scores import split_score
 from dtgui.engine.tree import Stop, Tree
 from dtgui.engine.workspace import TIE
 from dtgui.feedback import Progress, no_progress
@@ -106,7 +107,7 @@ class Contest:
         own, position = Candidate.at(tree, self.node, split), self.names.index(split.input.name)
         ways = rivals.log10_bonferroni(self.problem, self.rows, position, split.branch_count)
         if ways:
-            own = replace(own, score=rivals.split_score(self.criterion, own.stats) - ways)
+            own = replace(own, score=split_score(self.criterion, own.stats) - ways)
         return [*found, replace(own, log10_bonferroni=ways, chosen=True)]
 
     def _in_order(self, found: list[Candidate]) -> list[Candidate]:

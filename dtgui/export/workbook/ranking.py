@@ -10,7 +10,7 @@ from xlsxwriter.utility import xl_range, xl_range_abs, xl_rowcol_to_cell
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.explain import worked
 from dtgui.analysis.explain.reasons import NAMED, SHORT_TITLES
-from dtgui.engine.rivals import split_score
+from dtgui.engine.scores import split_score
 from dtgui.engine.workspace import TIE
 from dtgui.export.excel_rule import literal
 from dtgui.export.workbook.candidate_table import FIRST, LABEL, LETTER, CandidateTable, Written
