@@ -4,7 +4,8 @@ from dataclasses import dataclass, replace
 from importlib.resources import as_file, files
 from typing import TYPE_CHECKING
 
-from dtgui.analysis.recipe import Pin, Recipe
+from dtgui.analysis.pins import Pin
+from dtgui.analysis.recipe import Recipe
 from dtgui.feedback import UserError
 
 if TYPE_CHECKING:

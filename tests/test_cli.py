@@ -13,7 +13,7 @@ import pandas as pd
 import pytest
 
 import dtgui
-from dtgui.analysis.recipe import Pin
+from dtgui.analysis.pins import Pin
 from dtgui.cli import main
 from dtgui.feedback import UserError
 from dtgui.result import ENDINGS

@@ -1,12 +1,12 @@
 """Every setting that a tree depends on. None means "work it out from the table"."""
 
-import math
 from dataclasses import dataclass, replace
-from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
+from dtgui.analysis.checks import check_choice, check_whole, is_finite, is_whole
+from dtgui.analysis.pins import Pins
 from dtgui.expr.parse import parse, references, rename
-from dtgui.feedback import UserError, either
+from dtgui.feedback import UserError
 
 if TYPE_CHECKING:
     from dtgui.data.table import Table
@@ -52,42 +52,6 @@ CRITERIA = {
 
 
 @dataclass(frozen=True)
-class Pin:
-    """The user's choice at one node. No column makes a leaf; no cut takes the column's best."""
-
-    path: tuple[int, ...]
-    column: str | None
-    thresholds: tuple[float, ...] | None = None
-    groups: tuple[tuple[str | None, ...], ...] | None = None  # None in a group is blank
-    otherwise: int | None = None
-
-    def __post_init__(self) -> None:
-        for branch in self.path:
-            _check_whole("A pin's branch", branch, 0)
-        if self.otherwise is not None:
-            _check_whole("A pin's branch", self.otherwise, 0)
-        cuts = list(self.thresholds or ())
-        if not all(map(_is_finite, cuts)) or cuts != sorted(set(cuts)):
-            raise UserError("A pin's cuts must be finite numbers in rising order.")
-
-    def is_within(self, top: tuple[int, ...]) -> bool:
-        return self.path[: len(top)] == top
-
-    @property
-    def place(self) -> str:
-        """The path as `--pin` spells it: "root.1.0"."""
-        return ".".join(["root", *map(str, self.path)])
-
-
-Pins = tuple[Pin, ...]
-
-
-def unpin(pins: Pins, path: tuple[int, ...]) -> Pins:
-    """Without the pin at `path` and those below it, which rest on it."""
-    return tuple(pin for pin in pins if not pin.is_within(path))
-
-
-@dataclass(frozen=True)
 class Recipe:
     target: str | None = None
     use: tuple[str, ...] | None = None  # exactly these predictors
@@ -116,30 +80,30 @@ class Recipe:
 
     def __post_init__(self) -> None:
         if self.criterion is not None:
-            _check_choice("The criterion", self.criterion, tuple(CRITERIA))
-        _check_choice("Splits", self.splits, SPLIT_STYLES)
-        _check_choice("The pruning cost", self.prune_by, PRUNING_COSTS)
+            check_choice("The criterion", self.criterion, tuple(CRITERIA))
+        check_choice("Splits", self.splits, SPLIT_STYLES)
+        check_choice("The pruning cost", self.prune_by, PRUNING_COSTS)
         for title, value, least in (
             ("The depth limit", self.max_depth, 0),
             ("The least rows in a leaf", self.min_leaf, 1),
             ("The least rows to split", self.min_split, 2),
         ):
             if value is not None:
-                _check_whole(title, value, least)
-        _check_whole("The seed", self.seed, 0)
-        if self.size not in ("auto", "full") and not _is_whole(self.size, 1):
+                check_whole(title, value, least)
+        check_whole("The seed", self.seed, 0)
+        if self.size not in ("auto", "full") and not is_whole(self.size, 1):
             raise UserError(f"Size must be auto, full or a number of leaves, not “{self.size}”.")
-        if not _is_whole(self.folds, 0) or self.folds == 1 or self.folds > MAX_FOLDS:
+        if not is_whole(self.folds, 0) or self.folds == 1 or self.folds > MAX_FOLDS:
             raise UserError(f"Folds must be 0, or from 2 to {MAX_FOLDS}, not “{self.folds}”.")
         for label, weight in self.class_weight:
-            if not _is_finite(weight) or not 1e-9 <= weight <= 1e9:
+            if not is_finite(weight) or not 1e-9 <= weight <= 1e9:
                 raise UserError(f"The weight of “{label}” must be a number from 1e-9 to 1e9.")
         if not isinstance(self.only, str | None):
             raise UserError("The setting “only” must be a formula, as text.")
         for name in ("once", "balance", "bonferroni"):
             if getattr(self, name) not in (True, False):
                 raise UserError(f"The setting “{name}” must be True or False.")
-        if self.holdout is not None and not (_is_finite(self.holdout) and 0 < self.holdout < 1):
+        if self.holdout is not None and not (is_finite(self.holdout) and 0 < self.holdout < 1):
             raise UserError(f"The held-out share must lie between 0 and 1, not “{self.holdout}”.")
         if sum(way is not None for way in (self.holdout, self.test_column, self.test_table)) > 1:
             raise UserError("Test on a held-out share, marked rows or another file: only one.")
@@ -183,21 +147,3 @@ class Recipe:
         if self.target == name:
             return replace(recipe, target=None, criterion=None, class_weight=(), positive=None)
         return recipe
-
-
-def _is_whole(value: Any, least: int) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
-
-
-def _is_finite(value: Any) -> bool:
-    return isinstance(value, Real) and math.isfinite(value)
-
-
-def _check_whole(title: str, value: Any, least: int) -> None:
-    if not _is_whole(value, least):
-        raise UserError(f"{title} must be a whole number of at least {least}, not “{value}”.")
-
-
-def _check_choice(title: str, value: Any, choices: tuple[str, ...]) -> None:
-    if value not in choices:
-        raise UserError(f"{title} must be {either(choices)}, not “{value}”.")

@@ -10,7 +10,8 @@ import numpy as np
 from dtgui.analysis.encode import coded
 from dtgui.analysis.growing.defaults import default_target, suits
 from dtgui.analysis.other_file import read_test_table
-from dtgui.analysis.recipe import Pin, Pins, Recipe, unpin
+from dtgui.analysis.pins import Pin, Pins, unpin
+from dtgui.analysis.recipe import Recipe
 from dtgui.data.column import spell
 from dtgui.data.table import Table
 from dtgui.feedback import UserError, did_you_mean

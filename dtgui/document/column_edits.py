@@ -6,7 +6,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from dtgui.analysis.recipe import Pin, Recipe
+from dtgui.analysis.pins import Pin
+from dtgui.analysis.recipe import Recipe
 from dtgui.data.cells import as_kind, texts, type_column
 from dtgui.data.column import Column, Kind
 from dtgui.data.formulas import formula_column, reads

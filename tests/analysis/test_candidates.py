@@ -11,7 +11,7 @@ from scipy.stats import chi2_contingency
 from dtgui.analysis.analyse import analyse
 from dtgui.analysis.explain.candidates import Contest, by_criterion, resampled_winners
 from dtgui.analysis.explain.reasons import agreement_words, stability_words, verdict
-from dtgui.analysis.recipe import Pin
+from dtgui.analysis.pins import Pin
 from tests.explaining import grown, sample
 from tests.growing import analysis_of, candidates
 

@@ -9,7 +9,7 @@ import pytest
 from dtgui.analysis.analyse import analyse
 from dtgui.analysis.explain.changes import what_changed
 from dtgui.analysis.explain.compare import differing_nodes, forks
-from dtgui.analysis.recipe import Pin
+from dtgui.analysis.pins import Pin
 from tests.explaining import grown, sample
 
 LINE = pd.DataFrame({"x": [0.5, 1.5, 2.5, 3.5, 4.5, 5.5], "y": list("aaabbb")})

@@ -5,7 +5,7 @@ import pandas as pd
 
 from dtgui.analysis.explain.interview import Answer, outcome_words, walk
 from dtgui.analysis.explain.leaves import rule_fields, rules_table
-from dtgui.analysis.recipe import Pin
+from dtgui.analysis.pins import Pin
 from tests.explaining import grown, sample
 
 AGES = pd.DataFrame({"age": [5, 9, 10, 20, 30, 31, 40, 50], "y": list("aabbbaab")})

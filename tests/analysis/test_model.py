@@ -16,7 +16,8 @@ import dtgui
 from dtgui.analysis.analyse import analyse
 from dtgui.analysis.encode import feature_of
 from dtgui.analysis.model import Model
-from dtgui.analysis.recipe import Pin, Recipe
+from dtgui.analysis.pins import Pin
+from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.split import Input, Split
 from dtgui.data.frames import from_frame
 from dtgui.feedback import UserError

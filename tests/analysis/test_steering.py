@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from dtgui.analysis.explain import steering
-from dtgui.analysis.recipe import Pin
+from dtgui.analysis.pins import Pin
 from dtgui.feedback import UserError
 from tests.explaining import grown, questions, sample, steered
 from tests.growing import candidates

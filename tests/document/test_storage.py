@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 
 from dtgui.analysis.analyse import analyse
-from dtgui.analysis.recipe import Pin, Recipe
+from dtgui.analysis.pins import Pin
+from dtgui.analysis.recipe import Recipe
 from dtgui.data.cells import type_column
 from dtgui.data.column import Spelling
 from dtgui.data.formulas import formula_column

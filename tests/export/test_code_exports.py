@@ -14,7 +14,8 @@ import pytest
 
 import dtgui
 from dtgui.analysis.analyse import analyse
-from dtgui.analysis.recipe import Pin, Recipe
+from dtgui.analysis.pins import Pin
+from dtgui.analysis.recipe import Recipe
 from dtgui.data.frames import from_frame
 from dtgui.export.dot import dot_text
 from dtgui.export.python import python_text

@@ -11,7 +11,8 @@ from openpyxl.formula.translate import Translator
 from sklearn import metrics
 
 from dtgui.analysis.analyse import analyse
-from dtgui.analysis.recipe import Pin, Recipe
+from dtgui.analysis.pins import Pin
+from dtgui.analysis.recipe import Recipe
 from dtgui.data.read import read_text
 from dtgui.export.workbook import extract, working_sheet
 from tests.explaining import grown, sample

@@ -4,7 +4,7 @@ import pandas as pd
 from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 
-from dtgui.analysis.recipe import Pin
+from dtgui.analysis.pins import Pin
 from tests.driving import (
     LEFT,
     click,

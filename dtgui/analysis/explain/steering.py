@@ -12,7 +12,7 @@ import numpy as np
 from dtgui.analysis.analyse import Analysis, analyse
 from dtgui.analysis.explain.candidates import Candidate, Contest
 from dtgui.analysis.explain.reasons import no_split
-from dtgui.analysis.recipe import Pin, Pins, unpin
+from dtgui.analysis.pins import Pin, Pins, unpin
 from dtgui.analysis.split import Split
 from dtgui.data.cells import with_cells
 from dtgui.data.column import Column

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from dtgui.analysis.recipe import Pin, Pins, unpin
+from dtgui.analysis.pins import Pin, Pins, unpin
 from dtgui.analysis.split import Input
 from dtgui.data.table import Table
 from dtgui.engine.inputs import Forced

@@ -1,0 +1,25 @@
+"""Checks on the values of settings, each failing in one sentence."""
+
+import math
+from numbers import Integral, Real
+from typing import Any
+
+from dtgui.feedback import UserError, either
+
+
+def is_whole(value: Any, least: int) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least
+
+
+def is_finite(value: Any) -> bool:
+    return isinstance(value, Real) and math.isfinite(value)
+
+
+def check_whole(title: str, value: Any, least: int) -> None:
+    if not is_whole(value, least):
+        raise UserError(f"{title} must be a whole number of at least {least}, not “{value}”.")
+
+
+def check_choice(title: str, value: Any, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise UserError(f"{title} must be {either(choices)}, not “{value}”.")
