@@ -1,4 +1,5 @@
 import gc
+import lzma
 import os
 from dataclasses import replace
 from importlib import import_module
@@ -9,8 +10,6 @@ import pytest
 from dtgui.feedback import UserError
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
-
-SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -23,11 +22,18 @@ def pytest_configure():
 
 
 @pytest.fixture(scope="session")
-def shared():
-    """The folder of public data and reference trees that may stand beside the checkout."""
-    if not (SHARED / "data").is_dir():
-        pytest.skip("needs the ../shared folder of reference data")
-    return SHARED
+def fixtures():
+    """The folder of test data, which its README describes."""
+    return Path(__file__).parent / "fixtures"
+
+
+@pytest.fixture(scope="session")
+def public_tables(fixtures, tmp_path_factory):
+    """A folder of the public tables, unpacked."""
+    folder = tmp_path_factory.mktemp("tables")
+    for packed in (fixtures / "tables").glob("*.xz"):
+        (folder / packed.stem).write_bytes(lzma.decompress(packed.read_bytes()))
+    return folder
 
 
 @pytest.fixture(autouse=True)

@@ -15,11 +15,11 @@ NAMES = [f"A{number:02}" for number in range(1, 13)] + [f"D{number:02}" for numb
 
 
 @pytest.fixture
-def case(shared):
+def case(fixtures):
     """Gives the arguments of a case, and what its JSON must show."""
-    cases = json.loads((shared / "cases" / "cases.json").read_text("utf-8"))
+    cases = json.loads((fixtures / "cases" / "cases.json").read_text("utf-8"))
     return lambda name: next(
-        ([shared / "cases" / each["file"], *each["args"]], each["expect"])
+        ([fixtures / "cases" / each["file"], *each["args"]], each["expect"])
         for each in cases
         if each["file"].startswith(name)
     )

@@ -19,12 +19,12 @@ NAMES = """
 
 
 @pytest.fixture
-def reference(shared, tmp_path):
+def reference(fixtures, public_tables, tmp_path):
     """Gives a reference tree, and the file that it was grown on."""
 
     def load(name):
-        tree = json.loads((shared / "reference" / f"{name}.json").read_text("utf-8"))
-        path = shared / "data" / "registry" / tree["data"]
+        tree = json.loads((fixtures / "reference" / f"{name}.json").read_text("utf-8"))
+        path = public_tables / tree["data"]
         if tree["drop_rows_with_missing"]:
             frame = pd.read_csv(path, dtype=str, keep_default_na=False, na_values=[""])
             path = tmp_path / path.name

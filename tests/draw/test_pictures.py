@@ -37,9 +37,9 @@ def titanic():
 
 
 @pytest.fixture
-def case(shared):
+def case(fixtures):
     def grow(name, target, **settings):
-        path = shared / "cases" / f"{name}.csv"
+        path = fixtures / "cases" / f"{name}.csv"
         return dtgui.grow(
             path, target=target, size="full", min_leaf=1, folds=0, **settings
         ).analysis

@@ -33,8 +33,8 @@ def grown(frame, **settings):
     return dtgui.grow(frame, **FULL, **settings).analysis
 
 
-def test_c06_rules_and_sql_as_printed_put_every_row_in_its_leaf(shared):
-    path = shared / "cases" / "C06.csv"
+def test_c06_rules_and_sql_as_printed_put_every_row_in_its_leaf(fixtures):
+    path = fixtures / "cases" / "C06.csv"
     analysis, frame = grown(path, target="grade", criterion="gini"), pd.read_csv(path)
     text, found = rules_text(analysis.model), pd.Series("", frame.index)
     for conditions, answer in re.findall(r"If (.*)\n  then predict (\w+)", text):
@@ -48,8 +48,8 @@ def test_c06_rules_and_sql_as_printed_put_every_row_in_its_leaf(shared):
     assert scored["predicted"].tolist() == frame["grade"].tolist()
 
 
-def test_c07_sql_sends_blanks_where_the_tree_does(shared, tmp_path):
-    path = shared / "cases" / "C07.csv"
+def test_c07_sql_sends_blanks_where_the_tree_does(fixtures, tmp_path):
+    path = fixtures / "cases" / "C07.csv"
     result, frame = dtgui.grow(path, target="ship", criterion="gini", **FULL), pd.read_csv(path)
     result.export(tmp_path / "tree.sql")
     scored = on_sqlite((tmp_path / "tree.sql").read_text("utf-8"), frame, "C07")

@@ -104,8 +104,8 @@ def test_houses(open_file, export_pictures):
     assert "livingArea?" in export_pictures(window)
 
 
-def test_adult(open_file, export_pictures, shared):
-    window = open_file(shared / "data" / "registry" / "adult.csv")
+def test_adult(open_file, export_pictures, public_tables):
+    window = open_file(public_tables / "adult.csv")
     by_gain = tree_of(window)
     assert by_gain["column"] == "relationship"
     assert window.drawn[0].analysis.provisional and not window.drawn[-1].analysis.provisional
