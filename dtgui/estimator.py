@@ -1,6 +1,6 @@
 """dtgui's trees for scikit-learn's pipelines. They take DataFrames with text and blanks."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -22,7 +22,7 @@ from dtgui.analysis.metrics import class_shares
 from dtgui.analysis.new_rows import read_for
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.settings import class_label, recipe_for
-from dtgui.data.column import Column
+from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.frames import from_frame
 from dtgui.data.table import Table
 from dtgui.feedback import UserError
@@ -64,10 +64,12 @@ class _Tree(BaseEstimator):
         check_consistent_length(table.columns[0].values, target.values)
         added = {"target": target}
         if sample_weight is not None:
-            added["weights"] = Column("weight", "number", _weights(sample_weight, len(target)))
+            added["weights"] = Column(
+                ColumnInfo("weight", "number"), _weights(sample_weight, len(target))
+            )
         for setting, column in added.items():
             while column.name in table:
-                column = replace(column, name=f"{column.name}_")
+                column = column.with_info(name=f"{column.name}_")
             table, settings[setting] = Table((*table.columns, column)), column.name
         analysis = analyse(table, recipe_for(table, self.get_params() | settings))
         importance = dict(analysis.importance)
@@ -101,7 +103,9 @@ class TreeClassifier(ClassifierMixin, _Tree):
         self.classes_, codes = np.unique(values, return_inverse=True)
         labels = pd.Index([class_label(value) for value in self.classes_], dtype="str")
         self._fit(
-            X, Column(_target_name(y), "category", codes.astype(np.int32), labels), sample_weight
+            X,
+            Column(ColumnInfo(_target_name(y), "category"), codes.astype(np.int32), labels),
+            sample_weight,
         )
         # The tree has its classes in natural order, and none whose rows all weigh nothing.
         self._places = labels.get_indexer(pd.Index(self.result_.analysis.model.classes))
@@ -121,7 +125,7 @@ class TreeClassifier(ClassifierMixin, _Tree):
 @dataclass(kw_only=True, repr=False, eq=False)
 class TreeRegressor(RegressorMixin, _Tree):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        target = Column(_target_name(y), "number", _target_values(y, np.float64))
+        target = Column(ColumnInfo(_target_name(y), "number"), _target_values(y, np.float64))
         return self._fit(X, target, sample_weight, criterion="rss")
 
     def predict(self, X: Any) -> NDArray[np.float64]:

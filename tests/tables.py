@@ -5,7 +5,7 @@ import pandas as pd
 
 from dtgui.data.arrow import arrow_column
 from dtgui.data.cells import type_column, with_cells
-from dtgui.data.column import Column
+from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.table import Table
 
 AWKWARD_LABELS = [
@@ -38,12 +38,12 @@ def random_table(seed, rows=40):
     extreme = chance.normal(size=rows) * 10.0 ** chance.integers(-300, 300, rows)
     extreme[:4] = np.inf, -np.inf, 2.0**53 + 2, 0.1 + 0.2
     moments = chance.integers(-2 * 10**15, 4 * 10**15, rows) / 1e6
-    strays = Column("with strays", "number", gaps(chance.normal(size=rows).round(3)))
+    strays = Column(ColumnInfo("with strays", "number"), gaps(chance.normal(size=rows).round(3)))
     columns = [
-        Column("whole", "number", chance.integers(-50, 50, rows).astype(float)),
-        Column("extreme", "number", gaps(extreme)),
-        Column("=day", "date", gaps(chance.integers(-40_000, 40_000, rows) * 86_400.0)),
-        Column("moment.exact", "date", gaps(moments)),
+        Column(ColumnInfo("whole", "number"), chance.integers(-50, 50, rows).astype(float)),
+        Column(ColumnInfo("extreme", "number"), gaps(extreme)),
+        Column(ColumnInfo("=day", "date"), gaps(chance.integers(-40_000, 40_000, rows) * 86_400.0)),
+        Column(ColumnInfo("moment.exact", "date"), gaps(moments)),
         type_column('label, "odd"', chance.choice([*AWKWARD_LABELS, ""], rows).tolist()),
         type_column("code", [f"{n:05}" for n in chance.permutation(rows)]),
         with_cells(strays, chance.choice(rows, 2, replace=False), ["about 5", "=A1"]),

@@ -111,7 +111,7 @@ def input_of(column: Column) -> Input:
     zero_one = whole and not any(
         ((part < 0) | (part > 1)).any() for part in (thinned(column.values), column.values)
     )
-    return Input(column.name, column.kind, levels, whole, column.spelling, column.formula, zero_one)
+    return Input(column.info, levels, whole, zero_one)
 
 
 @per_column

@@ -13,7 +13,7 @@ from dtgui.analysis.model import Model
 from dtgui.analysis.spellings import other_spellings
 from dtgui.analysis.split import Input
 from dtgui.data.cells import as_kind
-from dtgui.data.column import Column
+from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.formulas import computed, in_order, reads
 from dtgui.data.frames import frame_names, from_frame
 from dtgui.data.options import GUESS_ALL, Like, ReadOptions
@@ -47,7 +47,7 @@ def read_for(model: Model, source: Any) -> Table:
         wanted = _plan(model, names)
     places = [place for place, name in enumerate(names) if name in wanted]
     if not places:
-        return prepared(model, Table((Column("", "number", np.zeros(len(source))),)))
+        return prepared(model, Table((Column(ColumnInfo("", "number"), np.zeros(len(source))),)))
     # Built from single columns, which are views; taking several at once would copy them.
     frame = pd.DataFrame({names[at]: source.iloc[:, at].array for at in places}, copy=False)
     return prepared(model, from_frame(frame, like=_like(wanted)))

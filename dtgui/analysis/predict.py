@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,7 +14,7 @@ from dtgui.analysis.metrics import class_shares
 from dtgui.analysis.model import Model
 from dtgui.analysis.new_rows import needed, prepared, read_file
 from dtgui.analysis.split import Input
-from dtgui.data.column import Column
+from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.kinds import BLANK_WORD, stray_notice
 from dtgui.data.options import GUESS_ALL, ReadOptions
 from dtgui.data.table import Table
@@ -40,8 +39,8 @@ def prediction_columns(model: Model, table: Table) -> tuple[Column, ...]:
     shares = zip(model.classes, class_shares(tree.stats).T, strict=False)
     return (
         _answers("predicted", model, tree.predictions.take(leaves)),
-        Column("leaf", "number", model.leaf_numbers.astype(np.float64).take(leaves)),
-        *(Column(SHARE + name, "number", share.take(leaves)) for name, share in shares),
+        Column(ColumnInfo("leaf", "number"), model.leaf_numbers.astype(np.float64).take(leaves)),
+        *(Column(ColumnInfo(SHARE + name, "number"), share.take(leaves)) for name, share in shares),
     )
 
 
@@ -58,7 +57,9 @@ def scored(
     ready = prepared(model, table)
     added = prediction_columns(model, ready)
     renamed = displaced(table.names, [column.name for column in added])
-    kept = (replace(column, name=renamed.get(column.name, column.name)) for column in table.columns)
+    kept = (
+        column.with_info(name=renamed.get(column.name, column.name)) for column in table.columns
+    )
     notices = (*_surprises(model, ready), *notices)
     if renamed:
         old, new = next(iter(renamed.items()))
@@ -95,9 +96,9 @@ def prediction_names(names: Sequence[str]) -> set[str]:
 
 def _answers(name: str, model: Model, answers: NDArray) -> Column:
     if not model.classes:
-        return Column(name, "number", np.asarray(answers, np.float64).view())
+        return Column(ColumnInfo(name, "number"), np.asarray(answers, np.float64).view())
     labels = pd.Index(model.classes, dtype="str")
-    return Column(name, "category", answers.astype(np.int32), labels)
+    return Column(ColumnInfo(name, "category"), answers.astype(np.int32), labels)
 
 
 def _surprises(model: Model, table: Table) -> list[Notice]:

@@ -114,7 +114,7 @@ class Recipe:
 
         test = self.test_table
         if test is not None and old in test and new not in test:
-            columns = tuple(replace(column, name=follow(column.name)) for column in test.columns)
+            columns = tuple(column.with_info(name=follow(column.name)) for column in test.columns)
             test = replace(test, columns=columns)
         return replace(
             self,

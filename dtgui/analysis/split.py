@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from dtgui.data.column import Kind, Spelling, spell, to_datetime
+from dtgui.data.column import Described, spell, to_datetime
 from dtgui.engine.tree import Tree
 from dtgui.expr.nodes import Expr, Ref, Value, call
 from dtgui.expr.values import DAY
@@ -18,20 +18,12 @@ Group = tuple[str | None, ...]  # None is blank
 
 
 @dataclass(frozen=True)
-class Input:
+class Input(Described):
     """What a tree must remember of a column to ask about it, with no table at hand."""
 
-    name: str
-    kind: Kind
     levels: tuple[str, ...] = ()  # the categories, in natural order
     whole: bool = False  # only whole numbers, or dates with no time of day
-    spelling: Spelling = field(default_factory=Spelling)
-    formula: str | None = None
     zero_one: bool = False
-
-    @property
-    def is_numeric(self) -> bool:
-        return self.kind in ("number", "date")
 
 
 def _is_one_of(column: Expr, labels: Sequence[str]) -> Expr:

@@ -1,13 +1,13 @@
 """Saved JSON. Reading checks everything, because routing trusts a tree's arrays."""
 
-from dataclasses import is_dataclass
+from dataclasses import asdict, fields, is_dataclass
 from types import NoneType, UnionType
 from typing import Any, Literal, get_args, get_origin, get_type_hints
 
 import numpy as np
 
 from dtgui.analysis.split import Input
-from dtgui.data.column import to_datetime
+from dtgui.data.column import ColumnInfo, to_datetime
 from dtgui.engine.tree import Stop, Tree
 
 BY_NODE = {
@@ -62,7 +62,8 @@ def require(*conditions: Any) -> None:
 
 
 def input_json(input: Input) -> dict[str, Any]:
-    return vars(input) | {"spelling": vars(input.spelling)}
+    flat = asdict(input)
+    return flat.pop("info") | flat
 
 
 def tree_json(tree: Tree) -> dict[str, list]:
@@ -70,7 +71,13 @@ def tree_json(tree: Tree) -> dict[str, list]:
 
 
 def read_inputs(data: Any) -> tuple[Input, ...]:
-    inputs = checked(data, tuple[Input, ...])
+    described = [field.name for field in fields(ColumnInfo)]
+    nested = [
+        {name: flat[name] for name in flat if name not in described}
+        | {"info": {name: flat[name] for name in flat if name in described}}
+        for flat in data
+    ]
+    inputs = checked(nested, tuple[Input, ...])
     require(*(len(set(input.levels)) == len(input.levels) for input in inputs))
     return inputs
 

@@ -8,7 +8,7 @@ from pyarrow import types
 
 from dtgui.data.assemble import Raw
 from dtgui.data.cells import distinct_texts, spelled
-from dtgui.data.column import Column
+from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.dates import seconds_of, timestamps
 from dtgui.data.numbers import EXACT_WHOLE_LIMIT
 from dtgui.data.texts import STRING, Texts, null_if_empty, strings
@@ -24,12 +24,14 @@ def raw_column(cells: pa.Array | pa.ChunkedArray) -> Raw:
     if types.is_boolean(cells.type):
         return categories(Texts.of(["False", "True"]), _positions(cells))
     if types.is_timestamp(cells.type) or types.is_date(cells.type):
-        return Column("", "date", seconds_of(cells))
+        return Column(ColumnInfo("", "date"), seconds_of(cells))
     if types.is_duration(cells.type):
         counts = cells.cast(pa.duration("us"), safe=False).cast(pa.int64())
-        return Column("", "number", counts.to_numpy(zero_copy_only=False) / 1e6)
+        return Column(ColumnInfo("", "number"), counts.to_numpy(zero_copy_only=False) / 1e6)
     if types.is_floating(cells.type) or (types.is_integer(cells.type) and _fit_floats(cells)):
-        return Column("", "number", cells.cast(pa.float64()).to_numpy(zero_copy_only=False))
+        return Column(
+            ColumnInfo("", "number"), cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        )
     return Texts.of(_as_text(cells))
 
 
@@ -52,7 +54,9 @@ def _as_text(cells: pa.Array) -> pa.Array:
 def categories(levels: Raw, positions: NDArray[np.integer]) -> Column:
     """From each row's position among `levels`, with -1 for a blank."""
     names = distinct_texts(levels) if isinstance(levels, Column) else levels
-    return Column("", "category", np.append(names.codes, np.int32(-1))[positions], names.labels)
+    return Column(
+        ColumnInfo("", "category"), np.append(names.codes, np.int32(-1))[positions], names.labels
+    )
 
 
 def arrow_column(column: Column) -> pa.Array:

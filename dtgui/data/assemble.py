@@ -89,7 +89,7 @@ def _typed(name: str, raw: Raw, options: ReadOptions, like: Like) -> Typed:
     kind = wanted_kind(name, options, like)
     if isinstance(raw, Column):
         if name not in like or like[name][0] in ("number", "date"):
-            named = raw if raw.name == name else replace(raw, name=name)
+            named = raw if raw.name == name else raw.with_info(name=name)
             return _already_typed(named, kind or raw.kind, options)
         raw = distinct_texts(raw)
     if name not in like:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dtgui.data.column import Column, Kind, Spelling
+from dtgui.data.column import Column, ColumnInfo, Kind, Spelling
 from dtgui.data.dates import from_serials, parse_dates, spell_dates, to_serials
 from dtgui.data.kinds import decide, with_strays
 from dtgui.data.numbers import (
@@ -36,7 +36,7 @@ def type_column(name: str, texts: Cells) -> Column:
     cells = strings(texts)
     numbers = plain_numbers(cells)
     if numbers is not None and cells.null_count < len(cells):
-        return Column(name, "number", numbers)
+        return Column(ColumnInfo(name, "number"), numbers)
     return decide(name, Texts.of(cells), AS_WRITTEN).column
 
 
@@ -46,7 +46,7 @@ def with_cells(column: Column, rows: Any, texts: Cells) -> Column:
     if len(typed.distinct) and _is_empty(column):
         guess = decide(column.name, typed, AS_WRITTEN).column
         blanks = np.full(len(column), np.nan if guess.is_numeric else -1, guess.values.dtype)
-        column = Column(column.name, guess.kind, blanks, spelling=guess.spelling)
+        column = Column(ColumnInfo(column.name, guess.kind, spelling=guess.spelling), blanks)
     values = column.values.copy()
     if not column.is_numeric:
         values[rows] = -1
@@ -120,14 +120,14 @@ def as_kind(column: Column, kind: Kind) -> Column:
     if kind == column.kind:
         return column
     if not column.is_numeric and kind in ("category", "text"):
-        return replace(column, kind=kind)
+        return column.with_info(kind=kind)
     if column.is_numeric and kind in ("number", "date") and column.strays is None:
         values = (from_serials if kind == "date" else to_serials)(column.values)
         if np.array_equal(np.isnan(values), column.blanks()):
-            return replace(column, kind=kind, values=values, spelling=Spelling())
+            return replace(column, values=values).with_info(kind=kind, spelling=Spelling())
     options = replace(AS_WRITTEN, blank_words=kind in ("number", "date"))
     changed = decide(column.name, distinct_texts(column), options, kind).column
-    return replace(changed, formula=column.formula)
+    return changed.with_info(formula=column.formula)
 
 
 def would_be_misread(column: Column) -> bool:
@@ -144,7 +144,9 @@ def distinct_texts(column: Column) -> Texts:
     if column.strays is not None:
         return Texts.of(spelled(column))
     codes, values = pd.factorize(column.values)
-    return Texts(spelled(Column("", column.kind, values)), codes.astype(np.int32)).cleaned()
+    return Texts(
+        spelled(Column(ColumnInfo("", column.kind), values)), codes.astype(np.int32)
+    ).cleaned()
 
 
 def spelled(column: Column) -> pa.Array:

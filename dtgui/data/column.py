@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -28,8 +28,48 @@ class Spelling:
         return self.date_format.startswith("%d") if self.date_format else None
 
 
+@dataclass(frozen=True)
+class ColumnInfo:
+    """All that is known of a column but its cells. Trees, undo and projects carry it whole."""
+
+    name: str
+    kind: Kind
+    formula: str | None = None
+    spelling: Spelling = Spelling()
+
+
 @dataclass(frozen=True, eq=False)
-class Column:
+class Described:
+    """Something that has a column's description: the column itself, or a tree's memory of it."""
+
+    info: ColumnInfo
+
+    @property
+    def name(self) -> str:
+        return self.info.name
+
+    @property
+    def kind(self) -> Kind:
+        return self.info.kind
+
+    @property
+    def formula(self) -> str | None:
+        return self.info.formula
+
+    @property
+    def spelling(self) -> Spelling:
+        return self.info.spelling
+
+    @property
+    def is_numeric(self) -> bool:
+        return self.info.kind in ("number", "date")
+
+    def with_info(self, **changes: Any) -> Self:
+        return replace(self, info=replace(self.info, **changes))
+
+
+@dataclass(frozen=True, eq=False)
+class Column(Described):
     """Compared by identity: an unchanged column is the same object, which keeps caches simple.
 
     Numbers are float64, and dates are float64 seconds since `EPOCH`; NaN is blank.
@@ -38,23 +78,15 @@ class Column:
     `strays` keeps it, as a position in `labels` (-1 for every other row).
     """
 
-    name: str
-    kind: Kind
     values: NDArray
     labels: pd.Index = field(default_factory=lambda: _NO_LABELS)
     strays: NDArray[np.int32] | None = None
-    formula: str | None = None
-    spelling: Spelling = Spelling()
 
     def __post_init__(self) -> None:
         self.values.flags.writeable = False
 
     def __len__(self) -> int:
         return len(self.values)
-
-    @property
-    def is_numeric(self) -> bool:
-        return self.kind in ("number", "date")
 
     def blanks(self) -> NDArray[np.bool_]:
         return np.isnan(self.values) if self.is_numeric else self.values < 0

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.data.cells import extended_labels
-from dtgui.data.column import Column, Kind
+from dtgui.data.column import Column, ColumnInfo, Kind
 from dtgui.data.dates import to_serials
 from dtgui.data.table import Table
 from dtgui.expr.evaluate import evaluate
@@ -44,11 +44,13 @@ def computed(table: Table, name: str, text: str) -> Column:
     values = _evaluated(table, result)
     if isinstance(values, TextColumn):
         codes = np.broadcast_to(values.codes, table.row_count).astype(np.int32)
-        return Column(name, "category", codes, values.labels, formula=text)
+        return Column(ColumnInfo(name, "category", formula=text), codes, values.labels)
     if result.type == "date":
         values = np.rint(values * DAY) + SERIAL_ZERO
     kind: Kind = "date" if result.type == "date" else "number"
-    return Column(name, kind, np.broadcast_to(values, table.row_count) + 0.0, formula=text)
+    return Column(
+        ColumnInfo(name, kind, formula=text), np.broadcast_to(values, table.row_count) + 0.0
+    )
 
 
 def matching_rows(table: Table, text: str) -> NDArray[np.bool_]:
@@ -81,7 +83,7 @@ def recompute(before: Table, after: Table) -> Table:
         column = after[name]
         formula = column.formula or ""
         if not reads(formula) <= after.positions.keys():
-            fresh = replace(column, formula=None)
+            fresh = column.with_info(formula=None)
         elif (rows := _stale_rows(before, after, column)) is None:
             fresh = computed(after, name, formula)
         elif len(rows):

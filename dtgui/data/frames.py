@@ -11,7 +11,7 @@ import pyarrow as pa
 from dtgui.data.arrow import categories, raw_column
 from dtgui.data.assemble import Raw, distinct_names, typed_columns
 from dtgui.data.cells import AS_WRITTEN
-from dtgui.data.column import Column, spell
+from dtgui.data.column import Column, ColumnInfo, spell
 from dtgui.data.limits import check_size
 from dtgui.data.options import Like, Reading
 from dtgui.data.table import Table
@@ -60,7 +60,7 @@ def frame_names(frame: pd.DataFrame) -> tuple[list[str], list[Notice]]:
 def _raw(name: str, series: pd.Series) -> Raw:
     dtype = series.dtype
     if dtype == _FLOAT:
-        return Column(name, "number", np.ascontiguousarray(_Shared(series)))
+        return Column(ColumnInfo(name, "number"), np.ascontiguousarray(_Shared(series)))
     if isinstance(dtype, pd.CategoricalDtype):
         return categories(_raw(name, dtype.categories.to_series()), series.cat.codes.to_numpy())
     inferred = pd.api.types.infer_dtype(series)

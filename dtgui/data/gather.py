@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dtgui.data.assemble import Raw
-from dtgui.data.column import Column, Spelling
+from dtgui.data.column import Column, ColumnInfo, Spelling
 from dtgui.data.kinds import means_blank
 from dtgui.data.limits import check_size
 from dtgui.data.numbers import plain_numbers
@@ -94,12 +94,12 @@ class _Gathered:
         if not len(texts.distinct):
             if np.isnan(values[:64]).all() and np.isnan(values).all():
                 return Texts(texts.distinct, np.full(len(values), -1, np.int32))
-            return Column("", "number", values, spelling=spelling)
+            return Column(ColumnInfo("", "number", spelling=spelling), values)
         if not _are_few(texts, np.count_nonzero(~np.isnan(values))):
             return None
         strays = np.full(len(values), -1, np.int32)
         strays[np.concatenate(self._word_rows)] = texts.codes
-        return Column("", "number", values, texts.labels, strays, spelling=spelling)
+        return Column(ColumnInfo("", "number", spelling=spelling), values, texts.labels, strays)
 
 
 def _usual_blanks(cells: pa.Array) -> tuple[pa.Array, pa.Array]:

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dtgui.data.column import Column, Kind, Spelling, spell
+from dtgui.data.column import Column, ColumnInfo, Kind, Spelling, spell
 from dtgui.data.dates import Dates, from_serials, parse_dates
 from dtgui.data.numbers import CODE, Numbers, parse_numbers
 from dtgui.data.options import ReadOptions
@@ -115,7 +115,9 @@ def stray_notice(column: Column) -> Notice | None:
 
 
 def _numbers(name: str, texts: Texts, numbers: Numbers, options: ReadOptions) -> Typed:
-    empty = Column(name, "number", np.empty(0), spelling=Spelling(numbers.decimal_comma))
+    empty = Column(
+        ColumnInfo(name, "number", spelling=Spelling(numbers.decimal_comma)), np.empty(0)
+    )
     typed = with_strays(empty, texts, numbers.values, options.blank_words)
     notices = []
     if "," in numbers.doubtful and not numbers.proven and options.decimal_comma is None:
@@ -160,7 +162,7 @@ def _numbers_or_codes(name: str, texts: Texts, numbers: Numbers, options: ReadOp
 
 def _dates(name: str, texts: Texts, dates: Dates, options: ReadOptions) -> Typed:
     form = {None: "", True: "%d/%m/%Y", False: "%m/%d/%Y"}[dates.day_first]
-    empty = Column(name, "date", np.empty(0), spelling=Spelling(date_format=form))
+    empty = Column(ColumnInfo(name, "date", spelling=Spelling(date_format=form)), np.empty(0))
     notices = []
     if dates.doubtful and options.day_first is None:
         taken, other = ("day", "month") if dates.day_first else ("month", "day")
@@ -187,7 +189,9 @@ def _labels(name: str, texts: Texts, options: ReadOptions, kind: Kind | None = N
     words = same_words(texts) if kind == "category" and options.merge_spellings else {}
     texts = merged(texts, words)
     column = Column(
-        name, kind, texts.codes, texts.labels, spelling=Spelling(merged=tuple(words.items()))
+        ColumnInfo(name, kind, spelling=Spelling(merged=tuple(words.items()))),
+        texts.codes,
+        texts.labels,
     )
     if not words:
         return Typed(column, (), blank_words)

@@ -30,8 +30,8 @@ def rename_column(project: Project, position: int, name: str) -> Project:
 
     def follow(column: Column) -> Column:
         if column.formula and old in reads(column.formula):
-            return replace(column, formula=rename(column.formula, old, name))
-        return replace(column, name=name) if column.name == old else column
+            return column.with_info(formula=rename(column.formula, old, name))
+        return column.with_info(name=name) if column.name == old else column
 
     return replace(
         project,
@@ -76,7 +76,7 @@ def set_formula(project: Project, position: int, text: str) -> Project:
 def keep_values(project: Project, positions: Collection[int]) -> Project:
     """Formula columns become plain columns that hold what they show."""
     columns = project.table.columns
-    changed = {at: replace(columns[at], formula=None) for at in positions if columns[at].formula}
+    changed = {at: columns[at].with_info(formula=None) for at in positions if columns[at].formula}
     return with_columns(project, changed)
 
 
@@ -122,7 +122,7 @@ def merge_categories(
     merged |= dict.fromkeys(gone, into)
     merged.pop(into, None)
     spelling = replace(column.spelling, merged=tuple(merged.items()))
-    new = replace(column, values=codes[column.values], labels=names, spelling=spelling)
+    new = replace(column, values=codes[column.values], labels=names).with_info(spelling=spelling)
     recipes = tuple(_with_merged(recipe, column, gone, into) for recipe in project.recipes)
     return replace(with_columns(project, {position: new}), recipes=recipes)
 

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.data.cells import Cells, texts, with_cells
-from dtgui.data.column import Column
+from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.formulas import recompute
 from dtgui.data.limits import check_size
 from dtgui.data.moves import RowMove
@@ -31,7 +31,7 @@ def blank_table() -> Table:
 
 
 def blank_column(name: str, row_count: int) -> Column:
-    return Column(name, "category", np.full(row_count, -1, np.int32))
+    return Column(ColumnInfo(name, "category"), np.full(row_count, -1, np.int32))
 
 
 def is_unnamed(column: Column) -> bool:
@@ -58,7 +58,7 @@ def add_columns(project: Project, columns: Sequence[Column], at: int | None = No
     table = project.table
     check_size(table.row_count, len(table.columns) + len(columns))
     names = unused_names(table, (column.name for column in columns))
-    added = [c if c.name == n else replace(c, name=n) for c, n in zip(columns, names, strict=True)]
+    added = [c if c.name == n else c.with_info(name=n) for c, n in zip(columns, names, strict=True)]
     at = len(table.columns) if at is None else at
     together = (*table.columns[:at], *added, *table.columns[at:])
     return replace(project, table=Table(together, table.name))

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dtgui.analysis.recipe import Recipe
-from dtgui.data.column import Column, Kind, Spelling
+from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.moves import RowMove
 from dtgui.data.table import Table
 from dtgui.document.project import Project
@@ -50,10 +50,7 @@ def stray_codes(column: Column) -> NDArray[np.int32]:
 class _Patch:
     """Rebuilds an old column from its successor. Its labels begin with `shared` of the new."""
 
-    name: str
-    kind: Kind
-    formula: str | None
-    spelling: Spelling
+    info: ColumnInfo
     values: _Cells
     strays: _Cells | None
     shared: int
@@ -65,7 +62,7 @@ class _Patch:
             labels = labels.append(self.other_labels)
         values = self.values.restore(new.values, back)
         strays = None if self.strays is None else self.strays.restore(stray_codes(new), back)
-        return Column(self.name, self.kind, values, labels, strays, self.formula, self.spelling)
+        return Column(self.info, values, labels, strays)
 
 
 def _patch(old: Column, new: Column, move: RowMove) -> _Patch | Column:
@@ -82,9 +79,7 @@ def _patch(old: Column, new: Column, move: RowMove) -> _Patch | Column:
     # A slice would keep all of the old labels alive; `take` copies.
     rest = np.arange(shared, len(old.labels))
     other_labels = old.labels.take(rest) if len(rest) else None
-    return _Patch(
-        old.name, old.kind, old.formula, old.spelling, values, strays, shared, other_labels
-    )
+    return _Patch(old.info, values, strays, shared, other_labels)
 
 
 @dataclass(frozen=True, eq=False)

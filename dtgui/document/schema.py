@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.stored import checked, require
 from dtgui.data.cells import labelled
-from dtgui.data.column import Column, Kind, Spelling
+from dtgui.data.column import Column, ColumnInfo, Kind, Spelling
 from dtgui.data.dates import within_calendar
 from dtgui.data.parquet import check_footer
 from dtgui.data.table import Table
@@ -83,22 +83,19 @@ def _texts(file: pq.ParquetFile, name: str) -> Texts:
 def _column(about: Any, file: pq.ParquetFile, position: int, texts: Texts | None) -> Column:
     name, kind = checked(about["name"], str), about["kind"]
     require(kind in get_args(Kind))
-    shared = {
-        "formula": _formula(about["formula"]),
-        "spelling": checked(about["spelling"], Spelling),
-    }
+    info = ColumnInfo(name, kind, _formula(about["formula"]), checked(about["spelling"], Spelling))
     if kind in ("category", "text"):
         if texts is None:
             raise KeyError(position)
-        return Column(name, kind, texts.codes, texts.labels, **shared)
+        return Column(info, texts.codes, texts.labels)
     cells = file.read([f"values_{position}"], use_threads=False).column(0)
     require(cells.type == pa.float64())
     values = cells.to_numpy()
     require(kind != "date" or np.array_equal(values, within_calendar(values), equal_nan=True))
     if texts is None:
-        return Column(name, kind, values, **shared)
+        return Column(info, values)
     require(len(texts) == len(values) and np.isnan(values[texts.codes >= 0]).all())
-    return Column(name, kind, values, texts.labels, texts.codes, **shared)
+    return Column(info, values, texts.labels, texts.codes)
 
 
 def _formula(value: Any) -> str | None:

@@ -44,7 +44,7 @@ def column_formula(table: Table, name: str, cell: Cell) -> str:
     """A formula column, over the cells of the columns that it names."""
     column = table[name]
     inputs = {source: input_of(table[source]) for source in reads(column.formula or "")}
-    plain = {source: replace(input, formula=None) for source, input in inputs.items()}
+    plain = {source: input.with_info(formula=None) for source, input in inputs.items()}
     expr = formulas_of(plain | {name: input_of(column)}, inline=False)[name]
     body = render(expr, "excel", lambda source: cell_value(inputs[source], cell(source)))
     formula = f'IFERROR({body},"")'

@@ -19,6 +19,7 @@ from dtgui.analysis.model import Model
 from dtgui.analysis.pins import Pin
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.split import Input, Split
+from dtgui.data.column import ColumnInfo
 from dtgui.data.frames import from_frame
 from dtgui.feedback import UserError
 from tests.growing import analysis_of, sample_frame
@@ -83,11 +84,19 @@ def test_the_words_on_a_path_select_exactly_the_rows_there(seed, settings):
 @pytest.mark.parametrize(
     ("input", "cuts", "words"),
     [
-        (Input("a", "number"), (2.5,), ["a ≤ 2.5", "a > 2.5"]),
-        (Input("a", "number", whole=True), (15.0,), ["a ≤ 15", "a > 15"]),
-        (Input("a", "number", whole=True), (9.5, 30.5), ["a ≤ 9", "a from 10 to 30", "a ≥ 31"]),
-        (Input("a", "number", whole=True, zero_one=True), (0.5,), ["a = 0", "a = 1"]),
-        (Input("a", "date", whole=True), (43_200.0,), ["a ≤ 1970-01-01", "a ≥ 1970-01-02"]),
+        (Input(ColumnInfo("a", "number")), (2.5,), ["a ≤ 2.5", "a > 2.5"]),
+        (Input(ColumnInfo("a", "number"), whole=True), (15.0,), ["a ≤ 15", "a > 15"]),
+        (
+            Input(ColumnInfo("a", "number"), whole=True),
+            (9.5, 30.5),
+            ["a ≤ 9", "a from 10 to 30", "a ≥ 31"],
+        ),
+        (Input(ColumnInfo("a", "number"), whole=True, zero_one=True), (0.5,), ["a = 0", "a = 1"]),
+        (
+            Input(ColumnInfo("a", "date"), whole=True),
+            (43_200.0,),
+            ["a ≤ 1970-01-01", "a ≥ 1970-01-02"],
+        ),
     ],
 )
 def test_cuts_in_words(input, cuts, words):
@@ -97,7 +106,9 @@ def test_cuts_in_words(input, cuts, words):
 
 def test_groups_in_words_cannot_be_misread():
     many = tuple(f"k{number}" for number in range(40))
-    split = Split(Input("a", "category"), (), (("blank", "x or y", None), many), 0, True, 2)
+    split = Split(
+        Input(ColumnInfo("a", "category")), (), (("blank", "x or y", None), many), 0, True, 2
+    )
     assert split.label(0) == "“blank”, “x or y” or blank"
     assert split.label(1, most=3) == "k0, k1 or 38 others"
     assert split.words(1).endswith("k38 or k39")

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from dtgui.data.cells import as_kind, natural_order, texts, type_column, with_cells
-from dtgui.data.column import Column, Spelling, to_datetime
+from dtgui.data.column import Column, ColumnInfo, Spelling, to_datetime
 from tests.tables import random_table
 
 
@@ -106,7 +106,7 @@ def test_a_cell_typed_as_it_is_shown_does_not_change(seed):
 
 
 def test_typing_follows_the_grid_first_and_the_file_second():
-    column = Column("x", "number", np.zeros(3), spelling=Spelling(decimal_comma=True))
+    column = Column(ColumnInfo("x", "number", spelling=Spelling(decimal_comma=True)), np.zeros(3))
     assert with_cells(column, [0, 1, 2], ["1.234", "1,234", "2,5"]).values.tolist() == [
         1.234,
         1.234,

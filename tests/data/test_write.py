@@ -12,7 +12,7 @@ import pytest
 
 from dtgui.data import write_sheet
 from dtgui.data.cells import as_kind, type_column
-from dtgui.data.column import Column
+from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.read import read_table
 from dtgui.data.table import Table
 from dtgui.data.write import write_table
@@ -34,7 +34,9 @@ def test_a_saved_table_reads_back_the_same(tmp_path, seed, ending):
 
 @pytest.mark.parametrize("ending", ENDINGS)
 def test_labels_that_look_like_something_else_stay_labels(tmp_path, ending):
-    sizes = Column("size", "category", np.arange(3, dtype=np.int32), pd.Index(["1.50", "2", "10%"]))
+    sizes = Column(
+        ColumnInfo("size", "category"), np.arange(3, dtype=np.int32), pd.Index(["1.50", "2", "10%"])
+    )
     classes = as_kind(type_column("class", ["1", "", "1"]), "category")
     apart, numbers = type_column("apart", ["Yes", "yes", "no"]), type_column("n", ["1", "2", "3"])
     table = Table((sizes, classes, apart, numbers))
@@ -55,7 +57,9 @@ def test_blank_rows_come_back(tmp_path, ending, width):
 
 def test_a_saved_workbook_is_not_searched_for_names_or_totals(tmp_path):
     written = {"1": ["2", "3", "4", "9"], "shop": ["a", "#N/A", "c", "Total"]}
-    shops = Column("shop", "category", np.arange(4, dtype=np.int32), pd.Index(written["shop"]))
+    shops = Column(
+        ColumnInfo("shop", "category"), np.arange(4, dtype=np.int32), pd.Index(written["shop"])
+    )
     write_table(Table((type_column("1", written["1"]), shops)), tmp_path / "t.xlsx")
     assert cells(read_table(tmp_path / "t.xlsx").table) == written
 
@@ -119,4 +123,6 @@ def test_what_cannot_be_written_is_named(tmp_path):
     with pytest.raises(UserError, match=r"\.csv, \.tsv, \.xlsx or \.parquet"):
         write_table(FORMULAS, tmp_path / "t.doc")
     with pytest.raises(UserError, match="1,048,575 rows"):
-        write_table(Table((Column("x", "number", np.zeros(2**20)),)), tmp_path / "t.xlsx")
+        write_table(
+            Table((Column(ColumnInfo("x", "number"), np.zeros(2**20)),)), tmp_path / "t.xlsx"
+        )

@@ -10,7 +10,7 @@ import pytest
 
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.cells import type_column
-from dtgui.data.column import Column
+from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.search import Search
 from dtgui.data.table import Table
 from dtgui.document import column_edits, edits
@@ -129,8 +129,8 @@ def test_history_holds_no_copies_of_columns():
     count, random = 100_000, np.random.default_rng(0)
     labels = pd.Index(["a", "b"], dtype="str")
     document = opened(
-        Column("x", "number", random.random(count)),
-        Column("c", "category", random.integers(2, size=count, dtype=np.int32), labels),
+        Column(ColumnInfo("x", "number"), random.random(count)),
+        Column(ColumnInfo("c", "category"), random.integers(2, size=count, dtype=np.int32), labels),
     )
     document.apply(column_edits.set_formula(document.project, 2, '=IF([x]>0.5,[c],"z")'), "Formula")
     changes = [

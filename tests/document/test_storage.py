@@ -2,7 +2,6 @@
 
 import json
 import zipfile
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -65,7 +64,7 @@ def test_save_then_open_is_the_identity(tmp_path, seed):
     table = random_table(seed)
     table = table.with_column(len(table.columns), formula_column(table, "twice", "=[whole]*2"))
     spelling = Spelling(True, "%d/%m/%Y", (("YES", "yes"),))
-    table = table.with_column(0, replace(table.columns[0], spelling=spelling))
+    table = table.with_column(0, table.columns[0].with_info(spelling=spelling))
     tested = Recipe(test_table=random_table(seed + 1, rows=9))
     save_project(
         Project(table, (EVERY_SETTING, tested), {"a": "#12ab34"}), [], tmp_path / "p.dtgui"

@@ -4,6 +4,7 @@ import numpy as np
 
 from dtgui.analysis.model import Model
 from dtgui.analysis.split import Input
+from dtgui.data.column import ColumnInfo
 from dtgui.draw.cards import Style
 from dtgui.draw.lettering import Typecase
 from dtgui.draw.scene import Scene
@@ -44,7 +45,7 @@ def model_of(child_count, rng, classes=("no", "yes"), words=("a", "b", "c")):
     size, split = len(child_count), child_count > 0
     levels = tuple(f"{words[i % len(words)]} {i}" for i in range(max(child_count.max(), 2)))
     inputs = tuple(
-        Input(f"{word} {i}", *(("category", levels) if i % 2 else ("number",)))
+        Input(ColumnInfo(f"{word} {i}", "category" if i % 2 else "number"), levels if i % 2 else ())
         for i, word in enumerate(words * 2)
     )
     column = rng.integers(len(inputs), size=size)

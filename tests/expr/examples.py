@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dtgui.data.column import Column
+from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.frames import from_frame
 from dtgui.data.table import Table
 
@@ -33,7 +33,7 @@ FRAME = pd.DataFrame(
 def table():
     def words(name):
         codes, labels = pd.factorize(FRAME[name])
-        return Column(name, "category", codes.astype(np.int32), labels)
+        return Column(ColumnInfo(name, "category"), codes.astype(np.int32), labels)
 
     return Table((*from_frame(FRAME[["x", "k", "d"]]).columns, words("s"), words("u")))
 

@@ -1,5 +1,4 @@
 import re
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -104,8 +103,8 @@ def test_a_formula_that_loses_its_column_keeps_its_values():
 
 def test_a_rename_recomputes_nothing():
     before = table_with(new="[age]+1")
-    renamed = before.with_column(0, replace(before["age"], name="years"))
-    renamed = renamed.with_column(3, replace(before["new"], formula="=[years]+1"))
+    renamed = before.with_column(0, before["age"].with_info(name="years"))
+    renamed = renamed.with_column(3, before["new"].with_info(formula="=[years]+1"))
     assert recompute(before, renamed) is renamed
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dtgui.analysis.model import Model, format_quantity
-from dtgui.data.column import Column
+from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.table import Table
 from dtgui.engine.tree import Tree
 from dtgui.feedback import Progress, no_progress
@@ -54,13 +54,13 @@ def rules_table(fields: Sequence[Field], nodes: NDArray, progress: Progress = no
 
     def column(field: Field) -> Column:
         if not field.is_words:
-            return Column(field.title, "number", field.values[nodes].astype(np.float64))
+            return Column(ColumnInfo(field.title, "number"), field.values[nodes].astype(np.float64))
         texts: list[str] = []
         for node in nodes.tolist():
             progress(len(texts) / len(nodes))
             texts.append(field.text(node))
         codes, labels = pd.factorize(pd.Index(texts, dtype="str"))
-        return Column(field.title, "text", codes.astype(np.int32), labels)
+        return Column(ColumnInfo(field.title, "text"), codes.astype(np.int32), labels)
 
     return Table(tuple(map(column, fields)))
 

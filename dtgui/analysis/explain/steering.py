@@ -64,7 +64,7 @@ def typed_cuts(analysis: Analysis, split: Split, text: str) -> list[float]:
     column = analysis.table[split.input.name]
     texts = [part.strip() for part in text.split(";")]
     # A column with only blanks would take its kind from what is typed.
-    cells = Column(column.name, column.kind, np.zeros(len(texts)), spelling=column.spelling)
+    cells = Column(column.info, np.zeros(len(texts)))
     cuts = with_cells(cells, np.arange(len(texts)), texts).values
     if not np.isfinite(cuts).all():
         raise UserError(f"A cut of {column.name} must be a {column.kind}, not “{text}”.")

@@ -96,7 +96,7 @@ def _own_rows(analysis: Analysis, table: Table) -> Table:
     taken = {name.lower() for name in table.names}
     endings = chain([""], (f" ({number})" for number in count(2)))
     ending = next(e for e in endings if all((c.name + e).lower() not in taken for c in columns))
-    added = (replace(column, name=column.name + ending) for column in columns)
+    added = (column.with_info(name=column.name + ending) for column in columns)
     return Table((*table.columns, *added), table.name)
 
 

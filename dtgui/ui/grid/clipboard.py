@@ -53,7 +53,7 @@ class Clipboard:
             if predicted:
                 blank = edits.blank_column(PREDICTED, table.row_count)
                 column: Column = predicted_column(analysis) if analysis else blank
-                columns.append(replace(column, name=edits.unused_names(table, [PREDICTED])[0]))
+                columns.append(column.with_info(name=edits.unused_names(table, [PREDICTED])[0]))
             block, text = Table(tuple(columns)).take(selection.rows()), QByteArray()
             for piece in block_text(block, names, progress):
                 text.append(piece)

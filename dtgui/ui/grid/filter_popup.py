@@ -112,7 +112,7 @@ class FilterPopup(QDialog):
         """Read just as it would be in one of the column's cells."""
         if not box.text().strip():
             return None
-        cell = Column("", self._column.kind, np.zeros(1), spelling=self._column.spelling)
+        cell = Column(self._column.info, np.zeros(1))
         value = with_cells(cell, [0], [box.text()]).values[0]
         if not np.isfinite(value):
             raise UserError(f"“{box.text()}” is not a {self._column.kind}.")

@@ -39,7 +39,7 @@ def histogram(column: Column, order: RowOrder) -> Histogram:
     if not column.is_numeric:
         levels = levels[np.argsort(-totals, kind="stable")[:BARS]]
         levels = levels[natural_order(column.labels[levels])]
-    cells = Column(column.name, column.kind, levels, column.labels)
+    cells = Column(column.info, levels, column.labels)
     counts = (shown == levels[:, None]).sum(axis=1)
     return _scaled(counts, [cells.text(bar) for bar in range(len(levels))])
 
