@@ -6,7 +6,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from dtgui.analysis.pins import Pin
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.cells import as_kind, texts, type_column
 from dtgui.data.column import Column, Kind
@@ -134,14 +133,7 @@ def _with_merged(recipe: Recipe, column: Column, gone: Sequence[str], into: str)
         heir = next((label for label in (into, *gone) if label in labels), into)
         return {label: label for label in labels if label not in gone} | {heir: into}
 
-    def follow(pin: Pin) -> Pin:
-        if pin.column != column.name or pin.groups is None:
-            return pin
-        new = relabelled([label for group in pin.groups for label in group])
-        groups = tuple(tuple(new[old] for old in group if old in new) for group in pin.groups)
-        return replace(pin, groups=groups) if all(groups) else pin
-
-    recipe = replace(recipe, pins=tuple(map(follow, recipe.pins)))
+    recipe = replace(recipe, pins=tuple(pin.merged(column.name, gone, into) for pin in recipe.pins))
     if recipe.target not in (None, column.name):
         return recipe
     new = relabelled([label for label, _ in recipe.class_weight])

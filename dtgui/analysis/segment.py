@@ -1,0 +1,102 @@
+"""Which rows a node stands for, as a value that can be saved and found again in another tree.
+
+Branch numbers cannot do that: they shift whenever a category comes or goes.
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.analysis.checks import is_finite
+from dtgui.analysis.split import Group, Input, Reach, Split
+from dtgui.engine.tree import Tree
+from dtgui.feedback import UserError
+
+LEAST_OVERLAP = 2 / 3  # Of the rows in a condition or in its branch, the share that is in both.
+
+
+@dataclass(frozen=True)
+class Condition:
+    """One branch of a split: its categories, or its numbers above `low` and up to `high`."""
+
+    column: str
+    labels: Group = ()
+    others: Group = ()  # the categories that took the other branches
+    low: float | None = None  # None is unbounded
+    high: float | None = None
+    blank: bool = False  # for numbers; a blank category is None among the labels
+
+    def __post_init__(self) -> None:
+        if not all(cut is None or is_finite(cut) for cut in (self.low, self.high)):
+            raise UserError("The ends of a branch must be finite numbers.")
+
+    @classmethod
+    def of(cls, split: Split, branch: int) -> Self:
+        name, groups = split.input.name, split.groups
+        if groups:
+            rest = (*groups[:branch], *groups[branch + 1 :])
+            return cls(name, groups[branch], tuple(label for group in rest for label in group))
+        ends = (None, *split.thresholds, None)
+        # A branch for blanks alone has an empty range.
+        low, high = ends[branch : branch + 2] if branch <= len(split.thresholds) else (0.0, 0.0)
+        return cls(name, low=low, high=high, blank=split.saw_blanks and branch == split.otherwise)
+
+    def suits(self, input: Input) -> bool:
+        return input.name == self.column and input.is_numeric != bool(self.labels)
+
+    def branch(
+        self, input: Input, values: NDArray, branches: NDArray, exactly: bool = True
+    ) -> int | None:
+        """The branch of a split on `input` that stands for this one, given each row's branch.
+
+        It must hold much the same rows. If `exactly`, no known category may have joined or left.
+        """
+        if not self.suits(input):
+            return None
+        inside = self._holds(input, values)
+        held = np.bincount(branches[inside], minlength=1)
+        branch = int(held.argmax())
+        taken = branches == branch
+        if held[branch] < LEAST_OVERLAP * np.count_nonzero(inside | taken):
+            return None
+        if exactly and self.labels:
+            joined = _among(self.others, input, values[taken]).any()
+            return None if joined or held[branch] < held.sum() else branch
+        return branch
+
+    def words(self, input: Input, most: int) -> str:
+        labels = tuple(label for label in self.labels if label is not None)
+        return Reach(input, *self._ends, self.blank or None in self.labels, labels).words(most)
+
+    @property
+    def _ends(self) -> tuple[float, float]:
+        return (
+            -math.inf if self.low is None else self.low,
+            math.inf if self.high is None else self.high,
+        )
+
+    def _holds(self, input: Input, values: NDArray) -> NDArray[np.bool_]:
+        if self.labels:
+            return _among(self.labels, input, values)
+        low, high = self._ends
+        return np.where(np.isnan(values), self.blank, (low < values) & (values <= high))
+
+
+Segment = tuple[Condition, ...]  # from the root down
+
+
+def segment_of(tree: Tree, inputs: Sequence[Input], node: int) -> Segment:
+    lineage = tree.lineage(node)
+    return tuple(
+        Condition.of(Split.at(tree, above, inputs[tree.column[above]]), branch)
+        for above, branch in zip(lineage, tree.path(node), strict=False)
+    )
+
+
+def _among(labels: Group, input: Input, codes: NDArray) -> NDArray[np.bool_]:
+    wanted = set(labels)
+    return np.array([label in wanted for label in (*input.levels, None)])[codes]  # Blank is -1.
