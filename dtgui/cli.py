@@ -4,12 +4,14 @@ import argparse
 import io
 import json
 import os
+import signal
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 from dtgui.analysis.recipe import CRITERIA, PRUNING_COSTS, SPLIT_STYLES
+from dtgui.atomic import refuse_overwriting, remove_unfinished
 from dtgui.feedback import UserError, plural
 
 USAGE = """dtgui [FILE]
@@ -27,6 +29,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if arguments is None else arguments)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")  # "≤" must survive any console or pipe.
+    if arguments is None and words[:1] in (["grow"], ["predict"]):
+        # As an exception, a request to end lets a file that is half written be removed.
+        signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+    remove_unfinished()
     try:
         if words[:1] == ["grow"]:
             return _grow(vars(_grow_parser().parse_args(words[1:])))
@@ -76,7 +82,6 @@ def _grow(settings: dict[str, Any]) -> int:
     from dtgui.engine.compiled import warm_up
     from dtgui.result import Result, checked_ending
     from dtgui.samples import open_sample
-    from dtgui.source import refuse_overwriting
 
     # Mistakes that need no tree are caught before the wait for one.
     for path in exports:
@@ -99,7 +104,6 @@ def _predict(project: Path, file: Path, output: Path, **settings: Any) -> int:
     from dtgui.data.write import write_table
     from dtgui.document.storage import open_project
     from dtgui.engine.compiled import warm_up
-    from dtgui.source import refuse_overwriting
 
     refuse_overwriting(output, (project, file))
     _, models = open_project(project)

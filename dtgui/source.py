@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from dtgui.analysis.settings import recipe_for
+from dtgui.atomic import refuse_overwriting  # noqa: F401  # shim
 from dtgui.data.frames import read_frame
 from dtgui.data.options import GUESS_ALL, ReadOptions, naming_flag, take_read_options
 from dtgui.data.read import read_table
@@ -39,13 +40,6 @@ def with_settings(project: Project, settings: Mapping[str, Any]) -> Project:
 
 def is_path(source: Any) -> bool:
     return isinstance(source, str | PathLike)
-
-
-def refuse_overwriting(output: Path, inputs: tuple[Path, ...]) -> None:
-    """Links and other spellings of the same file count too."""
-    for path in inputs:
-        if output.exists() and path.exists() and output.samefile(path):
-            raise UserError(f"Cannot write {output}: it is the file that was read.")
 
 
 def _open(source: Any, options: ReadOptions) -> tuple[Project, tuple[Notice, ...]]:

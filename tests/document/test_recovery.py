@@ -7,9 +7,11 @@ from pathlib import Path
 
 import pytest
 
+from dtgui.atomic import replacing
 from dtgui.document.project import Project
 from dtgui.document.recovery import Recovery, leftovers, recovery_root
 from dtgui.document.storage import open_project, save_project
+from tests.growing import printed
 from tests.tables import cells, random_table
 
 TYPES_THEN_WAITS = """
@@ -40,6 +42,13 @@ def stop(share):
     time.sleep(100)
 
 save_project(Project(random_table(1)), [], Path(sys.argv[1]), stop)
+"""
+STOPS_WHILE_EXPORTING = """
+import os, time
+from dtgui.cli import main
+
+os.fsync = lambda file: (print("part way", flush=True), time.sleep(100))
+main()
 """
 
 
@@ -79,6 +88,32 @@ def test_a_kill_while_saving_leaves_the_old_file_whole(start, tmp_path):
     process.kill()
     process.wait()
     assert cells(open_project(tmp_path / "p.dtgui")[0].table) == cells(random_table(0))
+
+
+def test_the_next_run_removes_what_a_kill_left_but_not_a_save_under_way(start, tmp_path):
+    process = start(STOPS_WHILE_SAVING, tmp_path / "p.dtgui")
+    printed("--version")
+    assert any(path.is_file() for path in tmp_path.rglob("*"))
+    process.kill()
+    process.wait()
+    printed("--version")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows ends a process without asking it")
+def test_a_command_that_is_asked_to_end_leaves_nothing(start, tmp_path):
+    process = start(
+        STOPS_WHILE_EXPORTING, *["grow", "--sample", "weather", "--export"], tmp_path / "t.txt"
+    )
+    process.terminate()
+    assert (process.wait(), list(tmp_path.iterdir())) == (143, [])
+
+
+def test_a_home_that_cannot_be_written_does_not_stop_a_save(tmp_path, private_folders):
+    (private_folders / "dtgui").write_text("in the way")
+    with replacing(tmp_path / "new.txt") as temporary:
+        temporary.write_text("saved")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["saved"]
 
 
 def test_two_windows_keep_their_own_copies():
