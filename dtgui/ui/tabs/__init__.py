@@ -1,1 +1,0 @@
-"""What the explaining tabs and the metrics tabs are both made of."""
