@@ -12,12 +12,13 @@ from typing import Any, NoReturn
 
 from dtgui.analysis.recipe import CRITERIA, PRUNING_COSTS, SPLIT_STYLES
 from dtgui.atomic import refuse_overwriting, remove_unfinished
+from dtgui.exports import FORMATS, format_of
 from dtgui.feedback import UserError, plural
 
 USAGE = """dtgui [FILE]
        dtgui grow FILE [settings] [--json] [--export PATH]...
        dtgui predict PROJECT FILE --output OUT"""
-EXPORT_OPTIONS = ("preset", "greyscale", "include_rows", "sample")
+EXPORT_OPTIONS = ("preset", "greyscale", "include_rows", "sample", "whole_table", "without_table")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -80,21 +81,22 @@ def _grow(settings: dict[str, Any]) -> int:
         raise UserError("Name one table to grow a tree from: a FILE, or --sample NAME.")
 
     from dtgui.engine.compiled import warm_up
-    from dtgui.result import Result, checked_ending
+    from dtgui.result import Result
     from dtgui.samples import open_sample
 
     # Mistakes that need no tree are caught before the wait for one.
     for path in exports:
         refuse_overwriting(path, tuple(filter(None, (source, settings["test_file"]))))
-        checked_ending(path)
+        format_of(path)
     warm_up(load=False)
     result = Result.grow(source or open_sample(example), **settings)
-    for path in exports:
-        result.export(path, **options)
+    written = [result.export(path, **options) for path in exports]
     if as_json:
         print(json.dumps(result.to_dict(), allow_nan=False), flush=True)
     else:
         print(result, flush=True)
+    for line in written:
+        print(line, file=sys.stderr if as_json else sys.stdout)  # JSON must stand alone.
     return 0
 
 
@@ -200,11 +202,13 @@ def _grow_parser() -> _Parser:
 
     add = parser.add_argument_group("output").add_argument
     add("--json", action="store_true", help="print JSON in place of text")
-    endings = ".png .svg .pdf .xlsx .html .sql .py .txt .dot .dtgui"
+    endings = " ".join(FORMATS)
     add("--export", metavar="PATH", type=Path, action="append", help=f"{endings}; repeatable")
     add("--dialect", metavar="NAME", help="of SQL (default: runs on SQLite, DuckDB, PostgreSQL)")
     add("--preset", choices=("slide", "a4", "column"), help="fit pictures to a page")
     add("--greyscale", action="store_true", help="draw pictures without colour")
     add("--include-rows", action="store_true", help="put the table's rows in the HTML report")
     add("--sample-rows", dest="sample", action="store_true", help="if too many for a workbook")
+    add("--whole-table", action="store_true", help="put unused columns and rows in the workbook")
+    add("--without-table", action="store_true", help="put the tree and no row in the project")
     return parser

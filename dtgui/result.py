@@ -1,6 +1,6 @@
-"""A grown tree as Python sees it, and the one place where an ending chooses an export."""
+"""A grown tree as Python sees it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from os import PathLike
@@ -13,21 +13,13 @@ from pandas.api.types import infer_dtype
 
 from dtgui.analysis.analyse import Analysis, analyse
 from dtgui.analysis.new_rows import read_for
-from dtgui.atomic import replacing
-from dtgui.document.project import Project
-from dtgui.document.storage import save_project
+from dtgui.atomic import refuse_overwriting
 from dtgui.export.as_json import as_json
 from dtgui.export.dialects import dialect_named
-from dtgui.export.dot import dot_text
-from dtgui.export.python import python_text
-from dtgui.export.report import report_html
-from dtgui.export.sql import sql_text
-from dtgui.export.text import rules_text, sentences, summary_text
-from dtgui.feedback import Notice, Progress, UserError, either, no_progress
-from dtgui.source import open_source, refuse_overwriting
-
-PICTURES = (".png", ".svg", ".pdf")
-ENDINGS = (*PICTURES, ".xlsx", ".html", ".sql", ".py", ".txt", ".dot", ".dtgui")
+from dtgui.export.text import sentences, summary_text
+from dtgui.exports import PICTURES, export, export_text  # noqa: F401  # shim
+from dtgui.feedback import Notice
+from dtgui.source import open_source
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,10 +78,12 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         return as_json(self.analysis, self.reading)
 
-    def export(self, path: str | PathLike[str], **options: Any) -> None:
-        """Write the tree in the format that the ending names. `export` lists the options."""
+    def export(self, path: str | PathLike[str], **options: Any) -> str:
+        """Write the tree in the format that the ending names, and say which data it holds."""
         refuse_overwriting(Path(path), self.inputs)
-        export(self.analysis, Path(path), reading=self.reading, **{**self.options, **options})
+        return export(
+            self.analysis, Path(path), reading=self.reading, **{**self.options, **options}
+        )
 
     def __str__(self) -> str:
         return summary_text(self.analysis, self.reading)
@@ -102,72 +96,3 @@ class Result:
         from dtgui.draw.files import svg_text
 
         return svg_text([self.analysis], colours=self.options.get("colours", {}), fold=True)
-
-
-def checked_ending(path: Path) -> str:
-    ending = path.suffix.lower()
-    if ending not in ENDINGS:
-        raise UserError(f"Cannot export {path}: the name must end in {either(ENDINGS)}.")
-    return ending
-
-
-def export(
-    analysis: Analysis,
-    path: Path,
-    progress: Progress = no_progress,
-    *,
-    dialect: str | None = None,
-    preset: str | None = None,
-    greyscale: bool = False,
-    root: int = 0,
-    colours: Mapping[str, str] | None = None,
-    include_rows: bool = False,
-    sample: bool = False,
-    reading: Sequence[Notice] = (),
-) -> None:
-    """Write the file whole, or not at all. Qt and XlsxWriter load only when they are needed."""
-    path, colours = Path(path), colours or {}
-    ending = checked_ending(path)
-    if ending in PICTURES:
-        from dtgui.draw.files import save_picture
-
-        save_picture([analysis], path, preset, greyscale, root, colours, progress)
-    elif ending == ".xlsx":
-        from dtgui.draw.files import png_bytes
-        from dtgui.export.workbook import write_workbook
-
-        picture = png_bytes([analysis], colours=colours, fold=True)
-        write_workbook(analysis, path, picture, progress, sample)
-    elif ending == ".dtgui":
-        project = Project(analysis.table, (analysis.recipe,), colours)
-        save_project(project, [analysis.model], path, progress)
-    elif ending == ".html":
-        from dtgui.draw.files import svg_text
-
-        svg = svg_text([analysis], colours=colours, fold=True)
-        _write_text(path, report_html(analysis, svg, include_rows, reading))
-    else:
-        _write_text(path, export_text(analysis, ending, dialect, progress))
-
-
-def export_text(
-    analysis: Analysis, ending: str, dialect: str | None = None, progress: Progress = no_progress
-) -> str:
-    """The tree as SQL, Python, Graphviz DOT or rules in plain words."""
-    model, table = analysis.model, analysis.table
-    numeric = table[model.target].kind == "number"
-    if ending == ".sql":
-        stored = [column.name for column in table.columns if not column.formula]
-        return sql_text(
-            model, table.name, dialect, columns=stored, progress=progress, numeric_classes=numeric
-        )
-    if ending == ".py":
-        return python_text(model, progress, numeric_classes=numeric)
-    if ending == ".dot":
-        return dot_text(model, progress)
-    return rules_text(model, progress)
-
-
-def _write_text(path: Path, text: str) -> None:
-    with replacing(path) as temporary:
-        temporary.write_text(text, encoding="utf-8", newline="")  # Labels may hold line breaks.

@@ -15,8 +15,8 @@ import pytest
 import dtgui
 from dtgui.analysis.pins import Pin
 from dtgui.cli import main
+from dtgui.exports import FORMATS
 from dtgui.feedback import UserError
-from dtgui.result import ENDINGS
 from tests.growing import grown, leaves_of, nodes_of, printed, sample_frame, sample_path
 
 pytestmark = pytest.mark.usefixtures("in_a_folder_with_titanic")
@@ -166,11 +166,11 @@ def test_python_refuses_what_it_does_not_know():
 
 
 def test_every_ending_is_exported(tmp_path):
-    exports = [word for ending in ENDINGS for word in ("--export", f"tree{ending}")]
+    exports = [word for ending in FORMATS for word in ("--export", f"tree{ending}")]
     printed("grow", "titanic.csv", "--size", 3, *exports)
     signs = dict(
         zip(
-            ENDINGS,
+            FORMATS,
             b"PNG <svg %PDF xl/workbook <html SELECT predict(row) female digraph PK".split(),
             strict=True,
         )

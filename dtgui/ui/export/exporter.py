@@ -165,7 +165,7 @@ class Exporter:
             self._write(path, partial(export, analysis, **given, **options), failed)
 
     def _write(
-        self, path: Path, write: Callable[[Path, Progress], None], failed: Failed | None = None
+        self, path: Path, write: Callable[[Path, Progress], object], failed: Failed | None = None
     ) -> None:
         def done(nothing: None) -> None:
             self._controller.status(f"Exported {path.name}.")

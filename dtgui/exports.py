@@ -1,0 +1,156 @@
+"""The one table of export formats: each one's name, its writer, and which data it holds.
+
+Writers import what they need, so that the command's help loads nothing heavy, and text no Qt.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from dtgui.atomic import replacing
+from dtgui.feedback import Notice, Progress, UserError, either, no_progress
+
+if TYPE_CHECKING:
+    from dtgui.analysis.analyse import Analysis
+
+PICTURES = (".png", ".svg", ".pdf")
+_TREE_ALONE = "the tree, with the cuts and categories that it asks about, and no rows"
+
+
+@dataclass(frozen=True)
+class ExportOptions:
+    """The keywords of `export`. Each format heeds those that apply to it."""
+
+    dialect: str | None = None
+    preset: str | None = None
+    greyscale: bool = False
+    root: int = 0  # the node at the top of a picture
+    colours: Mapping[str, str] = field(default_factory=dict)
+    include_rows: bool = False  # in the report
+    sample: bool = False  # of a table that is too large for a workbook
+    whole_table: bool = False  # in the workbook
+    without_table: bool = False  # in a project
+    reading: Sequence[Notice] = ()  # what reading the file had to guess
+
+
+def export(
+    analysis: "Analysis", path: Path, progress: Progress = no_progress, **options: Any
+) -> str:
+    """Write the file whole, or not at all. Returns the line that says which data it holds."""
+    format_of(path).write(analysis, path, ExportOptions(**options), progress)
+    return what_it_holds(path, **options)
+
+
+def what_it_holds(path: Path, **options: Any) -> str:
+    export_format = format_of(path)
+    holds = export_format.holds
+    for option, instead in export_format.holds_with.items():
+        holds = instead if options.get(option) else holds
+    return f"{path.name} holds {holds}."
+
+
+def format_of(path: Path) -> "ExportFormat":
+    if path.suffix.lower() not in FORMATS:
+        raise UserError(f"Cannot export {path}: the name must end in {either(list(FORMATS))}.")
+    return FORMATS[path.suffix.lower()]
+
+
+def export_text(
+    analysis: "Analysis", ending: str, dialect: str | None = None, progress: Progress = no_progress
+) -> str:
+    """The tree as SQL, Python, Graphviz DOT or rules in plain words."""
+    from dtgui.export.dot import dot_text
+    from dtgui.export.python import python_text
+    from dtgui.export.sql import sql_text
+    from dtgui.export.text import rules_text
+
+    model, table = analysis.model, analysis.table
+    numeric = table[model.target].kind == "number"
+    if ending == ".sql":
+        stored = [column.name for column in table.columns if not column.formula]
+        return sql_text(
+            model, table.name, dialect, columns=stored, progress=progress, numeric_classes=numeric
+        )
+    if ending == ".py":
+        return python_text(model, progress, numeric_classes=numeric)
+    if ending == ".dot":
+        return dot_text(model, progress)
+    return rules_text(model, progress)
+
+
+def _text(analysis: "Analysis", path: Path, options: ExportOptions, progress: Progress) -> None:
+    _write_text(path, export_text(analysis, path.suffix.lower(), options.dialect, progress))
+
+
+def _picture(analysis: "Analysis", path: Path, options: ExportOptions, progress: Progress) -> None:
+    from dtgui.draw.files import save_picture
+
+    save_picture(
+        [analysis], path, options.preset, options.greyscale, options.root, options.colours, progress
+    )
+
+
+def _workbook(analysis: "Analysis", path: Path, options: ExportOptions, progress: Progress) -> None:
+    from dtgui.draw.files import png_bytes
+    from dtgui.export.workbook import write_workbook
+
+    picture = png_bytes([analysis], colours=options.colours, fold=True)
+    write_workbook(analysis, path, picture, progress, options.sample)
+
+
+def _report(analysis: "Analysis", path: Path, options: ExportOptions, progress: Progress) -> None:
+    from dtgui.draw.files import svg_text
+    from dtgui.export.report import report_html
+
+    svg = svg_text([analysis], colours=options.colours, fold=True)
+    _write_text(path, report_html(analysis, svg, options.include_rows, options.reading))
+
+
+def _project(analysis: "Analysis", path: Path, options: ExportOptions, progress: Progress) -> None:
+    from dtgui.document.project import Project
+    from dtgui.document.storage import save_project
+
+    project = Project(analysis.table, (analysis.recipe,), options.colours)
+    save_project(project, [analysis.model], path, progress)
+
+
+def _write_text(path: Path, text: str) -> None:
+    with replacing(path) as temporary:
+        temporary.write_text(text, encoding="utf-8", newline="")  # Labels may hold line breaks.
+
+
+class ExportFormat(NamedTuple):
+    title: str
+    write: Callable[["Analysis", Path, ExportOptions, Progress], None]
+    holds: str = _TREE_ALONE
+    holds_with: Mapping[str, str] = {}  # what it holds instead, by the option that is set
+
+
+FORMATS = {
+    ".png": ExportFormat("PNG picture", _picture),
+    ".svg": ExportFormat("SVG picture", _picture),
+    ".pdf": ExportFormat("PDF picture", _picture),
+    ".xlsx": ExportFormat(
+        "Excel workbook",
+        _workbook,
+        "the rows that the tree was grown and tested on, without the columns that it leaves out",
+        {"whole_table": "the table, with the columns and rows that the tree leaves out"},
+    ),
+    ".html": ExportFormat(
+        "HTML report",
+        _report,
+        "the tree, its scores and settings, and no rows",
+        {"include_rows": "the tree, its scores and settings, and the table’s rows and columns"},
+    ),
+    ".sql": ExportFormat("SQL", _text),
+    ".py": ExportFormat("Python function", _text),
+    ".txt": ExportFormat("Rules in plain words", _text),
+    ".dot": ExportFormat("Graphviz DOT", _text),
+    ".dtgui": ExportFormat(
+        "dtgui project",
+        _project,
+        "the tree and every row and column of the table and of any test file",
+        {"without_table": _TREE_ALONE},
+    ),
+}
