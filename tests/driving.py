@@ -6,7 +6,7 @@ import time
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QTabBar
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QMenu, QTabBar
 
 from dtgui.ui.worker import Worker
 
@@ -32,14 +32,20 @@ def settle(window):
 def discard(window):
     """Close the window without being asked to save."""
     document = window.controller.document
-    if document.project is not None:
-        document.settle()
-        document.mark_saved(document.project)
+    document.settle()
+    document.mark_saved(document.project)
     if not window.close():  # It stays open once, to show that an export under way failed.
         window.close()
     window.deleteLater()
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     gc.collect(1)
+
+
+def menu_item(window, text):
+    """The entry of the menu bar that reads `text`, with or without its dots."""
+    window.commands.refresh()
+    actions = (each for menu in window.menuBar().findChildren(QMenu) for each in menu.actions())
+    return next(each for each in actions if each.text().rstrip("…") == text.rstrip("…"))
 
 
 def click(widget, pos=None):

@@ -115,7 +115,7 @@ class Walker:
     def formula(self):
         names = self.random.choices(self.window.controller.project.table.names or ["x"], k=2)
         text = self.random.choice(FORMULAS).format(*(f"[{name}]" for name in names))
-        self.window.commands.run("Add formula column")
+        self.window.commands.run("data.formula")
         QApplication.processEvents()
         if isinstance(field := QApplication.focusWidget(), QLineEdit):
             field.selectAll()
@@ -125,14 +125,14 @@ class Walker:
     def edit(self):
         view = self.window.grid.view
         self._click_in(self.random.choice((view.viewport(), view)))
-        self._pick_from(self.window.commands.menu("Edit"))
+        self._pick_from(self.window.commands.menu("edit"))
 
     def arrange(self):
         self._click_in(self.window.grid.view.viewport())
-        self._pick_from(self.window.commands.menu("Data"))
+        self._pick_from(self.window.commands.menu("data"))
 
     def undo(self):
-        command = self.random.choice(("Undo", "Undo", "Redo"))
+        command = self.random.choice(("edit.undo", "edit.undo", "edit.redo"))
         for _ in range(self.random.randint(1, 3)):
             self.window.commands.run(command)
 
@@ -140,13 +140,15 @@ class Walker:
         self._try_a_control(self.window.workspace.recipe_bar)
 
     def more(self):
-        self.window.commands.run(self.random.choice(("More settings", "Predictors")))
+        self.window.commands.run(
+            self.random.choice(("view.settings.more", "view.settings.predictors"))
+        )
 
     def steer(self):
-        self._pick_from(self.window.commands.menu("Tree"))
+        self._pick_from(self.window.commands.menu("tree"))
 
     def view(self):
-        self._pick_from(self.window.commands.menu("View"))
+        self._pick_from(self.window.commands.menu("view"))
 
     def click_tree(self):
         canvas = self.window.findChild(QWidget, "canvas")
@@ -174,19 +176,19 @@ class Walker:
         self.window.resize(self.random.randint(900, 1900), self.random.randint(500, 1100))
 
     def export(self):
-        self._pick_from(self.window.commands.menu("Export"))
+        self._pick_from(self.window.commands.menu("export"))
 
     def file(self):
-        self._pick_from(self.window.commands.menu("File"))
+        self._pick_from(self.window.commands.menu("file"))
 
     def reopen(self):
         if self.random.random() < 0.5:
             self.window.files.open_sample(self.random.choice(SAMPLES).name)
         else:
-            self.window.commands.run("Open")
+            self.window.commands.run("file.open")
 
     def stop(self):
-        self.window.commands.run("Stop work")
+        self.window.commands.run("view.stop")
 
     def wait(self):
         settle(self.window)

@@ -30,9 +30,10 @@ class Appearance(QObject):
         self._apply()
 
     def add_commands(self, commands: Commands) -> None:
+        commands.add_menu("view.theme", "Theme", "theme")
         for choice, title in _CHOICES.items():
             choose, chosen = partial(self._choose, choice), partial(_is_chosen, choice)
-            commands.add("View/Theme", title, choose, checked=chosen, section="theme")
+            commands.add(f"view.theme.{choice}", title, choose, checked=chosen)
 
     def _choose(self, choice: str) -> None:
         preferences().setValue("theme", choice)

@@ -2,11 +2,19 @@
 
 from collections.abc import Callable, Sequence
 
-from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QPoint, Qt, QTimer
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu, QWidget
 
-MENUS = ("&File", "&Edit", "&Data", "&Tree", "&View", "E&xport", "&Help")
+MENUS = {
+    "file": "&File",
+    "edit": "&Edit",
+    "data": "&Data",
+    "tree": "&Tree",
+    "view": "&View",
+    "export": "E&xport",
+    "help": "&Help",
+}
 Shortcut = str | QKeySequence | QKeySequence.StandardKey
 
 
@@ -16,24 +24,27 @@ def literal(text: str) -> str:
 
 
 class Commands(QObject):
-    """Texts are shown as given, so they take no & mnemonics and may hold the user's own words."""
+    """A command's id says where it is: "view.theme.dark" is in the menu "view.theme".
+
+    Texts are shown as given, so they take no & mnemonics and may hold the user's own words.
+    """
 
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
         self._window = window
         self._menus: dict[str, QMenu] = {}
         self._sections: dict[QAction, str] = {}
-        self._named: dict[str, QAction] = {}
+        self._actions: dict[str, QAction] = {}
         self._states: list[tuple[Callable[[bool], None], Callable[[], object]]] = []
-        for title in MENUS:
-            self._keep(title.replace("&", ""), window.menuBar().addMenu(title))
+        for id, title in MENUS.items():
+            self._keep(id, window.menuBar().addMenu(title))
         window.installEventFilter(self)
         self._soon = QTimer(self, singleShot=True, interval=100)
         self._soon.timeout.connect(self.refresh)
 
     def add(
         self,
-        menu: str,
+        id: str,
         text: str,
         slot: Callable[[], object],
         shortcut: Shortcut | Sequence[Shortcut] | None = None,
@@ -55,28 +66,36 @@ class Commands(QObject):
         if checked:
             action.setCheckable(True)
             self._states.append((action.setChecked, checked))
-        self._place(self.menu(menu, section), action, "" if "/" in menu else section)
-        self._named.setdefault(text.removesuffix("…"), action)
+        self._place(id, action, section)
         return action
 
-    def menu(self, name: str, section: str = "") -> QMenu:
-        """A menu such as "File", or "File/Open recent", which is made when first asked for."""
-        if name not in self._menus:
-            outer, _, title = name.rpartition("/")
-            self._keep(name, QMenu(literal(title), self._menus[outer]))
-            self._place(self._menus[outer], self._menus[name].menuAction(), section)
-        return self._menus[name]
+    def add_menu(self, id: str, text: str, section: str = "") -> QMenu:
+        """A menu inside another, such as "file.recent"."""
+        menu = QMenu(literal(text), self._menus[id.rpartition(".")[0]])
+        self._keep(id, menu)
+        self._place(id, menu.menuAction(), section)
+        return menu
 
-    def actions(self, menu: str) -> list[QAction]:
+    def menu(self, id: str) -> QMenu:
         self.refresh()
-        return self._menus[menu].actions()
+        return self._menus[id]
 
-    def action(self, text: str) -> QAction:
+    def action(self, id: str) -> QAction:
         self.refresh()
-        return self._named[text.removesuffix("…")]
+        return self._actions[id]
 
-    def run(self, text: str) -> None:
-        self.action(text).trigger()
+    def run(self, id: str) -> None:
+        self.action(id).trigger()
+
+    def pop_up(self, parent: QWidget, point: QPoint, *sections: Sequence[str]) -> None:
+        """A menu of some commands and inner menus, at a point on the screen."""
+        self.refresh()
+        menu = QMenu(parent)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        for ids in sections:
+            menu.addSeparator()
+            menu.addActions([self._actions[id] for id in ids])
+        menu.popup(point)
 
     def refresh(self) -> None:
         """Ask each command whether it is enabled and checked."""
@@ -98,12 +117,13 @@ class Commands(QObject):
             slot()
         self.refresh()
 
-    def _keep(self, name: str, menu: QMenu) -> None:
-        self._menus[name] = menu
+    def _keep(self, id: str, menu: QMenu) -> None:
+        self._menus[id] = menu
         menu.setToolTipsVisible(True)
         menu.aboutToShow.connect(self.refresh)
 
-    def _place(self, menu: QMenu, action: QAction, section: str) -> None:
+    def _place(self, id: str, action: QAction, section: str) -> None:
+        self._actions[id], menu = action, self._menus[id.rpartition(".")[0]]
         present = menu.actions()
         fellows = [i for i, other in enumerate(present) if self._sections.get(other) == section]
         if fellows and fellows[-1] + 1 < len(present):

@@ -1,24 +1,30 @@
-"""What the window's panes share: the project, its trees, the selection and the notices."""
+"""What the window's panes share: the project, its trees, the selection and the notices.
+
+Panes call the controller, and `watch` it. It brings all of its state up to date before it tells
+anyone, and tells everyone of one change before the next, so no watcher depends on another.
+"""
 
 import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from enum import Flag, auto
 from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.recipe import Recipe
-from dtgui.document.document import Document
+from dtgui.data.moves import RowMove
 from dtgui.document.project import Project
 from dtgui.draw.theme import class_colours
 from dtgui.engine.tree import NodePath
-from dtgui.feedback import Cancelled, Notice, UserError
-from dtgui.ui.grower import Grower
-from dtgui.ui.reconcile import reconciled
+from dtgui.feedback import Cancelled, Notice, Progress, UserError
+from dtgui.ui.queued_document import QueuedDocument
+from dtgui.ui.reconcile import predictor_changes, reconciled
+from dtgui.ui.tree_job import TreeJob
 from dtgui.ui.worker import Done, Failed, Job, Queue, Ticket
 
 ERROR = "error"  # the topic of the notice that `fail` posts
@@ -39,25 +45,26 @@ class RowSet:
     rows: NDArray[np.integer]
 
 
-class Controller(QObject):
-    project_changed = Signal()
-    loaded = Signal()  # another file; sent before project_changed
-    analysis_changed = Signal(int)
-    active_changed = Signal()
-    busy_changed = Signal()
-    selection_changed = Signal()
-    rows_changed = Signal()
-    lit_changed = Signal()
-    marks_changed = Signal()
-    theme_changed = Signal()
-    messages_changed = Signal()
-    status_changed = Signal(str)
+class Changed(Flag):
+    FILE = auto()  # another one is open; PROJECT, TREE and ROWS come with it
+    PROJECT = auto()
+    TREE = auto()  # `analysis`, or one of `analyses`
+    ACTIVE = auto()  # TREE comes with it
+    WORK = auto()  # some began or ended
+    SELECTION = auto()
+    ROWS = auto()  # which are shown, or their order
+    HIGHLIGHT = auto()  # `lit` or `marks`
+    THEME = auto()
+    MESSAGES = auto()
+    STATUS = auto()
 
+
+class Controller(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
-        self.document = Document()
         self.queue = Queue(self)
-        self.growers: list[Grower] = []
+        self.document = QueuedDocument(self.queue)
+        self.jobs: list[TreeJob] = []  # one for each recipe
         self.active = 0
         self.selected: NodePath = ()
         self.shown_rows: RowSet | None = None
@@ -65,36 +72,64 @@ class Controller(QObject):
         self.marks: dict[int, set[int]] = {}
         self.messages: dict[str, Sequence[Message]] = {}
         self.news: set[str] = set()  # the topics with something new since the last change
-        self._seen: Project | None = None
+        self.status_text = ""
+        self.waiting: list[Callable[[], object]] = []  # saves and exports, for the final tree
+        self.changed = Changed(0)  # what the watchers are being told of
+        self.watchers: list[tuple[Changed, Callable[[], object]]] = []
+        self._untold = Changed(0)
         self._rows_follow_node = False
         self._lit_row: int | None = None
-        self.waiting: list[Callable[[], object]] = []  # saves and exports, for the final tree
-        self._all_growers: list[Grower] = []
+        self._all_jobs: list[TreeJob] = []
         self._colours: dict[str, str] = {}
         self._coloured_target = ""
-        self.document.subscribe(self._follow_document)
+        self.document.opened.connect(self._follow_file)
+        self.document.edited.connect(self._follow_edit)
+        self.document.arranged.connect(partial(self.tell, Changed.ROWS))
+        self.queue.refused.connect(self.fail)
+        self.queue.busy_changed.connect(self._follow_work)
+
+    def watch(self, what: Changed, callback: Callable[[], object]) -> None:
+        """Call back once for each change that touches any of `what`."""
+        self.watchers.append((what, callback))
+
+    def tell(self, what: Changed) -> None:
+        """What a watcher changes is told once the others have heard of the change before it."""
+        self._untold |= what
+        while self._untold and not self.changed:
+            self.changed, self._untold = self._untold, Changed(0)
+            for wanted, callback in self.watchers:
+                try:
+                    if wanted & self.changed:
+                        callback()
+                except BaseException as error:  # As with a signal, the others must still hear.
+                    sys.excepthook(type(error), error, error.__traceback__)
+            self.changed = Changed(0)
 
     @property
-    def project(self) -> Any:
-        """The open `Project`; None on the start page."""
+    def is_open(self) -> bool:
+        """False on the start page, where the project has no columns."""
+        return bool(self.jobs)
+
+    @property
+    def project(self) -> Project:
         return self.document.project
 
     @property
     def recipe(self) -> Recipe:
-        return self.project.recipes[self.active] if self.project else Recipe()
+        return self.project.recipes[self.active]
 
     @property
     def analyses(self) -> list[Analysis | None]:
-        return [grower.analysis for grower in self.growers]
+        return [job.analysis for job in self.jobs]
 
     @property
     def analysis(self) -> Analysis | None:
-        return self.growers[self.active].analysis if self.growers else None
+        return self.jobs[self.active].analysis if self.jobs else None
 
     @property
     def busy(self) -> bool:
         """Whether a tree is yet to catch up with the project."""
-        return any(grower.busy for grower in self.growers)
+        return any(job.busy for job in self.jobs)
 
     @property
     def node(self) -> int:
@@ -110,49 +145,43 @@ class Controller(QObject):
 
     def class_colours(self) -> list[str]:
         classes = self.analysis.model.classes if self.analysis else ()
-        return class_colours(classes, self._colours | dict(self.project.colours if classes else {}))
+        return class_colours(classes, self._colours | dict(self.project.colours))
 
-    # Changing the project
-
-    def caught_up(self) -> Project:
-        """The project once the edits under way are in it. Every change must start from this."""
-        self.document.runner.wait()
-        return self.project
-
-    def apply(self, project: Project, label: str) -> None:
-        self.document.apply(project, label)
+    # Changing the settings. Every other change goes straight to `document.edit`.
 
     def change_recipe(self, label: str, **changes: Any) -> None:
         """Change the active tree's settings, and any others that would then conflict."""
-        project = self.caught_up()
-        target = self.recipe.target or (self.analysis.model.target if self.analysis else None)
-        try:
-            recipes, remark = reconciled(project, self.active, changes, target)
-        except UserError as error:
-            self.fail(error)
-            return
-        if recipes != project.recipes:
-            self.apply(replace(project, recipes=recipes), label)
-            self.post("settings", [Message(remark)] if remark else [])
+        side, remarks = self.active, []
+
+        def change(project: Project, progress: Progress) -> Project:
+            index = min(side, len(project.recipes) - 1)
+            target = self.recipe.target or (self.analysis.model.target if self.analysis else None)
+            recipes, remark = reconciled(project, index, changes, target)
+            remarks.extend([Message(remark)] if remark else [])
+            return replace(project, recipes=recipes)
+
+        self.document.edit(change, label, then=lambda: self.post("settings", remarks))
+
+    def use_columns(self, label: str, names: Sequence[str], used: bool) -> None:
+        """Put these predictors in or out, and leave the choice of the rest alone."""
+        self.queue.in_turn(
+            lambda: self.change_recipe(label, **predictor_changes(self.recipe, names, used))
+        )
 
     def set_active(self, index: int) -> None:
         if index != self.active:
-            self.active, self.lit = index, None
-            self._follow_tree()
-            self.active_changed.emit()
-            self.selection_changed.emit()
+            self.active = index
+            self.tell(Changed.ACTIVE | Changed.SELECTION | self._follow_tree())
 
     # What is picked out
 
     def select(self, path: NodePath) -> None:
-        self.selected = tuple(path)
-        self._rows_follow_node = True
-        self.selection_changed.emit()
-        self._show_node_rows()
+        self.selected, self._rows_follow_node = tuple(path), True
+        self.tell(Changed.SELECTION | self._show_node_rows())
 
     def show_rows(self, rows: NDArray[np.integer] | None, label: str = "") -> None:
         self._rows_follow_node = False
-        self._set_rows(None if rows is None else RowSet(label, rows))
+        self.tell(self._set_rows(None if rows is None else RowSet(label, rows)))
 
     def light(self, node: int | None) -> None:
         self._lit_row = None
@@ -162,26 +191,21 @@ class Controller(QObject):
 
     def light_row(self, row: int | None) -> None:
         self._lit_row = row
-        leaves = self.analysis.leaf_of_row if self.analysis else ()
-        self._set_lit(int(leaves[row]) if row is not None and 0 <= row < len(leaves) else None)
+        self._set_lit(self._lit_leaf())
 
     def mark(self, index: int, nodes: Sequence[int] | set[int]) -> None:
         if set(nodes) != self.marks.get(index, set()):
             self.marks[index] = set(nodes)
-            self.marks_changed.emit()
+            self.tell(Changed.HIGHLIGHT)
 
     # Speaking to the user
 
     def post(self, topic: str, messages: Sequence[Message]) -> None:
-        before = self.messages.get(topic, ())
-        if [message.text for message in messages] != [message.text for message in before]:
-            self.news.add(topic)
-        if messages or before:
-            self.messages[topic] = list(messages)
-            self.messages_changed.emit()
+        self.tell(self._set_messages(topic, messages))
 
     def status(self, text: str) -> None:
-        self.status_changed.emit(text)
+        self.status_text = text
+        self.tell(Changed.STATUS)
 
     def fail(self, error: Exception | str) -> None:
         if isinstance(error, Cancelled):
@@ -197,7 +221,6 @@ class Controller(QObject):
         """Call back once every tree is final. One that cannot be grown is then None."""
         self.waiting.append(callback)
         self.resume()
-        self._release_waiting()
 
     def run(
         self,
@@ -212,81 +235,63 @@ class Controller(QObject):
 
     def cancel(self) -> None:
         """Stop the work that the status bar shows."""
-        if self.queue.busy:
+        if self.queue.ticket:
             self.queue.cancel()
             return
         if self.waiting:
             self.waiting.clear()
             self.status("Cancelled. Nothing was saved or exported.")
-        for grower in self.growers:
-            grower.stop()
+        for job in self.jobs:
+            job.stop()
 
     def resume(self) -> None:
-        for grower in self.growers:
-            grower.resume()
+        for job in self.jobs:
+            job.resume()
+        self._follow_work()
 
-    # One direction: document, then growers, then panes
+    # One direction: document, then trees, then panes. Those that return what changed tell no one.
 
-    def _follow_document(self) -> None:
-        before, project = self._seen, self.project
-        if project is before:
-            return
-        self._seen, self.news = project, set()
-        another = self.document.undo_label is None and self.document.redo_label is None
-        active = self.active
-        self._keep_growers(0 if another else len(project.recipes))
-        self._keep_growers(len(project.recipes))
-        self.active = 0 if another else min(active, len(project.recipes) - 1)
-        if another or active != self.active:
-            self.lit = None
-        # Started first, so that the trees grow while the panes catch up.
-        for grower, recipe in zip(self.growers, project.recipes, strict=True):
-            grower.request(project.table, recipe)
-        if before is None or another:
-            self._start_afresh()
-        elif self.document.moved and self.shown_rows:
-            rows = self.document.moved.new_rows(self.shown_rows.rows)
-            self._set_rows(RowSet(self.shown_rows.label, rows[rows >= 0]))
-        self.post(ERROR, [])
-        self.post("settings", [])
-        self.project_changed.emit()
-        if active != self.active:
-            self._follow_tree()
-            self.active_changed.emit()
-        if another:
-            for index in range(len(self.growers)):
-                self.analysis_changed.emit(index)
-        self.busy_changed.emit()
-        self.growers[0].give_way()
-
-    def _start_afresh(self) -> None:
-        self.selected, self.marks, self.messages, self._colours = (), {}, {}, {}
+    def _follow_file(self) -> None:
+        self._keep_jobs(0)
+        self.active, self.selected, self.status_text = 0, (), ""
+        self.shown_rows, self._lit_row, self._rows_follow_node = None, None, False
+        self.messages, self._colours = {}, {}
         self.waiting.clear()
-        self.loaded.emit()
-        self.show_rows(None)
-        self.light(None)
-        self.messages_changed.emit()
+        cleared = Changed.ROWS | Changed.MESSAGES | Changed.STATUS
+        self.tell(Changed.FILE | cleared | self._follow_project() | self._follow_tree())
 
-    def _keep_growers(self, count: int) -> None:
-        for index in range(count, len(self.growers)):
-            self.growers[index].clear()
+    def _follow_edit(self, move: RowMove) -> None:
+        changed = self._follow_project()
+        if move and self.shown_rows:
+            rows = move.new_rows(self.shown_rows.rows)
+            changed |= self._set_rows(RowSet(self.shown_rows.label, rows[rows >= 0]))
+        if self.active == len(self.jobs):
+            self.active -= 1
+            changed |= Changed.ACTIVE | self._follow_tree()
+        self.tell(changed)
+
+    def _follow_project(self) -> Changed:
+        self._keep_jobs(len(self.project.recipes))
+        for job, recipe in zip(self.jobs, self.project.recipes, strict=True):
+            job.request(self.project.table, recipe)
+        cleared = self._set_messages(ERROR, []) | self._set_messages("settings", [])
+        self.news = set()
+        return Changed.PROJECT | Changed.WORK | cleared
+
+    def _keep_jobs(self, count: int) -> None:
+        for index in range(count, len(self.jobs)):
+            self.jobs[index].clear()
             self.marks.pop(index, None)
-        for index in range(len(self._all_growers), count):
-            grower = Grower(self)
-            grower.changed.connect(partial(self._accept, index))
-            grower.ended.connect(self._work_ended)
-            self._all_growers.append(grower)
-        self.growers = self._all_growers[:count]
+        for index in range(len(self._all_jobs), count):
+            self._all_jobs.append(TreeJob(self))
+            self._all_jobs[index].changed.connect(partial(self._accept, index))
+        self.jobs = self._all_jobs[:count]
 
     def _accept(self, index: int) -> None:
-        # Node numbers last for one tree only, so the old ones go before any pane looks.
-        self.marks.pop(index, None)
+        self.marks.pop(index, None)  # Node numbers last for one tree only.
         if index == self.active:
-            self.lit = None
             self._remember_colours()
-        self.analysis_changed.emit(index)
-        if index == self.active:
-            self._follow_tree()
+        self._follow_work(self._follow_tree() if index == self.active else Changed.TREE)
 
     def _remember_colours(self) -> None:
         """A class keeps its colour when other classes come and go."""
@@ -297,21 +302,16 @@ class Controller(QObject):
             self._colours = dict(zip(model.classes, colours, strict=True))
             self._coloured_target = model.target
 
-    def _work_ended(self) -> None:
-        self.busy_changed.emit()
-        self._release_waiting()
-
-    def _release_waiting(self) -> None:
-        while self.waiting and not self.busy:
+    def _follow_work(self, also: Changed = Changed.WORK) -> None:
+        self.tell(Changed.WORK | also)
+        while self.waiting and not (self.busy or self.queue.editing):
             self.waiting.pop(0)()
 
-    def _follow_tree(self) -> None:
+    def _follow_tree(self) -> Changed:
+        self.lit = self._lit_leaf()
         notices = self.analysis.notices if self.analysis else ()
-        self.post("tree", [self._message(notice) for notice in notices])
-        if self._rows_follow_node:
-            self._show_node_rows()
-        if self._lit_row is not None:
-            self.light_row(self._lit_row)
+        changed = Changed.TREE | self._set_messages("tree", list(map(self._message, notices)))
+        return changed | self._show_node_rows() if self._rows_follow_node else changed
 
     def _message(self, notice: Notice) -> Message:
         def follow() -> None:
@@ -319,22 +319,38 @@ class Controller(QObject):
 
         return Message(notice.text, notice.link, follow if notice.link else None)
 
-    def _show_node_rows(self) -> None:
+    def _set_messages(self, topic: str, messages: Sequence[Message]) -> Changed:
+        before = self.messages.get(topic, ())
+        if not (messages or before):
+            return Changed(0)
+        if [message.text for message in messages] != [message.text for message in before]:
+            self.news.add(topic)
+        self.messages[topic] = list(messages)
+        return Changed.MESSAGES
+
+    def _show_node_rows(self) -> Changed:
         analysis, node = self.analysis, self.node
         if analysis is None or node == 0:
-            self._set_rows(None)
-        elif analysis.table.row_count == self.project.table.row_count:
-            label = " and ".join(analysis.model.rule_words(node))
-            self._set_rows(RowSet(label, analysis.rows_of(node)))
+            return self._set_rows(None)
+        if analysis.table.row_count != self.project.table.row_count:
+            return Changed(0)
+        label = " and ".join(analysis.model.rule_words(node))
+        return self._set_rows(RowSet(label, analysis.rows_of(node)))
 
-    def _set_rows(self, rows: RowSet | None) -> None:
+    def _set_rows(self, rows: RowSet | None) -> Changed:
         old = self.shown_rows
         same = old and rows and old.label == rows.label and np.array_equal(old.rows, rows.rows)
-        if not same and rows is not old:
-            self.shown_rows = rows
-            self.rows_changed.emit()
+        if same or rows is old:
+            return Changed(0)
+        self.shown_rows = rows
+        return Changed.ROWS
+
+    def _lit_leaf(self) -> int | None:
+        row = self._lit_row
+        leaves = self.analysis.leaf_of_row if self.analysis and row is not None else ()
+        return int(leaves[row]) if row is not None and 0 <= row < len(leaves) else None
 
     def _set_lit(self, node: int | None) -> None:
         if node != self.lit:
             self.lit = node
-            self.lit_changed.emit()
+            self.tell(Changed.HIGHLIGHT)

@@ -14,7 +14,12 @@ from dtgui.analysis.recipe import CRITERIA
 from dtgui.samples import SAMPLES
 from dtgui.ui.commands import Commands
 
-_PAGES = ("Getting started", "Criteria and figures", "Keyboard shortcuts", "About dtgui")
+_PAGES = {
+    "help.start": "Getting started",
+    "help.glossary": "Criteria and figures",
+    "help.keys": "Keyboard shortcuts",
+    "help.about": "About dtgui",
+}
 
 
 def add_help_commands(window: QMainWindow, commands: Commands) -> None:
@@ -25,9 +30,9 @@ def add_help_commands(window: QMainWindow, commands: Commands) -> None:
         dialog.activateWindow()
 
     keys = ((QKeySequence.StandardKey.HelpContents, "F1"), None, "Ctrl+/", None)
-    for page, (title, key) in enumerate(zip(_PAGES, keys, strict=True)):
-        commands.add("Help", title, partial(show, page), key)
-    commands.action(_PAGES[-1]).setMenuRole(QAction.MenuRole.AboutRole)
+    for page, (id, key) in enumerate(zip(_PAGES, keys, strict=True)):
+        commands.add(id, _PAGES[id], partial(show, page), key)
+    commands.action("help.about").setMenuRole(QAction.MenuRole.AboutRole)
 
 
 class HelpDialog(QDialog):
@@ -37,7 +42,7 @@ class HelpDialog(QDialog):
         self.resize(760, 600)
         self.tabs = QTabWidget()
         pages = (_getting_started(), _glossary(), _shortcuts(window), _about())
-        for title, page in zip(_PAGES, pages, strict=True):
+        for title, page in zip(_PAGES.values(), pages, strict=True):
             browser = QTextBrowser(openLinks=False)
             browser.setAccessibleName(title)
             browser.document().setDocumentMargin(16)

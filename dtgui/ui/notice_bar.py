@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QScrollArea, QVBoxLayout, QWidget
 
 from dtgui.ui.commands import literal
-from dtgui.ui.controller import ERROR, Controller, Message
+from dtgui.ui.controller import ERROR, Changed, Controller, Message
 from dtgui.ui.style import ElidedLabel, button, label
 
 _MOST_LISTED = 50
@@ -35,8 +35,7 @@ class NoticeBar(QFrame):
         self.dismiss.clicked.connect(self._dismiss)
         _lay_out(self, self._lines, self.more, self.dismiss)
         self.setAccessibleName("Notices")
-        controller.messages_changed.connect(self._update)
-        controller.loaded.connect(self._forget)
+        controller.watch(Changed.MESSAGES, self._follow_messages)
         self._update()
 
     @property
@@ -59,9 +58,11 @@ class NoticeBar(QFrame):
         if not self.notices:
             self._controller.status("There are no notices.")
 
-    def _forget(self) -> None:
-        self._dismissed.clear()
-        self._expanded = False
+    def _follow_messages(self) -> None:
+        if Changed.FILE in self._controller.changed:
+            self._dismissed.clear()
+            self._expanded = False
+        self._update()
 
     def _toggle(self) -> None:
         self._expanded = not self._expanded
@@ -132,7 +133,7 @@ class ErrorBar(QFrame):
         self.link = button("", "link")
         self.link.clicked.connect(self._follow)
         _lay_out(self, self.text, self.link, dismiss)
-        controller.messages_changed.connect(self._update)
+        controller.watch(Changed.MESSAGES, self._update)
 
     def _update(self) -> None:
         (self._error,) = self._controller.messages.get(ERROR) or [Message("")]

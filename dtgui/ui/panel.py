@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from dtgui.ui.controller import Controller
+from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.style import label
 
 
@@ -12,7 +12,7 @@ class Panel(QWidget):
     """Lay widgets out on `body`, and fill them in `refresh`.
 
     `refresh` runs only while the panel can be seen and there is a tree, once for any number of
-    changes. Connect further signals, such as `selection_changed`, to `invalidate`.
+    changes. To follow more, such as the selection, have the controller call `invalidate`.
     """
 
     def __init__(self, controller: Controller, empty: str = "There is no tree yet.") -> None:
@@ -32,9 +32,7 @@ class Panel(QWidget):
         self._stale = True
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._catch_up)
-        controller.analysis_changed.connect(self.invalidate)
-        controller.active_changed.connect(self.invalidate)
-        controller.theme_changed.connect(self.invalidate)
+        controller.watch(Changed.TREE | Changed.THEME, self.invalidate)
 
     def refresh(self) -> None:
         """Show `controller.analysis`, which is not None. May call `show_empty`."""

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
-from dtgui.ui.controller import Controller, Message
+from dtgui.ui.controller import Changed, Controller, Message
 from dtgui.ui.status_bar import growing_words
 from dtgui.ui.style import button, label
 
@@ -43,8 +43,7 @@ class Placeholder(QFrame):
         self._again_soon = QTimer(self, singleShot=True, interval=500)
         self._again_soon.timeout.connect(self._update)
         canvas.installEventFilter(self)
-        controller.analysis_changed.connect(self._update)
-        controller.busy_changed.connect(self._update)
+        controller.watch(Changed.TREE | Changed.WORK, self._update)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
@@ -56,30 +55,30 @@ class Placeholder(QFrame):
         has_tree = any(controller.analyses)
         self.setVisible(not has_tree)
         controller.post("growing", self._remarks() if has_tree else [])
-        if has_tree:
+        if has_tree or not controller.is_open:
             return
-        grower = controller.growers[controller.active]
+        job = controller.jobs[controller.active]
         if controller.project.table.row_count < 2:  # A new sheet is no error.
             title, text = "Your tree will appear here", _HOW_TO_BEGIN
-        elif grower.busy:
+        elif job.busy:
             title, text = "", growing_words(controller)
             self._again_soon.start()
         else:
-            title, text = "There is no tree yet", grower.problem
+            title, text = "There is no tree yet", job.problem
         self.title.setText(title)
         self.text.setText(text)
-        self.again.setVisible(grower.stopped)
-        in_trouble = text == grower.problem
+        self.again.setVisible(job.stopped)
+        in_trouble = text == job.problem
         self.undo.setVisible(in_trouble and controller.document.undo_label is not None)
         self.raise_()
 
     def _remarks(self) -> list[Message]:
         """With one tree on show, the trouble of another goes to the notice bar."""
         controller, remarks = self._controller, []
-        for side, grower in zip(("left", "right"), controller.growers, strict=False):
-            if grower.stopped:
+        for side, job in zip(("left", "right"), controller.jobs, strict=False):
+            if job.stopped:
                 text = "Growing was stopped before the tree was tested and its size settled."
                 return [Message(text, "Finish it", controller.resume)]
-            if grower.problem and not grower.busy:
-                remarks.append(Message(f"There is no {side} tree. {grower.problem}"))
+            if job.problem and not job.busy:
+                remarks.append(Message(f"There is no {side} tree. {job.problem}"))
         return remarks

@@ -5,8 +5,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar
 
 from dtgui.engine import compiled
 from dtgui.feedback import plural
-from dtgui.ui.controller import Controller
-from dtgui.ui.grid.queue import EditQueue
+from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.style import ElidedLabel, button, label
 
 # Work that is over within one tick never shows, so quick edits do not flicker.
@@ -25,9 +24,9 @@ def growing_words(controller: Controller) -> str:
 
 
 class StatusBar(QStatusBar):
-    def __init__(self, controller: Controller, edits: EditQueue) -> None:
+    def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._controller, self._edits = controller, edits
+        self._controller = controller
         self.summary = label(role="muted")
         self.remark = ElidedLabel()
         self.work = label(role="muted")
@@ -35,7 +34,7 @@ class StatusBar(QStatusBar):
         self.progress.setFixedWidth(160)
         self.progress.setAccessibleName("Progress")
         self.cancel = button("Cancel", "link")
-        self.cancel.clicked.connect(self.stop_work)
+        self.cancel.clicked.connect(controller.cancel)
         self.setSizeGripEnabled(False)
         self.setContentsMargins(10, 0, 8, 0)
         self.setFixedHeight(26)
@@ -48,22 +47,14 @@ class StatusBar(QStatusBar):
 
         self._timer = QTimer(self, interval=_TICK_MS)
         self._timer.timeout.connect(self._show_work)
-        for source in (controller, controller.queue, edits):
-            source.busy_changed.connect(self._watch)
-        controller.status_changed.connect(self.remark.set_text)
-        controller.project_changed.connect(self._show_size)
-        controller.loaded.connect(self.remark.clear)
+        controller.watch(Changed.WORK, self._watch)
+        controller.watch(Changed.STATUS, lambda: self.remark.set_text(controller.status_text))
+        controller.watch(Changed.PROJECT, self._show_size)
         self._show_work()
 
     @property
     def working(self) -> bool:
-        return self._edits.busy or self._controller.queue.busy or self._controller.busy
-
-    def stop_work(self) -> None:
-        if self._edits.busy:
-            self._edits.cancel()
-        else:
-            self._controller.cancel()
+        return self._controller.queue.busy or self._controller.busy
 
     def _show_size(self) -> None:
         table = self._controller.project.table
@@ -79,8 +70,8 @@ class StatusBar(QStatusBar):
 
     def _show_work(self) -> None:
         controller = self._controller
-        growing = [grower.worker.ticket for grower in controller.growers if grower.busy]
-        ticket = self._edits.ticket or controller.queue.ticket or next(iter(growing), None)
+        growing = [job.worker.ticket for job in controller.jobs if job.busy]
+        ticket = controller.queue.ticket or next(iter(growing), None)
         for widget in (self.work, self.progress, self.cancel):
             widget.setVisible(ticket is not None)
         if ticket:

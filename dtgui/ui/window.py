@@ -53,11 +53,11 @@ class MainWindow(QMainWindow):
         self.workspace = workspace = Workspace(self, self.commands)
         self.controller, self.files = workspace.controller, workspace.files
         self.grid, self.canvas = workspace.grid, workspace.canvas
-        self.appearance.changed.connect(self.controller.theme_changed)
+        self.appearance.changed.connect(workspace.restyle)
         self.canvas.drawn.connect(self._announce)
         self.setCentralWidget(workspace)
         keys = (QKeySequence.StandardKey.Quit, "Ctrl+Q")
-        leave = self.commands.add("File", "Quit", self.close, keys, section="quit")
+        leave = self.commands.add("file.quit", "Quit", self.close, keys, section="quit")
         leave.setMenuRole(QAction.MenuRole.QuitRole)
         self.appearance.add_commands(self.commands)
         add_help_commands(self, self.commands)

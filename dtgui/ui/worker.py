@@ -1,18 +1,25 @@
 """Work off the main thread. Every callback runs back on the main thread."""
 
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, Signal
 
-from dtgui.feedback import Cancelled, Progress, UserError
+from dtgui.feedback import Cancelled, Progress, UserError, no_progress
 
 Job = Callable[[Progress], Any]
+Stream = Callable[[Progress], Iterable]
 Done = Callable[[Any], object]
 Failed = Callable[[Exception], object]
+
+# Copying this many cells takes a few milliseconds: less than a trip to the other thread.
+LIGHT_CELLS = 500_000
+# Reading, spelling or sorting a cell costs about this many times as much as copying it.
+SLOW = 50
 
 
 @dataclass(eq=False)
@@ -22,8 +29,8 @@ class Ticket:
     label: str = ""
     share: float = 0.0
     must_finish: bool = False
+    edits: bool = False
     stop: threading.Event = field(default_factory=threading.Event)
-    answered: threading.Event = field(default_factory=threading.Event)
 
     def report(self, share: float) -> None:
         if self.stop.is_set():
@@ -65,24 +72,22 @@ class Worker(QObject):
         self._thread.shutdown()
 
     def _start(
-        self, ticket: Ticket, job: Callable[[Progress], Iterable], each: Done, failed: Failed | None
+        self, thread: Executor, ticket: Ticket, job: Stream, each: Done, failed: Failed | None
     ) -> None:
         if not self._closed:
             self._wanted[ticket] = (each, failed)
-            self._thread.submit(self._work, ticket, job)
+            thread.submit(self._work, ticket, job)
             self.busy_changed.emit()
 
-    def _work(self, ticket: Ticket, job: Callable[[Progress], Iterable]) -> None:
+    def _work(self, ticket: Ticket, job: Stream) -> None:
         try:
             ticket.report(0.0)
             for value in job(ticket.report):
                 self._yielded.emit(ticket, value)
-                ticket.answered.set()
         except Exception as error:
             self._ended.emit(ticket, error)
         else:
             self._ended.emit(ticket, None)
-        ticket.answered.set()
 
     def _deliver(self, ticket: Ticket, value: object) -> None:
         if ticket in self._wanted:
@@ -111,12 +116,10 @@ class Latest(Worker):
     def submit(self, job: Job, done: Done, failed: Failed | None = None) -> None:
         self.stream(lambda progress: [job(progress)], done, failed)
 
-    def stream(
-        self, job: Callable[[Progress], Iterable], each: Done, failed: Failed | None = None
-    ) -> None:
+    def stream(self, job: Stream, each: Done, failed: Failed | None = None) -> None:
         """Like `submit`, for a job that yields several results."""
         self._drop()
-        self._start(Ticket(), job, each, failed)
+        self._start(self._thread, Ticket(), job, each, failed)
 
     def cancel(self) -> None:
         if self.busy:
@@ -130,12 +133,79 @@ class Latest(Worker):
 
 
 class Queue(Worker):
-    """Every job runs, in the order given."""
+    """Every job runs, in the order given.
+
+    A job that is `run` works on the table as it stands, so all that is asked for `in_turn` waits
+    for it. One that is `submit`ted, such as a save, has its own copy, and edits go on beside it.
+    """
+
+    refused = Signal(Exception)  # by a job that was `run`, or by an action in its turn
+
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self._edit_thread = ThreadPoolExecutor(1, thread_name_prefix="dtgui")
+        self._edit: Ticket | None = None
+        self._waiting: deque[Callable[[], object]] = deque()
+
+    @property
+    def editing(self) -> bool:
+        return self._edit is not None
+
+    @property
+    def ticket(self) -> Ticket | None:
+        return self._edit or next((each for each in self._wanted if not each.edits), None)
 
     def submit(self, ticket: Ticket, job: Job, done: Done, failed: Failed) -> None:
-        self._start(ticket, lambda progress: [job(progress)], done, failed)
+        self._start(self._thread, ticket, lambda progress: [job(progress)], done, failed)
+
+    def in_turn(self, action: Callable[[], object]) -> None:
+        if self.editing:
+            self._waiting.append(action)
+            return
+        try:
+            action()
+        except (UserError, Cancelled) as error:
+            self.refused.emit(error)
+
+    def run(self, label: str, job: Job, done: Done, cells: int) -> None:
+        """Call in turn. A job that touches few `cells` is done at once, on this thread."""
+        if cells <= LIGHT_CELLS:
+            done(job(no_progress))
+        elif not self._closed:
+            self._edit = Ticket(label, edits=True)
+            self._start(
+                self._edit_thread,
+                self._edit,
+                lambda progress: [job(progress)],
+                lambda value: self._end_edit(lambda: done(value)),
+                lambda error: self._end_edit(lambda: self.refused.emit(error)),
+            )
+
+    def finish_edits(self) -> None:
+        """Return when no edit is under way. Meanwhile the window is painted, and Cancel works."""
+        while self.editing:
+            QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
 
     def cancel(self) -> None:
         """Ask the running job to stop. It then fails with `Cancelled`, unless it is too late."""
+        self._waiting.clear()
         if self.ticket:
             self.ticket.stop.set()
+
+    def drop_edits(self) -> None:
+        """Forget the edit under way, and all that waits for it."""
+        if self._edit:
+            self.cancel()
+            del self._wanted[self._edit]
+            self._edit = None
+
+    def close(self) -> None:
+        self.drop_edits()
+        super().close()
+        self._edit_thread.shutdown()
+
+    def _end_edit(self, report: Callable[[], object]) -> None:
+        self._edit = None
+        self._waiting.appendleft(report)
+        while self._waiting and not self.editing:
+            self.in_turn(self._waiting.popleft())

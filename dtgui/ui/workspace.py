@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedLayout, QTabBar, Q
 
 from dtgui.ui.canvas.pane import CanvasPane
 from dtgui.ui.commands import Commands, literal
-from dtgui.ui.controller import Controller
+from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.explain.pane import ExplainPane
 from dtgui.ui.export.menu import add_export_commands
 from dtgui.ui.files import Files, StartPage
@@ -33,7 +33,6 @@ class Workspace(QWidget):
         self.controller = controller = Controller(window)
         self._add_history_commands(commands)
         self.files = Files(controller, commands, window)
-        # Made first, so that it hears of a new tree first.
         self.canvas = CanvasPane(controller, commands)
         self.grid = GridPane(controller, commands)
         self.explain = ExplainPane(controller, commands)
@@ -43,7 +42,7 @@ class Workspace(QWidget):
         self.recipe_bar = RecipeBar(controller, commands)
         self.notice_bar = NoticeBar(controller)
         self.error_bar = ErrorBar(controller)
-        self.status_bar = StatusBar(controller, self.grid.queue)
+        self.status_bar = StatusBar(controller)
         self.start_page = StartPage(self.files)
         window.setStatusBar(self.status_bar)
 
@@ -64,9 +63,12 @@ class Workspace(QWidget):
         self.recipe_bar.hide()
 
         self._add_view_commands(commands)
-        controller.loaded.connect(self._show_table)
-        controller.project_changed.connect(self._arrange)
-        controller.busy_changed.connect(commands.refresh_soon)
+        controller.watch(Changed.FILE, self._show_table)
+        controller.watch(Changed.PROJECT, self._arrange)
+        controller.watch(Changed.WORK, commands.refresh_soon)
+
+    def restyle(self) -> None:
+        self.controller.tell(Changed.THEME)
 
     def save_layout(self) -> None:
         if self._arrangement:
@@ -75,26 +77,32 @@ class Workspace(QWidget):
 
     def _add_history_commands(self, commands: Commands) -> None:
         document, key = self.controller.document, QKeySequence.StandardKey
-        add = partial(commands.add, "Edit", section="history")
-        undo = add("Undo", document.undo, key.Undo, lambda: document.undo_label)
-        redo = add("Redo", document.redo, (key.Redo, "Ctrl+Y"), lambda: document.redo_label)
+        add = partial(commands.add, section="history")
+        undo = add("edit.undo", "Undo", document.undo, key.Undo, lambda: document.undo_label)
+        redo = add(
+            "edit.redo", "Redo", document.redo, (key.Redo, "Ctrl+Y"), lambda: document.redo_label
+        )
 
         def name_steps() -> None:
             undo.setText(_step("Undo", document.undo_label))
             redo.setText(_step("Redo", document.redo_label))
 
-        self.controller.project_changed.connect(name_steps)
+        self.controller.watch(Changed.PROJECT, name_steps)
 
     def _add_view_commands(self, commands: Commands) -> None:
         status = self.status_bar
-        add = partial(
-            commands.add, "View", enabled=lambda: self.controller.project, section="layout"
+        add = partial(commands.add, enabled=lambda: self.controller.is_open, section="layout")
+        add("view.next_pane", "Next pane", partial(self._focus_next_pane, 1), "F6")
+        add("view.previous_pane", "Previous pane", partial(self._focus_next_pane, -1), "Shift+F6")
+        add("view.notices", "Show notices", self.notice_bar.show_all)
+        add(
+            "view.stop",
+            "Stop work",
+            self.controller.cancel,
+            "Ctrl+.",
+            enabled=lambda: status.working,
         )
-        add("Next pane", partial(self._focus_next_pane, 1), "F6")
-        add("Previous pane", partial(self._focus_next_pane, -1), "Shift+F6")
-        add("Show notices", self.notice_bar.show_all)
-        add("Stop work", status.stop_work, "Ctrl+.", enabled=lambda: status.working)
-        add("Reset layout", self._reset_layout)
+        add("view.reset_layout", "Reset layout", self._reset_layout)
 
     def _reset_layout(self) -> None:
         for name, splitter in self.splitters.items():

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 import dtgui
 from dtgui.data.filters import ColumnFilter
-from tests.driving import click_cell, discard, press, settle, wait_until
+from tests.driving import click_cell, discard, menu_item, press, settle, wait_until
 from tests.ui.grid_driving import CONTROL, click_header, click_row_header, type_lines
 
 
@@ -28,7 +28,7 @@ def actions(window):
     pane, grid = window.grid, window.grid.view
 
     def command(text):
-        return lambda: window.commands.action(text).trigger()
+        return lambda: menu_item(window, text).trigger()
 
     def key(keys):
         return lambda: press(keys)
@@ -79,11 +79,11 @@ def measure(window, action):
     start = time.perf_counter()
     pause = work = finished = 0.0
     turns = 0
-    while turns < 5 or window.grid.queue.busy or window.controller.busy:
+    while turns < 5 or window.controller.queue.editing or window.controller.busy:
         wall, own = time.perf_counter(), time.thread_time()
         QApplication.processEvents() if turns else action()
         pause, work = max(pause, time.perf_counter() - wall), max(work, time.thread_time() - own)
-        if not turns or window.grid.queue.busy:
+        if not turns or window.controller.queue.editing:
             finished = time.perf_counter() - start
         turns += 1
         time.sleep(0.002)

@@ -132,7 +132,7 @@ def panels():
     watch(window, "Pick Gini", lambda: choose(window.findChild(object, "criterion"), "Gini"))
     for size in ("full", 20, "auto"):
         watch(window, f"Size {size}", lambda size=size: controller.change_recipe("Size", size=size))
-    watch(window, "Compare", window.commands.action("Compare").trigger)
+    watch(window, "Compare", window.commands.action("tree.compare").trigger)
     discard(window)
 
 

@@ -14,7 +14,7 @@ from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.search import Search
 from dtgui.data.table import Table
 from dtgui.document import column_edits, edits
-from dtgui.document.document import Document
+from dtgui.document.document import Document, reverted, revised
 from dtgui.document.project import Project
 from dtgui.expr.parse import bracket
 from dtgui.feedback import UserError
@@ -26,6 +26,15 @@ def opened(*columns):
     document = Document()
     document.load(Project(Table(columns)))
     return document
+
+
+def apply(document, project, label):
+    if revision := revised(document.project, project, label):
+        document.commit(revision)
+
+
+def revert(document, steps):
+    document.commit(reverted(document.project, steps[-1]))
 
 
 def everything(project):
@@ -90,38 +99,38 @@ def test_any_edits_undo_to_the_start_and_redo_to_the_end(seed):
     for _ in range(30):
         before = document.project
         with contextlib.suppress(UserError):
-            document.apply(random_edit(before, random), "Edit")
+            apply(document, random_edit(before, random), "Edit")
         if document.project is not before:
             states.append(everything(document.project))
     assert len(states) > 10
     for _ in range(2):
         for state in states[-2::-1]:
-            document.undo()
+            revert(document, document.undo_steps)
             assert everything(document.project) == state
         assert (document.undo_label, document.modified) == (None, False)
         for state in states[1:]:
-            document.redo()
+            revert(document, document.redo_steps)
             assert everything(document.project) == state
         assert (document.redo_label, document.modified) == (None, True)
 
 
 def test_undo_keeps_the_identity_of_untouched_columns():
     document = opened(type_column("a", ["1", "2"]), other := type_column("b", ["x", "y"]))
-    document.apply(edits.set_cells(document.project, np.array([0]), {0: ["5"]}), "Typing")
-    document.undo()
+    apply(document, edits.set_cells(document.project, np.array([0]), {0: ["5"]}), "Typing")
+    revert(document, document.undo_steps)
     assert document.project.table["b"] is other
 
 
 def test_a_save_that_ends_after_more_edits_marks_the_state_that_it_saved():
     document = opened(type_column("a", ["1", "2"]))
-    document.apply(saved := edits.insert_rows(document.project, 0), "Insert")
-    document.apply(edits.insert_rows(saved, 0), "Insert")
+    apply(document, saved := edits.insert_rows(document.project, 0), "Insert")
+    apply(document, edits.insert_rows(saved, 0), "Insert")
     document.mark_saved(saved)
     assert document.modified
-    document.undo()
+    revert(document, document.undo_steps)
     assert not document.modified
-    document.undo()
-    document.apply(edits.insert_rows(document.project, 1), "Insert")
+    revert(document, document.undo_steps)
+    apply(document, edits.insert_rows(document.project, 1), "Insert")
     assert document.modified and document.redo_label is None
 
 
@@ -132,7 +141,9 @@ def test_history_holds_no_copies_of_columns():
         Column(ColumnInfo("x", "number"), random.random(count)),
         Column(ColumnInfo("c", "category"), random.integers(2, size=count, dtype=np.int32), labels),
     )
-    document.apply(column_edits.set_formula(document.project, 2, '=IF([x]>0.5,[c],"z")'), "Formula")
+    apply(
+        document, column_edits.set_formula(document.project, 2, '=IF([x]>0.5,[c],"z")'), "Formula"
+    )
     changes = [
         lambda p, rows: edits.set_cells(p, rows[:1], {0: ["5"], 1: [f"new {rows[0]}"]}),
         lambda p, rows: edits.delete_rows(p, rows),
@@ -143,9 +154,9 @@ def test_history_holds_no_copies_of_columns():
     def edit_and_undo(times):
         for change in changes * times:
             rows = random.choice(count // 2, 3, replace=False)
-            document.apply(change(document.project, rows), "Edit")
+            apply(document, change(document.project, rows), "Edit")
         for _ in range(2 * times):
-            document.undo()
+            revert(document, document.undo_steps)
         return tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()

@@ -135,7 +135,7 @@ def test_a_deleted_row_changes_only_the_predictions_that_moved(open_window):
     frame = pd.DataFrame({"x": [0.5, 1.5, 2.5, 3.5, 4.5, 5.5], "y": list("aaabbb")})
     window = open_window(frame)
     click_cell(window.grid.view, 2)
-    window.commands.action("Delete rows").trigger()
+    window.commands.action("edit.delete_rows").trigger()
     assert "At the root, “x ≤ 3” became “x ≤ 2.5”; no prediction changed." in notices(window)
 
 

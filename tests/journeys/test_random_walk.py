@@ -19,7 +19,7 @@ from dtgui.document.storage import open_project, save_project
 from dtgui.feedback import Cancelled, UserError
 from dtgui.result import Result
 from dtgui.samples import SAMPLES
-from dtgui.ui.grid import queue
+from dtgui.ui import worker
 from dtgui.ui.worker import Worker
 from tests.driving import PATIENCE, discard, settle
 from tests.walker import Walker
@@ -54,7 +54,7 @@ def faults(monkeypatch, qtbot):
     """Errors that reach the crash hook, and those of workers, even ones whose job is outdated."""
     seen, work = [], Worker._work
 
-    def watched_work(worker, ticket, job):
+    def watched_work(owner, ticket, job):
         def watched(progress):
             try:
                 yield from job(progress)
@@ -63,7 +63,7 @@ def faults(monkeypatch, qtbot):
                     seen.append(error)
                 raise
 
-        work(worker, ticket, watched)
+        work(owner, ticket, watched)
 
     monkeypatch.setattr(Worker, "_work", watched_work)
     with qtbot.captureExceptions() as hooked:
@@ -80,9 +80,9 @@ def grown_afresh(table, recipe):
 
 def check_nothing_is_stale(controller):
     project = controller.project
-    for grower, recipe in zip(controller.growers, project.recipes, strict=True):
-        if grower.analysis and not grower.busy:
-            assert (grower.analysis.table, grower.analysis.recipe) == (project.table, recipe)
+    for job, recipe in zip(controller.jobs, project.recipes, strict=True):
+        if job.analysis and not job.busy:
+            assert (job.analysis.table, job.analysis.recipe) == (project.table, recipe)
 
 
 def check_trees(window, walker, scratch):
@@ -110,7 +110,7 @@ def test_a_random_walk_raises_nothing_and_keeps_the_tree_that_a_fresh_start_give
     folder.mkdir()
     write_orders(folder / "orders.csv")
     walker = Walker(SEED, folder)
-    monkeypatch.setattr(queue, "LIGHT_CELLS", 10_000)  # so that some edits leave the main thread
+    monkeypatch.setattr(worker, "LIGHT_CELLS", 10_000)  # so that some edits leave the main thread
     monkeypatch.setattr(QFileDialog, "getSaveFileName", walker.name_to_save)
     monkeypatch.setattr(QFileDialog, "getOpenFileName", walker.name_to_open)
     try:
@@ -126,7 +126,7 @@ def test_a_random_walk_raises_nothing_and_keeps_the_tree_that_a_fresh_start_give
             if (step + 1) % STEPS_PER_CHECK == 0:
                 check_trees(window, walker, tmp_path / "check.dtgui")
                 while controller.analysis is None and controller.document.undo_label:
-                    window.commands.run("Undo")  # Most controls do nothing without a tree.
+                    window.commands.run("edit.undo")  # Most controls do nothing without a tree.
                     check_trees(window, walker, tmp_path / "check.dtgui")
             if (step + 1) % STEPS_PER_WINDOW == 0:
                 walker.type()

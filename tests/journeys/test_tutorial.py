@@ -60,9 +60,9 @@ def test_a_teacher_types_a_table_builds_its_tree_and_hands_out_the_workbook(
     assert (window.canvas.stepper.text(), error_text(window)) == ("Step by step", "")
 
     pick_files(monkeypatch, tmp_path / "handout.xlsx")
-    menu = window.commands.menu("Export")
+    menu = window.commands.menu("export")
     menu.popup(window.pos())
-    entry = menu.actionGeometry(window.commands.action("Excel workbook"))
+    entry = menu.actionGeometry(window.commands.action("export.xlsx"))
     QTest.mouseClick(menu, LEFT, pos=entry.center())
     settle(window)
     book = values(tmp_path / "handout.xlsx")

@@ -6,7 +6,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
 from dtgui.ui.controller import ERROR
-from tests.driving import click_button, settle
+from tests.driving import click_button, menu_item, settle
 
 # Made up.
 FRUIT = "size,fruit\n1,plum\n2,plum\n8,melon\n9,melon\n"
@@ -42,7 +42,7 @@ def pick_files(monkeypatch, *paths):
 
 def command(window, text, *answers):
     with answering(*answers) as asked:
-        window.commands.action(text).trigger()
+        menu_item(window, text).trigger()
         settle(window)
     window.activateWindow()
     QApplication.processEvents()

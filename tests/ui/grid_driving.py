@@ -5,7 +5,17 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from tests.driving import LEFT, cell_text, click, click_cell, press, settle, type_text, wait_until
+from tests.driving import (
+    LEFT,
+    cell_text,
+    click,
+    click_cell,
+    menu_item,
+    press,
+    settle,
+    type_text,
+    wait_until,
+)
 
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 AGE, PET, BUYS, PREDICTED = range(4)
@@ -91,7 +101,7 @@ def refocus(window):
 
 
 def command(window, text):
-    window.commands.action(text).trigger()
+    menu_item(window, text).trigger()
     settle(window)
 
 

@@ -82,7 +82,7 @@ def test_a_click_selects_a_node_and_a_row_lights_its_path(open_window):
     QApplication.sendEvent(canvas, QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, point))
     menu = QApplication.activePopupWidget()
     assert controller.selected == (0,)
-    assert set(window.commands.actions("Tree")) < set(menu.actions())
+    assert set(window.commands.menu("tree").actions()) < set(menu.actions())
     menu.close()
 
 
@@ -229,9 +229,9 @@ def test_a_swatch_changes_a_colour_and_undo_restores_it(open_window, monkeypatch
     assert {"#12ab34", usual[1], LIGHT.window} <= screen_colours(canvas)
     press("Ctrl+Z")
     assert usual[0] in screen_colours(canvas) and "#12ab34" not in screen_colours(canvas)
-    window.commands.action("Dark").trigger()
+    window.commands.action("view.theme.dark").trigger()
     assert {DARK.window, DARK.panel, *usual} <= screen_colours(canvas)
-    window.commands.action("Light").trigger()
+    window.commands.action("view.theme.light").trigger()
 
 
 def test_two_trees_stand_side_by_side_and_a_click_makes_one_active(open_window):

@@ -20,6 +20,7 @@ from tests.driving import (
     choose,
     click,
     click_button,
+    menu_item,
     press,
     settle,
     type_into,
@@ -40,9 +41,9 @@ def picks(monkeypatch):
 
 
 def pick(window, text):
-    menu = window.commands.menu("Export")
+    menu = window.commands.menu("export")
     menu.popup(window.pos())
-    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(window.commands.action(text)).center())
+    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(menu_item(window, text)).center())
 
 
 def preview(window):
@@ -204,7 +205,7 @@ def test_closing_waits_for_an_export(open_window, picks, tmp_path, name, closes)
     window.controller.change_recipe("More folds", folds=50)
     window.controller.document.mark_saved(window.controller.project)
     picks.append(tmp_path / name)
-    window.commands.action("SVG picture").trigger()
+    window.commands.action("export.svg").trigger()
     assert window.controller.waiting
     assert (window.close(), (tmp_path / name).exists()) == (closes, closes)
 

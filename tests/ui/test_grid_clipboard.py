@@ -9,7 +9,7 @@ from PySide6.QtGui import QGuiApplication
 
 from dtgui.document.edits import blank_table
 from dtgui.document.project import Project
-from dtgui.ui.grid import queue
+from dtgui.ui import worker
 from tests.driving import click_button, click_cell, press, settle
 from tests.ui.grid_driving import (
     AGE,
@@ -91,7 +91,7 @@ def test_a_guessed_order_of_day_and_month_is_told_and_can_be_changed(dated):
     settle(window)
     assert column(grid, 0) == "2020-01-01 2024-04-03 soon"
     click_cell(grid, 0, 1)
-    window.commands.action("Show notices").trigger()
+    window.commands.action("view.notices").trigger()
     settle(window)
     click_button(window, "Read the day first")
     assert column(grid, 0) == "2020-01-01 2024-03-04 soon"
@@ -119,9 +119,9 @@ def test_a_table_pasted_into_a_new_sheet_brings_its_names(open_window):
 
 def test_what_is_done_during_heavy_work_follows_it_in_order(open_window, monkeypatch):
     window, grid = open_pets(open_window)
-    monkeypatch.setattr(queue, "LIGHT_CELLS", 0)
+    monkeypatch.setattr(worker, "LIGHT_CELLS", 0)
     release = threading.Event()
-    window.grid.queue.run("Busy", lambda _: release.wait(30), lambda _: None, 1)
+    window.controller.queue.run("Busy", lambda _: release.wait(30), lambda _: None, 1)
     click_row_header(grid, 0)
     keys("Ctrl+-", "Down")
     type_lines("1\n2\n")

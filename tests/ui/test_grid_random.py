@@ -6,8 +6,8 @@ import pytest
 from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
-from dtgui.ui.grid import queue
-from tests.driving import click_cell, press, settle
+from dtgui.ui import worker
+from tests.driving import click_cell, menu_item, press, settle
 from tests.ui.grid_driving import click_header, click_row_header, open_pets, type_lines
 
 KEYS = [
@@ -36,21 +36,21 @@ def act(window, chance):
     chance.choice(
         [
             *[lambda: press(chance.choice(KEYS))] * 6,
-            *[lambda: window.commands.action(chance.choice(COMMANDS)).trigger()] * 3,
+            *[lambda: menu_item(window, chance.choice(COMMANDS)).trigger()] * 3,
             *[lambda: type_lines(chance.choice(TEXTS))] * 2,
             lambda: click_cell(grid, line, position),
             lambda: click_header(grid, position),
             lambda: click_row_header(grid, line),
             lambda: window.controller.select(chance.choice([(), (0,), (1,)])),
             lambda: QGuiApplication.clipboard().setText("1\tx\n2\ty\n"),
-            lambda: window.commands.action("Add formula column").trigger(),
+            lambda: window.commands.action("data.formula").trigger(),
         ]
     )()
 
 
-@pytest.mark.parametrize(("seed", "light_cells"), [(0, queue.LIGHT_CELLS), (1, 0)])
+@pytest.mark.parametrize(("seed", "light_cells"), [(0, worker.LIGHT_CELLS), (1, 0)])
 def test_whatever_is_done_can_be_undone(open_window, monkeypatch, seed, light_cells):
-    monkeypatch.setattr(queue, "LIGHT_CELLS", light_cells)
+    monkeypatch.setattr(worker, "LIGHT_CELLS", light_cells)
     window, grid = open_pets(open_window)
     document, chance = window.controller.document, random.Random(seed)
     start = cells_of(document.project.table)
@@ -66,6 +66,6 @@ def test_whatever_is_done_can_be_undone(open_window, monkeypatch, seed, light_ce
     assert document.undo_label
     while document.undo_label:
         document.undo()
-        document.runner.wait()
+        document.settle()
     settle(window)
     assert cells_of(window.grid.cells.table) == start

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QLineEdit
 
 from dtgui.document.edits import blank_table
 from dtgui.document.project import Project
+from dtgui.ui.controller import Changed
 from tests.driving import LEFT, click_button, click_cell, press, settle, type_into, type_text
 from tests.ui.grid_driving import (
     AGE,
@@ -60,7 +61,7 @@ def test_the_keys_move_as_in_excel(open_window):
 def test_selecting_leaves_the_cursor_where_it_is_and_sums_the_cells(open_window):
     window, grid = open_pets(open_window)
     said = []
-    window.controller.status_changed.connect(said.append)
+    window.controller.watch(Changed.STATUS, lambda: said.append(window.controller.status_text))
     click_cell(grid, 1, AGE)
     keys("Shift+Down", "Shift+Down", "Shift+Down", "Shift+Right")
     settle(window)

@@ -4,15 +4,15 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 import dtgui
-from tests.driving import LEFT, press, settle, wait_until
+from tests.driving import LEFT, menu_item, press, settle, wait_until
 
 FRAME = pd.DataFrame({"size": [1, 2, 3, 7, 8, 9], "y": [*"aaabbb"]})
 
 
 def choose_command(window, text):
-    menu = window.commands.menu("Export")
+    menu = window.commands.menu("export")
     menu.popup(window.pos())
-    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(window.commands.action(text)).center())
+    QTest.mouseClick(menu, LEFT, pos=menu.actionGeometry(menu_item(window, text)).center())
     settle(window)
 
 

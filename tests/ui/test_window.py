@@ -25,7 +25,7 @@ import dtgui
 from dtgui.draw.libraries import PACKAGES
 from dtgui.draw.theme import current
 from dtgui.feedback import UserError
-from dtgui.ui import grower
+from dtgui.ui import tree_job
 from dtgui.ui.controller import Message
 from tests.driving import (
     choose,
@@ -61,9 +61,9 @@ def endless_growth(monkeypatch):
             threading.Event().wait(0.005)
 
     def begin():
-        real = grower.stages
-        monkeypatch.setattr(grower, "stages", stages)
-        return lambda: monkeypatch.setattr(grower, "stages", real)
+        real = tree_job.stages
+        monkeypatch.setattr(tree_job, "stages", stages)
+        return lambda: monkeypatch.setattr(tree_job, "stages", real)
 
     return begin
 
@@ -222,14 +222,14 @@ def test_everything_fits_a_small_laptop(open_window, sample):
 def test_the_theme_and_the_layout_are_remembered(open_window):
     window = open_window(FRAME)
     assert not current().dark
-    window.commands.action("Dark").trigger()
+    window.commands.action("view.theme.dark").trigger()
     window.workspace.splitters["columns"].moveSplitter(555, 1)
     window.controller.document.mark_saved(window.controller.project)
     window.close()
     again = open_window(FRAME)
-    assert current().dark and again.commands.action("Dark").isChecked()
+    assert current().dark and again.commands.action("view.theme.dark").isChecked()
     assert again.grid.width() == pytest.approx(555, abs=2)
-    again.commands.action("Follow the system").trigger()
+    again.commands.action("view.theme.system").trigger()
     assert not current().dark
 
 
@@ -330,7 +330,8 @@ def test_compare_starts_from_an_edit_that_is_still_under_way(open_window):
         return replace(project, recipes=(replace(project.recipes[0], max_depth=7),))
 
     document.edit(deepen, "A slow edit", cells=10**9)
-    window.commands.run("Compare")
+    window.commands.run("tree.compare")
+    settle(window)
     assert [recipe.max_depth for recipe in document.project.recipes] == [7, 7]
 
 

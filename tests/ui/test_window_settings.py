@@ -38,12 +38,12 @@ def test_a_program_can_set_the_criterion_and_undo_names_the_step(open_window):
     picker.setCurrentText("Gini")
     settle(window)
     assert window.controller.analysis.model.criterion == "gini"
-    assert window.commands.action("Undo").text() == "Undo change the criterion"
+    assert window.commands.action("edit.undo").text() == "Undo change the criterion"
     press("Ctrl+Z")
     settle(window)
     assert picker.currentText() == "Information gain"
-    assert not window.commands.action("Undo").isEnabled()
-    assert window.commands.action("Redo").text() == "Redo change the criterion"
+    assert not window.commands.action("edit.undo").isEnabled()
+    assert window.commands.action("edit.redo").text() == "Redo change the criterion"
 
 
 def test_phi_switches_to_two_way_splits_and_says_so(open_window):
@@ -180,7 +180,7 @@ def test_each_way_of_testing(open_window, tmp_path, monkeypatch):
 
 def test_a_guessed_target_stays_once_a_split_is_pinned(open_window):
     window = open_window(pd.DataFrame({"dose": range(12), "y": list("aaaaaabbbbbb")}))
-    window.commands.run("Make a leaf")
+    window.commands.run("tree.leaf")
     settle(window)
     QApplication.clipboard().setText("a\tp\nb\tp\na\tq\nb\tq\n" * 3)
     click_cell(window.grid.view, 0, 1)

@@ -98,9 +98,8 @@ class LegendBar(QWidget):
             name = self._classes[code]
             action.triggered.connect(lambda _=False, n=name, c=colour: self._choose(n, c))
         self._menu.addSeparator()
-        project = self._controller.project
         reset = self._menu.addAction("Use the usual colours", lambda: self._set({}))
-        reset.setEnabled(bool(project and project.colours))
+        reset.setEnabled(bool(self._controller.project.colours))
 
     def _choose(self, name: str, colour: str) -> None:
         chosen = QColorDialog.getColor(QColor(colour), self, f"Colour of {name}")
@@ -108,5 +107,6 @@ class LegendBar(QWidget):
             self._set({**self._controller.project.colours, name: chosen.name()})
 
     def _set(self, colours: dict[str, str]) -> None:
-        project = self._controller.caught_up()
-        self._controller.apply(replace(project, colours=colours), "Change colours")
+        self._controller.document.edit(
+            lambda old, _: replace(old, colours=colours), "Change colours"
+        )

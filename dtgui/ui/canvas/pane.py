@@ -17,12 +17,14 @@ from dtgui.ui.canvas.frame import CanvasFrame
 from dtgui.ui.canvas.search import SearchBox, matching_nodes
 from dtgui.ui.canvas.view_menu import NODE_COMMANDS, ZoomButtons, add_view_commands
 from dtgui.ui.commands import Commands
-from dtgui.ui.controller import Controller, Message
+from dtgui.ui.controller import Changed, Controller, Message
 from dtgui.ui.explain.steer import StepButton
 from dtgui.ui.style import label
 from dtgui.ui.tabs.layouts import across, down
 
 _PATIENCE = 250  # milliseconds before an old tree fades; a quick re-grow should not flicker
+_TREES = Changed.PROJECT | Changed.TREE | Changed.THEME
+_PICKED = Changed.SELECTION | Changed.HIGHLIGHT
 
 
 class CanvasPane(QWidget):
@@ -39,7 +41,9 @@ class CanvasPane(QWidget):
         self._followed = 0  # the canvas that last held the selection
         self._slow = QTimer(self, singleShot=True, interval=_PATIENCE)
         add_view_commands(commands, self.frames, lambda: self.active, self.search)
-        self.legend = LegendBar(controller, commands.menu("View/Class colours", "tree view"))
+        self.legend = LegendBar(
+            controller, commands.add_menu("view.colours", "Class colours", "tree view")
+        )
         self.zoom = ZoomButtons(commands)
         self.stepper = StepButton(controller, commands)
         self._arrange()
@@ -68,15 +72,7 @@ class CanvasPane(QWidget):
 
     def _connect(self) -> None:
         controller = self._controller
-        controller.loaded.connect(self._start_afresh)
-        controller.analysis_changed.connect(self._show_trees)
-        controller.project_changed.connect(self._show_trees)
-        controller.theme_changed.connect(self._show_trees)
-        controller.active_changed.connect(self._show_trees)
-        controller.selection_changed.connect(self._follow_selection)
-        controller.lit_changed.connect(self._pick_out)
-        controller.marks_changed.connect(self._pick_out)
-        controller.busy_changed.connect(self._show_state)
+        controller.watch(_TREES | _PICKED | Changed.WORK, self._follow)
         self._slow.timeout.connect(self._fade)
         self.search.textChanged.connect(self._find)
         self.search.stepped.connect(self._step)
@@ -88,6 +84,18 @@ class CanvasPane(QWidget):
             frame.canvas.view_changed.connect(self._show_zoom)
 
     # From the controller
+
+    def _follow(self) -> None:
+        changed = self._controller.changed
+        if Changed.FILE in changed:
+            self._start_afresh()
+        if changed & _TREES:
+            self._show_trees()
+        if changed & (_TREES | _PICKED):
+            self._pick_out()
+        if Changed.SELECTION in changed:
+            self._follow_selection()
+        self._show_state()
 
     def _start_afresh(self) -> None:
         self._shown, self._followed = [None, None], 0
@@ -103,7 +111,7 @@ class CanvasPane(QWidget):
         self._divider.setVisible(comparing)
         if not comparing and before[1]:
             self.canvases[1].start_afresh()
-        colours = dict(controller.project.colours) if controller.project else {}
+        colours = dict(controller.project.colours)
         if controller.analysis:
             colours |= zip(
                 controller.analysis.model.classes, controller.class_colours(), strict=True
@@ -121,9 +129,7 @@ class CanvasPane(QWidget):
             controller.post("fonts", [Message(LACKING_LETTERS)] if lacking else [])
         self.legend.describe(self.active)
         self._entitle(comparing)
-        self._pick_out()
         self._find()
-        self._show_state()
         self._show_zoom()
         if shown[0] and shown[0] is not before[0]:
             self.drawn.emit(shown[0])
@@ -140,18 +146,12 @@ class CanvasPane(QWidget):
     def _pick_out(self) -> None:
         controller = self._controller
         for index, (canvas, analysis) in enumerate(zip(self.canvases, self._shown, strict=True)):
-            # Another listener may speak of a new tree before this pane has been told of it.
-            if (
-                analysis
-                and index < len(controller.analyses)
-                and analysis is controller.analyses[index]
-            ):
+            if analysis:
                 active = index == controller.active
                 canvas.pick_out(*((controller.node, controller.lit) if active else (None, None)))
                 canvas.mark("glowing", controller.marks.get(index, ()))
 
     def _follow_selection(self) -> None:
-        self._pick_out()
         canvas, turned = self.active, self._followed != self._controller.active
         self._followed = self._controller.active
         # Turning to the other tree must not move it from under the click that did so.
@@ -167,11 +167,9 @@ class CanvasPane(QWidget):
             text, tip = "Updating…", "This is the tree from before your last change."
         self.state.setText(text)
         self.state.setToolTip(tip)
-        for index, (canvas, grower) in enumerate(
-            zip(self.canvases, controller.growers, strict=False)
-        ):
+        for index, (canvas, job) in enumerate(zip(self.canvases, controller.jobs, strict=False)):
             faded = canvas.faded and self._outdated(index)
-            canvas.show_state(grower.problem or "Growing the tree…", faded)
+            canvas.show_state(job.problem or "Growing the tree…", faded)
         if not controller.busy:
             self._slow.stop()
         elif not self._slow.isActive():
@@ -217,7 +215,7 @@ class CanvasPane(QWidget):
     def _show_menu(self, place: QPoint) -> None:
         menu = QMenu(self)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        menu.addActions([self._commands.action(text) for text in NODE_COMMANDS])
+        menu.addActions([self._commands.action(id) for id in NODE_COMMANDS])
         menu.addSeparator()
-        menu.addActions(self._commands.actions("Tree"))
+        menu.addActions(self._commands.menu("tree").actions())
         menu.popup(place)

@@ -13,7 +13,7 @@ from dtgui.ui.canvas.gestures import ZOOM_STEP
 from dtgui.ui.commands import Commands
 from dtgui.ui.tabs.layouts import across
 
-NODE_COMMANDS = ("Fold or unfold", "Focus on this branch", "Show the whole tree")
+NODE_COMMANDS = ("view.fold", "view.focus", "view.whole")
 
 
 def add_view_commands(
@@ -37,9 +37,9 @@ def add_view_commands(
         return int(scene.nodes[max(active().marks.selected, 0)]) if scene else 0
 
     def add(
-        section: str, text: str, slot: Callable[[], object], key: Any = None, **more: Any
+        section: str, id: str, text: str, slot: Callable[[], object], key: Any = None, **more: Any
     ) -> None:
-        commands.add("View", text, slot, key, section=section, **{"enabled": has_tree, **more})
+        commands.add(id, text, slot, key, section=section, **{"enabled": has_tree, **more})
 
     def turn() -> None:
         sideways = not first.sideways
@@ -57,36 +57,90 @@ def add_view_commands(
         search.selectAll()
 
     keys = QKeySequence.StandardKey
-    add("zoom", "Zoom in", lambda: active().zoom_by(ZOOM_STEP), [keys.ZoomIn, "Ctrl+="])
-    add("zoom", "Zoom out", lambda: active().zoom_by(1 / ZOOM_STEP), keys.ZoomOut)
-    add("zoom", "Actual size", lambda: active().zoom_by(1 / active().camera.zoom))
-    add("zoom", "Fit the tree", lambda: active().fit(), "Ctrl+0")
-    fold, focus, whole = NODE_COMMANDS
-    for text, slot, key, enabled in (
-        (fold, lambda: active().toggle_fold(selected()), "Space", on_split),
-        ("Unfold everything", lambda: active().fold_all(unfolded=True), "U", has_tree),
-        ("Fold to the largest nodes", lambda: active().fold_all(unfolded=False), "L", has_tree),
-        (focus, lambda: active().focus_on(selected()), "F", lambda: on_split() and selected()),
-        (whole, lambda: active().focus_on(0), "W", lambda: active().folding.focus),
+    add(
+        "zoom",
+        "view.zoom_in",
+        "Zoom in",
+        lambda: active().zoom_by(ZOOM_STEP),
+        [keys.ZoomIn, "Ctrl+="],
+    )
+    add("zoom", "view.zoom_out", "Zoom out", lambda: active().zoom_by(1 / ZOOM_STEP), keys.ZoomOut)
+    add(
+        "zoom",
+        "view.actual_size",
+        "Actual size",
+        lambda: active().zoom_by(1 / active().camera.zoom),
+    )
+    add("zoom", "view.fit", "Fit the tree", lambda: active().fit(), "Ctrl+0")
+    for id, text, slot, key, enabled in (
+        (
+            "view.fold",
+            "Fold or unfold",
+            lambda: active().toggle_fold(selected()),
+            "Space",
+            on_split,
+        ),
+        (
+            "view.unfold_all",
+            "Unfold everything",
+            lambda: active().fold_all(unfolded=True),
+            "U",
+            has_tree,
+        ),
+        (
+            "view.fold_all",
+            "Fold to the largest nodes",
+            lambda: active().fold_all(unfolded=False),
+            "L",
+            has_tree,
+        ),
+        (
+            "view.focus",
+            "Focus on this branch",
+            lambda: active().focus_on(selected()),
+            "F",
+            lambda: on_split() and selected(),
+        ),
+        (
+            "view.whole",
+            "Show the whole tree",
+            lambda: active().focus_on(0),
+            "W",
+            lambda: active().folding.focus,
+        ),
     ):
-        action = commands.add("View", text, slot, key, enabled, section="folds", widget=first)
+        action = commands.add(id, text, slot, key, enabled, section="folds", widget=first)
         second.addAction(action)
-    add("tree view", "Find in tree", find, "Ctrl+Shift+F")
-    add("tree view", "Left to right", turn, "Ctrl+L", checked=lambda: first.sideways)
-    add("tree view", "Overview", toggle_overview, checked=lambda: frames[0].overview.wanted)
+    add("tree view", "view.find", "Find in tree", find, "Ctrl+Shift+F")
+    add(
+        "tree view",
+        "view.sideways",
+        "Left to right",
+        turn,
+        "Ctrl+L",
+        checked=lambda: first.sideways,
+    )
+    add(
+        "tree view",
+        "view.overview",
+        "Overview",
+        toggle_overview,
+        checked=lambda: frames[0].overview.wanted,
+    )
 
 
 class ZoomButtons(QWidget):
     def __init__(self, commands: Commands) -> None:
         super().__init__()
         self.buttons: dict[str, QToolButton] = {}
-        for command, picture in (
-            ("Zoom out", "minus"),
-            ("Actual size", ""),
-            ("Zoom in", "plus"),
-            ("Fit the tree", "fit"),
-            ("Left to right", "sideways"),
+        for id, picture in (
+            ("view.zoom_out", "minus"),
+            ("view.actual_size", ""),
+            ("view.zoom_in", "plus"),
+            ("view.fit", "fit"),
+            ("view.sideways", "sideways"),
         ):
+            command = commands.action(id).text()
             button = self.buttons[command] = QToolButton()
             if picture:
                 button.setIcon(icon(picture))
@@ -94,7 +148,7 @@ class ZoomButtons(QWidget):
             button.setToolTip(command)
             button.setStyleSheet("padding: 2px")
             button.setFixedSize(26 if picture else 48, 26)
-            button.clicked.connect(lambda _=False, text=command: commands.run(text))
+            button.clicked.connect(lambda _=False, id=id: commands.run(id))
         self.setLayout(across(*self.buttons.values(), gap=0))
 
     def show_zoom(self, zoom: float) -> None:

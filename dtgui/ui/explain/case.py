@@ -9,7 +9,7 @@ from dtgui.analysis.model import Model
 from dtgui.analysis.split import Split
 from dtgui.draw.theme import current, font
 from dtgui.feedback import plural
-from dtgui.ui.controller import Controller
+from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.panel import Panel
 from dtgui.ui.style import ElidedLabel, button, label
 from dtgui.ui.tabs.cells import RIGHT, Cell, Heading
@@ -51,7 +51,7 @@ class CasePanel(Panel):
         asked = down((self.trail, 1), across(None, self.rows))
         self.body.setLayout(across((asking, 3), (asked, 2), gap=14, margins=(14, 6, 8, 6)))
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
-        controller.loaded.connect(self._answers.clear)
+        controller.watch(Changed.FILE, self._answers.clear)
 
     @property
     def _question(self) -> Split | None:

@@ -49,7 +49,7 @@ class ComparePanel(Panel):
         self.show_rows = button("Show those rows", "link")
         self.show_rows.clicked.connect(self._show_rows)
         self.steered = button("Show the pinned trees", "link")
-        self.steered.clicked.connect(self._apply_steered)
+        self.steered.clicked.connect(lambda: controller.queue.in_turn(self._apply_steered))
         self.listing = Listing("The two trees")
         self.listing.wraps = True
         self.listing.picked.connect(self._select)
@@ -129,9 +129,9 @@ class ComparePanel(Panel):
         return None
 
     def _apply_steered(self) -> None:
-        project = self.controller.caught_up()
         if recipes := self._steered_recipes():
-            self.controller.apply(replace(project, recipes=recipes), "Show the pinned trees")
+            edit = self.controller.document.edit
+            edit(lambda old, _: replace(old, recipes=recipes), "Show the pinned trees")
 
 
 def _differences(a: Analysis, b: Analysis) -> tuple[np.ndarray, list[tuple[int, int]], str]:

@@ -6,7 +6,7 @@ from dtgui.analysis.explain.candidates import Candidate, by_criterion
 from dtgui.analysis.explain.reasons import SHORT_TITLES, agreement_words, format_score
 from dtgui.analysis.recipe import CRITERIA
 from dtgui.draw.theme import current
-from dtgui.ui.controller import Controller
+from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.explain.inquiry import Inquiry
 from dtgui.ui.panel import Panel
 from dtgui.ui.tabs.cells import RIGHT, Cell, Heading
@@ -34,7 +34,7 @@ class CriteriaPanel(Panel):
         self.note = Note()
         self.body.setLayout(down((self.listing, 1), self.note, margins=(8, 2, 8, 6)))
         inquiry.ranked_changed.connect(self.invalidate)
-        controller.selection_changed.connect(self.invalidate)
+        controller.watch(Changed.SELECTION, self.invalidate)
 
     def refresh(self) -> None:
         contest = self._inquiry.contest

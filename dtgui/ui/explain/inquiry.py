@@ -4,7 +4,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 
 from dtgui.analysis.explain.candidates import Candidate, Contest
 from dtgui.feedback import Progress
-from dtgui.ui.controller import Controller
+from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.worker import Latest
 
 
@@ -25,8 +25,7 @@ class Inquiry(QObject):
         self._worker = Latest(self)
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._ask)
-        for signal in (controller.analysis_changed, controller.selection_changed):
-            signal.connect(self._fall_behind)
+        controller.watch(Changed.TREE | Changed.SELECTION, self._fall_behind)
 
     @property
     def is_current(self) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtWidgets import QTabWidget, QWidget
 
 from dtgui.ui.commands import Commands
-from dtgui.ui.controller import Controller
+from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.explain.case import CasePanel
 from dtgui.ui.explain.comparison import SIDES, ComparePanel, rival_of
 from dtgui.ui.explain.criteria import CriteriaPanel
@@ -48,16 +48,16 @@ class ExplainPane(QTabWidget):
 
         steer.add_commands(commands)
         commands.add(
-            "Tree",
+            "tree.compare",
             "Compare",
-            self._toggle_compare,
+            lambda: controller.queue.in_turn(self._toggle_compare),
             "Ctrl+K",
-            lambda: controller.project,
+            lambda: controller.is_open,
             self._is_comparing,
             "tabs",
         )
         commands.add(
-            "Tree",
+            "tree.case",
             "Try a case",
             self._try_a_case,
             "Ctrl+T",
@@ -67,8 +67,7 @@ class ExplainPane(QTabWidget):
         inquiry.pick_changed.connect(self._hand_over)
         self.criteria.listing.confirmed.connect(lambda: self.setCurrentWidget(self.worked))
         self.currentChanged.connect(self._follow_tab)
-        controller.loaded.connect(self._start_afresh)
-        controller.project_changed.connect(self._follow_project)
+        controller.watch(Changed.PROJECT, self._follow_project)
 
     def _is_comparing(self) -> bool:
         return len(self._controller.analyses) > 1
@@ -76,12 +75,11 @@ class ExplainPane(QTabWidget):
     def _toggle_compare(self) -> None:
         """Stopping keeps the tree that is active."""
         controller = self._controller
-        project, recipe = controller.caught_up(), controller.recipe
-        if self._is_comparing():
-            controller.apply(replace(project, recipes=(recipe,)), "Stop comparing")
-        else:
-            recipes = (recipe, rival_of(recipe, controller.analysis))
-            controller.apply(replace(project, recipes=recipes), "Compare")
+        label = "Stop comparing" if self._is_comparing() else "Compare"
+        recipes = [controller.recipe]
+        if not self._is_comparing():
+            recipes.append(rival_of(controller.recipe, controller.analysis))
+        controller.document.edit(lambda old, _: replace(old, recipes=tuple(recipes)), label)
 
     def _try_a_case(self) -> None:
         self._offer(self.case, True)
@@ -94,6 +92,8 @@ class ExplainPane(QTabWidget):
         self._follow_tab()
 
     def _follow_project(self) -> None:
+        if Changed.FILE in self._controller.changed:
+            self._start_afresh()
         if self._is_comparing() != self.isTabVisible(self.indexOf(self.comparison)):
             self._offer(self.comparison, self._is_comparing())
             if self._is_comparing():

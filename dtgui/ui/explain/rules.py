@@ -10,7 +10,7 @@ from dtgui.analysis.explain.leaves import Field, rule_fields, rules_table
 from dtgui.data.blocks import block_text
 from dtgui.draw.theme import font
 from dtgui.feedback import Progress, plural
-from dtgui.ui.controller import Controller
+from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.panel import Panel
 from dtgui.ui.style import ElidedLabel, button
 from dtgui.ui.tabs.cells import LEFT, RIGHT, Cell, Heading, text_width
@@ -47,8 +47,8 @@ class RulesPanel(Panel):
         bottom = across((self.note, 1), self.copy_all)
         self.body.setLayout(down((self.listing, 1), bottom, margins=(8, 2, 8, 4)))
         self.listing.setAlternatingRowColors(True)
-        controller.loaded.connect(self.listing.scrollToTop)
-        controller.selection_changed.connect(self.invalidate)
+        controller.watch(Changed.FILE, self.listing.scrollToTop)
+        controller.watch(Changed.SELECTION, self.invalidate)
 
     def refresh(self) -> None:
         analysis = self.controller.analysis

@@ -2,6 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QPushButton
@@ -12,7 +13,7 @@ from dtgui.analysis.explain.steering import Pins
 from dtgui.engine.tree import NodePath, Stop
 from dtgui.feedback import Progress
 from dtgui.ui.commands import Commands
-from dtgui.ui.controller import Controller
+from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.worker import Latest
 
 Move = Callable[[Analysis, int], Pins]
@@ -38,9 +39,10 @@ class StepButton(QPushButton):
         super().__init__()
         self._controller = controller
         self.setProperty("role", "small")
-        self.clicked.connect(lambda: commands.run(STEP if can_step(controller) else START))
-        controller.analysis_changed.connect(self._follow)
-        controller.active_changed.connect(self._follow)
+        self.clicked.connect(
+            lambda: commands.run("tree.step" if can_step(controller) else "tree.start")
+        )
+        controller.watch(Changed.TREE, self._follow)
         self._follow()
 
     def _follow(self) -> None:
@@ -63,23 +65,28 @@ class Steer(QObject):
         self._waiting: deque[tuple[str, LongMove, NodePath]] = deque()
         self._worker = Latest(self)
         self._worker.busy_changed.connect(self._proceed)
-        controller.analysis_changed.connect(self._proceed)
-        controller.loaded.connect(self._forget)
-        controller.active_changed.connect(self._forget)
+        controller.watch(Changed.TREE | Changed.WORK, self._follow)
+
+    def _follow(self) -> None:
+        if self._controller.changed & (Changed.FILE | Changed.ACTIVE):
+            self._forget()
+        self._proceed()
 
     def add_commands(self, commands: Commands) -> None:
         controller = self._controller
-        for section, text, slot, keys, enabled in (
-            ("node", "Pin this split", self.pin, "Ctrl+Shift+P", self._can_pin),
-            ("node", "Make a leaf", self.make_leaf, "Ctrl+M", self._can_make_leaf),
-            ("node", "Split one step", self.split_one_step, "Ctrl+J", self._can_split),
-            ("node", "Grow the rest from here", self.grow_the_rest, "Ctrl+Shift+G", self.can_grow),
-            ("node", "Unpin", self.unpin, "Ctrl+U", self._can_unpin),
-            ("tree", START, self.start_bare, "Shift+F8", lambda: controller.analysis),
-            ("tree", STEP, self.next_step, "F8", lambda: can_step(controller)),
-            ("tree", "Unpin all", self.unpin_all, None, lambda: controller.recipe.pins),
+        for name, text, slot, keys, enabled in (
+            ("pin", "Pin this split", self.pin, "Ctrl+Shift+P", self._can_pin),
+            ("leaf", "Make a leaf", self.make_leaf, "Ctrl+M", self._can_make_leaf),
+            ("split", "Split one step", self.split_one_step, "Ctrl+J", self._can_split),
+            ("grow", "Grow the rest from here", self.grow_the_rest, "Ctrl+Shift+G", self.can_grow),
+            ("unpin", "Unpin", self.unpin, "Ctrl+U", self._can_unpin),
+            ("start", START, self.start_bare, "Shift+F8", lambda: controller.analysis),
+            ("step", STEP, self.next_step, "F8", lambda: can_step(controller)),
+            ("unpin_all", "Unpin all", self.unpin_all, None, lambda: controller.recipe.pins),
         ):
-            commands.add("Tree", text, slot, keys, enabled, section=section)
+            section = "tree" if name in ("start", "step", "unpin_all") else "node"
+            run = partial(controller.queue.in_turn, slot)
+            commands.add(f"tree.{name}", text, run, keys, enabled, section=section)
 
     def do(self, label: str, move: Move) -> None:
         """Apply a function of `steering` to the selected node."""
@@ -167,9 +174,10 @@ class Steer(QObject):
     def _proceed(self) -> None:
         controller = self._controller
         analysis, recipe = controller.analysis, controller.recipe
+        working = self._worker.busy or controller.queue.editing
         if analysis is None:
             self._waiting.clear()
-        elif self._waiting and not self._worker.busy and analysis.recipe == recipe:
+        elif self._waiting and not working and analysis.recipe == recipe:
             label, move, path = self._waiting.popleft()
             node = analysis.tree.find(path)
             if label == STEP and not can_step(controller):  # A press too many ends quietly.

@@ -6,7 +6,7 @@ from PySide6.QtCore import QObject
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.explain.changes import Change, what_changed
-from dtgui.ui.controller import Controller, Message
+from dtgui.ui.controller import Changed, Controller, Message
 from dtgui.ui.explain.comparison import SIDES
 from dtgui.ui.worker import Latest
 
@@ -19,24 +19,20 @@ class Watcher(QObject):
         self._controller, self._index = controller, index
         self._topic = f"change {index}"
         self._settled: Analysis | None = None
+        self._seen: Analysis | None = None
         self._worker = Latest(self)
-        controller.analysis_changed.connect(self._compare)
-        controller.project_changed.connect(self._drop_if_gone)
-        controller.loaded.connect(self._forget)
+        controller.watch(Changed.PROJECT | Changed.TREE, self._compare)
 
     def _forget(self) -> None:
         self._settled = None
         self._worker.cancel()
         self._controller.post(self._topic, [])
 
-    def _drop_if_gone(self) -> None:
-        if self._index >= len(self._controller.analyses):
-            self._forget()
-
-    def _compare(self, index: int) -> None:
-        if index != self._index:
+    def _compare(self) -> None:
+        before, after = self._settled, [*self._controller.analyses, None][self._index]
+        if after is self._seen:
             return
-        before, after = self._settled, self._controller.analyses[index]
+        self._seen = after
         if after is None:
             self._forget()
             return

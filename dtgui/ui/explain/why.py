@@ -13,7 +13,7 @@ from dtgui.analysis.explain.reasons import SHORT_TITLES, format_score, stability
 from dtgui.analysis.explain.spread import CategorySpread, NumberSpread, spread_of
 from dtgui.draw.theme import blend, current, font
 from dtgui.feedback import plural
-from dtgui.ui.controller import Controller
+from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.explain.category_editor import CategoryEditor
 from dtgui.ui.explain.cut_editor import CutEditor
 from dtgui.ui.explain.inquiry import Inquiry
@@ -74,7 +74,7 @@ class WhyPanel(Panel):
         self._ticks.timeout.connect(self._count_resamples)
         self._resampling.busy_changed.connect(self._follow_resampling)
         inquiry.pick_changed.connect(self.invalidate)
-        controller.selection_changed.connect(self.invalidate)
+        controller.watch(Changed.SELECTION, self.invalidate)
 
     def refresh(self) -> None:
         inquiry, contest = self._inquiry, self._inquiry.contest

@@ -33,13 +33,15 @@ class Scorer:
         project = self._controller.project
 
         def add(table: Table) -> None:
-            if self._controller.caught_up() is not project:
-                self._controller.fail("The table changed meanwhile, so no predictions were added.")
-                return
-            self._controller.apply(_with_table(project, table), "Add predictions")
+            def change(now: Project, progress: Progress) -> Project:
+                if now is not project:
+                    raise UserError("The table changed meanwhile, so no predictions were added.")
+                return _with_table(project, table)
+
             added = len(table.columns) - len(project.table.columns)
             text = f"Added {plural(added, 'column')} of predictions; no tree will learn from them."
-            self._controller.post(TOPIC, [Message(text)])
+            tell = partial(self._controller.post, TOPIC, [Message(text)])
+            self._controller.document.edit(change, "Add predictions", then=tell)
 
         extend = partial(_own_rows, analysis, project.table)
         self._controller.run("Predicting…", lambda progress: extend(), add, must_finish=False)

@@ -18,7 +18,7 @@ from dtgui.document.project import Project
 from dtgui.feedback import Notice, Progress, UserError
 from dtgui.samples import SAMPLES, open_sample
 from dtgui.ui.commands import Commands, literal
-from dtgui.ui.controller import Controller, Message
+from dtgui.ui.controller import Changed, Controller, Message
 from dtgui.ui.dialogs import READABLE, ask, file_to_open
 from dtgui.ui.files import recent
 from dtgui.ui.files.autosave import Autosave
@@ -41,27 +41,33 @@ class Files(QObject):
         self._as_read: Table | None = None
         self.notices: Sequence[Notice] = ()  # what reading the open file had to guess
         self._add_commands(commands)
-        controller.project_changed.connect(self._follow)
+        controller.watch(Changed.PROJECT, self._follow)
         self._saving.saved.connect(self._follow)
         window.setAcceptDrops(True)
         window.installEventFilter(self)
 
     def _add_commands(self, commands: Commands) -> None:
         keys, saving = QKeySequence.StandardKey, self._saving
-        add = partial(commands.add, "File", section="open")
-        add("New table", self.new, keys.New)
-        add("New from the clipboard", self.paste)
-        add("Open…", self.choose, keys.Open)
-        menu = commands.menu("File/Open recent", "open")
+        add = partial(commands.add, section="open")
+        add("file.new", "New table", self.new, keys.New)
+        add("file.paste", "New from the clipboard", self.paste)
+        add("file.open", "Open…", self.choose, keys.Open)
+        menu = commands.add_menu("file.recent", "Open recent", "open")
         menu.aboutToShow.connect(partial(self._list_recent, menu))
+        commands.add_menu("file.samples", "Samples", "open")
         for sample in SAMPLES:
             open_it = partial(self.open_sample, sample.name)
-            commands.add("File/Samples", sample.title, open_it, section="open")
-        add("How this file was read…", self.show_reading, enabled=lambda: saving.origin.source)
-        add = partial(add, section="save", enabled=lambda: self._controller.project)
-        add("Save", saving.save, keys.Save)
-        add("Save as…", saving.save_as, "Ctrl+Shift+S")
-        add("Save the table as…", saving.save_table)
+            commands.add(f"file.samples.{sample.name}", sample.title, open_it)
+        add(
+            "file.reading",
+            "How this file was read…",
+            self.show_reading,
+            enabled=lambda: saving.origin.source,
+        )
+        add = partial(add, section="save", enabled=lambda: self._controller.is_open)
+        add("file.save", "Save", saving.save, keys.Save)
+        add("file.save_as", "Save as…", saving.save_as, "Ctrl+Shift+S")
+        add("file.save_table", "Save the table as…", saving.save_table)
 
     def _list_recent(self, menu: QMenu) -> None:
         paths = recent.recent_files()
@@ -181,8 +187,7 @@ class Files(QObject):
         agreed = self._controller.project
 
         def done(loaded: Loaded) -> None:
-            if agreed is not None:
-                self._controller.document.settle()
+            self._controller.document.settle()
             # The window took edits while the file was being read.
             if self._controller.project is agreed or self.may_discard():
                 self.show_loaded(loaded)
@@ -225,7 +230,7 @@ class Files(QObject):
 
     def _offer_leftovers(self) -> None:
         """The start page has its own offer."""
-        if self._controller.project is not None:
+        if self._controller.is_open:
             messages = [
                 Message(one.sentence, "Recover it", partial(self.recover, one))
                 for one in self.leftovers

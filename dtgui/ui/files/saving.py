@@ -41,7 +41,7 @@ class Saving(QObject):
 
     def may_discard(self) -> bool:
         document = self._controller.document
-        if document.project is None:
+        if not self._controller.is_open:
             return True
         document.settle()
         running = self._controller.queue.ticket

@@ -22,19 +22,19 @@ class Arranging:
         return self._cells.table.columns[self._view.cell[1]]
 
     def sort(self, descending: bool) -> None:
-        self._cells.arrange(
+        self._cells.document.arrange(
             replace(self._cells.arrangement, sort=(self._column().name, descending))
         )
 
     def unsort(self) -> None:
-        self._cells.arrange(replace(self._cells.arrangement, sort=None))
+        self._cells.document.arrange(replace(self._cells.arrangement, sort=None))
 
     def set_filter(self, name: str, new: ColumnFilter) -> None:
         filters = {**self._cells.arrangement.filters, name: new}
         self.set_filters({name: each for name, each in filters.items() if each != ColumnFilter()})
 
     def set_filters(self, filters: Mapping[str, ColumnFilter]) -> None:
-        self._cells.arrange(replace(self._cells.arrangement, filters=filters))
+        self._cells.document.arrange(replace(self._cells.arrangement, filters=filters))
 
     def ask_filter(self) -> None:
         column, queue = self._column(), self._cells.queue

@@ -62,7 +62,7 @@ class Chips(QWidget):
         for chip in (self.picked, self.filters, self._names):
             layout.addWidget(chip)
         cells.changed.connect(self._refresh)
-        controller.loaded.connect(lambda: self._decline_names(False))
+        cells.opened.connect(lambda: self._decline_names(False))
 
     def _decline_names(self, declined: bool = True) -> None:
         self._declined = declined

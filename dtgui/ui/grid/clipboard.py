@@ -20,12 +20,12 @@ from dtgui.data.table import Table
 from dtgui.document import edits
 from dtgui.document.project import Project
 from dtgui.feedback import Progress, UserError, plural
-from dtgui.ui.controller import Message
+from dtgui.ui.controller import Changed, Message
 from dtgui.ui.grid.areas import Area, Selection, filled
 from dtgui.ui.grid.model import PREDICTED
 from dtgui.ui.grid.pasted_dates import day_first_in, settled_dates
-from dtgui.ui.grid.queue import SLOW
 from dtgui.ui.grid.view import GridView
+from dtgui.ui.worker import SLOW
 
 PLAIN, OURS = "text/plain", "application/x-dtgui-copy"
 MOST_HTML_CELLS = 100_000
@@ -39,7 +39,7 @@ class Clipboard:
         self._view, self._cells = view, view.cells
         self._copied: tuple[bytes, Table] | None = None  # (its mark on the clipboard, the block)
         controller = self._cells.controller
-        controller.project_changed.connect(lambda: controller.post(_DATES, []))
+        controller.watch(Changed.PROJECT, lambda: controller.post(_DATES, []))
 
     def copy(self, names: bool = False, then: Callable[[], object] | None = None) -> None:
         selection, analysis = self._view.selection(), self._cells.predictions.analysis
@@ -115,7 +115,7 @@ class Clipboard:
             self._view.go(0, 0)
             self._cells.controller.post("paste", notices)
 
-        self._cells.controller.document.edit(change, "Paste", len(text) * SLOW // 4, then)
+        self._cells.document.edit(change, "Paste", len(text) * SLOW // 4, then)
 
     def _put(
         self,

@@ -9,6 +9,7 @@ from PySide6.QtGui import QFontMetrics, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractButton, QAbstractItemView, QTableView
 
 from dtgui.data.column import Column
+from dtgui.ui.controller import Changed
 from dtgui.ui.grid.areas import Area, Selection
 from dtgui.ui.grid.model import GridModel, Index
 from dtgui.ui.grid.painting import (
@@ -44,8 +45,8 @@ class GridDisplay(QTableView):
         self._fitted: set[int] = set()
         self._measured: WeakKeyDictionary[Column, int] = WeakKeyDictionary()
         self._fitting = False
-        cells.controller.theme_changed.connect(self._restyle)
-        cells.controller.loaded.connect(self._forget_widths)
+        cells.controller.watch(Changed.THEME, self._restyle)
+        cells.opened.connect(self._forget_widths)
         cells.changed.connect(self._refit)
 
     def areas(self) -> tuple[Area, ...]:

@@ -10,9 +10,8 @@ from dtgui.document.project import Project
 from dtgui.ui.grid.areas import Area
 from dtgui.ui.grid.checklist import Tally, tally
 from dtgui.ui.grid.merge_dialog import MergeDialog
-from dtgui.ui.grid.queue import SLOW
 from dtgui.ui.grid.view import GridView
-from dtgui.ui.reconcile import predictor_changes
+from dtgui.ui.worker import SLOW
 
 
 class Editing:
@@ -142,8 +141,6 @@ class Editing:
             self._controller.change_recipe("Change target", target=self.column.name)
 
     def set_used(self, used: bool) -> None:
-        recipe, target = self._controller.recipe, self._cells.predictions.target
         chosen = [self._cells.name(position) for position in self._view.selection().columns]
-        names = tuple(name for name in chosen if name != target)
-        changes = predictor_changes(recipe, names, used)
-        self._controller.change_recipe("Use columns" if used else "Leave columns out", **changes)
+        names = tuple(name for name in chosen if name != self._cells.predictions.target)
+        self._controller.use_columns("Use columns" if used else "Leave columns out", names, used)

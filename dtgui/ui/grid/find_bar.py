@@ -13,9 +13,9 @@ from dtgui.document import edits
 from dtgui.document.project import Project
 from dtgui.feedback import Progress, plural
 from dtgui.ui.grid.editor import ENTER_KEYS
-from dtgui.ui.grid.queue import SLOW
 from dtgui.ui.grid.view import SHIFT, GridView
 from dtgui.ui.style import button
+from dtgui.ui.worker import SLOW
 
 
 class FindBox(QLineEdit):

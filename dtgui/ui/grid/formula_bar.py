@@ -16,9 +16,9 @@ from dtgui.expr.parse import bracket
 from dtgui.feedback import Progress
 from dtgui.ui.grid.areas import filled
 from dtgui.ui.grid.editor import ENTER_KEYS, LONGEST_CELL, is_leaving
-from dtgui.ui.grid.queue import SLOW
 from dtgui.ui.grid.view import GridView
 from dtgui.ui.style import button, label
+from dtgui.ui.worker import SLOW
 
 # The unfinished column or function name before the cursor, once finished texts are skipped.
 _LAST_WORD = re.compile(r'=(?:"[^"]*+"|\[[^\]]*+\]|[^"\[])*?(\[[^\]]*|(?<![\w.])[A-Za-z][\w.]*)')
@@ -115,8 +115,8 @@ class FormulaBar(QWidget):
         view.formula_wanted.connect(self.begin)
         self._cells.reshaped.connect(self._follow_row)
         self._cells.changed.connect(self._follow)
-        self._cells.queue.settling.connect(self._settle)
-        self._cells.controller.loaded.connect(self._drop)
+        self._cells.document.settling.connect(self._settle)
+        self._cells.opened.connect(self._drop)
 
     def column_names(self) -> tuple[str, ...]:
         return self._cells.table.names
@@ -193,7 +193,7 @@ class FormulaBar(QWidget):
                     self.name_wanted.emit()
 
         rows = self._cells.table.row_count
-        self._cells.controller.document.edit(change, "Formula", rows * SLOW, then)
+        self._cells.document.edit(change, "Formula", rows * SLOW, then)
 
     def _point_at(self, error: FormulaError) -> None:
         self._say(str(error), "error")

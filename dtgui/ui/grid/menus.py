@@ -6,7 +6,6 @@ from typing import Any
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMenu
 
 from dtgui.data.column import Kind
 from dtgui.ui.commands import Commands
@@ -18,21 +17,20 @@ from dtgui.ui.grid.headers import KIND_WORDS
 from dtgui.ui.grid.view import GridView
 
 Keys = QKeySequence.StandardKey
-KINDS = "Data/Kind of column"
 CELL_MENU = (
-    ("Cut", "Copy", "Copy with names", "Paste"),
-    ("Fill down", "Clear"),
-    ("Insert rows above", "Insert rows below", "Duplicate rows", "Delete rows"),
-    ("Filter by this cell", "Show wrongly predicted rows"),
+    ("edit.cut", "edit.copy", "edit.copy_names", "edit.paste"),
+    ("edit.fill_down", "edit.clear"),
+    ("edit.rows_above", "edit.rows_below", "edit.duplicate_rows", "edit.delete_rows"),
+    ("data.filter_cell", "data.wrong_rows"),
 )
 ROW_MENU = CELL_MENU[:3]
 COLUMN_MENU = (
-    ("Predict this column", "Use as a predictor", "Leave out of the tree"),
-    ("Sort ascending", "Sort descending", "Original order", "Filter"),
-    ("Rename column", KINDS, "Merge categories", "Turn formula into values"),
-    ("Insert columns left", "Insert columns right", "Duplicate columns", "Delete columns"),
+    ("data.target", "data.input", "data.unused"),
+    ("data.sort_up", "data.sort_down", "data.unsort", "data.filter"),
+    ("edit.rename", "data.kind", "data.merge", "data.values"),
+    ("edit.columns_left", "edit.columns_right", "edit.duplicate_columns", "edit.delete_columns"),
 )
-PREDICTED_MENU = (("Show wrongly predicted rows", "Copy", "Copy with names"),)
+PREDICTED_MENU = (("data.wrong_rows", "edit.copy", "edit.copy_names"),)
 
 
 class Menus:
@@ -47,8 +45,8 @@ class Menus:
 
     def _add(
         self,
-        menu: str,
         section: str,
+        id: str,
         text: str,
         slot: Callable[[], object],
         keys: Any = None,
@@ -63,7 +61,7 @@ class Menus:
             queue.in_turn(lambda: enabled() and slot())
 
         self._commands.add(
-            menu,
+            id,
             text,
             run,
             keys,
@@ -75,51 +73,82 @@ class Menus:
 
     def add_cell_commands(self, clipboard: Clipboard, finder: ReplaceBar) -> None:
         editing = self._editing
-        add = partial(self._add, "Edit", "clipboard")
-        add("Cut", lambda: clipboard.copy(then=lambda: editing.clear("Cut")), Keys.Cut)
-        add("Copy", clipboard.copy, Keys.Copy)
-        add("Copy with names", lambda: clipboard.copy(names=True))
-        add("Paste", clipboard.paste, Keys.Paste)
-        add = partial(self._add, "Edit", "cells")
-        add("Fill down", editing.fill_down, "Ctrl+D")
-        add("Clear", editing.clear, "Del")
-        add("Select all", self._view.selectAll, Keys.SelectAll)
-        add = partial(self._add, "Edit", "find")
-        add("Find", finder.begin, "Ctrl+F")
-        add("Find next", finder.find_next, "F3")
-        add("Replace…", lambda: finder.begin(replacing=True), "Ctrl+H")
+        add = partial(self._add, "clipboard")
+        add("edit.cut", "Cut", lambda: clipboard.copy(then=lambda: editing.clear("Cut")), Keys.Cut)
+        add("edit.copy", "Copy", clipboard.copy, Keys.Copy)
+        add("edit.copy_names", "Copy with names", lambda: clipboard.copy(names=True))
+        add("edit.paste", "Paste", clipboard.paste, Keys.Paste)
+        add = partial(self._add, "cells")
+        add("edit.fill_down", "Fill down", editing.fill_down, "Ctrl+D")
+        add("edit.clear", "Clear", editing.clear, "Del")
+        add("edit.select_all", "Select all", self._view.selectAll, Keys.SelectAll)
+        add = partial(self._add, "find")
+        add("edit.find", "Find", finder.begin, "Ctrl+F")
+        add("edit.find_next", "Find next", finder.find_next, "F3")
+        add("edit.replace", "Replace…", lambda: finder.begin(replacing=True), "Ctrl+H")
 
     def add_shape_commands(self, rename: Callable[[], None]) -> None:
         editing = self._editing
-        add = partial(self._add, "Edit", "rows")
-        add("Insert rows above", editing.insert_rows)
-        add("Insert rows below", lambda: editing.insert_rows(below=True))
-        add("Duplicate rows", editing.duplicate_rows)
-        add("Delete rows", editing.delete_rows)
-        add = partial(self._add, "Edit", "columns")
-        add("Insert columns left", editing.insert_columns)
-        add("Insert columns right", lambda: editing.insert_columns(right=True))
-        add("Duplicate columns", editing.duplicate_columns, enabled=self._on_column)
-        add("Delete columns", editing.delete_columns, enabled=self._on_column)
-        add("Rename column", rename, "Shift+F2", self._on_column)
+        add = partial(self._add, "rows")
+        add("edit.rows_above", "Insert rows above", editing.insert_rows)
+        add("edit.rows_below", "Insert rows below", lambda: editing.insert_rows(below=True))
+        add("edit.duplicate_rows", "Duplicate rows", editing.duplicate_rows)
+        add("edit.delete_rows", "Delete rows", editing.delete_rows)
+        add = partial(self._add, "columns")
+        add("edit.columns_left", "Insert columns left", editing.insert_columns)
+        add(
+            "edit.columns_right", "Insert columns right", lambda: editing.insert_columns(right=True)
+        )
+        add(
+            "edit.duplicate_columns",
+            "Duplicate columns",
+            editing.duplicate_columns,
+            enabled=self._on_column,
+        )
+        add(
+            "edit.delete_columns", "Delete columns", editing.delete_columns, enabled=self._on_column
+        )
+        add("edit.rename", "Rename column", rename, "Shift+F2", self._on_column)
 
     def add_order_commands(self, arranging: Arranging) -> None:
         cells, controller, on_column = self._cells, self._cells.controller, self._on_column
-        add = partial(self._add, "Data", "sort")
-        add("Sort ascending", lambda: arranging.sort(False), enabled=on_column)
-        add("Sort descending", lambda: arranging.sort(True), enabled=on_column)
-        add("Original order", arranging.unsort, enabled=lambda: cells.arrangement.sort)
-        add = partial(self._add, "Data", "filter")
-        add("Filter…", arranging.ask_filter, ["Ctrl+Shift+L", "Alt+Down"], on_column)
-        add("Filter by this cell", arranging.filter_by_cell, enabled=on_column)
-        add("Clear filters", lambda: arranging.set_filters({}), enabled=self._filtered)
+        add = partial(self._add, "sort")
+        add("data.sort_up", "Sort ascending", lambda: arranging.sort(False), enabled=on_column)
+        add("data.sort_down", "Sort descending", lambda: arranging.sort(True), enabled=on_column)
         add(
+            "data.unsort",
+            "Original order",
+            arranging.unsort,
+            enabled=lambda: cells.arrangement.sort,
+        )
+        add = partial(self._add, "filter")
+        add("data.filter", "Filter…", arranging.ask_filter, ["Ctrl+Shift+L", "Alt+Down"], on_column)
+        add("data.filter_cell", "Filter by this cell", arranging.filter_by_cell, enabled=on_column)
+        add(
+            "data.unfilter",
+            "Clear filters",
+            lambda: arranging.set_filters({}),
+            enabled=self._filtered,
+        )
+        add(
+            "data.wrong_rows",
             "Show wrongly predicted rows",
             arranging.show_wrong_rows,
             enabled=lambda: cells.predictions.analysis,
         )
-        add("Grow from the filtered rows", arranging.grow_from_filtered, enabled=self._filtered)
-        add("Grow from all rows", arranging.grow_from_all, None, lambda: controller.recipe.only)
+        add(
+            "data.grow_filtered",
+            "Grow from the filtered rows",
+            arranging.grow_from_filtered,
+            enabled=self._filtered,
+        )
+        add(
+            "data.grow_all",
+            "Grow from all rows",
+            arranging.grow_from_all,
+            None,
+            lambda: controller.recipe.only,
+        )
 
     def add_column_commands(self, add_formula: Callable[[], None]) -> None:
         editing, on_column = self._editing, self._on_column
@@ -136,24 +165,34 @@ class Menus:
         def has_formula() -> bool:
             return editing.column is not None and editing.column.formula is not None
 
-        add = partial(self._add, "Data", "role")
-        add("Predict this column", editing.make_target, None, on_column, has_role("target"))
+        add = partial(self._add, "role")
+        add(
+            "data.target",
+            "Predict this column",
+            editing.make_target,
+            None,
+            on_column,
+            has_role("target"),
+        )
         for text, role in (("Use as a predictor", "input"), ("Leave out of the tree", "unused")):
             use = partial(editing.set_used, role == "input")
-            add(text, use, None, may_be_input, has_role(role))
-        add = partial(self._add, "Data", "column")
-        add("Add formula column", add_formula)
-        add("Turn formula into values", editing.keep_values, enabled=has_formula)
+            add(f"data.{role}", text, use, None, may_be_input, has_role(role))
+        add = partial(self._add, "column")
+        add("data.formula", "Add formula column", add_formula)
+        add("data.values", "Turn formula into values", editing.keep_values, enabled=has_formula)
+        self._commands.add_menu("data.kind", "Kind of column", "column")
         for each, text in KIND_WORDS.items():
             is_now = partial(lambda each: kind() == each, each)
             change = partial(editing.change_kind, each)
-            self._add(KINDS, "column", text, change, None, on_column, is_now)
+            add(f"data.kind.{each}", text, change, None, on_column, is_now)
         add(
+            "data.merge",
             "Merge categories…",
             editing.merge_categories,
             enabled=lambda: kind() in ("category", "text") and not has_formula(),
         )
         add(
+            "data.names",
             "Use first row as names",
             editing.names_from_first_row,
             enabled=lambda: self._cells.table.row_count,
@@ -172,13 +211,4 @@ class Menus:
         self._pop_up(COLUMN_MENU if self._on_column() else PREDICTED_MENU, point)
 
     def _pop_up(self, sections: Sequence[Sequence[str]], point: QPoint) -> None:
-        menu = QMenu(self._view)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        for texts in sections:
-            menu.addSeparator()
-            for text in texts:
-                if text == KINDS:
-                    menu.addAction(self._commands.menu(KINDS).menuAction())
-                else:
-                    menu.addAction(self._commands.action(text))
-        menu.popup(point)
+        self._commands.pop_up(self._view, point, *sections)

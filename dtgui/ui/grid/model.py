@@ -1,21 +1,29 @@
 """The table as a Qt model: its columns, then Predicted. It sends typing to the document."""
 
+from dataclasses import dataclass
 from typing import Any
+from weakref import WeakSet
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QModelIndex,
+    QObject,
+    QPersistentModelIndex,
+    Qt,
+    Signal,
+)
 
 from dtgui.data.column import Column
 from dtgui.data.moves import RowMove
 from dtgui.data.order import RowOrder
 from dtgui.data.table import Table
 from dtgui.document import edits
+from dtgui.document.arrangement import Arrangement
 from dtgui.document.column_edits import delete_columns
-from dtgui.ui.controller import Controller
+from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.grid.areas import filled
-from dtgui.ui.grid.arrangement import Arrangement
 from dtgui.ui.grid.predictions import Predictions
-from dtgui.ui.grid.queue import SLOW, EditQueue
 from dtgui.ui.style import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -27,6 +35,21 @@ _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
 
 
+@dataclass(eq=False)
+class _Typed:
+    """Text that waits for earlier edits, which may move its row."""
+
+    row: int
+    name: str
+    text: str
+
+    def follow(self, move: RowMove) -> None:
+        if self.row >= move.count_before:
+            self.row = move.count_after
+        elif self.row >= 0:
+            self.row = move.new_row(self.row)
+
+
 class GridModel(QAbstractTableModel):
     """A line is a row of the model; `order` gives the table's row on each.
 
@@ -36,23 +59,22 @@ class GridModel(QAbstractTableModel):
     reshaping = Signal()
     reshaped = Signal(object)  # the RowMove, or None where the view should start from the top
     changed = Signal()  # after any change at all
+    opened = Signal()  # another file, after `changed`
 
-    def __init__(self, controller: Controller, queue: EditQueue) -> None:
-        super().__init__(queue)
-        self.controller, self.queue = controller, queue
-        self.table = Table(())
-        self.order = RowOrder(0)
-        self.arrangement = Arrangement()
+    def __init__(self, controller: Controller, parent: QObject) -> None:
+        super().__init__(parent)
+        self.controller, self.queue, self.document = (
+            controller,
+            controller.queue,
+            controller.document,
+        )
+        self.table, self.arrangement = Table(()), Arrangement()
+        self.order = self._arranged = RowOrder(0)
         self.predictions = Predictions(controller)
         self.spare = False
         self._held = False
-        self._coming = self.arrangement, self.order
-        controller.document.foresee = self._foresee
-        controller.loaded.connect(self._load)
-        controller.project_changed.connect(self._follow)
-        controller.rows_changed.connect(self._follow)
-        for signal in (controller.analysis_changed, controller.active_changed):
-            signal.connect(self._follow_tree)
+        self._typed: WeakSet[_Typed] = WeakSet()
+        controller.watch(Changed.PROJECT | Changed.TREE | Changed.ROWS, self._follow_controller)
 
     def rowCount(self, parent: Index = ROOT) -> int:
         return 0 if parent.isValid() else len(self.order) + self.spare
@@ -121,22 +143,27 @@ class GridModel(QAbstractTableModel):
 
     def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
         line, position = index.row(), index.column()
-        self.queue.wait()
         if role != Role.EditRole or not self.editable(position) or not 0 <= line < self.rowCount():
             return False
         self.type_in(self.order.row(line), position, "" if value is None else str(value))
         return True
 
     def type_in(self, row: int, position: int, text: str) -> None:
+        typed = _Typed(row, self.name(position), text)
+        self._typed.add(typed)
+        self.queue.in_turn(lambda: self._enter(typed))
+
+    def _enter(self, typed: _Typed) -> None:
+        row, position, text = typed.row, self.table.positions.get(typed.name, -1), typed.text
         rows, grows = np.array([row]), row >= self.table.row_count
-        if self.editable(position) and text != self.text(row, position):
+        if row >= 0 and self.editable(position) and text != self.text(row, position):
             if text.startswith("="):
                 self.controller.status("That was kept as text. Click ƒx to add a formula column.")
             if grows:
                 self.controller.show_rows(None)  # The new row would be in no node yet.
             labels = len(self.table.columns[position].labels)
             formulas = sum(column.formula is not None for column in self.table.columns)
-            self.controller.document.edit(
+            self.document.edit(
                 lambda project, _: edits.set_cells(project, rows, {position: [text]}),
                 "Typing",
                 self.table.row_count * (self.width if grows else formulas) + 5 * labels,
@@ -152,12 +179,12 @@ class GridModel(QAbstractTableModel):
         """One Tab too many leaves no column behind."""
         last = self.table.columns[-1]
         if len(last) <= 1 < self.width and edits.is_unnamed(last) and not filled(last).any():
-            self.controller.document.edit(
+            self.document.edit(
                 lambda project, _: delete_columns(project, [self.width - 1]), "Delete column"
             )
 
     def add_column(self) -> None:
-        self.controller.document.edit(
+        self.document.edit(
             lambda project, _: edits.insert_columns(project, self.width), "Add column"
         )
 
@@ -178,54 +205,42 @@ class GridModel(QAbstractTableModel):
         if not held:
             self._follow()
 
-    def arrange(self, new: Arrangement) -> None:
-        table, order, old = self.table, self.order, self.arrangement
-
-        def done(order: RowOrder) -> None:
-            self.arrangement = new
-            self._reshape(table, self._picked(order), None)
-
-        self.queue.run(
-            "Sorting and filtering",
-            lambda _: new.applied(table, order, old),
-            done,
-            table.row_count * SLOW,
-        )
-
-    def _picked(self, order: RowOrder) -> RowOrder:
-        shown = self.controller.shown_rows
-        return order.picking(shown.rows if shown else None)
-
-    def _load(self) -> None:
-        table = self.controller.project.table
-        self.arrangement, self._held = Arrangement(), False
-        self.predictions.follow(table, rows_moved=True)
-        self._reshape(table, RowOrder(table.row_count), None)
-
-    def _follow_tree(self) -> None:
-        self.predictions.refresh()
-        self._announce()
-
-    def _foresee(self, table: Table, move: RowMove) -> None:
-        """May run on the worker. Sorts and filters wait their turn, so none changes meanwhile."""
-        self._coming = self.arrangement.after_edit(self.table, table, self.order, move)
+    def _follow_controller(self) -> None:
+        changed, document = self.controller.changed, self.document
+        if Changed.FILE in changed:
+            self.arrangement, self._arranged, self._held = (
+                document.arrangement,
+                document.order,
+                False,
+            )
+            self.predictions.follow(document.project.table, rows_moved=True)
+            self._reshape(document.project.table, document.order, None)
+            self.opened.emit()
+        elif changed & (Changed.PROJECT | Changed.ROWS):
+            self._follow()
+        else:
+            self.predictions.refresh()
+            self._announce()
 
     def _follow(self) -> None:
-        if self.controller.project is None:
-            return
-        old, table, order = self.table, self.controller.project.table, self.order
-        move = RowMove(old.row_count)
-        if table is not old:
-            move, (self.arrangement, order) = self.controller.document.moved, self._coming
+        document, shown = self.document, self.controller.shown_rows
+        old, table = self.table, document.project.table
+        move = document.moved_since(old)
+        arranged = table is old and document.arrangement is not self.arrangement
+        order = self.order if document.order is self._arranged else document.order
+        self.arrangement, self._arranged = document.arrangement, document.order
+        if not (self._held and order is self.order):
+            order = order.picking(shown.rows if shown else None)
+        for each in self._typed if move else ():
+            each.follow(move)
         self.predictions.follow(table, bool(move))
-        order = order if self._held and not move else self._picked(order)
         appended = len(move.added) == 1 and move.added[0] == old.row_count
         typed = self.spare and appended and order.line(old.row_count) == len(self.order)
-        if table.names == old.names and (order is self.order or typed):
+        if table.names == old.names and (order is self.order or typed) and not arranged:
             self.table, self.order, self.spare = table, order, self.spare and not typed
             self._announce()
         else:
-            self._reshape(table, order, move)
+            self._reshape(table, order, None if arranged else move)
 
     def _reshape(self, table: Table, order: RowOrder, move: RowMove | None) -> None:
         self.reshaping.emit()

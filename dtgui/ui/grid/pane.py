@@ -17,7 +17,6 @@ from dtgui.ui.grid.formula_bar import FormulaBar
 from dtgui.ui.grid.headers import ColumnHeader, RowHeader
 from dtgui.ui.grid.menus import Menus
 from dtgui.ui.grid.model import GridModel
-from dtgui.ui.grid.queue import EditQueue
 from dtgui.ui.grid.remarks import Remarks
 from dtgui.ui.grid.renamer import Renamer
 from dtgui.ui.grid.view import GridView
@@ -27,8 +26,7 @@ class GridPane(QWidget):
     def __init__(self, controller: Controller, commands: Commands) -> None:
         super().__init__()
         self._controller = controller
-        controller.document.runner = self.queue = EditQueue(controller.fail, self)
-        self.cells = GridModel(controller, self.queue)
+        self.cells = GridModel(controller, self)
         self.view = view = GridView(self.cells)
         self.header, self.row_header = ColumnHeader(view), RowHeader(view)
         view.setHorizontalHeader(self.header)
@@ -51,15 +49,15 @@ class GridPane(QWidget):
         self.header.sectionResized.connect(view.remember_width)
         self.header.rename_wanted.connect(self.renamer.open)
         self.formula_bar.name_wanted.connect(self.renamer.open)
-        self.renamer.cells_pasted.connect(lambda: commands.action("Paste").trigger())
+        self.renamer.cells_pasted.connect(lambda: commands.run("edit.paste"))
         view.filled.connect(self.clipboard.fill)
         view.plus_or_minus.connect(
-            lambda plus: self.queue.in_turn(partial(self.editing.insert_or_delete, plus))
+            lambda plus: controller.queue.in_turn(partial(self.editing.insert_or_delete, plus))
         )
         view.visited.connect(self._light_row)
         self.cells.reshaped.connect(lambda move: controller.light_row(None) if move else None)
-        controller.loaded.connect(self._go_home)
-        controller.loaded.connect(lambda: QTimer.singleShot(0, self, self._begin_new_sheet))
+        self.cells.opened.connect(self._go_home)
+        self.cells.opened.connect(lambda: QTimer.singleShot(0, self, self._begin_new_sheet))
 
     def _lay_out(self) -> None:
         layout, top = QVBoxLayout(self), QHBoxLayout()

@@ -8,10 +8,9 @@ from PySide6.QtCore import QObject, QTimer
 from dtgui.data.column import Column
 from dtgui.data.kinds import stray_notice
 from dtgui.document.history import stray_codes
-from dtgui.ui.controller import Message
-from dtgui.ui.grid.queue import LIGHT_CELLS
+from dtgui.ui.controller import Changed, Message
 from dtgui.ui.grid.view import GridView
-from dtgui.ui.worker import Latest
+from dtgui.ui.worker import LIGHT_CELLS, Latest
 
 MOST_STRAY_NOTICES = 3
 
@@ -26,8 +25,7 @@ class Remarks(QObject):
         self._soon = QTimer(self, singleShot=True)
         self._soon.timeout.connect(self._sum_up)
         view.selectionModel().selectionChanged.connect(lambda: self._soon.start())
-        self._controller.loaded.connect(self._strayed.clear)
-        self._controller.project_changed.connect(self._follow_table)
+        self._controller.watch(Changed.PROJECT, self._follow_table)
 
     def _sum_up(self) -> None:
         selection, status = self._view.selection(), self._controller.status
@@ -41,12 +39,12 @@ class Remarks(QObject):
         self._summed = selection.cells > 1
 
     def _follow_table(self) -> None:
-        columns = self._cells.table.columns
+        columns = self._controller.project.table.columns
         if self._summed:
             self._soon.start()
         strayed = [column for column in columns if column.strays is not None][:MOST_STRAY_NOTICES]
-        if strayed != self._strayed:
-            self._strayed[:] = strayed
+        if strayed != self._strayed or Changed.FILE in self._controller.changed:
+            self._strayed = strayed
             self._controller.post("strays", list(filter(None, map(self._about_strays, strayed))))
 
     def _about_strays(self, column: Column) -> Message | None:

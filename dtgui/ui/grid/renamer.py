@@ -22,8 +22,8 @@ class Renamer(QLineEdit):
         self._header, self._view, self._cells = header, header.view, header.cells
         self._name: str | None = None
         self.hide()
-        self._cells.queue.settling.connect(self.commit)
-        self._cells.controller.loaded.connect(self._close)
+        self._cells.document.settling.connect(self.commit)
+        self._cells.opened.connect(self._close)
         self._view.horizontalScrollBar().valueChanged.connect(self._place)
         header.sectionResized.connect(self._place)
 
@@ -43,7 +43,7 @@ class Renamer(QLineEdit):
         position, name = self._position(), self.text()
         self._close()
         if position is not None and name.strip():
-            self._cells.controller.document.edit(
+            self._cells.document.edit(
                 lambda project, _: rename_column(project, position, name), "Rename column"
             )
 

@@ -64,7 +64,7 @@ class GridView(GridDisplay):
         self.hold_input(self.viewport())
         cells.reshaping.connect(self._remember_place)
         cells.reshaped.connect(self._restore_place)
-        cells.queue.settling.connect(self.commit)
+        cells.document.settling.connect(self.commit)
 
     # The cursor and the selection
 
@@ -217,7 +217,7 @@ class GridView(GridDisplay):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if (
-            self.cells.queue.busy
+            self.cells.queue.editing
             and event.type() in _HELD_EVENTS
             and isinstance(event, QInputEvent)
         ):
@@ -246,7 +246,7 @@ class GridView(GridDisplay):
             return False
         whole = self.whole_lines_selected() or self.whole_columns_selected()
         # During heavy work, the click that selects them may still be waiting.
-        return self.cells.queue.busy or (whole and self.selection().cells > 1)
+        return self.cells.queue.editing or (whole and self.selection().cells > 1)
 
     def focusNextPrevChild(self, next: bool) -> bool:
         return False  # Tab belongs to the cells.

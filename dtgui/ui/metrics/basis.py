@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.growing.defaults import FEW_ROWS
 from dtgui.analysis.metrics import FIGURES, Scores
-from dtgui.ui.controller import Controller
+from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.panel import Panel
 from dtgui.ui.settings.fields import Choice, describe
 from dtgui.ui.style import label
@@ -56,7 +56,7 @@ class Basis(QWidget):
         )
         for choice in (self.rows, self.positive):
             choice.setProperty("role", "small")
-        controller.loaded.connect(lambda: self._choose_rows(None))
+        controller.watch(Changed.FILE, lambda: self._choose_rows(None))
 
     @property
     def unseen(self) -> bool:
@@ -117,7 +117,7 @@ class ScoresPanel(Panel):
         super().__init__(controller, "Scores appear here once there is a tree.")
         self.basis = basis
         basis.changed.connect(self.invalidate)
-        controller.project_changed.connect(self._follow_comparison)
+        controller.watch(Changed.PROJECT, self._follow_comparison)
         self._tree_count = 0
 
     def _follow_comparison(self) -> None:

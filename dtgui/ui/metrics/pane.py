@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QTabWidget, QWidget
 
-from dtgui.ui.controller import Controller
+from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.metrics.basis import Basis
 from dtgui.ui.metrics.curves import CurvesPanel
 from dtgui.ui.metrics.details import DetailsPanel
@@ -31,13 +31,8 @@ class MetricsPane(QWidget):
         self.tabs.tabBar().setAccessibleName("Metrics")
         self.setFocusProxy(self.tabs)
         self.setLayout(down((self.tabs, 1), self.basis, gap=0))
-        for signal in (
-            controller.analysis_changed,
-            controller.active_changed,
-            controller.project_changed,
-            self.tabs.currentChanged,
-        ):
-            signal.connect(self._suit_tree)
+        controller.watch(Changed.PROJECT | Changed.TREE, self._suit_tree)
+        self.tabs.currentChanged.connect(self._suit_tree)
 
     def _suit_tree(self) -> None:
         analysis, tabs = self._controller.analysis, self.tabs

@@ -83,11 +83,14 @@ class SizePanel(Panel):
             self._slide(int(np.abs(np.log10(self._leaves) - x).argmin()))
 
     def _slide(self, position: int) -> None:
+        size = int(self._leaves[min(position, len(self._leaves) - 1)])
+        self.controller.queue.in_turn(lambda: self._set_size(size))
+
+    def _set_size(self, size: int) -> None:
         document = self.controller.document
         if self._dragged:
             document.undo()  # A whole drag is one step of the history.
         before = document.project
-        size = int(self._leaves[min(position, len(self._leaves) - 1)])
         self.controller.change_recipe(_STEP, size=size)
         self._dragged = self.slider.isSliderDown() and document.project is not before
 

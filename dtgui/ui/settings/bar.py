@@ -19,7 +19,7 @@ from dtgui.analysis.recipe import CRITERIA
 from dtgui.draw.theme import current, font
 from dtgui.feedback import plural
 from dtgui.ui.commands import Commands
-from dtgui.ui.controller import Controller, Message
+from dtgui.ui.controller import Changed, Controller, Message
 from dtgui.ui.settings.fields import Choice, Picker, describe, in_force, some_sizes
 from dtgui.ui.settings.more import MoreSettings
 from dtgui.ui.settings.predictors import Predictors
@@ -45,13 +45,8 @@ class RecipeBar(QFrame):
         self._row.addStretch()
         self._add_buttons(commands)
         self._add_commands(commands)
-        for signal in (
-            controller.project_changed,
-            controller.analysis_changed,
-            controller.active_changed,
-        ):
-            signal.connect(self._refresh)
-        controller.analysis_changed.connect(self._remark_on_same_tree)
+        controller.watch(Changed.PROJECT | Changed.TREE, self._refresh)
+        controller.watch(Changed.TREE, self._remark_on_same_tree)
 
     def _add_settings(self) -> None:
         controller = self._controller
@@ -79,33 +74,36 @@ class RecipeBar(QFrame):
     def _add_buttons(self, commands: Commands) -> None:
         self.compare, self.try_case = button("Compare"), button("Try a case")
         self.compare.setCheckable(True)
-        for each, sentence in (
-            (self.compare, "Grow a second tree beside this one, with its own settings."),
-            (self.try_case, "Answer the tree's questions one at a time."),
+        for each, id, sentence in (
+            (
+                self.compare,
+                "tree.compare",
+                "Grow a second tree beside this one, with its own settings.",
+            ),
+            (self.try_case, "tree.case", "Answer the tree's questions one at a time."),
         ):
             describe(each, each.text(), sentence)
-            each.clicked.connect(partial(commands.run, each.text()))
+            each.clicked.connect(partial(commands.run, id))
             self._row.addWidget(each)
         self.compare.clicked.connect(self._refresh)
         self.export = button("Export", "primary")
         describe(self.export, "Export", "Save the tree as a picture, a workbook, code or a report.")
-        self.export.setMenu(commands.menu("Export"))
+        self.export.setMenu(commands.menu("export"))
         self._row.addWidget(self.export)
 
     def _add_commands(self, commands: Commands) -> None:
-        add = partial(
-            commands.add, "View/Settings", enabled=lambda: self._controller.project, section="bar"
-        )
-        pickers: dict[str, Choice | Picker] = {
-            "Target…": self.target,
-            "Predictors…": self.predictors,
-            "Criterion…": self.criterion,
-            "Splits…": self.splits,
-            "Size…": self.leaves,
-            "More settings…": self.more,
-        }
-        for number, (text, picker) in enumerate(pickers.items(), start=1):
-            add(text, picker.open, f"Ctrl+{number}")
+        commands.add_menu("view.settings", "Settings", "bar")
+        pickers: list[tuple[str, str, Choice | Picker]] = [
+            ("target", "Target…", self.target),
+            ("predictors", "Predictors…", self.predictors),
+            ("criterion", "Criterion…", self.criterion),
+            ("splits", "Splits…", self.splits),
+            ("size", "Size…", self.leaves),
+            ("more", "More settings…", self.more),
+        ]
+        add = partial(commands.add, enabled=lambda: self._controller.is_open)
+        for number, (name, text, picker) in enumerate(pickers, start=1):
+            add(f"view.settings.{name}", text, picker.open, f"Ctrl+{number}")
 
     def _choice(self, caption: str, setting: str, width: int, sentence: str) -> Choice:
         choice = Choice(width, _WIDEST_CHOICE)
@@ -125,11 +123,11 @@ class RecipeBar(QFrame):
 
     def _pick(self, setting: str, value: object) -> None:
         controller = self._controller
-        if controller.project:
+        if controller.is_open:
             settled = setting == "criterion" and not controller.busy
             self._before_criterion = controller.analysis if settled else None
             controller.change_recipe(f"Change the {setting}", **{setting: value})
-            self._refresh()
+            controller.queue.in_turn(self._refresh)
 
     def _refresh(self) -> None:
         controller = self._controller

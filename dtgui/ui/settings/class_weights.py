@@ -61,9 +61,12 @@ class ClassWeights(QTableWidget):
 
     def _weigh(self, item: QTableWidgetItem) -> None:
         name, typed = self._classes[item.row()], type_column("weight", [item.text() or "1"])
-        weights = dict(self._controller.recipe.class_weight)
         # The recipe refuses anything but a number above 0, and says so.
-        weights[name] = float(typed.values[0]) if typed.kind == "number" else 0.0
+        weight = float(typed.values[0]) if typed.kind == "number" else 0.0
+        self._controller.queue.in_turn(lambda: self._set(name, weight))
+
+    def _set(self, name: str, weight: float) -> None:
+        weights = dict(self._controller.recipe.class_weight) | {name: weight}
         pairs = tuple(pair for pair in weights.items() if pair[1] != 1)
         self._controller.change_recipe(f"Change the weight of {name}", class_weight=pairs)
         self.refresh()

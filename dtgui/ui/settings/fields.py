@@ -26,7 +26,7 @@ from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.growing.defaults import default_target
 from dtgui.draw.theme import icon
 from dtgui.feedback import UserError
-from dtgui.ui.controller import Controller
+from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.style import tooltip
 
 _WIDEST_LIST = 560
@@ -149,8 +149,7 @@ class Popover(QFrame):
         self.controller = controller
         self.columns = QHBoxLayout(self)
         self.columns.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-        for signal in (controller.project_changed, controller.analysis_changed):
-            signal.connect(self._follow)
+        controller.watch(Changed.PROJECT | Changed.TREE, self._follow)
 
     def refresh(self) -> None:
         raise NotImplementedError

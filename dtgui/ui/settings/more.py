@@ -167,7 +167,7 @@ class MoreSettings(Popover):
 
     def _set(self, what: str, **changes: Any) -> None:
         self.controller.change_recipe(f"Change the {what}", **changes)
-        self.refresh()
+        self.controller.queue.in_turn(self.refresh)
 
     def _restore_defaults(self) -> None:
         defaults = {each.name: each.default for each in fields(Recipe) if each.name in _SET_HERE}

@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidgetItem, QVBoxLayo
 
 from dtgui.ui.controller import Controller
 from dtgui.ui.grid.checklist import CHECKED, UNCHECKED, Checklist, is_ticked
-from dtgui.ui.reconcile import predictor_changes
 from dtgui.ui.settings.fields import Popover, in_force
 from dtgui.ui.style import button, tooltip
 
@@ -69,8 +68,9 @@ class Predictors(Popover):
 
     def _change(self, item: QListWidgetItem) -> None:
         name, wanted = item.text(), is_ticked(item)
-        changes = predictor_changes(self.controller.recipe, [name], wanted)
-        self.controller.change_recipe(f"Use {name}" if wanted else f"Leave out {name}", **changes)
+        self.controller.use_columns(
+            f"Use {name}" if wanted else f"Leave out {name}", [name], wanted
+        )
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Down, Qt.Key.Key_Return) and self.search.hasFocus():

@@ -8,15 +8,11 @@ from dtgui.data.table import Table
 from dtgui.feedback import UserError
 from dtgui.ui.worker import Latest
 
-_SMALL_TABLE = 50_000  # cells
-_TWO_FRAMES = 0.033  # seconds
 
-
-class Grower(QObject):
+class TreeJob(QObject):
     """The old tree stays until the new one is there. With no tree, `problem` says why."""
 
-    changed = Signal()
-    ended = Signal()
+    changed = Signal()  # another tree, or none
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -31,16 +27,6 @@ class Grower(QObject):
         if (table, recipe) != self._wanted:
             self._grow(table, recipe)
 
-    def give_way(self) -> None:
-        """Let a small tree finish before anything is painted.
-
-        Painting shares the interpreter with growing, and would only have to be done again.
-        """
-        if self.busy and self._wanted and self.worker.ticket:
-            table = self._wanted[0]
-            if table.row_count * len(table.columns) <= _SMALL_TABLE:
-                self.worker.ticket.answered.wait(_TWO_FRAMES)
-
     def stop(self) -> None:
         """Give up. A tree from before the last change goes too, since nothing will replace it."""
         if self.busy:
@@ -53,7 +39,6 @@ class Grower(QObject):
     def resume(self) -> None:
         if self.stopped and self._wanted:
             self._grow(*self._wanted)
-            self.ended.emit()
 
     def clear(self) -> None:
         self.worker.cancel()
@@ -84,4 +69,3 @@ class Grower(QObject):
     def _end(self, analysis: Analysis | None, problem: str) -> None:
         self.analysis, self.problem, self.busy = analysis, problem, False
         self.changed.emit()
-        self.ended.emit()
