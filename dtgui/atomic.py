@@ -12,6 +12,7 @@ from platformdirs import user_state_path
 
 from dtgui.feedback import UserError
 
+Stamp = tuple[int, int, int]
 _WRITING, _BESIDE = "writing", "beside"
 
 
@@ -110,6 +111,15 @@ def _part_folder(beside: Path) -> Iterator[Path]:
 
 def _part_path(beside: Path, name: str) -> Path:
     return beside / f".{name}.part"
+
+
+def stamp_of(path: Path | None) -> Stamp | None:
+    """Changes whenever the file does. None if there is none."""
+    with suppress(OSError):
+        if path is not None:
+            facts = path.stat()
+            return facts.st_mtime_ns, facts.st_size, facts.st_ino
+    return None
 
 
 def same_file(one: Path | None, other: Path) -> bool:

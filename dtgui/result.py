@@ -14,6 +14,7 @@ from pandas.api.types import infer_dtype
 from dtgui.analysis.analyse import Analysis, analyse
 from dtgui.analysis.new_rows import read_for
 from dtgui.atomic import refuse_overwriting
+from dtgui.data.options import naming_flag
 from dtgui.export.as_json import as_json
 from dtgui.export.dialects import dialect_named
 from dtgui.export.text import sentences, summary_text
@@ -33,7 +34,11 @@ class Result:
     @classmethod
     def grow(cls, frame_or_path: Any, dialect: str | None = None, **settings: Any) -> Self:
         dialect_named(dialect)  # A wrong name is refused before the wait for a tree.
-        project, reading, inputs = open_source(frame_or_path, settings)
+        opened = open_source(frame_or_path, settings)
+        project, test_file = opened.project, settings.get("test_file")
+        files = (each for each in (opened.path, test_file) if isinstance(each, str | PathLike))
+        inputs = tuple(Path(each).absolute() for each in files)
+        reading = tuple(map(naming_flag, opened.notices)) if opened.source else opened.notices
         analysis = analyse(project.table, project.recipes[0])
         if analysis.recipe.test_table is not None:
             _ = analysis.validation  # A test file that does not fit is refused now, not later.

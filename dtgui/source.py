@@ -1,60 +1,94 @@
-"""What the command and Python start from: a DataFrame, a table file or a project, with settings."""
+"""The one opener: a DataFrame, a table's file, pasted text or a project, with settings."""
 
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import reduce
 from os import PathLike
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import pandas as pd
 
+from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.settings import recipe_for
-from dtgui.atomic import refuse_overwriting  # noqa: F401  # shim
+from dtgui.atomic import Stamp, refuse_overwriting, stamp_of  # noqa: F401  # shim
 from dtgui.data.frames import read_frame
-from dtgui.data.options import GUESS_ALL, ReadOptions, naming_flag, take_read_options
-from dtgui.data.read import read_table
+from dtgui.data.options import GUESS_ALL, Reading, ReadOptions, take_read_options
+from dtgui.data.read import read_table, read_text
 from dtgui.document.project import Project
-from dtgui.document.storage import PROJECT_ENDING, open_project
-from dtgui.feedback import Notice, UserError
+from dtgui.document.storage import is_project, open_project
+from dtgui.feedback import Notice, Progress, UserError, no_progress
 
 
-class Source(NamedTuple):
+@dataclass(frozen=True)
+class Source:
+    """A table's file or pasted text, with the choices that the user made in reading it."""
+
+    place: Path | str
+    options: ReadOptions = GUESS_ALL
+
+    def read(self, progress: Progress) -> Reading:
+        if isinstance(self.place, Path):
+            return read_table(self.place, self.options, progress)
+        return read_text(self.place, self.options, progress)
+
+    def with_options(self, **changes: Any) -> "Source":
+        return replace(self, options=replace(self.options, **changes))
+
+
+@dataclass(frozen=True)
+class Opened:
     project: Project
-    notices: tuple[Notice, ...] = ()  # what reading had to guess
-    paths: tuple[Path, ...] = ()  # every file that was read
+    reading: Reading | None = None  # None for a project
+    source: Source | None = None  # if it can be read again in another way
+    path: Path | None = None
+    stamp: Stamp | None = None  # of `path`, just before it was read
+
+    @property
+    def notices(self) -> tuple[Notice, ...]:
+        """What reading had to guess."""
+        return self.reading.notices if self.reading else ()
+
+    def with_settings_of(self, earlier: Project) -> "Opened":
+        """As far as the columns that they name are still there."""
+        table = self.project.table
+        gone = [name for name in earlier.table.names if name not in table]
+        recipes = tuple(reduce(Recipe.without_column, gone, each) for each in earlier.recipes)
+        return replace(self, project=replace(earlier, table=table, recipes=recipes))
 
 
-def open_source(source: Any, settings: Mapping[str, Any]) -> Source:
+def open_source(
+    given: Any, settings: Mapping[str, Any] = {}, progress: Progress = no_progress
+) -> Opened:
+    """`settings` are those of `dtgui.grow`, and are laid over the first tree's."""
     settings = dict(settings)
-    project, notices = _open(source, take_read_options(settings))
-    given: list[Any] = [source, settings.get("test_file")]
-    paths = tuple(Path(each).absolute() for each in given if is_path(each))
-    return Source(with_settings(project, settings), notices, paths)
-
-
-def with_settings(project: Project, settings: Mapping[str, Any]) -> Project:
-    """Laid over those of its first tree."""
+    opened = _open(given, take_read_options(settings), progress)
+    if not settings:
+        return opened
+    project = opened.project
     first, *others = project.recipes
-    return replace(project, recipes=(recipe_for(project.table, settings, first), *others))
+    recipes = recipe_for(project.table, settings, first), *others
+    return replace(opened, project=replace(project, recipes=recipes))
 
 
-def is_path(source: Any) -> bool:
-    return isinstance(source, str | PathLike)
-
-
-def _open(source: Any, options: ReadOptions) -> tuple[Project, tuple[Notice, ...]]:
-    if is_path(source) and Path(source).suffix.lower() != PROJECT_ENDING:
-        reading = read_table(Path(source), options)
-        return Project(reading.table), tuple(map(naming_flag, reading.notices))
+def _open(given: Any, options: ReadOptions, progress: Progress) -> Opened:
+    if isinstance(given, str | PathLike) and not is_project(Path(given)):
+        given = Source(Path(given), options)
+    if isinstance(given, Source):
+        path = given.place.absolute() if isinstance(given.place, Path) else None
+        stamp, reading = stamp_of(path), given.read(progress)
+        source = replace(given, place=path or given.place)
+        return Opened(Project(reading.table), reading, source, path, stamp)
     if options.sheet is not None:
         raise UserError(f"There is no sheet “{options.sheet}”: only a workbook has sheets.")
     if options != GUESS_ALL:
         raise UserError("Settings such as the separator apply only to a table’s file.")
-    if is_path(source):
-        return open_project(Path(source))[0], ()
-    if isinstance(source, Project):
-        return source, ()
-    if isinstance(source, pd.DataFrame):
-        reading = read_frame(source)
-        return Project(reading.table), reading.notices
-    raise UserError(f"A table must be a DataFrame or a path, not a {type(source).__name__}.")
+    if isinstance(given, str | PathLike):
+        path, stamp = Path(given).absolute(), stamp_of(Path(given))
+        return Opened(open_project(Path(given), progress)[0], path=path, stamp=stamp)
+    if isinstance(given, Project):
+        return Opened(given)
+    if isinstance(given, pd.DataFrame):
+        reading = read_frame(given)
+        return Opened(Project(reading.table), reading)
+    raise UserError(f"A table must be a DataFrame or a path, not a {type(given).__name__}.")

@@ -28,6 +28,10 @@ _HELD_IN_MEMORY = 64 * 2**20
 _DAMAGED = "It is damaged, or is not a dtgui project."
 
 
+def is_project(path: Path) -> bool:
+    return path.suffix.lower() == PROJECT_ENDING
+
+
 def save_project(
     project: Project, models: Sequence[Model | None], path: Path, progress: Progress = no_progress
 ) -> None:

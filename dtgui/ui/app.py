@@ -44,22 +44,16 @@ def run(path: str | PathLike[str] | None = None) -> int:
 def show(frame_or_path: Any = None, **settings: Any) -> MainWindow:
     """Open a window on a DataFrame, a table's file or a project, and return at once."""
     application()
-    from dtgui.source import is_path, open_source
-    from dtgui.ui.files.loading import Loaded, load_file
-    from dtgui.ui.files.origin import Origin
+    from dtgui.source import open_source
 
     _load_kernels()
     # Read before there is a window, so that bad input raises in the caller's code.
-    loaded = None
-    if is_path(frame_or_path):
-        loaded = load_file(Path(frame_or_path).absolute(), settings)
-    elif frame_or_path is not None:
-        loaded = Loaded(open_source(frame_or_path, settings).project, Origin())
+    opened = None if frame_or_path is None else open_source(frame_or_path, settings)
     window = MainWindow()
     window.build()
     window.show()
-    if loaded is not None:
-        window.files.show_loaded(loaded)
+    if opened is not None:
+        window.files.show(opened)
     _keep_responsive()
     return window
 

@@ -11,7 +11,8 @@ from dtgui.ui.commands import Commands, literal
 from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.explain.pane import ExplainPane
 from dtgui.ui.export.menu import add_export_commands
-from dtgui.ui.files import Files, StartPage
+from dtgui.ui.files.files import Files
+from dtgui.ui.files.start_page import StartPage
 from dtgui.ui.grid.pane import GridPane
 from dtgui.ui.metrics.pane import MetricsPane
 from dtgui.ui.notice_bar import ErrorBar, NoticeBar

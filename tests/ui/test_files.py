@@ -143,6 +143,15 @@ def test_the_dialog_shows_the_guesses_and_changes_them_with_a_preview(open_windo
     assert kinds(window.controller.project.table) == {"size": "category", "fruit": "category"}
 
 
+def test_a_file_that_changed_on_disk_is_read_as_its_preview_showed_it(open_window, fruit):
+    window = open_window(fruit, max_depth=1)
+    fruit.write_text(FRUIT + "20,pumpkin\n")
+    in_the_dialog(window, lambda dialog, picker: None)
+    command(window, "How this file was read")
+    assert cells(window.controller.project.table)["fruit"][-1] == "pumpkin"
+    assert window.controller.recipe.max_depth == 1
+
+
 def test_a_file_that_cannot_be_guessed_opens_once_its_encoding_is_chosen(open_window, fruit):
     fruit.write_bytes(FRUIT.encode("utf-16-le"))
     window = open_window()

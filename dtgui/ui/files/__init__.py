@@ -1,6 +1,5 @@
-"""Opening, saving and recovering work, and the start page."""
+"""Opening, saving and recovering work.
 
-from dtgui.ui.files.files import Files
-from dtgui.ui.files.start_page import StartPage
-
-__all__ = ["Files", "StartPage"]
+Read `files`, which opens things, and then `saving` and `autosave`. `start_page`, `reading_dialog`
+and `recent` are what the user sees of them.
+"""

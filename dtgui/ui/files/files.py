@@ -1,7 +1,7 @@
 """What is open, and every way to open something else."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -9,23 +9,24 @@ from PySide6.QtCore import QEvent, QMimeData, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QDropEvent, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
+from dtgui.atomic import stamp_of
 from dtgui.data.kinds import stray_notice
-from dtgui.data.read import ReadOptions
-from dtgui.data.table import Table
+from dtgui.data.options import ReadOptions
+from dtgui.data.read import file_format
 from dtgui.document import recovery
 from dtgui.document.edits import blank_table
 from dtgui.document.project import Project
+from dtgui.document.storage import is_project
 from dtgui.feedback import Notice, Progress, UserError
 from dtgui.samples import SAMPLES, open_sample
+from dtgui.source import Opened, Source, open_source
 from dtgui.ui.commands import Commands, literal
 from dtgui.ui.controller import Changed, Controller, Message
 from dtgui.ui.dialogs import READABLE, ask, file_to_open
 from dtgui.ui.files import recent
 from dtgui.ui.files.autosave import Autosave
-from dtgui.ui.files.loading import Loaded, load_file, load_table
-from dtgui.ui.files.origin import Origin, Source, is_project
 from dtgui.ui.files.reading_dialog import ReadingDialog
-from dtgui.ui.files.saving import Saving
+from dtgui.ui.files.saving import OpenFile, Saving
 from dtgui.ui.grid.pasted_dates import day_first_in
 
 
@@ -38,7 +39,7 @@ class Files(QObject):
         self._controller, self._window = controller, window
         self._saving = Saving(controller, window)
         self._autosave = Autosave(controller, self)
-        self._as_read: Table | None = None
+        self._opened = Opened(controller.project)
         self.notices: Sequence[Notice] = ()  # what reading the open file had to guess
         self._add_commands(commands)
         controller.watch(Changed.PROJECT, self._follow)
@@ -58,12 +59,7 @@ class Files(QObject):
         for sample in SAMPLES:
             open_it = partial(self.open_sample, sample.name)
             commands.add(f"file.samples.{sample.name}", sample.title, open_it)
-        add(
-            "file.reading",
-            "How this file was read…",
-            self.show_reading,
-            enabled=lambda: saving.origin.source,
-        )
+        add("file.reading", "How this file was read…", self.show_reading, enabled=self._source)
         add = partial(add, section="save", enabled=lambda: self._controller.is_open)
         add("file.save", "Save", saving.save, keys.Save)
         add("file.save_as", "Save as…", saving.save_as, "Ctrl+Shift+S")
@@ -81,7 +77,7 @@ class Files(QObject):
     @property
     def path(self) -> Path | None:
         """The file that is open, if the table came from one or was saved to one."""
-        return self._saving.origin.path
+        return self._saving.file.path
 
     @property
     def folder(self) -> Path:
@@ -91,7 +87,7 @@ class Files(QObject):
     @property
     def protected(self) -> tuple[Path, ...]:
         """The files that an export must not replace."""
-        return tuple(filter(None, (self.path, self._saving.origin.workbook)))
+        return tuple(filter(None, (self.path, self._saving.file.workbook)))
 
     def may_discard(self) -> bool:
         """Asks about unsaved work, and saves it if the user wants that."""
@@ -114,15 +110,15 @@ class Files(QObject):
         if self.may_discard():
             path = Path(path).absolute()
             source = None if is_project(path) else Source(path)
-            self._load(f"Opening {path.name}", partial(load_file, path, {}), source)
+            self._load(f"Opening {path.name}", partial(open_source, path, {}), source)
 
     def open_sample(self, name: str) -> None:
         if self.may_discard():
-            self._load("Opening the sample", lambda progress: Loaded(open_sample(name), Origin()))
+            self._load("Opening the sample", lambda progress: Opened(open_sample(name)))
 
     def open_project(self, project: Project) -> None:
         """Replace what is open, without asking."""
-        self.show_loaded(Loaded(project, Origin()))
+        self.show(Opened(project))
 
     def paste(self) -> None:
         mime = QGuiApplication.clipboard().mimeData()
@@ -131,7 +127,7 @@ class Files(QObject):
             return
         source = Source(mime.text() if mime else "", ReadOptions(day_first=day_first_in(mime)))
         if self.may_discard():
-            self._load("Reading the clipboard", partial(load_table, source, None), source)
+            self._load("Reading the clipboard", partial(open_source, source, {}))
 
     def recover(self, leftover: recovery.Leftover) -> None:
         def opened() -> None:
@@ -140,11 +136,7 @@ class Files(QObject):
             self._mark_unsaved()
 
         if self.may_discard():
-            self._load(
-                "Recovering",
-                lambda progress: Loaded(leftover.open(progress), Origin()),
-                then=opened,
-            )
+            self._load("Recovering", lambda progress: Opened(leftover.open(progress)), then=opened)
 
     def discard(self, leftover: recovery.Leftover) -> None:
         question = f"Discard the unsaved work on {leftover.title}?"
@@ -152,27 +144,37 @@ class Files(QObject):
             leftover.discard()
             self._forget(leftover)
 
+    def _source(self) -> Source | None:
+        """What can be read again, unless saving has replaced it."""
+        return None if self._saving.file.replaced_source else self._opened.source
+
     def show_reading(self, unreadable: Source | None = None) -> None:
-        source = unreadable or self._saving.origin.source
+        source = unreadable or self._source()
         if source is None:
             return
         dialog = ReadingDialog(source, self._window)
-        if dialog.exec() and (dialog.source != source or unreadable):
+        accepted, opened = dialog.exec(), self._opened
+        # The preview was of the file as it is now, so that is what must be shown.
+        differs = dialog.source != source or stamp_of(opened.path) != opened.stamp
+        if accepted and (differs or unreadable):
             self._read_again(dialog.source)
         dialog.deleteLater()
 
     def _read_again(self, source: Source) -> None:
         """The settings carry over; edits to the cells cannot."""
         self._controller.document.settle()
-        before, earlier = self._controller.project, self._saving.origin.source
-        if earlier is not None and earlier.place != source.place:
-            earlier = None
-        same_sheet = earlier is not None and earlier.asked.sheet == source.asked.sheet
-        loses_nothing = same_sheet and before.table is self._as_read
+        before, earlier = self._controller.project, self._source()
+        same_file = earlier is not None and earlier.place == source.place
+        same_sheet = same_file and earlier and earlier.options.sheet == source.options.sheet
+        loses_nothing = same_sheet and before.table is self._opened.project.table
         if not loses_nothing and not self.may_discard():
             return
+
+        def job(progress: Progress) -> Opened:
+            opened = open_source(source, {}, progress)
+            return opened.with_settings_of(before) if same_sheet else opened
+
         unsaved = loses_nothing and self._controller.document.modified
-        job = partial(load_table, source, before if same_sheet else None)
         self._load("Reading again", job, source, self._mark_unsaved if unsaved else None)
 
     # Loading
@@ -180,53 +182,53 @@ class Files(QObject):
     def _load(
         self,
         label: str,
-        job: Callable[[Progress], Loaded],
+        job: Callable[[Progress], Opened],
         source: Source | None = None,
         then: Callable[[], object] | None = None,
     ) -> None:
         agreed = self._controller.project
 
-        def done(loaded: Loaded) -> None:
+        def done(opened: Opened) -> None:
             self._controller.document.settle()
             # The window took edits while the file was being read.
             if self._controller.project is agreed or self.may_discard():
-                self.show_loaded(loaded)
+                self.show(opened)
                 if then:
                     then()
 
         def failed(error: Exception) -> None:
             self._controller.fail(error)
             offer = []
-            if source and isinstance(error, UserError) and source.has_choices:
+            if source and isinstance(error, UserError) and _is_text(source.place):
                 choose = partial(self.show_reading, source)
                 offer.append(Message("Another encoding or separator may help.", "Choose…", choose))
             self._controller.post("unreadable", offer)
 
         self._controller.run(label, job, done, failed, must_finish=False)
 
-    def show_loaded(self, loaded: Loaded) -> None:
-        project, origin, notices = loaded
-        self._saving.origin, self._as_read = origin, project.table
-        self._controller.document.load(project)
+    def show(self, opened: Opened) -> None:
+        self._opened, self._saving.file = opened, OpenFile.of(opened)
+        self._controller.document.load(opened.project)
         # The grid keeps its own notice of strays, which follows the edits.
-        strays = [stray_notice(column) for column in project.table.columns] if notices else []
-        self.notices = [notice for notice in notices if notice not in strays]
+        columns = opened.project.table.columns if opened.notices else ()
+        strays = list(map(stray_notice, columns))
+        self.notices = [notice for notice in opened.notices if notice not in strays]
         self._controller.post("reading", list(map(self._message, self.notices)))
         self._offer_leftovers()
-        if origin.path:
-            recent.remember(origin.path)
-        elif origin.source:
+        if opened.path:
+            recent.remember(opened.path)
+        elif opened.source:
             self._mark_unsaved()
         self.changed.emit()
 
     def _message(self, notice: Notice) -> Message:
-        source = self._saving.origin.source
+        source = self._source()
         if source is None or not notice.link:
             return Message(notice.text)
         if "sheet" in notice.changes:
             return Message(notice.text, "Choose a sheet…", self.show_reading)
-        changed = replace(source, asked=replace(source.asked, **notice.changes))
-        return Message(notice.text, notice.link, partial(self._read_again, changed))
+        again = partial(self._read_again, source.with_options(**notice.changes))
+        return Message(notice.text, notice.link, again)
 
     def _offer_leftovers(self) -> None:
         """The start page has its own offer."""
@@ -264,6 +266,13 @@ class Files(QObject):
             # A question asked during the drop would hold up the program that it came from.
             QTimer.singleShot(0, self, partial(self.open, path))
         return True
+
+
+def _is_text(place: Path | str) -> bool:
+    """Whether it is a text file, which other choices might open when guesses could not."""
+    with suppress(OSError, UserError):
+        return isinstance(place, Path) and place.stat().st_size > 0 and file_format(place) == "text"
+    return False
 
 
 def _local_file(data: QMimeData | None) -> Path | None:

@@ -1,6 +1,5 @@
 """Shows every guess that reading made, and changes it, with a preview."""
 
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -20,8 +19,8 @@ from PySide6.QtWidgets import (
 from dtgui.data.read import Reading
 from dtgui.data.table import Table
 from dtgui.feedback import UserError
+from dtgui.source import Source
 from dtgui.ui.dialogs import buttons
-from dtgui.ui.files.origin import Source
 from dtgui.ui.grid.headers import KIND_WORDS
 from dtgui.ui.grid.model import ROOT, Index, Role
 from dtgui.ui.style import button, label
@@ -88,7 +87,7 @@ class ReadingDialog(QDialog):
         form.setRowVisible(self._pickers["sheet"], False)
         for option, text in _SWITCHES.items():
             switch = QCheckBox(text)
-            switch.setChecked(getattr(source.asked, option))
+            switch.setChecked(getattr(source.options, option))
             switch.clicked.connect(lambda on, option=option: self._change(**{option: on}))
             form.addRow(switch)
         self._columns, self._kind = QComboBox(), QComboBox()
@@ -141,7 +140,7 @@ class ReadingDialog(QDialog):
         return picker
 
     def _fill(self, picker: QComboBox, option: str, choices: dict[Any, str], guess: Any) -> None:
-        asked = getattr(self.source.asked, option)
+        asked = getattr(self.source.options, option)
         picker.clear()
         guessed = asked is None and guess in choices
         picker.addItem(f"{choices[guess]} (guessed)" if guessed else "Guess", None)
@@ -158,14 +157,13 @@ class ReadingDialog(QDialog):
 
     def _change_kind(self) -> None:
         self._change(
-            **self.source.asked.with_kind(self._columns.currentText(), self._kind.currentData())
+            **self.source.options.with_kind(self._columns.currentText(), self._kind.currentData())
         )
 
     def _change(self, **changes: Any) -> None:
-        self.source = replace(self.source, asked=replace(self.source.asked, **changes))
-        start = replace(self.source, asked=replace(self.source.asked, preview=True))
+        self.source = self.source.with_options(**changes)
         self._remarks.setText("Reading…")
-        self._worker.submit(start.read, self._show, self._refuse)
+        self._worker.submit(self.source.with_options(preview=True).read, self._show, self._refuse)
 
     def _show(self, reading: Reading) -> None:
         guesses, table = reading.options, reading.table

@@ -1,6 +1,7 @@
 """Saving, and the questions that keep it from destroying anything."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -8,16 +9,51 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from dtgui.analysis.recipe import Recipe
+from dtgui.atomic import Stamp, same_file, stamp_of
 from dtgui.data.write import TABLE_ENDINGS, write_table
 from dtgui.document.project import Project
-from dtgui.document.storage import PROJECT_ENDING, save_project
+from dtgui.document.storage import PROJECT_ENDING, is_project, save_project
 from dtgui.feedback import Progress, UserError
+from dtgui.source import Opened
 from dtgui.ui.controller import ERROR, Controller, Message
 from dtgui.ui.dialogs import PROJECT_FORMATS, TABLE_FORMATS, ask, file_to_save
 from dtgui.ui.files import recent
-from dtgui.ui.files.origin import Origin, Stamp, is_project, same_file, stamp_of
 
 _TOPIC = "saving"
+_PLAIN = {".csv": (",", ""), ".tsv": ("\t", "")}
+
+
+@dataclass
+class OpenFile:
+    """Where Save writes. There is one for each table that is opened, and Save as changes it."""
+
+    path: Path | None = None
+    stamp: Stamp | None = None  # of `path`, when it was last read or written
+    workbook: Path | None = None  # the workbook that was read, which is never written
+    plain: bool = True  # whether writing the table to `path` would lose nothing of that file
+    replaced_source: bool = False
+
+    @classmethod
+    def of(cls, opened: Opened) -> "OpenFile":
+        path, reading = opened.path, opened.reading
+        if path is None or reading is None:
+            return cls(path, opened.stamp)
+        options = reading.options
+        plain = (
+            options.delimiter in _PLAIN.get(path.suffix.lower(), ())
+            and options.encoding == "utf_8"
+            and options.header_row == 1
+            and not (reading.notices or reading.respelled or options.kinds)
+        )
+        return cls(path, opened.stamp, path if reading.sheets else None, plain)
+
+    @property
+    def in_project(self) -> bool:
+        return self.path is not None and is_project(self.path)
+
+    @property
+    def changed_on_disk(self) -> bool:
+        return stamp_of(self.path) not in (None, self.stamp)
 
 
 class Saving(QObject):
@@ -28,16 +64,16 @@ class Saving(QObject):
 
     def __init__(self, controller: Controller, window: QWidget) -> None:
         super().__init__(window)
-        self.origin = Origin()
+        self.file = OpenFile()
         self._controller, self._window = controller, window
 
     @property
     def title(self) -> str:
-        return self.origin.path.name if self.origin.path else self._controller.project.table.name
+        return self.file.path.name if self.file.path else self._controller.project.table.name
 
     @property
     def folder(self) -> Path:
-        return self.origin.path.parent if self.origin.path else recent.last_folder()
+        return self.file.path.parent if self.file.path else recent.last_folder()
 
     def may_discard(self) -> bool:
         document = self._controller.document
@@ -53,7 +89,7 @@ class Saving(QObject):
         question = f"Save the changes to {self.title}?"
         answer = ask(self._window, question, "If you don’t, they are lost.", "Save", "Don’t save")
         # With the table about to go, this is the last chance to keep its settings.
-        loses_settings = not self.origin.in_project and _has_settings(document.project)
+        loses_settings = not self.file.in_project and _has_settings(document.project)
         if answer == "Save" and (self.save_as() if loses_settings else self.save()):
             self._finish_writing()
         return answer == "Don’t save" or not document.modified
@@ -81,13 +117,13 @@ class Saving(QObject):
     def save(self) -> bool:
         """Back to its own file, where that file can hold the work."""
         self._controller.document.settle()
-        path = self.origin.path
-        if path is None or same_file(self.origin.workbook, path):
+        path = self.file.path
+        if path is None or same_file(self.file.workbook, path):
             return self.save_as()
         holds_it = path.suffix.lower() in TABLE_ENDINGS and not _has_more(self._controller.project)
         if not (is_project(path) or holds_it):
             return self.save_as()
-        if self.origin.plain:
+        if self.file.plain:
             return self._save_to(path, adopt=True)
         return self._if_confirmed(
             f"Replace {path.name} with the table as you see it?",
@@ -103,10 +139,10 @@ class Saving(QObject):
     def save_table(self) -> bool:
         """A project stays the open file; the table is then only a copy."""
         path = file_to_save(self._window, "Save the table", self._suggested(".csv"), TABLE_FORMATS)
-        return path is not None and self._save_to(path, adopt=not self.origin.in_project)
+        return path is not None and self._save_to(path, adopt=not self.file.in_project)
 
     def _suggested(self, ending: str) -> Path:
-        path = self.origin.path
+        path = self.file.path
         stem = path.stem if path else Path(self._controller.project.table.name).name
         return self.folder / f"{stem}{ending}"
 
@@ -117,7 +153,7 @@ class Saving(QObject):
     def _save_to(self, path: Path, adopt: bool) -> bool:
         """With `adopt`, `path` becomes the open file."""
         self._controller.document.settle()
-        if same_file(self.origin.workbook, path):
+        if same_file(self.file.workbook, path):
             self._controller.fail(
                 f"Choose another name: saving over {path.name} would destroy its other sheets, "
                 "formulas and formatting."
@@ -132,41 +168,41 @@ class Saving(QObject):
                 start()
             return True
 
-        if same_file(self.origin.path, path) and self.origin.changed_on_disk:
+        if same_file(self.file.path, path) and self.file.changed_on_disk:
             question = f"{path.name} has changed on disk since you opened it."
             return self._if_confirmed(question, "Replacing it would lose those changes.", begin)
         return begin()
 
     def _start(self, path: Path, agreed: Stamp | None, adopt: bool) -> None:
-        project, origin = self._controller.project, self.origin
+        project, file = self._controller.project, self.file
         models = [one.model if one else None for one in self._controller.analyses]
 
         def job(progress: Progress) -> None:
             # The wait for the tree, or for an earlier save, gave other programs time to write.
-            if stamp_of(path) not in (None, agreed, origin.stamp):
+            if stamp_of(path) not in (None, agreed, file.stamp):
                 raise UserError(f"{path.name} changed on disk just now, so it was not replaced.")
             if is_project(path):
                 save_project(project, models, path, progress)
             else:
                 write_table(project.table, path, progress)
-            if adopt or same_file(origin.path, path):
-                origin.stamp = stamp_of(path)
+            if adopt or same_file(file.path, path):
+                file.stamp = stamp_of(path)
 
         def done(_: None) -> None:
             self._controller.post(ERROR, [])
             self._controller.status(f"Saved {path.name}.")
-            if adopt and origin is self.origin:
+            if adopt and file is self.file:
                 self._adopt(path, project)
             self.saved.emit()
 
         self._controller.run(f"Saving {path.name}", job, done)
 
     def _adopt(self, path: Path, project: Project) -> None:
-        if same_file(self.origin.path, path):
-            self.origin.source = None  # What was read is there no longer.
+        if same_file(self.file.path, path):
+            self.file.replaced_source = True
             self._controller.post("reading", [])
-        self.origin.path, self.origin.plain = path.absolute(), True
-        recent.remember(self.origin.path)
+        self.file.path, self.file.plain = path.absolute(), True
+        recent.remember(self.file.path)
         notices = []
         if is_project(path) or not _has_more(project):
             self._controller.document.mark_saved(project)
