@@ -208,7 +208,7 @@ def test_the_old_tree_is_marked_until_the_new_one_is_final(open_window, monkeypa
             gate.acquire(timeout=20)
             yield analysis
 
-    monkeypatch.setattr("dtgui.ui.grower.stages", held_back)
+    monkeypatch.setattr("dtgui.ui.tree_job.stages", held_back)
     window.controller.change_recipe("Settings", criterion="gini", size=2, folds=5)
     assert pane.state.text() == "Updating…" and len(pane.active.scene) == 7
     wait_until(lambda: pane.active.faded)
