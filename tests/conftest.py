@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from dtgui.feedback import UserError
+from tests.workbook_limits import breaches, is_ours
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
@@ -46,6 +47,15 @@ def private_folders(tmp_path_factory, monkeypatch):
     ):
         monkeypatch.setenv(variable, str(home))
     return home
+
+
+@pytest.fixture(autouse=True)
+def workbooks_fit_excel(request):
+    """Whatever the route, a workbook that a test leaves in its folder is within Excel's limits."""
+    folder = request.getfixturevalue("tmp_path") if "tmp_path" in request.fixturenames else None
+    yield
+    for path in folder.rglob("*.xlsx") if folder else ():
+        assert not is_ours(path) or breaches(path) == []
 
 
 @pytest.fixture

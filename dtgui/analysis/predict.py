@@ -28,7 +28,7 @@ SHARE = "share of "
 # What follows the prediction in a scored file, or on the Data sheet of an exported workbook.
 COMPANIONS = re.compile(
     rf"leaf|{SHARE}.*|learn from|weight used|(actual|predicted) class no\.|counted|actual value"
-    r"|residual|part \d+",
+    r"|residual|part \d+|day number of .*",
     re.DOTALL,
 )
 

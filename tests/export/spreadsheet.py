@@ -9,6 +9,7 @@ import pytest
 from openpyxl.utils.escape import unescape
 
 from dtgui.export.workbook import write_workbook
+from tests.workbook_limits import breaches
 
 # LibreOffice otherwise trusts the values cached in a file, and a test would prove nothing.
 ALWAYS_RECALCULATE = """<?xml version="1.0" encoding="UTF-8"?>
@@ -30,6 +31,7 @@ def picture():
 
 def exported(analysis, path, **options):
     write_workbook(analysis, path, picture(), **options)
+    assert breaches(path) == []
     return path
 
 

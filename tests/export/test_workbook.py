@@ -9,7 +9,9 @@ import pytest
 
 from dtgui.analysis.analyse import analyse
 from dtgui.analysis.recipe import Recipe
+from dtgui.data.formulas import formula_column
 from dtgui.data.read import read_text
+from dtgui.data.table import Table
 from dtgui.export.workbook import extract, working_sheet
 from dtgui.feedback import Cancelled, UserError
 from dtgui.result import export
@@ -58,7 +60,7 @@ def test_users_text_stays_text_and_numbers_keep_every_digit(tmp_path):
         {"=A1": texts, "x": np.arange(9) * 0.1 + 0.2, "y": ["=B2", "<b>&"] * 4 + ["TRUE"]}
     )
     analysis = grown(frame, use=("=A1",))
-    path = exported(analysis, tmp_path / "text.xlsx")
+    path = exported(analysis, tmp_path / "text.xlsx", whole_table=True)
     read = pd.read_excel(path, engine="calamine", dtype=object, keep_default_na=False)
     assert read["=A1"].tolist() == [analysis.table["=A1"].text(row) for row in range(9)]
     assert read["x"].tolist() == frame["x"].tolist()
@@ -79,7 +81,7 @@ def test_blanks_stay_empty_and_a_stray_word_is_kept(tmp_path):
 
 def test_the_tables_own_predicted_column_makes_way(tmp_path):
     frame = numbers(8).assign(Predicted="old", leaf=5)
-    book = values(exported(grown(frame, use=("x",)), tmp_path / "clash.xlsx"))
+    book = values(exported(grown(frame, use=("x",)), tmp_path / "clash.xlsx", whole_table=True))
     assert book["Data"][0][3:7] == ["earlier_Predicted", "earlier_leaf", "predicted", "leaf"]
     assert column(book, "predicted") == frame["y"].tolist()
 
@@ -109,7 +111,45 @@ def test_a_table_too_long_for_excel_is_refused_or_sampled_in_the_open(tmp_path, 
 def test_a_text_too_long_for_a_cell_is_refused(tmp_path):
     analysis = grown(numbers(4).assign(note=["x" * 32_768, "a", "b", "c"]), use=("x",))
     with pytest.raises(UserError, match="“note” has a text longer"):
-        exported(analysis, tmp_path / "long.xlsx")
+        exported(analysis, tmp_path / "long.xlsx", whole_table=True)
+    assert "note" not in values(exported(analysis, tmp_path / "long.xlsx"))["Data"][0]
+
+
+def private_table():
+    """Made up. Whatever the tree has no need of says "secret", or is 987654."""
+    lines = ["secret name,mail,visits,town,region,y"]
+    for n in range(60):
+        town = ["Leeds", "LEEDS", "Derby"][n % 3]
+        lines.append(f"Secret {n},secret{n}@example.com,{n % 7},{town},north,{'ab'[n % 3 // 2]}")
+    for town in ("Secretville", "Secretville", "SECRETVILLE"):
+        lines.append(f"Secret,secret@example.com,987654,{town},south,{town}")
+    lines.append("Secret,secret@example.com,987654,Secret Harbour,north,")
+    table = read_text("\n".join(lines)).table
+    for name, formula in (("letters", "=LEN([mail])"), ("place", '=[town]&"!"')):
+        table = Table((*table.columns, formula_column(table, name, formula)), table.name)
+    return table
+
+
+def everything_in(path):
+    with ZipFile(path) as book:
+        return b"".join(book.read(name) for name in book.namelist()).lower()
+
+
+@pytest.mark.parametrize("splits", ["binary", "multiway"])
+@pytest.mark.parametrize("asked", ["town", "place"])
+def test_nothing_that_the_tree_did_not_need_is_anywhere_in_the_file(tmp_path, asked, splits):
+    use = (asked, "visits", "letters")
+    recipe = Recipe("y", use, only='=[region]="north"', splits=splits, holdout=0.2, folds=0)
+    analysis = analyse(private_table(), recipe)
+    path = exported(analysis, tmp_path / "tree.xlsx")
+    for private in (b"secret", b"987654", b"south", b"region", b"[mail]"):
+        assert private not in everything_in(path)
+    book = values(path)
+    assert set(book["Data"][0][: book["Data"][0].index("predicted")]) == {"y", "town", *use}
+    assert column(book, "visits") == [n % 7 for n in range(60)]
+    assert sum(column(book, "learn from")) == 48
+    whole = values(exported(analysis, tmp_path / "whole.xlsx", whole_table=True))
+    assert column(whole, "mail")[60:] == ["secret@example.com"] * 4
 
 
 def test_the_working_says_what_it_leaves_out(tmp_path, monkeypatch):

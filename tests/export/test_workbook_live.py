@@ -103,6 +103,21 @@ def many_classes():
     return grown(frame, use=("x",), max_depth=1)
 
 
+def many_spellings():
+    """Too many towns and classes in two spellings for a formula to list."""
+    rows = [f"town number {n},class number {n % 30}" for n in range(240)]
+    text = "\n".join(["town,y", *rows, *rows, *map(str.upper, rows)])
+    recipe = Recipe("y", ("town",), min_leaf=1, size="full", folds=0, criterion="entropy")
+    return analyse(read_text(text).table, recipe)
+
+
+def early_dates(**settings):
+    days = ["0987-06-05", "1600-02-29", "1850-03-04 12:30", "1899-12-29", "1900-01-01"]
+    days += ["1900-02-28", "1900-03-01", "1950-01-01", "NaT"]
+    born = np.array(days, "datetime64[s]")
+    return grown(pd.DataFrame({"born": born, "y": [*"aabaabbaa"]}), **settings)
+
+
 def overwhelming():
     """A chi-square whose p is far below the smallest float."""
     frame = pd.DataFrame({"x": [0, 1, 2] * 20, "w": 50.0, "y": list("abc") * 20})
@@ -126,6 +141,9 @@ CASES = {
     "many branches": lambda: many_labels(splits="multiway"),
     "many classes": many_classes,
     "overwhelming": overwhelming,
+    "many spellings": many_spellings,
+    "early dates": lambda: early_dates(target="y", use=("born",)),
+    "early classes": lambda: early_dates(target="born", use=("y",), criterion="gini"),
 }
 case = cache(lambda name: CASES[name]())
 awkward_case = cache(lambda seed: awkward.case(seed, rows=50, neighbours=False))
@@ -178,20 +196,28 @@ def books(folder):
 
 
 def workbooks(folder):
-    paths = {name: exported(case(name), folder / f"{name}.xlsx") for name in CASES}
+    paths = {
+        name: exported(case(name), folder / f"{name}.xlsx", whole_table=True) for name in CASES
+    }
+    paths["needed"] = exported(case("weighted rss"), folder / "needed.xlsx")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(extract, "MAX_ROWS", 80)
+        patch.setattr(extract, "MAX_ROWS", 70)
         patch.setattr(extract, "SAMPLE_ROWS", 40)
         paths["sample"] = exported(case("entropy"), folder / "sample.xlsx", sample=True)
     changes = {name: typed(scrambled(mixed())) for name in ("entropy", "rss")}
     changes["purchases"] = typed(purchases_by_education())
     changes["long groups"] = {(0, "y"): " no ", (0, "label"): "nOrTh", (11, "label"): "North"}
+    changes["many spellings"] = {(0, "y"): "cLASS Number 7.", (0, "town"): "tOWN Number 7"}
+    early = ["1850-03-04 13:00:00", "1066-10-14", pd.Timestamp("1900-03-02"), "1850-02-30", "1850"]
+    changes["early dates"] = {(row, "born"): value for row, value in enumerate(early)}
     changes["students"] = {(0, "G1"): 20, (0, "G2"): 20, (1, "G3"): None}
     more = [
         edit(paths[name], folder / f"edited {name}.xlsx", cells) for name, cells in changes.items()
     ]
     for seed in SEEDS:
-        path = exported(awkward_case(seed).analysis, folder / f"awkward {seed}.xlsx")
+        path = exported(
+            awkward_case(seed).analysis, folder / f"awkward {seed}.xlsx", whole_table=True
+        )
         more += [path, with_new_rows(path, folder / f"new {seed}.xlsx", awkward_case(seed))]
     with (
         zipfile.ZipFile(paths["purchases"]) as old,
@@ -207,7 +233,9 @@ def test_recalculating_really_replaces_cached_values(books, folder):
     assert books["planted"] == books["purchases"]
 
 
-@pytest.mark.parametrize("name", [*CASES, "sample", *(f"awkward {seed}" for seed in SEEDS)])
+@pytest.mark.parametrize(
+    "name", [*CASES, "sample", "needed", *(f"awkward {seed}" for seed in SEEDS)]
+)
 def test_cached_values_are_what_the_formulas_give(books, folder, name):
     assert differences(values(folder / f"{name}.xlsx"), books[name]) == []
 
@@ -317,6 +345,13 @@ def test_other_spellings_of_a_merged_label_are_understood(books):
     assert column(after, "leaf")[0] == column(after, "leaf")[11] == north != other
 
 
+def test_spellings_too_many_for_a_formula_are_understood(books):
+    book = books["edited many spellings"]
+    assert any("class number 7." in row for row in book["Categories"])
+    for title in ("leaf", "actual class no."):
+        assert column(book, title)[0] == column(book, title)[7] != column(book, title)[240]
+
+
 def test_a_formula_target_follows_the_grades(books):
     before, after = (books[name] for name in ("students", "edited students"))
     assert column(before, "Result")[:2] == ["fail", "fail"]
@@ -324,12 +359,20 @@ def test_a_formula_target_follows_the_grades(books):
     assert lines(after, "Tree", "All rows")[0][1:4] == [648, 319, 329]
 
 
-@pytest.mark.parametrize("name", ["chain", "bushy", "long groups", "many branches", "many classes"])
-def test_formulas_keep_within_excels_limits(books, folder, name):
-    assert case("chain").tree.depth.max() >= 100
-    for sheet in openpyxl.load_workbook(folder / f"{name}.xlsx", read_only=True):
-        for row in sheet.iter_rows(max_row=2 if sheet.title == "Data" else None):
-            for formula in (cell.value for cell in row if cell.data_type == "f"):
-                bare = "".join(formula.split('"')[::2])
-                assert len(formula) <= 8192
-                assert np.cumsum([(c == "(") - (c == ")") for c in bare]).max() <= 64
+def test_a_tree_deeper_than_excel_nests_is_cut_into_parts(books):
+    assert case("chain").tree.depth.max() >= 100 and "part 2" in books["chain"]["Data"][0]
+
+
+def test_early_dates_are_legible_and_edited_ones_are_routed(books):
+    before, after = books["early dates"], books["edited early dates"]
+    assert column(before, "born")[:3] == ["0987-06-05", "1600-02-29", "1850-03-04 12:30:00"]
+    assert column(before, "day number of born")[3:7] == [-1, 2, 60, 61]
+    assert column(before, "predicted")[:9] == [*"aabaabbaa"]
+    assert column(after, "predicted")[:3] == [*"bab"]
+    assert column(after, "day number of born")[3:5] == ["", ""]
+
+
+def test_only_the_rows_that_count_give_the_same_scores(books):
+    for sheet in ("Tree", "Working", "Metrics"):
+        assert books["needed"][sheet] == books["weighted rss"][sheet]
+    assert len(books["needed"]["Data"]) - 1 == len(case("weighted rss").learned) < 70

@@ -10,7 +10,6 @@ from dtgui.analysis.analyse import Analysis
 from dtgui.atomic import replacing
 from dtgui.export.workbook.data_sheet import fields_of, write_data
 from dtgui.export.workbook.extract import Extract
-from dtgui.export.workbook.fields import cell_in
 from dtgui.export.workbook.metrics_sheet import write_metrics
 from dtgui.export.workbook.routing import LIST_SHEET, routing_of
 from dtgui.export.workbook.sheet import Sheet
@@ -25,11 +24,13 @@ def write_workbook(
     picture: bytes,
     progress: Progress = no_progress,
     sample: bool = False,
+    whole_table: bool = False,
 ) -> None:
     """`picture` is a PNG. With `sample`, a table that is too large is sampled, not refused."""
-    routing = routing_of(analysis.model, cell_in(analysis), part_of(progress, 0, 0.02))
-    fields = fields_of(analysis, routing)
-    extract = Extract.of(analysis, len(fields), sample)
+    extract = Extract.of(analysis, whole_table)
+    routing = routing_of(analysis.model, extract.cell, part_of(progress, 0, 0.02))
+    fields = fields_of(extract, routing)
+    extract = extract.fitted(len(fields), sample)
     with replacing(Path(path)) as temporary, TemporaryDirectory() as scratch:
         book = Workbook(temporary, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
         book.set_properties({"title": f"A tree that predicts {analysis.model.target}"[:200]})
@@ -41,8 +42,9 @@ def write_workbook(
             write_metrics(metrics, extract, part_of(progress, 0.09, 0.1))
             if routing.lists:
                 sheets.append(Sheet(book, LIST_SHEET))
-                for labels in routing.lists:
-                    sheets[-1].add(*((label, "text") for label in labels))
+                for column, labels in enumerate(routing.lists):
+                    for row, label in enumerate(labels):
+                        sheets[-1].put(row, column, label, "text")
             for sheet in sheets:
                 sheet.flush()
                 progress(0.1)

@@ -13,7 +13,7 @@ from dtgui.analysis.spellings import in_any_spelling
 from dtgui.export.excel_rule import EXCEL, MAX_LENGTH, cell_label
 from dtgui.export.workbook.extract import Extract
 from dtgui.export.workbook.fields import answer_style
-from dtgui.export.workbook.sheet import Live, Sheet, style_for
+from dtgui.export.workbook.sheet import Live, Sheet, length_of, style_for
 from dtgui.expr.nodes import Call, Expr, Ref, fold
 from dtgui.expr.render import render, slots
 
@@ -35,7 +35,7 @@ class CandidateTable:
         labels = sum(map(len, self.candidate.split.groups))
         if self.candidate.stats.size > MOST_COUNTS or labels > 2 * MOST_LABELS:
             return False
-        return max(map(len, self.masks)) < MAX_LENGTH - 200
+        return max(map(length_of, self.masks)) < MAX_LENGTH - 200
 
     @property
     def effort(self) -> int:

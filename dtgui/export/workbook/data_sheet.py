@@ -2,7 +2,6 @@
 
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
-from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.predict import displaced
 from dtgui.export.workbook.added_fields import ACTUAL_CLASS, RANGE_NAMES, AddedFields
 from dtgui.export.workbook.extract import Extract
@@ -15,12 +14,12 @@ CELLS_AT_A_TIME, ROWS_AT_A_TIME = 20_000, 50
 LONGEST_NOTE = 2_000
 
 
-def fields_of(analysis: Analysis, routing: Routing) -> list[Field]:
-    table, added = analysis.table, AddedFields(analysis, routing).fields
+def fields_of(extract: Extract, routing: Routing) -> list[Field]:
+    table, added = extract.table, AddedFields(extract, routing).fields
     titles = {name: name for name in table.names} | displaced(
         table.names, [field.title for field in added]
     )
-    return [*(own_field(analysis, table[name], title) for name, title in titles.items()), *added]
+    return [*(own_field(extract, table[name], title) for name, title in titles.items()), *added]
 
 
 def write_data(sheet: Sheet, extract: Extract, fields: list[Field], progress: Progress) -> None:
@@ -35,7 +34,7 @@ def write_data(sheet: Sheet, extract: Extract, fields: list[Field], progress: Pr
 
 
 def _write_header(sheet: Sheet, extract: Extract, fields: list[Field]) -> None:
-    page, count, own = sheet.page, len(extract.rows), len(extract.analysis.table.columns)
+    page, count, own = sheet.page, len(extract.rows), len(extract.table.columns)
     for column, field in enumerate(fields):
         page.set_column(column, column, _width(field, extract), sheet.format(field.style))
         style = "head" if column < own else "band body" if column == own else "total note"

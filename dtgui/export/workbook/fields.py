@@ -7,19 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from xlsxwriter.utility import xl_rowcol_to_cell
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.encode import is_whole
 from dtgui.analysis.model import Model
-from dtgui.data.column import Column
+from dtgui.data.column import Column, spell
 from dtgui.data.dates import to_serials
+from dtgui.data.formulas import reads
 from dtgui.export.excel_rule import column_formula
-from dtgui.export.workbook.sheet import style_for, width_for
+from dtgui.export.workbook.extract import FIRST_DAY, Extract
+from dtgui.export.workbook.sheet import LONGEST_TEXT, length_of, style_for, width_for
 from dtgui.feedback import UserError
 
 LARGEST_NUMBER = 9.99999999999999e307  # Excel's nearest to infinity
-LONGEST_TEXT = 32_767
 
 Rows = NDArray[np.integer]
 
@@ -35,13 +35,13 @@ class Field:
     meaning: str = ""
 
 
-def cell_in(analysis: Analysis) -> Callable[[str], str]:
-    """A column's name to its address in the first row of data."""
-    return lambda name: xl_rowcol_to_cell(1, analysis.table.positions[name])
-
-
-def numbers_for_excel(values: NDArray, kind: str) -> NDArray[np.float64]:
-    return to_serials(values) if kind == "date" else values.clip(-LARGEST_NUMBER, LARGEST_NUMBER)
+def numbers_for_excel(values: NDArray, kind: str) -> NDArray:
+    if kind != "date":
+        return values.clip(-LARGEST_NUMBER, LARGEST_NUMBER)
+    days = to_serials(values)
+    cells, early = days.astype(object), days < FIRST_DAY
+    cells[early] = [spell("date", value) for value in values[early]]
+    return cells
 
 
 def answers_of(analysis: Analysis) -> NDArray:
@@ -74,7 +74,7 @@ def class_cells(analysis: Analysis) -> NDArray:
     """The classes as the target's column holds them."""
     classes, kind = analysis.model.classes, analysis.table[analysis.model.target].kind
     if kind == "date":
-        return to_serials(np.array(classes, "datetime64[us]").astype(np.int64) / 1e6)
+        return numbers_for_excel(np.array(classes, "datetime64[us]").astype(np.int64) / 1e6, kind)
     if kind == "number":
         return numbers_for_excel(np.array(classes, float), kind)
     return np.array(classes, object)
@@ -84,13 +84,8 @@ def number_style(column: Column) -> str:
     return "" if column.kind != "date" else "date" if is_whole(column) else "moment"
 
 
-def own_field(analysis: Analysis, column: Column, title: str) -> Field:
-    if len(column.labels) and column.labels.str.len().max() > LONGEST_TEXT // 2:
-        longest = max(len(label.encode("utf-16-le", "replace")) // 2 for label in column.labels)
-        if longest > LONGEST_TEXT:
-            raise UserError(
-                f"“{title}” has a text longer than Excel’s {LONGEST_TEXT:,} characters."
-            )
+def own_field(extract: Extract, column: Column, title: str) -> Field:
+    _check_lengths(column, extract.rows)
     labels = column.labels.append(pd.Index([""], dtype="str"))  # Blank, -1, takes the last.
 
     def values(rows: Rows) -> NDArray:
@@ -98,13 +93,25 @@ def own_field(analysis: Analysis, column: Column, title: str) -> Field:
             return labels[column.values[rows]].to_numpy(object)
         numbers = numbers_for_excel(column.values[rows], column.kind)
         words = "" if column.strays is None else labels[column.strays[rows]].to_numpy(object)
-        return np.where(np.isnan(numbers), words, numbers.astype(object))
+        return np.where(np.isnan(column.values[rows]), words, numbers.astype(object))
 
     style = number_style(column)
-    if not column.formula:
+    if not column.formula or not reads(column.formula) <= set(extract.table.names):
         return Field(title, values, style=style if column.is_numeric else "text")
     try:
-        formula = column_formula(analysis.table, column.name, cell_in(analysis))
+        if column in extract.early_dates:
+            raise UserError("Excel cannot work out dates before March 1900.")
+        formula = column_formula(extract.table, column.name, extract.cell)
     except UserError as error:
         return Field(title, values, style=style, meaning=f"{error} These are its values.")
     return Field(title, values, formula, style, meaning=f"The formula {column.formula}")
+
+
+def _check_lengths(column: Column, rows: Rows) -> None:
+    codes = column.strays if column.is_numeric else column.values
+    for code in np.flatnonzero(column.labels.str.len() > LONGEST_TEXT // 2).tolist():
+        is_held = codes is not None and code in codes[rows]
+        if is_held and length_of(column.labels[code]) > LONGEST_TEXT:
+            raise UserError(
+                f"“{column.name}” has a text longer than Excel’s {LONGEST_TEXT:,} characters."
+            )

@@ -4,7 +4,7 @@ A small tree is one nest of IFs. A larger one is cut into parts, a column for ea
 with a leaf's number, or with minus the number of the part that is to carry on.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -13,14 +13,21 @@ from xlsxwriter.utility import xl_range_abs
 
 from dtgui.analysis.model import Model
 from dtgui.analysis.spellings import matcher_of
-from dtgui.analysis.split import Reach
-from dtgui.export.excel_rule import MAX_LENGTH, MAX_NESTING, cell_value, condition_formula
+from dtgui.analysis.split import Input, Reach
+from dtgui.export.excel_rule import (
+    MAX_LENGTH,
+    MAX_NESTING,
+    cell_label,
+    cell_value,
+    condition_formula,
+)
+from dtgui.export.workbook.sheet import length_of
 from dtgui.feedback import Progress
 
 LONGEST_TEST = 1500  # A group that takes more characters is listed on a sheet of its own.
 LONGEST_PART = MAX_LENGTH - 1000  # Excel also limits a formula's size once it is compiled.
 DEEPEST_PART = MAX_NESTING - 10  # The tests nest too.
-LIST_SHEET, LIST_WIDTH = "Categories", 16_000
+LIST_SHEET = "Categories"
 
 
 @dataclass(frozen=True)
@@ -33,7 +40,13 @@ class Part:
 @dataclass
 class Routing:
     parts: list[Part] = field(default_factory=list)  # Part n is parts[n - 1]; the root's is last.
-    lists: list[list[str]] = field(default_factory=list)  # the rows of the sheet of categories
+    lists: list[Sequence[str]] = field(default_factory=list)  # columns of the sheet of categories
+
+    def listed(self, texts: Sequence[str]) -> str:
+        """The cells that hold texts which are too many for a formula."""
+        column = len(self.lists)
+        self.lists.append(texts)
+        return f"{LIST_SHEET}!{xl_range_abs(0, column, len(texts) - 1, column)}"
 
     def formula(self, number: int, previous: str | None) -> str:
         """`previous` is the cell that holds the answer of part `number` + 1."""
@@ -72,7 +85,7 @@ def _choice(test: str, yes: Part, no: Part, routing: Routing) -> Part:
     """IF(test, yes, no), once whichever is too long or too deep has a column of its own."""
     sides = [yes, no]
     for side in (0, 1) if len(yes.text) > len(no.text) else (1, 0):
-        too_long = len(test) + len(sides[0].text) + len(sides[1].text) > LONGEST_PART
+        too_long = sum(map(length_of, (test, sides[0].text, sides[1].text))) > LONGEST_PART
         if too_long or sides[side].depth >= DEEPEST_PART:
             routing.parts.append(sides[side])
             sides[side] = Part(str(-len(routing.parts)), 0, [-len(routing.parts)])
@@ -87,10 +100,26 @@ def _test(reach: Reach, cell: Callable[[str], str], routing: Routing) -> str:
     if len(test) <= LONGEST_TEST:
         return test
     # Blanks always take the catch-all branch, so a list need not hold them.
-    forms, first = matcher_of(reach.input).forms(reach.labels), len(routing.lists)
-    routing.lists += [
-        forms[start : start + LIST_WIDTH] for start in range(0, len(forms), LIST_WIDTH)
-    ]
-    cells = xl_range_abs(first, 0, len(routing.lists) - 1, len(routing.lists[first]) - 1)
-    value, listed = cell_value(reach.input, cell(reach.input.name)), f"{LIST_SHEET}!{cells}"
-    return f'SUMPRODUCT(EXACT({value},{listed})*({listed}<>""))>0'
+    matcher, label = matcher_of(reach.input), cell_label(reach.input, cell(reach.input.name))
+    counts = [f"SUMPRODUCT(--EXACT({label},{routing.listed(matcher.forms(reach.labels))}))"]
+    if words := loose_forms(reach.input, reach.labels):
+        counts.append(f"SUMPRODUCT(--EXACT(LOWER({label}),{routing.listed(list(words))}))")
+    return "+".join(counts) + ">0"
+
+
+def label_formula(input: Input, address: str, labels: Sequence[str], routing: Routing) -> str:
+    """A cell as the one of `labels` that it spells, or else as it is."""
+    formula, label = cell_value(input, address), cell_label(input, address)
+    if len(formula) <= LONGEST_TEST:
+        return formula
+    if not (forms := loose_forms(input, labels)):
+        return label
+    words, meant = routing.listed(list(forms)), routing.listed(list(forms.values()))
+    return f"IFERROR(LOOKUP(2,1/EXACT(LOWER({label}),{words}),{meant}),{label})"
+
+
+def loose_forms(input: Input, labels: Sequence[str]) -> dict[str, str]:
+    """The spellings in lower case that stand for one of `labels`, each with its label."""
+    loose = matcher_of(input).loose
+    pairs = ((word, label) for label in labels for word in loose.get(label, ()))
+    return {word + stop: label for word, label in pairs for stop in ("", ".")}

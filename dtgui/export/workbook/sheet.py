@@ -9,7 +9,9 @@ from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from dtgui.export.workbook.exact import ExactWorksheet
+from dtgui.feedback import UserError
 
+MAX_ROWS, MAX_COLUMNS, LONGEST_TEXT = 1_048_576, 16_384, 32_767  # Excel's
 INK, MUTED, RULE = "#1B2030", "#626B7F", "#D9DDE6"
 ACCENT, ACCENT_SOFT, PALE = "#5A48D8", "#EEECFC", "#F6F7FA"
 STYLES: Mapping[str, Mapping[str, Any]] = {
@@ -78,6 +80,9 @@ class Sheet:
         self, row: int, column: int, content: Content | Live, style: str = "", indent: int = 0
     ) -> str:
         """Returns the cell's address."""
+        check_fits(row + 1, column + 1)
+        if isinstance(content, str) and length_of(content) > LONGEST_TEXT:
+            content = content[: LONGEST_TEXT // 2] + "…"
         self._cells[row, column] = content, self.format(style, indent)
         self.row = max(self.row, row + 1)
         return xl_rowcol_to_cell(row, column)
@@ -128,6 +133,16 @@ class Sheet:
                 self.page.write_blank(row, column, None, look)
             else:
                 self.page.write_number(row, column, content, look)
+
+
+def check_fits(rows: int, columns: int) -> None:
+    if rows > MAX_ROWS or columns > MAX_COLUMNS:
+        raise UserError("The tree is too large for a workbook; choose a smaller tree.")
+
+
+def length_of(text: str) -> int:
+    """As Excel counts it: an emoji is two characters."""
+    return len(text) if text.isascii() else len(text.encode("utf-16-le", "replace")) // 2
 
 
 def style_for(size: float) -> str:
