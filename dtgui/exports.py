@@ -96,7 +96,7 @@ def _workbook(analysis: "Analysis", path: Path, options: ExportOptions, progress
     from dtgui.export.workbook import write_workbook
 
     picture = png_bytes([analysis], colours=options.colours, fold=True)
-    write_workbook(analysis, path, picture, progress, options.sample)
+    write_workbook(analysis, path, picture, progress, options.sample, options.whole_table)
 
 
 def _report(analysis: "Analysis", path: Path, options: ExportOptions, progress: Progress) -> None:
@@ -134,7 +134,7 @@ FORMATS = {
     ".xlsx": ExportFormat(
         "Excel workbook",
         _workbook,
-        "the rows that the tree was grown and tested on, without the columns that it leaves out",
+        "the rows that the tree was grown and tested on, in the columns it or its formulas read",
         {"whole_table": "the table, with the columns and rows that the tree leaves out"},
     ),
     ".html": ExportFormat(

@@ -1,7 +1,6 @@
 """An Excel workbook that shows a tree's working in live formulas, each with its value cached."""
 
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
@@ -31,8 +30,10 @@ def write_workbook(
     routing = routing_of(analysis.model, extract.cell, part_of(progress, 0, 0.02))
     fields = fields_of(extract, routing)
     extract = extract.fitted(len(fields), sample)
-    with replacing(Path(path)) as temporary, TemporaryDirectory() as scratch:
-        book = Workbook(temporary, {"constant_memory": True, "tmpdir": scratch, "use_zip64": True})
+    with replacing(Path(path)) as temporary:
+        # Zip64 is allowed, and so is used only for a sheet of gigabytes.
+        options = {"constant_memory": True, "tmpdir": temporary.parent, "use_zip64": True}
+        book = Workbook(temporary, options)
         book.set_properties({"title": f"A tree that predicts {analysis.model.target}"[:200]})
         sheets = [Sheet(book, name) for name in ("Data", "Tree", "Working", "Metrics")]
         data, tree, working, metrics = sheets

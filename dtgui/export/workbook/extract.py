@@ -14,10 +14,10 @@ from dtgui.data.column import Column
 from dtgui.data.dates import to_serials
 from dtgui.data.formulas import sources
 from dtgui.data.table import Table
-from dtgui.export.workbook.sheet import MAX_ROWS, check_fits
+from dtgui.export.workbook.sheet import SHEET_ROWS, check_fits
 from dtgui.feedback import UserError
 
-MAX_CELLS = 30_000_000
+MAX_ROWS, MAX_CELLS = SHEET_ROWS - 1, 30_000_000
 SAMPLE_ROWS, SAMPLE_CELLS = 50_000, 2_000_000
 FIRST_DAY = 61  # Excel has no dates before 1900, and is a day out until March of that year.
 SPARE_ROWS = 200  # Ranges reach this far below the table, so that added rows are counted.
@@ -47,7 +47,7 @@ class Extract:
 
     def fitted(self, width: int, sample: bool) -> Self:
         """`width` counts the Data sheet's columns, with those that the workbook adds."""
-        count, most = len(self.rows), min(MAX_ROWS - 1, MAX_CELLS // width)
+        count, most = len(self.rows), min(MAX_ROWS, MAX_CELLS // width)
         check_fits(1, width)
         if count <= most:
             return self
@@ -92,7 +92,7 @@ class Extract:
 
     @property
     def last_row(self) -> int:
-        return min(len(self.rows) + SPARE_ROWS, MAX_ROWS - 1)
+        return min(len(self.rows) + SPARE_ROWS, MAX_ROWS)
 
     @cached_property
     def landed(self) -> Landed:

@@ -11,7 +11,7 @@ from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 from dtgui.export.workbook.exact import ExactWorksheet
 from dtgui.feedback import UserError
 
-MAX_ROWS, MAX_COLUMNS, LONGEST_TEXT = 1_048_576, 16_384, 32_767  # Excel's
+SHEET_ROWS, SHEET_COLUMNS, LONGEST_TEXT = 1_048_576, 16_384, 32_767  # Excel's
 INK, MUTED, RULE = "#1B2030", "#626B7F", "#D9DDE6"
 ACCENT, ACCENT_SOFT, PALE = "#5A48D8", "#EEECFC", "#F6F7FA"
 STYLES: Mapping[str, Mapping[str, Any]] = {
@@ -136,7 +136,7 @@ class Sheet:
 
 
 def check_fits(rows: int, columns: int) -> None:
-    if rows > MAX_ROWS or columns > MAX_COLUMNS:
+    if rows > SHEET_ROWS or columns > SHEET_COLUMNS:
         raise UserError("The tree is too large for a workbook; choose a smaller tree.")
 
 
