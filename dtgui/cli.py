@@ -10,7 +10,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from dtgui.analysis.recipe import CRITERIA, PRUNING_COSTS, SPLIT_STYLES
+from dtgui.analysis.criteria import CRITERIA
+from dtgui.analysis.recipe import PRUNING_COSTS, SPLIT_STYLES
 from dtgui.atomic import refuse_overwriting, remove_unfinished
 from dtgui.exports import FORMATS, format_of
 from dtgui.feedback import UserError, plural

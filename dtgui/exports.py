@@ -104,7 +104,8 @@ def _report(analysis: "Analysis", path: Path, options: ExportOptions, progress: 
     from dtgui.export.report import report_html
 
     svg = svg_text([analysis], colours=options.colours, fold=True)
-    _write_text(path, report_html(analysis, svg, options.include_rows, options.reading))
+    html = report_html(analysis.summary, svg, analysis, options.include_rows, options.reading)
+    _write_text(path, html)
 
 
 def _project(analysis: "Analysis", path: Path, options: ExportOptions, progress: Progress) -> None:

@@ -21,6 +21,7 @@ class Notice:
     text: str
     link: str = ""
     changes: Mapping[str, Any] = field(default_factory=dict)
+    about_cells: bool = False  # It may quote cells, so it is shared only together with the rows.
 
 
 # Called often with the share done, from 0 to 1. It may raise `Cancelled`.

@@ -41,10 +41,12 @@ class Result:
         reading = tuple(map(naming_flag, opened.notices)) if opened.source else opened.notices
         analysis = analyse(project.table, project.recipes[0])
         if analysis.recipe.test_table is not None:
-            _ = analysis.validation  # A test file that does not fit is refused now, not later.
+            _ = analysis.summary  # A test file that does not fit is refused now, not later.
         target = None
         if isinstance(frame_or_path, pd.DataFrame):
-            target = frame_or_path.iloc[:, project.table.positions[analysis.growth.outcome.name]]
+            target = frame_or_path.iloc[
+                :, project.table.positions[analysis.fit.training.task.target]
+            ]
         options = {"dialect": dialect, "colours": project.colours}
         return cls(analysis, reading, inputs, options, target)
 
@@ -55,7 +57,7 @@ class Result:
 
     @property
     def notices(self) -> list[str]:
-        return sentences(self.analysis, self.reading)
+        return sentences(self.analysis.summary, self.reading)
 
     def predict(self, frame_or_path: Any) -> pd.Series:
         """One prediction for each row, of the type that the target had."""
@@ -69,7 +71,7 @@ class Result:
         """By node. A class is given as the frame held it, so that True stays True and 1 stays 1."""
         model, actual = self.analysis.model, self.analysis.actual
         if not model.classes:
-            return model.tree.predictions
+            return model.figures.predictions
         column, labels = self.analysis.table[model.target], pd.Series(model.classes, dtype="str")
         if self.target is not None:
             example = np.zeros(len(labels) + 1, np.intp)  # The last is for blanks.
@@ -78,10 +80,10 @@ class Result:
             labels = given if column.is_numeric or infer_dtype(given) != "string" else labels
         elif column.kind == "number":
             labels = pd.to_numeric(labels)
-        return labels.array.take(model.tree.predictions)
+        return labels.array.take(model.figures.predictions)
 
     def to_dict(self) -> dict[str, Any]:
-        return as_json(self.analysis, self.reading)
+        return as_json(self.analysis.summary, self.analysis.table, self.reading)
 
     def export(self, path: str | PathLike[str], **options: Any) -> str:
         """Write the tree in the format that the ending names, and say which data it holds."""
@@ -91,7 +93,7 @@ class Result:
         )
 
     def __str__(self) -> str:
-        return summary_text(self.analysis, self.reading)
+        return summary_text(self.analysis.summary, self.reading)
 
     def __repr__(self) -> str:
         model = self.analysis.model

@@ -277,7 +277,9 @@ def test_repeatable_settings_add_to_those_of_a_project():
 def test_the_report_tells_what_reading_the_file_guessed(tmp_path):
     rows = "".join(f"{n if n != 7 else 'oops'},{'ab'[n > 20]}\n" for n in range(2, 42))
     (tmp_path / "untidy.csv").write_text("size,kind\n" + rows)
-    assert "oops" in " ".join(grown("untidy.csv", "--export", "tree.html")["notices"])
+    assert "oops" in " ".join(
+        grown("untidy.csv", "--export", "tree.html", "--include-rows")["notices"]
+    )
     assert "oops" in (tmp_path / "tree.html").read_text("utf-8")
 
 

@@ -2,29 +2,255 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
-from dtgui.analysis.analysis import Analysis
-from dtgui.analysis.growing.defaults import FEW_ROWS
-from dtgui.analysis.growing.growth import Growth, grow_fully
-from dtgui.analysis.growing.outcome import outcome_of
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.analysis.criteria import CRITERIA
+from dtgui.analysis.growing.fit import FullFit, grow_fully
 from dtgui.analysis.growing.predictors import choose_predictors
-from dtgui.analysis.growing.sizing import FULL
-from dtgui.analysis.growing.validate import Validation, validate
-from dtgui.analysis.recipe import DEFAULT_FOLDS, Recipe
+from dtgui.analysis.growing.pruning import FULL
+from dtgui.analysis.growing.training import takes_one_part, training_target
+from dtgui.analysis.growing.validation import CrossValidation, cross_validate
+from dtgui.analysis.model import Model
+from dtgui.analysis.new_rows import prepared
+from dtgui.analysis.other_file import target_in
+from dtgui.analysis.recipe import Recipe
+from dtgui.analysis.summary import Sizes, Summary
+from dtgui.analysis.task.base import FEW_ROWS, Figures, Rows, ScoredRows, Task
 from dtgui.data.table import Table
 from dtgui.engine.compiled import ready
-from dtgui.feedback import Progress, no_progress, part_of
+from dtgui.engine.inputs import Problem
+from dtgui.engine.route import route
+from dtgui.engine.tree import Stop, Tree
+from dtgui.feedback import Notice, Progress, UserError, no_progress, part_of, plural
 
-__all__ = ["Analysis", "analyse", "stages"]
 
-ONE_PART_FROM = 50_000  # rows; from here on, one held-out part says as much as five folds
+class _Unseen(NamedTuple):
+    """Rows that a tree never saw, and the nodes of `figures` that they ended in."""
+
+    figures: Figures
+    rows: NDArray[np.integer]
+    actual: NDArray
+    nodes: NDArray[np.integer]
+    words: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Analysis:
+    """A tree at its chosen size, with its rows. Each part is worked out when first asked for."""
+
+    fit: FullFit
+    recipe: Recipe  # as asked
+    cross_validation: CrossValidation | None
+    guess: float | None = None  # the complexity to prune at while validation is still to come
+    saved: Model | None = None  # shown in place of the tree that was grown
+
+    @property
+    def provisional(self) -> bool:
+        return self.guess is not None
+
+    @property
+    def table(self) -> Table:
+        return self.fit.table
+
+    @property
+    def problem(self) -> Problem:
+        return self.fit.problem
+
+    @property
+    def learned(self) -> Rows:
+        return self.fit.training.learned
+
+    @property
+    def actual(self) -> NDArray:
+        """The target by row, as the task codes it."""
+        return self.fit.training.values
+
+    @cached_property
+    def model(self) -> Model:
+        fit = self.fit
+        task = fit.training.task.with_positive(self.recipe.positive, fit.path.figures)
+        if self.saved:
+            task = replace(self.saved.task, positive=task.positive)
+            return replace(self.saved, figures=self.saved.figures.under(task))
+        tree, figures, _ = fit.path.pruned(self.complexity)
+        return Model(tree, figures.under(task), fit.inputs, fit.training.criterion, fit.sources)
+
+    @property
+    def tree(self) -> Tree:
+        return self.model.tree
+
+    @property
+    def task(self) -> Task:
+        return self.model.task
+
+    @cached_property
+    def complexity(self) -> float:
+        path, size = self.fit.path, len(self.saved.tree.leaves) if self.saved else self.recipe.size
+        if not isinstance(size, str):
+            return float(path.complexities[path.step_within(size)])
+        if not self._sized_by_validation:
+            return FULL
+        if self.cross_validation is not None:
+            return float(path.complexities[self.cross_validation.best_step])
+        return self.guess or 0.0
+
+    # The rows
+
+    @cached_property
+    def leaf_of_row(self) -> NDArray[np.int32]:
+        return route(self.tree, self.problem.features)
+
+    @cached_property
+    def predicted(self) -> NDArray:
+        """By row, coded like `actual`."""
+        return self.model.figures.predictions.take(self.leaf_of_row)
+
+    def rows_of(self, node: int) -> Rows:
+        """The rows that were learned from and that pass through this node."""
+        if node == 0:
+            return self.learned
+        return self.learned[self.tree.below(node).take(self._of_learned(self.leaf_of_row))]
+
+    def scored_rows(self, unseen: bool) -> ScoredRows:
+        """The rows behind the scores. With a test file, the unseen ones are rows of that file."""
+        if unseen and self._unseen:
+            figures, rows, actual, nodes, _ = self._unseen
+            return ScoredRows(rows, actual, figures.predictions.take(nodes))
+        return ScoredRows(self.learned, *map(self._of_learned, (self.actual, self.predicted)))
+
+    def _of_learned(self, by_row: NDArray) -> NDArray:
+        return by_row if len(self.learned) == len(by_row) else by_row[self.learned]
+
+    @cached_property
+    def _unseen(self) -> _Unseen | None:
+        model, test, tested = self.model, self.recipe.test_table, self.fit.training.tested
+        if test is not None:
+            actual = self.task.values_in(target_in(test, self.table, model.target))
+            rows = np.flatnonzero(self.task.known(actual))
+            if not len(rows):
+                raise UserError(f"The test file “{test.name}” has no values of “{model.target}”.")
+            nodes = model.route(prepared(model, test))[rows]
+            return _Unseen(model.figures, rows, actual[rows], nodes, f"the rows of “{test.name}”")
+        if tested is not None:
+            marker = self.recipe.test_column
+            words = plural(len(tested), "held-out row") + f" marked in “{marker}”" * bool(marker)
+            nodes = route(self.tree, self.problem.features, tested)
+            return _Unseen(model.figures, tested, self.actual[tested], nodes, words)
+        if (validation := self.cross_validation) is None:
+            return None
+        complexity = None if self._sized_by_validation else self.complexity
+        figures, held, nodes = validation.routed(complexity)
+        words = f"{validation.folds.count}-fold cross-validation"
+        if validation.folds.one_part:
+            words = plural(len(held), "held-out row")
+        return _Unseen(figures.under(self.task), held, self.actual[held], nodes, words)
+
+    # The summary
+
+    @cached_property
+    def summary(self) -> Summary:
+        unseen = self._unseen
+        training = self.model.figures.training_scores(
+            self.tree, lambda: (self._of_learned(self.leaf_of_row), self._of_learned(self.actual))
+        )
+        given = {"size": self.recipe.size, "positive": self.task.positive}
+        return Summary(
+            self.model,
+            replace(self.fit.settled, test_table=None, saved_tree=None, **given),  # type: ignore[arg-type]
+            self.table.name,
+            training,
+            unseen and unseen.figures.scores(unseen.nodes, unseen.actual),
+            unseen.words if unseen else "",
+            self._sized_by_validation,
+            self._sizes(),
+            _importance(self.model),
+            self._notices(),
+            self._caveats(),
+        )
+
+    def prepared(self) -> Self:
+        """Work out now, off the main thread, what a window reads as soon as a tree arrives."""
+        _ = self.predicted, self.summary.training.count, self.summary.scores.count
+        return self
+
+    @property
+    def _sized_by_validation(self) -> bool:
+        validates = self.provisional or self.cross_validation is not None
+        is_auto = self.recipe.size == "auto" and not self.saved
+        return is_auto and validates and len(self.learned) >= FEW_ROWS
+
+    def _sizes(self) -> Sizes:
+        path, task, validation = self.fit.path, self.task, self.cross_validation
+
+        def error(losses: NDArray, count: int) -> NDArray:
+            return task.error(np.maximum(losses / count, 0))
+
+        by_node = task.training_losses(path.tree, path.figures, self.problem, self.learned)
+        training = error(path.over_leaves(by_node, path.complexities), len(self.learned))
+        if validation is None:
+            return Sizes(path.leaves, path.alphas, training, None, None)
+        best = validation.best_step if len(self.learned) >= FEW_ROWS else None
+        validated = error(validation.losses, validation.row_count)
+        return Sizes(path.leaves, path.alphas, training, validated, best)
+
+    def _notices(self) -> tuple[Notice, ...]:
+        notices = list(self.fit.notices)
+        stop, size = self.tree.stop[0], self.recipe.size
+        if self.saved:
+            text = "This is the tree that was saved. Growing it again now would give another."
+            notices.insert(0, Notice(text, "Re-grow it", {"saved_tree": None}))
+        elif stop == Stop.PRUNED and self._sized_by_validation and not self.provisional:
+            text = "No split predicts unseen rows better than none, so the tree is a single leaf."
+            notices.append(Notice(text, "Show the full tree", {"size": "full"}))
+        elif stop not in (Stop.SPLIT, Stop.PURE, Stop.PRUNED, Stop.PINNED):
+            notices.append(Notice(f"The tree is a single leaf. {self.model.why_leaf(0)}"))
+        elif size == "auto" and not self.recipe.folds and len(self.learned) >= FEW_ROWS:
+            notices.append(Notice("With no validation to choose a size, the tree is not pruned."))
+        return tuple(notices)
+
+    def _caveats(self) -> tuple[str, ...]:
+        caveats = []
+        if len(self.learned) < FEW_ROWS:
+            rows = plural(len(self.learned), "row")
+            caveats.append(f"Only {rows}: too few rows to trust these scores.")
+        if self.problem.forced and self._unseen:
+            caveats.append("Pins make the score on unseen rows optimistic.")
+        if self.problem.target.weights is not None:
+            caveats.append("These scores count every row once, whatever its weight.")
+        return tuple(caveats)
+
+    def __getattr__(self, name: str) -> Any:  # shim
+        if name == "growth":
+            return type("Growth", (), {"outcome": self.fit.training})
+        old = {"settled": "settings", "validation_words": "validated_by"}
+        if name in old or name in Summary.__annotations__.keys() - {"model"}:
+            return getattr(self.summary, old.get(name, name))
+        raise AttributeError(name)
+
+
+def _importance(model: Model) -> tuple[tuple[str, float], ...]:
+    tree, splits = model.tree, np.flatnonzero(model.tree.child_count)
+    impurity = model.task.costs(tree, CRITERIA[model.criterion].impurity)
+    falls = impurity - np.bincount(tree.parent[1:], impurity[1:], len(tree))
+    by_column = np.bincount(tree.column[splits], np.maximum(falls[splits], 0))
+    return tuple(
+        (model.inputs[column].name, float(by_column[column] / by_column.sum()))
+        for column in np.argsort(-by_column, kind="stable")
+        if by_column[column] > 0
+    )
 
 
 def analyse(table: Table, recipe: Recipe, progress: Progress = no_progress) -> Analysis:
+    if recipe.saved_tree is not None:
+        return _with_saved_tree(table, recipe, recipe.saved_tree, progress)
     growing, validating = _shares(table, recipe, progress)
-    growth = _grow(table, recipe, growing)
-    return Analysis(growth, recipe, _validate(growth, validating, hurried=True))
+    fit = _fit(table, recipe, growing)
+    return Analysis(fit, recipe, _validate(fit, validating, lazy=True))
 
 
 def stages(
@@ -34,73 +260,83 @@ def stages(
 
     The final one is what `analyse` gives, whatever came before.
     """
-    growth = None
-    if previous is not None and _same_growth(previous, table, recipe):
-        growth = previous.growth
+    tiny = table.row_count < FEW_ROWS and len(table.columns) < FEW_ROWS
+    if recipe.saved_tree is not None or (tiny and ready()):
+        yield analyse(table, recipe, progress).prepared()
+        return
+    fit = None
+    if previous is not None and _same_fit(previous, table, recipe):
+        fit = previous.fit
         if not previous.provisional:
             yield replace(previous, recipe=recipe).prepared()
             return
-    growing, validating = _shares(table, recipe, progress)
-    tiny = table.row_count < FEW_ROWS and len(table.columns) < FEW_ROWS
-    if tiny and ready():
-        yield analyse(table, recipe, progress).prepared()
-        return
 
+    growing, validating = _shares(table, recipe, progress)
     if previous is not None and recipe.target != previous.recipe.target:
         previous = None
-    before = previous.growth if previous else None
-    growth = growth or _grow(table, recipe, growing, before)
+    before = previous.fit if previous else None
+    fit = fit or _fit(table, recipe, growing, before)
     if recipe.folds:
-        yield Analysis(growth, recipe, None, _guess(growth, previous)).prepared()
+        yield Analysis(fit, recipe, None, _guess(fit, previous)).prepared()
 
     if before and before.predictors.verdicts:  # They were taken on trust, and are now due.
-        predictors = choose_predictors(table, recipe, growth.outcome, {}, validating)
-        if predictors != growth.predictors:
-            growth = grow_fully(table, recipe, growth.outcome, predictors, growing)
-    yield Analysis(growth, recipe, _validate(growth, validating)).prepared()
+        predictors = choose_predictors(table, recipe, fit.training, {}, validating)
+        if predictors != fit.predictors:
+            fit = grow_fully(table, recipe, fit.training, predictors, growing)
+    yield Analysis(fit, recipe, _validate(fit, validating)).prepared()
 
 
-def _grow(table: Table, recipe: Recipe, progress: Progress, before: Growth | None = None) -> Growth:
+def _with_saved_tree(table: Table, recipe: Recipe, saved: Model, progress: Progress) -> Analysis:
+    """Today's tree if it is the saved one. Otherwise the saved one, validated at its own size."""
+    plain = replace(recipe, saved_tree=None)
+    own = {"target": saved.target, "criterion": saved.criterion}
+    names = tuple(input.name for input in saved.inputs)
+    try:
+        today = analyse(table, plain, progress)
+    except UserError:  # Today's defaults may leave out every column.
+        today = None
+    if today and today.model.predicts_like(saved):
+        return replace(today, recipe=recipe)
+    if not today or (today.fit.predictors.names, today.model.target) != (names, saved.target):
+        today = analyse(table, replace(plain, use=names, **own), progress)  # type: ignore[arg-type]
+    if [input.levels for input in today.fit.inputs] != [input.levels for input in saved.inputs]:
+        raise UserError("The saved tree does not fit the table that was saved with it.")
+    return replace(today, recipe=recipe, saved=saved)
+
+
+def _fit(
+    table: Table, recipe: Recipe, progress: Progress, before: FullFit | None = None
+) -> FullFit:
     """The verdicts that `before` holds on columns of many values are taken on trust."""
-    outcome = outcome_of(table, recipe)
+    training = training_target(table, recipe)
     known = dict(before.predictors.verdicts) if before else {}
-    predictors = choose_predictors(table, recipe, outcome, known, progress)
-    return grow_fully(table, recipe, outcome, predictors, progress, before)
+    predictors = choose_predictors(table, recipe, training, known, progress)
+    return grow_fully(table, recipe, training, predictors, progress, before)
 
 
-def _validate(growth: Growth, progress: Progress, hurried: bool = False) -> Validation | None:
-    rows, recipe = growth.outcome.learned, growth.asked
-    folds = min(recipe.folds, len(rows))
-    if folds < 2:
-        return None
-    one_part = _takes_one_part(len(rows), recipe)
-    return validate(
-        growth.problem, rows, growth.grown, folds, one_part, recipe.seed, progress, hurried
-    )
-
-
-def _takes_one_part(row_count: int, recipe: Recipe) -> bool:
-    return row_count >= ONE_PART_FROM and recipe.folds == DEFAULT_FOLDS
+def _validate(fit: FullFit, progress: Progress, lazy: bool = False) -> CrossValidation | None:
+    folds = fit.training.folds(fit.asked)
+    return cross_validate(fit.problem, fit.path, folds, progress, lazy) if folds else None
 
 
 def _shares(table: Table, recipe: Recipe, progress: Progress) -> tuple[Progress, Progress]:
     """Progress for growing the main tree, and for validating it."""
-    share = 0.55 if _takes_one_part(table.row_count, recipe) else 1 / max(recipe.folds, 1)
+    share = 0.55 if takes_one_part(table.row_count, recipe) else 1 / max(recipe.folds, 1)
     return part_of(progress, 0, share), part_of(progress, share, 1)
 
 
-def _same_growth(previous: Analysis, table: Table, recipe: Recipe) -> bool:
+def _same_fit(previous: Analysis, table: Table, recipe: Recipe) -> bool:
     alike = replace(previous.recipe, size=recipe.size, positive=recipe.positive)
     return previous.table is table and alike == recipe
 
 
-def _guess(growth: Growth, previous: Analysis | None) -> float:
+def _guess(fit: FullFit, previous: Analysis | None) -> float:
     """A complexity to prune at until validation chooses one: the last, or else a typical one."""
-    grown = growth.grown
+    path = fit.path
     if previous is not None and previous.complexity != FULL:
-        before = previous.growth.grown
-        if before.costs[0] > 0 and before.tree.is_regression == grown.tree.is_regression:
+        before = previous.fit.path
+        if before.costs[0] > 0 and type(before.task) is type(path.task):
             complexity = min(previous.complexity, 1.5 * before.alphas[-1])
-            return float(complexity / before.costs[0] * grown.costs[0])
-    rows = len(growth.outcome.learned)
-    return float(1.5 * math.log(rows) * grown.costs[0] / rows)
+            return float(complexity / before.costs[0] * path.costs[0])
+    rows = len(fit.training.learned)
+    return float(1.5 * math.log(rows) * path.costs[0] / rows)

@@ -1,6 +1,5 @@
 """A tree with its names: all that predicting, drawing and exporting need."""
 
-import math
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -9,15 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.analysis import stored
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.encode import feature_like
-from dtgui.analysis.recipe import CRITERIA
-from dtgui.analysis.split import Input, Reach, Split
+from dtgui.analysis.split import BranchRange, Input, Split
+from dtgui.analysis.task.base import Figures, Task
+from dtgui.analysis.task.measures import format_quantity  # noqa: F401  # shim
+from dtgui.analysis.task.registry import TASKS
 from dtgui.data.table import Table
+from dtgui.engine.route import route
 from dtgui.engine.tree import Stop, Tree
 from dtgui.feedback import UserError
 
 WHY_LEAF = {
-    Stop.PURE: "All its rows are of one class, so there is nothing left to separate.",
+    Stop.PURE: "All its rows {}, so there is nothing left to separate.",
     Stop.DEPTH: "It lies at the depth limit.",
     Stop.TOO_FEW_ROWS: "It has too few rows to be split.",
     Stop.NO_SPLIT: "No column can divide its rows and leave enough of them on each branch.",
@@ -31,11 +34,22 @@ WHY_LEAF = {
 @dataclass(frozen=True, eq=False)
 class Model:
     tree: Tree
-    target: str
-    classes: tuple[str, ...]  # empty for a quantity
+    figures: Figures
     inputs: tuple[Input, ...]  # `tree.column` counts these
     criterion: str
     sources: tuple[Input, ...] = ()  # other columns that formula inputs read
+
+    @property
+    def task(self) -> Task:
+        return self.figures.task
+
+    @property
+    def target(self) -> str:
+        return self.task.target
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.task.classes
 
     @cached_property
     def asked(self) -> tuple[Input, ...]:
@@ -74,31 +88,33 @@ class Model:
         return self._splits[node]
 
     def prediction(self, node: int) -> str | float:
-        predicted = self.tree.predictions[node]
-        return self.classes[predicted] if self.classes else float(predicted)
+        return self.figures.value(self.figures.predictions[node])
 
     def answer(self, node: int) -> str:
         """The prediction, for a reader."""
-        prediction = self.prediction(node)
-        return (
-            prediction if isinstance(prediction, str) else format_quantity(prediction, self.digits)
+        return self.figures.text(self.figures.predictions[node])
+
+    @property
+    def digits(self) -> int:  # shim
+        return getattr(self.figures, "digits", 4)
+
+    def predicts_like(self, other: "Model") -> bool:
+        """Whether both ask the same questions and give the same answers."""
+        if (self.target, self.classes) != (other.target, other.classes):
+            return False
+        return self._questions() == other._questions() and np.allclose(
+            self.figures.predictions, other.figures.predictions, rtol=1e-9, atol=0
         )
 
-    @cached_property
-    def digits(self) -> int:
-        """Enough to tell means apart, even where they all lie close to some large number."""
-        weight, mean, rss = self.tree.stats[0]
-        ratio = abs(mean) / math.sqrt(rss / weight) if rss > 0 and weight > 0 else 0
-        return min(math.ceil(math.log10(ratio)) + 3, 15) if ratio > 10 else 4
+    def _questions(self) -> list[tuple]:
+        splits = map(self.split, range(len(self.tree)))
+        return [(s.input.name, s.thresholds, s.groups, s.otherwise) if s else () for s in splits]
 
     def why_leaf(self, node: int) -> str:
         """Why the node was not split; empty if it was."""
-        stop = Stop(self.tree.stop[node])
-        if stop == Stop.PURE and not self.classes:
-            return "All its rows have the same value, so there is nothing left to separate."
-        return WHY_LEAF.get(stop, "")
+        return WHY_LEAF.get(Stop(self.tree.stop[node]), "").format(self.task.alike)
 
-    def reach(self, node: int) -> Reach:
+    def reach(self, node: int) -> BranchRange:
         """The branch that leads into a node other than the root."""
         split = self.split(int(self.tree.parent[node]))
         assert split is not None
@@ -118,14 +134,12 @@ class Model:
         return [reach.words(most) for reach in known[above].values()]
 
     @cached_property
-    def _reaches(self) -> dict[int, dict[str, Reach]]:
+    def _reaches(self) -> dict[int, dict[str, BranchRange]]:
         """By node and column, what the rows there hold. Filled in as rules are asked for."""
         return {0: {}}
 
     def route(self, table: Table) -> NDArray[np.int32]:
         """The leaf of each row of a table whose columns are typed like the inputs."""
-        from dtgui.engine.route import route  # Here, so that a window can open before numba loads.
-
         if not self.asked:
             return np.zeros(table.row_count, np.int32)
         features = {input.name: feature_like(input, table[input.name]) for input in self.asked}
@@ -151,13 +165,6 @@ class Model:
             target = stored.checked(data["target"], str)
         except (LookupError, TypeError, ValueError, OverflowError) as error:
             raise UserError("The saved tree is damaged.") from error
-        return cls(tree, target, classes, inputs, data["criterion"], sources)
-
-
-def format_quantity(value: float, digits: int = 4) -> str:
-    """A mean or an error in a few characters: "211,967", "2.121", "9e-10"."""
-    if not math.isfinite(value):
-        return "undefined"
-    size = abs(value)
-    text = f"{size:,.0f}" if 10 ** (digits - 1) <= size < 1e15 else f"{size:.{digits}g}"
-    return "−" + text if value < 0 else text
+        task = TASKS[CRITERIA[data["criterion"]].task](target, classes)
+        figures = task.figures(tree, None, None)  # type: ignore[arg-type]
+        return cls(tree, figures, inputs, data["criterion"], sources)

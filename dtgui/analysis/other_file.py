@@ -3,12 +3,8 @@
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
-from dtgui.analysis.encode import codes_among, input_of
-from dtgui.analysis.metrics import Landed
-from dtgui.analysis.model import Model
-from dtgui.analysis.new_rows import is_frame, prepared, typed_like
+from dtgui.analysis.encode import input_of
+from dtgui.analysis.new_rows import is_frame, typed_like
 from dtgui.data.column import Column
 from dtgui.data.formulas import computed, in_order, reads
 from dtgui.data.frames import from_frame
@@ -36,13 +32,3 @@ def target_in(test: Table, table: Table, target: str) -> Column:
     if target not in test:
         raise UserError(f"The test file “{test.name}” has no column named “{target}”.")
     return typed_like(input_of(table[target]), test[target])
-
-
-def land_other_file(model: Model, table: Table, test: Table) -> Landed:
-    """Send down the tree those rows of `test` that have a target."""
-    target = target_in(test, table, model.target)
-    actual = codes_among(target, model.classes) if model.classes else target.values
-    rows = np.flatnonzero(actual >= 0 if model.classes else np.isfinite(actual))
-    if not len(rows):
-        raise UserError(f"The test file “{test.name}” has no values of “{model.target}”.")
-    return Landed(rows, actual[rows], model.route(prepared(model, test))[rows])

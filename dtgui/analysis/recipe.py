@@ -1,54 +1,23 @@
 """Every setting that a tree depends on. None means "work it out from the table"."""
 
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from dtgui.analysis.checks import check_choice, check_whole, is_finite, is_whole
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.pins import Pins
 from dtgui.expr.parse import parse, references, rename
 from dtgui.feedback import UserError
 
 if TYPE_CHECKING:
+    from dtgui.analysis.model import Model
     from dtgui.data.table import Table
 
 DEFAULT_FOLDS = 5
 MAX_FOLDS = 100
-MAX_CLASSES = 500
 MAX_DEPTH = 200
 SPLIT_STYLES = ("binary", "multiway")
 PRUNING_COSTS = ("impurity", "errors")
-
-
-class Criterion(NamedTuple):
-    title: str
-    sentence: str
-
-
-CRITERIA = {
-    "entropy": Criterion(
-        "Information gain",
-        "Asks the question that removes most doubt about the class, in bits.",
-    ),
-    "phi": Criterion(
-        "Phi (goodness of split)",
-        "Prefers two branches of like size whose mixes of classes differ the most.",
-    ),
-    "gini": Criterion(
-        "Gini", "Lowers the chance that two rows drawn from one branch differ in class."
-    ),
-    "gain-ratio": Criterion(
-        "Gain ratio", "Information gain, marked down for breaking the rows into many pieces (C4.5)."
-    ),
-    "chi-square": Criterion(
-        "Chi-square", "Takes the split least likely to be chance; with multiway splits it is CHAID."
-    ),
-    "no-log": Criterion(
-        "No logarithm", "Takes the split that most lowers the share of rows predicted wrongly."
-    ),
-    "rss": Criterion(
-        "Squared error (RSS)", "For a quantity: brings each row closest to its branch's mean."
-    ),
-}
 
 
 @dataclass(frozen=True)
@@ -77,6 +46,7 @@ class Recipe:
     test_table: "Table | None" = None
     only: str | None = None  # a formula that chooses the rows to work with
     seed: int = 0
+    saved_tree: "Model | None" = None  # from a project; shown even if another would now grow
 
     def __post_init__(self) -> None:
         if self.criterion is not None:
@@ -123,7 +93,7 @@ class Recipe:
             ignore=tuple(map(follow, self.ignore)),
             keep=tuple(map(follow, self.keep)),
             weights=follow(self.weights),
-            pins=tuple(replace(pin, column=follow(pin.column)) for pin in self.pins),
+            pins=tuple(pin.renamed(old, new) for pin in self.pins),
             test_column=follow(self.test_column),
             test_table=test,
             only=self.only and rename(self.only, old, new),

@@ -1,4 +1,4 @@
-"""Settings as people give them to the command or to Python, turned into a recipe."""
+"""Changing a recipe: by the settings of the command or Python, or by one control of the window."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -7,17 +7,27 @@ from typing import Any
 
 import numpy as np
 
-from dtgui.analysis.encode import coded
-from dtgui.analysis.growing.defaults import default_target, suits
+from dtgui.analysis.criteria import CRITERIA, criteria_for, name_of
+from dtgui.analysis.growing.defaults import (
+    default_criterion,
+    default_target,
+    is_quantity,
+    suits,
+    task_for,
+)
 from dtgui.analysis.other_file import read_test_table
-from dtgui.analysis.pins import Pin, Pins, unpin
+from dtgui.analysis.pins import Pin, Pins, overlaid
 from dtgui.analysis.recipe import Recipe
-from dtgui.data.column import spell
+from dtgui.data.column import Column, spell
 from dtgui.data.table import Table
 from dtgui.feedback import UserError, did_you_mean
 
+HIDDEN = ("test_table", "saved_tree")
 ALIASES = ("pin", "no_bonferroni", "test_file")
 TESTS = ("holdout", "test_column", "test_table")
+REPEATABLE = ("ignore", "keep", "class_weight", "pins")
+# A guessed target must not move with these settings, nor from under them when a column is added.
+_TIED_TO_THE_TARGET = {"criterion", "use", "pins", "class_weight", "positive"}
 
 
 def recipe_for(table: Table, settings: Mapping[str, Any], saved: Recipe | None = None) -> Recipe:
@@ -26,13 +36,20 @@ def recipe_for(table: Table, settings: Mapping[str, Any], saved: Recipe | None =
     A saved setting that no longer fits only gets a notice, but one given outright is a mistake.
     """
     given = {name: value for name, value in settings.items() if value is not None}
-    known = [*(field.name for field in fields(Recipe) if field.name != "test_table"), *ALIASES]
+    known = [*(field.name for field in fields(Recipe) if field.name not in HIDDEN), *ALIASES]
     for name in given:
         if name not in known:
             raise UserError(f"There is no setting named “{name}”{did_you_mean(name, known)}")
     changes = _typed(table, given)
-    saved = _giving_way(saved or Recipe(), table, changes)
-    recipe = replace(saved, **changes | _added_to(saved, changes))
+    recipe = saved or Recipe()
+    if changes and recipe != Recipe():
+        single = {name: value for name, value in changes.items() if name not in REPEATABLE}
+        target = recipe.target or default_target(table, recipe)
+        single.pop("splits", None)  # Given outright, a conflict is a mistake and does not give way.
+        recipe, _ = changed(replace(recipe, saved_tree=None), table, single, target)
+    if "use" in changes:
+        recipe = replace(recipe, ignore=())
+    recipe = replace(recipe, **changes | _added_to(recipe, changes))
     _check_together(table, recipe, changes)
     return recipe
 
@@ -60,27 +77,75 @@ def _typed(table: Table, given: dict[str, Any]) -> dict[str, Any]:
     return changes
 
 
-def _giving_way(saved: Recipe, table: Table, changes: dict[str, Any]) -> Recipe:
-    """The saved recipe, less what the changes contradict."""
-    if changes.keys() & set(TESTS):
-        saved = replace(saved, holdout=None, test_column=None, test_table=None)
-    if "use" in changes:
-        saved = replace(saved, ignore=())
-    if changes.get("criterion") == "phi":
-        saved = replace(saved, splits="binary")
-    target = changes.get("target")
-    if target and saved != Recipe() and target != (saved.target or default_target(table, saved)):
-        fits = saved.criterion is not None and suits(saved.criterion, table[target])
-        criterion = saved.criterion if fits else None
-        saved = replace(saved, criterion=criterion, class_weight=(), positive=None, pins=())
-    return saved
+def changed(
+    recipe: Recipe, table: Table, changes: Mapping[str, Any], target: str | None = None
+) -> tuple[Recipe, str]:
+    """The recipe with these changes, and a remark on what had to give way to them.
+
+    `target` is the one in force, which the recipe may have left to the defaults.
+    """
+    remarks: list[str] = []
+    if changes.get("target") not in (None, target):
+        target = changes["target"]
+        recipe, remarks = _retargeted(recipe, table[changes["target"]], changes)
+    elif changes.keys() & _TIED_TO_THE_TARGET and target in table:
+        recipe = replace(recipe, target=target)
+    if changes.get("criterion") and target is not None and target in table:
+        task_for(table[target], changes["criterion"]).check(
+            table[target], name_of(changes["criterion"])
+        )
+    if any(changes.get(name) is not None for name in TESTS):
+        changes = dict.fromkeys(TESTS) | dict(changes)
+    after = replace(replace(recipe, saved_tree=None), **changes) if changes else recipe
+
+    criterion = after.criterion
+    if criterion and CRITERIA[criterion].two_way and after.splits == "multiway":
+        because = f"{name_of(criterion)} compares two branches"
+        if "criterion" in changes:
+            after = replace(after, splits="binary")
+            remarks.append(f"{because}, so the splits are now two-way.")
+        elif "splits" in changes:
+            usual = criteria_for(CRITERIA[criterion].task)[0]
+            after = replace(after, criterion=usual)
+            remarks.append(f"{because}, so the criterion is now {name_of(usual).lower()}.")
+
+    # A marker of test rows, or a weight, would mislead as a predictor or as the guessed target.
+    wanted = {after.target, after.weights, after.test_column, *after.ignore}
+    wanted |= {*changes.get("keep", ()), *(changes.get("use") or ())}
+    for name in (recipe.test_column, recipe.weights):
+        if name is not None and name in table and name not in wanted:
+            after = replace(after, ignore=(*after.ignore, name))
+            remarks.append(f"“{name}” stays out of the predictors.")
+    return after, " ".join(remarks)
+
+
+def _retargeted(
+    recipe: Recipe, target: Column, changes: Mapping[str, Any]
+) -> tuple[Recipe, list[str]]:
+    """Without what was chosen for the old target."""
+    criterion, remarks = recipe.criterion, []
+    if criterion and not suits(criterion, target):
+        if "criterion" not in changes:
+            before, now = (CRITERIA[name].title for name in (criterion, default_criterion(target)))
+            remarks.append(f"“{before}” does not suit “{target.name}”, so “{now}” is used.")
+        criterion = None
+    if recipe.pins:
+        remarks.append("The pins were chosen for the old target, so they are removed.")
+    retargeted = replace(
+        recipe.without_column(target.name),
+        target=target.name,
+        only=recipe.only,
+        criterion=criterion,
+        positive=None,
+        class_weight=(),
+        balance=recipe.balance and not is_quantity(target),
+        pins=(),
+    )
+    return retargeted, remarks
 
 
 def _added_to(saved: Recipe, changes: dict[str, Any]) -> dict[str, Any]:
     """Repeatable settings add to the saved ones, so that a column left out stays out."""
-    pins, new_pins = saved.pins, changes.get("pins", ())
-    for pin in new_pins:
-        pins = pins if pin in pins else unpin(pins, pin.path)
     keep = changes.get("keep", ())
     ignore = (name for name in saved.ignore if name not in keep)
     return {
@@ -89,13 +154,15 @@ def _added_to(saved: Recipe, changes: dict[str, Any]) -> dict[str, Any]:
         "class_weight": tuple(
             dict((*saved.class_weight, *changes.get("class_weight", ()))).items()
         ),
-        "pins": tuple(dict.fromkeys((*pins, *new_pins))),
+        "pins": overlaid(saved.pins, changes.get("pins", ())),
     }
 
 
 def _check_together(table: Table, recipe: Recipe, changes: dict[str, Any]) -> None:
-    if recipe.criterion == "phi" and changes.get("splits") == "multiway":
-        raise UserError("Phi compares two branches, so it cannot make multiway splits.")
+    criterion = recipe.criterion
+    if criterion and CRITERIA[criterion].two_way and changes.get("splits") == "multiway":
+        name = name_of(criterion)
+        raise UserError(f"{name} compares two branches, so it cannot make multiway splits.")
     for name in changes.get("use", ()):
         if name == recipe.target:
             raise UserError(f"“{name}” is the target, so it cannot also be a predictor.")
@@ -107,9 +174,9 @@ def _check_together(table: Table, recipe: Recipe, changes: dict[str, Any]) -> No
     labels += [changes["positive"]] if "positive" in changes else []
     if labels:
         target = table[recipe.target or default_target(table, recipe)]
-        if recipe.criterion == "rss" or (recipe.criterion is None and suits("rss", target)):
-            raise UserError(f"“{target.name}” is a quantity, so it has no class “{labels[0]}”.")
-        classes = coded(target).levels
+        task, _ = task_for(target, criterion).encode(target)
+        if not (classes := task.classes):
+            raise UserError(f"“{target.name}” is {task.noun}, so it has no class “{labels[0]}”.")
         for label in labels:
             if label not in classes:
                 raise UserError(

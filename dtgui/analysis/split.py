@@ -31,7 +31,7 @@ def _is_one_of(column: Expr, labels: Sequence[str]) -> Expr:
 
 
 @dataclass(frozen=True)
-class Reach:
+class BranchRange:
     """The values of one column that a branch takes: above `low` and up to `high`, or a group."""
 
     input: Input
@@ -40,9 +40,9 @@ class Reach:
     blank: bool = False
     labels: tuple[str, ...] = ()
 
-    def __and__(self, other: Self) -> "Reach":
+    def __and__(self, other: Self) -> "BranchRange":
         shared = set(other.labels)
-        return Reach(
+        return BranchRange(
             self.input,
             max(self.low, other.low),
             min(self.high, other.high),
@@ -146,15 +146,15 @@ class Split:
             groups[branch].append(input.levels[int(code)] if code < len(input.levels) else None)
         return cls(input, (), tuple(map(tuple, groups)), *fallback, count)
 
-    def reach(self, branch: int) -> Reach:
+    def reach(self, branch: int) -> BranchRange:
         """What the rows that were learned from hold on this branch."""
         blank = self.saw_blanks and branch == self.otherwise
         if not self.input.is_numeric:
             group = self.groups[branch]
             labels = tuple(label for label in group if label is not None)
-            return Reach(self.input, blank=blank or None in group, labels=labels)
+            return BranchRange(self.input, blank=blank or None in group, labels=labels)
         edges = (-math.inf, *self.thresholds, math.inf, -math.inf)
-        return Reach(self.input, edges[branch], edges[branch + 1], blank)
+        return BranchRange(self.input, edges[branch], edges[branch + 1], blank)
 
     def label(self, branch: int, most: int | None = LABELS_ON_A_BRANCH) -> str:
         return self.reach(branch).label(most)
@@ -166,3 +166,6 @@ class Split:
 def _unmistakable(label: str) -> str:
     """Quote a label that would otherwise read as a blank or as two labels."""
     return f"“{label}”" if label == "blank" or " or " in label or ", " in label else label
+
+
+Reach = BranchRange  # shim

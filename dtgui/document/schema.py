@@ -110,14 +110,14 @@ def _formula(value: Any) -> str | None:
 def recipe_json(recipe: Recipe) -> dict[str, Any]:
     """Without its test table, which has a file of its own."""
     settings = {field.name: getattr(recipe, field.name) for field in fields(recipe)}
-    del settings["test_table"]
+    del settings["test_table"], settings["saved_tree"]
     return settings | {"pins": [asdict(pin) for pin in recipe.pins]}
 
 
 def read_recipe(data: Any, test_table: Table | None) -> Recipe:
     """A setting that the file does not have keeps its default."""
     _formula(data.get("only"))
-    hints = get_type_hints(Recipe, localns={"Table": Table})
+    hints = get_type_hints(Recipe, localns={"Table": Table, "Model": Any})
     return Recipe(
         **{name: checked(data[name], hints[name]) for name in data}, test_table=test_table
     )

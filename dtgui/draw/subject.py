@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from typing import Any, Self
 
 from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.compare import differing_nodes
-from dtgui.analysis.metrics import ClassScores, Scores
 from dtgui.analysis.model import Model
-from dtgui.analysis.recipe import CRITERIA
 from dtgui.feedback import UserError, plural
 
 
@@ -51,17 +50,10 @@ def _subject(analysis: Analysis, alone: bool) -> Subject:
         plural(int(tree.rows[0]), "row"),
         criterion,
         plural(len(tree.leaves), "leaf", "leaves"),
-        f"{_score(analysis.training)} on these rows",
+        f"{analysis.summary.training.phrase} on these rows",
     ]
     if analysis.validation is not None:
-        facts.append(f"{_score(analysis.validation)} on unseen rows ({analysis.validation_words})")
+        facts.append(f"{analysis.validation.phrase} on unseen rows ({analysis.validation_words})")
     if alone:
         return Subject(analysis.model, purpose, facts)
     return Subject(analysis.model, criterion, [purpose, facts[0], *facts[2:]])
-
-
-def _score(scores: Scores) -> str:
-    if isinstance(scores, ClassScores):
-        return f"{scores.text('accuracy')} right"
-    explained = "" if scores.r2 is None else f", R² {scores.text('r2')}"
-    return f"RMSE {scores.text('rmse')}{explained}"

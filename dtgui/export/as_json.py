@@ -1,4 +1,4 @@
-"""An analysis as the JSON of `dtgui grow --json`."""
+"""A summary as the JSON of `dtgui grow --json`."""
 
 import math
 from collections.abc import Sequence
@@ -6,11 +6,12 @@ from typing import Any
 
 import numpy as np
 
-from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.encode import coded
-from dtgui.analysis.metrics import ClassScores, Scores
 from dtgui.analysis.model import Model
+from dtgui.analysis.summary import Summary
+from dtgui.analysis.task.base import Scores
 from dtgui.data.column import Column, spell
+from dtgui.data.table import Table
 from dtgui.export.text import sentences
 from dtgui.feedback import Notice
 
@@ -20,25 +21,26 @@ SHOWN_SETTINGS = (
 )
 
 
-def as_json(analysis: Analysis, reading: Sequence[Notice] = ()) -> dict[str, Any]:
-    model, table, settled = analysis.model, analysis.table, analysis.settled
-    validation = _scores(analysis.validation, model, settled.positive)
+def as_json(
+    summary: Summary, table: Table | None, reading: Sequence[Notice] = ()
+) -> dict[str, Any]:
+    model, settings = summary.model, summary.settings
     return {
-        "data": {"rows": table.row_count, "columns": [_column(each) for each in table.columns]},
-        "task": "classification" if model.classes else "regression",
+        "data": table and {"rows": table.row_count, "columns": list(map(_column, table.columns))},
+        "task": model.task.name,
         "target": model.target,
         "classes": list(model.classes),
         "settings": {
-            "use": list(settled.use or ()),
-            **{name: _plain(getattr(settled, name)) for name in SHOWN_SETTINGS},
+            "use": list(settings.use or ()),
+            **{name: _plain(getattr(settings, name)) for name in SHOWN_SETTINGS},
         },
-        "notices": sentences(analysis, reading),
+        "notices": sentences(summary, reading),
         "tree": _tree(model),
-        "importance": dict(analysis.importance),
+        "importance": dict(summary.importance),
         "metrics": {
-            "training": _scores(analysis.training, model, settled.positive),
-            "validation": validation,
-            "validated_by": analysis.validation_words or None,
+            "training": _scores(summary.training),
+            "validation": summary.validation and _scores(summary.validation),
+            "validated_by": summary.validated_by or None,
         },
     }
 
@@ -59,10 +61,7 @@ def _tree(model: Model) -> dict[str, Any]:
     tree = model.tree
     nodes: list[dict[str, Any]] = [{} for _ in range(len(tree))]
     for node, (entry, rows) in enumerate(zip(nodes, tree.rows.tolist(), strict=True)):
-        entry["rows"] = rows
-        if model.classes:
-            entry["counts"] = dict(zip(model.classes, tree.counts[node].tolist(), strict=True))
-        entry["prediction"] = model.prediction(node)
+        entry |= {"rows": rows, **model.figures.as_dict(node), "prediction": model.prediction(node)}
         if tree.pinned[node]:
             entry["pinned"] = True
         split = model.split(node)
@@ -83,19 +82,5 @@ def _tree(model: Model) -> dict[str, Any]:
     return nodes[0]
 
 
-def _scores(scores: Scores | None, model: Model, positive: str | None) -> dict[str, Any] | None:
-    if scores is None:
-        return None
-    if not isinstance(scores, ClassScores):
-        names = ("rmse", "r2", "mae", "rss", "baseline")
-        return {"rows": scores.count, **{name: _plain(getattr(scores, name)) for name in names}}
-    return {
-        "rows": scores.count,
-        "accuracy": scores.accuracy,
-        "confusion": scores.confusion.tolist(),
-        "baseline": scores.baseline,
-        "balanced_accuracy": scores.balanced_accuracy,
-        "mcc": scores.mcc,
-        "positive": positive,
-        "by_class": {label: scores.figures_of(code) for code, label in enumerate(model.classes)},
-    }
+def _scores(scores: Scores) -> dict[str, Any]:
+    return {name: _plain(value) for name, value in scores.as_dict().items()}

@@ -2,16 +2,20 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from html import escape
 from importlib.resources import files
 
 import numpy as np
 
 from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.leaves import rule_fields
-from dtgui.analysis.metrics import FIGURES, ClassScores
-from dtgui.analysis.predict import predicted_column
-from dtgui.analysis.recipe import CRITERIA
+from dtgui.analysis.new_rows import needed
+from dtgui.analysis.summary import Summary
+from dtgui.analysis.task.base import Scores
+from dtgui.analysis.task.measures import MEASURES
 from dtgui.data.cells import spelled
 from dtgui.export.report_charts import charts
 from dtgui.export.text import class_cells, matrix_cells, sentences
@@ -24,31 +28,37 @@ POLICY = "default-src 'none'; style-src 'unsafe-inline'; img-src data:"
 
 
 def report_html(
-    analysis: Analysis, svg: str, include_rows: bool = False, reading: Sequence[Notice] = ()
+    summary: Summary,
+    svg: str,
+    analysis: Analysis | None = None,
+    include_rows: bool = False,
+    reading: Sequence[Notice] = (),
 ) -> str:
     """`svg` is the tree's picture. The table's rows are left out unless they are asked for."""
-    model, table = analysis.model, analysis.table
+    model = summary.model
     title = escape(f"A tree that predicts {model.target}")
-    size = plural(len(model.tree.leaves), "leaf", "leaves")
-    notices = "".join(f"<li>{escape(text)}</li>" for text in sentences(analysis, reading))
+    size, rows = plural(len(model.tree.leaves), "leaf", "leaves"), int(model.tree.rows[0])
+    said = _notices(summary, reading, include_rows)
+    notices = "".join(f"<li>{escape(text)}</li>" for text in said)
+    drawn = charts(summary, partial(analysis.scored_rows, True) if analysis else None)
     style = (files("dtgui.resources") / "report.css").read_text(encoding="utf-8")
     parts = [
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8"/>',
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}"/>',
         '<meta name="viewport" content="width=device-width, initial-scale=1"/>',
         f"<title>{title}</title><style>{style}</style></head><body><h1>{title}</h1>",
-        _note(f"{size}, grown from {plural(len(analysis.learned), 'row')} of “{table.name}”."),
-        f'<div class="cards">{"".join(_cards(analysis))}</div>',
+        _note(f"{size}, grown from {plural(rows, 'row')} of “{summary.table_name}”."),
+        f'<div class="cards">{"".join(_cards(summary))}</div>',
         f'<ul class="notices">{notices}</ul>' if notices else "",
         _picture(svg),
         "<h2>Rules</h2>",
-        *_rules(analysis),
+        *_rules(summary),
         "<h2>Metrics</h2>",
-        *_metrics(analysis),
-        f'<h2>Charts</h2><div class="charts">{drawn}</div>' if (drawn := charts(analysis)) else "",
+        *_metrics(summary),
+        f'<h2>Charts</h2><div class="charts">{drawn}</div>' if drawn else "",
         "<h2>Settings</h2>",
-        _table([], _settings(analysis), words=(0, 1)),
-        *(_rows(analysis) if include_rows else ()),
+        _table([], _settings(summary), words=(0, 1)),
+        *(_rows(analysis) if analysis and include_rows else ()),
         '<footer class="muted">Made with dtgui.</footer></body></html>\n',
     ]
     return "\n".join(filter(None, parts))
@@ -72,7 +82,7 @@ def _table(
     diagonal: bool = False,
 ) -> str:
     """`words` are the columns that hold no figures."""
-    meanings = dict(FIGURES.values())
+    meanings = {measure.title: measure.formula for measure in MEASURES.values()}
 
     def cell(tag: str, text: str, row: int, column: int) -> str:
         look = "words" if column in words else "good" if diagonal and column == row + 1 else ""
@@ -87,26 +97,35 @@ def _table(
     return f'<div class="wide"><table>{head}<tbody>{body}</tbody></table></div>'
 
 
-def _cards(analysis: Analysis) -> Iterator[str]:
-    training, unseen = analysis.training, analysis.validation
-    headline = unseen or training
-    if isinstance(headline, ClassScores):
-        name, measure = "accuracy", "right"
-        guess = f"“{analysis.model.classes[headline.commonest]}”"
-    else:
-        name, measure, guess = "rmse", "RMSE", "the mean"
-    for scores, figure, words in (
-        (unseen, name, f"{measure} on unseen rows ({analysis.validation_words})"),
-        (training, name, f"{measure} on the rows learned from"),
-        (headline, "baseline", f"{measure} by always guessing {guess}"),
+def _notices(summary: Summary, reading: Sequence[Notice], include_rows: bool) -> list[str]:
+    """Any notice about reading a file may quote its cells, so those go only where the rows go."""
+    if include_rows:
+        return sentences(summary, reading)
+    kept = tuple(notice for notice in summary.notices if not notice.about_cells)
+    said = sentences(replace(summary, notices=kept))
+    if hidden := len(reading) + len(summary.notices) - len(kept):
+        said.append(
+            f"This report leaves out {plural(hidden, 'notice')} about how the data was read, "
+            "so that it quotes no cell."
+        )
+    return said
+
+
+def _cards(summary: Summary) -> Iterator[str]:
+    judged = summary.scores
+    for scores, measure, words in (
+        (summary.validation, judged.headline, f"on unseen rows ({summary.validated_by})"),
+        (summary.training, judged.headline, "on the rows learned from"),
+        (judged, "baseline", f"by always guessing {judged.guess()}"),
     ):
         if scores is not None:
-            yield f"<div><b>{scores.text(figure)}</b><span>{escape(words)}</span></div>"
+            caption = escape(f"{scores.unit} {words}")
+            yield f"<div><b>{scores.text(measure)}</b><span>{caption}</span></div>"
 
 
-def _rules(analysis: Analysis) -> Iterator[str]:
-    tree, fields = analysis.tree, rule_fields(analysis.model)
-    leaves, numbers = tree.leaves, analysis.model.leaf_numbers
+def _rules(summary: Summary) -> Iterator[str]:
+    tree, fields = summary.model.tree, rule_fields(summary.model)
+    leaves, numbers = tree.leaves, summary.model.leaf_numbers
     if len(leaves) > MOST_RULES:
         yield _note(
             f"These are the {MOST_RULES:,} largest of {len(leaves):,} leaves. "
@@ -119,32 +138,29 @@ def _rules(analysis: Analysis) -> Iterator[str]:
     yield _table(["Leaf", *(field.title for field in fields)], rows, words)
 
 
-def _metrics(analysis: Analysis) -> Iterator[str]:
-    both = {"On unseen rows": analysis.validation, "On the rows learned from": analysis.training}
+def _metrics(summary: Summary) -> Iterator[str]:
+    both = {"On unseen rows": summary.validation, "On the rows learned from": summary.training}
     scored = {title: scores for title, scores in both.items() if scores is not None}
-    classes = analysis.model.classes
-    names = ("accuracy", "balanced_accuracy", "mcc") if classes else ("rmse", "mae", "r2", "rss")
     rows = [["Rows", *(f"{scores.count:,}" for scores in scored.values()), ""]]
-    for name in (*names, "baseline"):
+    for name in (*summary.training.overall, "baseline"):
         figures = (scores.text(name) for scores in scored.values())
-        rows.append([FIGURES[name][0], *figures, FIGURES[name][1]])
+        rows.append([MEASURES[name].title, *figures, MEASURES[name].formula])
     yield _table(["", *scored, "Formula"], rows, (0, len(scored) + 1))
     for title, scores in scored.items():
-        if isinstance(scores, ClassScores):
-            yield f"<h3>{title}</h3>"
-            yield from _by_class(scores, classes)
+        yield from _by_class(title, scores)
 
 
-def _by_class(scores: ClassScores, classes: Sequence[str]) -> Iterator[str]:
-    if matrix := matrix_cells(scores, classes):
-        yield _table(matrix[0], matrix[1:], diagonal=True)
+def _by_class(title: str, scores: Scores) -> Iterator[str]:
     names = ("precision", "recall", "specificity", "npv", "f1", "auc")
-    titles = ["Class", *(FIGURES[name][0] for name in names)]
-    yield _table(titles, class_cells(scores, classes, names))
+    if cells := class_cells(scores, names):
+        yield f"<h3>{title}</h3>"
+        if matrix := matrix_cells(scores):
+            yield _table(matrix[0], matrix[1:], diagonal=True)
+        yield _table(["Class", *(MEASURES[name].title for name in names)], cells)
 
 
-def _settings(analysis: Analysis) -> list[tuple[str, str]]:
-    recipe, model = analysis.settled, analysis.model
+def _settings(summary: Summary) -> list[tuple[str, str]]:
+    recipe, model = summary.settings, summary.model
     criterion = CRITERIA[model.criterion]
     size = "the full tree" if isinstance(recipe.size, str) else f"at most {recipe.size} leaves"
     splits = "two-way" if recipe.splits == "binary" else "multiway"
@@ -153,25 +169,23 @@ def _settings(analysis: Analysis) -> list[tuple[str, str]]:
     weights += ["classes balanced"] if recipe.balance else []
     weights += [f"{label} × {weight:g}" for label, weight in recipe.class_weight]
     pins = (f"{pin.place}: {pin.column or 'a leaf'}" for pin in recipe.pins)
-    formulas = (
-        f"{column.name} {column.formula}" for column in analysis.table.columns if column.formula
-    )
+    formulas = (f"{each.name} {each.formula}" for each in needed(model).values() if each.formula)
     settings = {
         "Target": model.target,
         "Predictors": ", ".join(input.name for input in model.inputs),
         "Formulas": "\n".join(formulas),
         "Only the rows where": recipe.only or "",
         "Criterion": f"{criterion.title}. {criterion.sentence}",
-        "Bonferroni’s adjustment": adjusted if model.criterion == "chi-square" else "",
+        "Bonferroni’s adjustment": adjusted if criterion.is_test else "",
         "Splits": splits + ", each column once on a path" * recipe.once,
         "Depth limit": "none" if recipe.max_depth is None else str(recipe.max_depth),
         "Least rows": f"{recipe.min_leaf} in a leaf, {recipe.min_split} to split",
-        "Size": "chosen by validation" if analysis.sized_by_validation else size,
+        "Size": "chosen by validation" if summary.sized_by_validation else size,
         "Pruned by": recipe.prune_by,
         "Weights": ", ".join(weights),
         "Pins": "\n".join(pins),
-        "Validation": f"{analysis.validation_words}, seed {recipe.seed}"
-        if analysis.validation
+        "Validation": f"{summary.validated_by}, seed {recipe.seed}"
+        if summary.validation
         else "none",
     }
     return [(name, value) for name, value in settings.items() if value]
@@ -179,7 +193,7 @@ def _settings(analysis: Analysis) -> list[tuple[str, str]]:
 
 def _rows(analysis: Analysis) -> Iterator[str]:
     table = analysis.table
-    columns = [*table.columns, predicted_column(analysis)]
+    columns = [*table.columns, analysis.task.column("Predicted", analysis.predicted)]
     shown = np.arange(min(table.row_count, MOST_CELLS // len(columns)))
     yield "<h2>Rows</h2>"
     if len(shown) < table.row_count:

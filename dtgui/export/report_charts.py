@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.metrics import ClassScores, Curve, NumberScores
+from dtgui.analysis.summary import Summary
+from dtgui.analysis.task.base import Curve, FindRows, ScoreChart
 
 ACCENT, MUTED, GRID = "#5a48d8", "#626b7f", "#e8ebf1"
 WIDTH, HEIGHT = 400, 250
@@ -18,14 +18,13 @@ MOST_POINTS, MOST_BARS, LONGEST_NAME = 400, 9, 20
 Spell = Callable[[float], str]
 
 
-def charts(analysis: Analysis) -> str:
-    scores = analysis.validation or analysis.training
-    rows = "unseen rows" if analysis.validation else "the rows learned from"
-    figures = [_importance(analysis.importance), _sizes(analysis)]
-    if isinstance(scores, ClassScores):
-        figures += _rankings(analysis, scores, rows)
-    else:
-        figures.append(_residuals(scores, rows))
+def charts(summary: Summary, find_rows: FindRows | None) -> str:
+    scores, which = summary.scores, "unseen rows" if summary.validation else "the rows learned from"
+    figures = [_importance(summary.importance), _sizes(summary)]
+    for key, title in scores.report_charts.items():
+        if chart := scores.chart(key, find_rows):
+            subject = f" {chart.subject}," if chart.subject else ""
+            figures.append(_curve(f"{title}{subject} on {which}", chart))
     return "".join(figures)
 
 
@@ -42,51 +41,35 @@ def _importance(shares: Sequence[tuple[str, float]]) -> str:
     return _figure(f"Importance of each column{more}", marks) if marks else ""
 
 
-def _sizes(analysis: Analysis) -> str:
-    sizes, leaves = analysis.sizes, len(analysis.tree.leaves)
+def _sizes(summary: Summary) -> str:
+    sizes, leaves = summary.sizes, len(summary.model.tree.leaves)
     if len(sizes.leaves) < 2:
         return ""
     x = np.log10(sizes.leaves)
     curves = {} if sizes.validated_error is None else {"unseen rows": (x, sizes.validated_error)}
     curves["rows learned from"] = x, sizes.training_error
-    regression = analysis.tree.is_regression
+    scores = summary.training
     rounds = [
         step * 10**power for power in range(7) for step in ((1, 2, 5) if x.max() < 2.5 else (1,))
     ]
     ticks = {math.log10(count): f"{count:,}" for count in rounds if count <= sizes.leaves.max()}
     top = max(float(y.max()) for _, y in curves.values())
-    axes = _Axes(ticks, _ticks(0, top, _short if regression else _percent), "Leaves", x.max())
+    axes = _Axes(
+        ticks, _ticks(0, top, _percent if scores.error_is_share else _short), "Leaves", x.max()
+    )
     here = axes.line((np.full(2, math.log10(leaves)), np.array([0, axes.top])), MUTED, dashed=True)
-    title = f"{'RMSE' if regression else 'Rows wrong'} by size; this tree is dashed"
+    title = f"{scores.error_title} by size; this tree is dashed"
     return _figure(title, [*axes.marks, here, *axes.lines(curves)])
 
 
-def _rankings(analysis: Analysis, scores: ClassScores, rows: str) -> list[str]:
-    label = analysis.settled.positive or analysis.model.classes[0]
-    code, ticks = analysis.model.classes.index(label), _ticks(0, 1, _percent)
-    figures = []
-    for title, curve, across, up in (
-        ("ROC", scores.roc(code), "False positive rate", "true positive rate"),
-        ("Gains", scores.gains(code), "Rows taken, likeliest first", "share of the class found"),
-    ):
-        if curve is not None:
-            axes, corners = _Axes(ticks, ticks, across), np.array([0.0, 1.0])
-            marks = [*axes.marks, axes.line((corners, corners), MUTED, dashed=True)]
-            figures.append(
-                _figure(f"{title} for “{label}”, on {rows}", marks + axes.lines({up: curve}))
-            )
-    return figures
-
-
-def _residuals(scores: NumberScores, rows: str) -> str:
-    reach = float(np.abs(scores.residuals).max())
-    if not reach:
+def _curve(title: str, chart: ScoreChart) -> str:
+    if chart.points is None:
         return ""
-    across = _ticks(-reach, reach, _short)
-    counts, edges = np.histogram(scores.residuals, 41, (min(across), max(across)))
-    axes = _Axes(across, _ticks(0, max(5, counts.max()), _short), "Actual less predicted")
-    outline = np.repeat(edges, 2), np.concatenate([[0], np.repeat(counts, 2), [0]])
-    return _figure(f"Errors on {rows}", axes.marks + axes.lines({"rows": outline}))
+    (x, y), spell = chart.points, _percent if chart.of_shares else _short
+    top = y.max() if chart.of_shares else max(5, y.max())
+    axes = _Axes(_ticks(x.min(), x.max(), spell), _ticks(0, top, spell), chart.x_title)
+    guide = [axes.line(chart.guide, MUTED, dashed=True)] if chart.guide else []
+    return _figure(title, [*axes.marks, *guide, *axes.lines({chart.y_title.lower(): (x, y)})])
 
 
 class _Axes:

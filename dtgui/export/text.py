@@ -2,13 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from dtgui.analysis.analysis import Analysis
-from dtgui.analysis.metrics import FIGURES, ClassScores, Scores, figure_text
 from dtgui.analysis.model import Model
 from dtgui.analysis.new_rows import needed
+from dtgui.analysis.summary import Summary
+from dtgui.analysis.task.base import Scores
+from dtgui.analysis.task.measures import MEASURES
 from dtgui.feedback import Notice, Progress, no_progress, plural
 
 MOST_CLASSES_IN_A_MATRIX = 20
+# By the setting that a notice's link would change.
+IN_PLACE_OF_LINKS = {
+    "keep": "To put a column back, name it in --keep (in Python, keep=).",
+    "saved_tree": "To grow it again, add --regrow (in Python, regrow=True).",
+}
 # Control characters would break a line in two, or command the terminal that prints it.
 VISIBLE = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160), 0x2028, 0x2029)}
 
@@ -17,40 +23,39 @@ def rules_text(model: Model, progress: Progress = no_progress) -> str:
     return _printable(_rules(model, progress))
 
 
-def summary_text(analysis: Analysis, reading: Sequence[Notice] = ()) -> str:
+def summary_text(summary: Summary, reading: Sequence[Notice] = ()) -> str:
     """The rules, the scores and the notices."""
-    lines = list(_rules(analysis.model, no_progress))
+    lines = list(_rules(summary.model, no_progress))
     for title, scores in (
-        (f"On unseen rows ({analysis.validation_words})", analysis.validation),
-        ("On the training rows", analysis.training),
+        (f"On unseen rows ({summary.validated_by})", summary.validation),
+        ("On the training rows", summary.training),
     ):
         if scores is not None:
-            lines += _block(title, _score_lines(scores, analysis.model.classes))
-    if shares := [[name, f"{share:.1%}"] for name, share in analysis.importance]:
+            lines += _block(title, _score_lines(scores))
+    if shares := [[name, f"{share:.1%}"] for name, share in summary.importance]:
         lines += _block("Importance", _aligned(shares))
-    notes = sentences(analysis, reading)
-    if any("keep" in notice.changes for notice in analysis.notices):  # There is no link to follow.
-        notes.append("To put a column back, name it in --keep (in Python, keep=).")
+    notes = sentences(summary, reading)
+    changes = {name for notice in summary.notices for name in notice.changes}
+    notes += [hint for name, hint in IN_PLACE_OF_LINKS.items() if name in changes]
     if notes:
         lines += ["", *(f"Note: {note}" for note in notes)]
     return _printable(lines).rstrip("\n")
 
 
-def sentences(analysis: Analysis, reading: Sequence[Notice] = ()) -> list[str]:
+def sentences(summary: Summary, reading: Sequence[Notice] = ()) -> list[str]:
     """All that the user should be told, from reading the file to trusting the scores."""
-    return [notice.text for notice in (*reading, *analysis.notices)] + analysis.caveats
+    return [*(notice.text for notice in (*reading, *summary.notices)), *summary.caveats]
 
 
 def leaf_words(model: Model, leaf: int) -> tuple[str, str]:
     """What a leaf predicts, and the rows behind that."""
-    tree = model.tree
-    share = f"{tree.counts[leaf, tree.predictions[leaf]]:,}" if model.classes else "the mean"
-    return model.answer(leaf), f"{share} of {plural(int(tree.rows[leaf]), 'row')}"
+    return model.answer(leaf), model.figures.evidence(leaf)
 
 
-def matrix_cells(scores: ClassScores, classes: Sequence[str]) -> list[list[str]]:
-    """The confusion matrix under its header; nothing if it is too large to read."""
-    if len(classes) > MOST_CLASSES_IN_A_MATRIX:
+def matrix_cells(scores: Scores) -> list[list[str]]:
+    """The confusion matrix under its header; nothing if there is none that could be read."""
+    classes = scores.task.classes
+    if scores.confusion is None or len(classes) > MOST_CLASSES_IN_A_MATRIX:
         return []
     rows = zip(classes, scores.confusion.tolist(), strict=True)
     return [
@@ -59,12 +64,10 @@ def matrix_cells(scores: ClassScores, classes: Sequence[str]) -> list[list[str]]
     ]
 
 
-def class_cells(
-    scores: ClassScores, classes: Sequence[str], names: Sequence[str]
-) -> list[list[str]]:
-    """A row of these figures for each class."""
-    by_class = zip(classes, map(scores.figures_of, range(len(classes))), strict=True)
-    return [[label, *(figure_text(name, own[name]) for name in names)] for label, own in by_class]
+def class_cells(scores: Scores, names: Sequence[str]) -> list[list[str]]:
+    """A row of these measures for each class."""
+    by_class = ((label, scores.of_class(code)) for code, label in enumerate(scores.task.classes))
+    return [[label, *(MEASURES[n].text(own[n]) for n in names)] for label, own in by_class]
 
 
 def _rules(model: Model, progress: Progress) -> Iterator[str]:
@@ -87,24 +90,16 @@ def _rules(model: Model, progress: Progress) -> Iterator[str]:
         yield "A blank or a new category takes the branch that says “blank”, or else the largest."
 
 
-def _score_lines(scores: Scores, classes: tuple[str, ...]) -> list[str]:
-    text = scores.text
-    if not isinstance(scores, ClassScores):
-        return [
-            f"RMSE {text('rmse')}, against {text('baseline')} for always guessing the mean",
-            f"MAE {text('mae')}; R² {text('r2')}",
-        ]
-    lines = [
-        f"Accuracy {text('accuracy')}, against {text('baseline')} "
-        f"for always guessing {classes[scores.commonest]}",
-        f"Balanced accuracy {text('balanced_accuracy')}; MCC {text('mcc')}",
-        "",
-    ]
-    if matrix := matrix_cells(scores, classes):
-        lines += [*_aligned(matrix), ""]
-    names = ("precision", "recall", "specificity", "f1")
-    header = ["Class", *(FIGURES[name][0] for name in names), "AUC"]
-    return lines + _aligned([header, *class_cells(scores, classes, (*names, "auc"))])
+def _score_lines(scores: Scores) -> list[str]:
+    first, *others = (f"{MEASURES[n].short_title} {scores.text(n)}" for n in scores.overall[:3])
+    against = f"against {scores.text('baseline')} for always guessing {scores.guess(quoted=False)}"
+    lines = [f"{first}, {against}", "; ".join(others)]
+    if matrix := matrix_cells(scores):
+        lines += ["", *_aligned(matrix)]
+    names = ("precision", "recall", "specificity", "f1", "auc")
+    if by_class := class_cells(scores, names):
+        lines += ["", *_aligned([["Class", *(MEASURES[n].short_title for n in names)], *by_class])]
+    return lines
 
 
 def _block(title: str, lines: list[str]) -> list[str]:

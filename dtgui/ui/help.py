@@ -9,8 +9,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QMainWindow, QMenu, QTabWidget, QTextBrowser, QVBoxLayout
 
-from dtgui.analysis.metrics import FIGURES
-from dtgui.analysis.recipe import CRITERIA
+from dtgui.analysis.criteria import CRITERIA
+from dtgui.analysis.task.measures import MEASURES
 from dtgui.samples import SAMPLES
 from dtgui.ui.commands import Commands
 
@@ -57,7 +57,9 @@ def _getting_started() -> str:
 
 
 def _glossary() -> str:
-    return _section("Criteria", list(CRITERIA.values())) + _section("Figures", [*FIGURES.values()])
+    criteria = [(criterion.title, criterion.sentence) for criterion in CRITERIA.values()]
+    measures = [(measure.title, measure.formula) for measure in MEASURES.values()]
+    return _section("Criteria", criteria) + _section("Figures", measures)
 
 
 def _shortcuts(window: QMainWindow) -> str:

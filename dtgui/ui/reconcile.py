@@ -4,8 +4,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.growing.defaults import default_criterion, is_quantity, suits
-from dtgui.analysis.recipe import CRITERIA, Recipe
+from dtgui.analysis.recipe import Recipe
 from dtgui.data.column import Column
 from dtgui.document.project import Project
 from dtgui.feedback import UserError

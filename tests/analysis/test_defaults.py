@@ -8,7 +8,8 @@ import pytest
 
 import dtgui
 from dtgui.analysis.analyse import analyse
-from dtgui.analysis.recipe import MAX_CLASSES, MAX_DEPTH, Recipe
+from dtgui.analysis.recipe import MAX_DEPTH, Recipe
+from dtgui.analysis.task.classification import MAX_CLASSES
 from dtgui.data.formulas import formula_column
 from dtgui.data.frames import from_frame
 from dtgui.feedback import UserError
@@ -74,18 +75,18 @@ def test_the_default_target_is_the_last_column_that_could_be_one(last):
 )
 def test_whole_numbers_named_like_an_identifier_are_left_out(name):
     frame = two_classes(20, **{name: 1000 + 3 * np.arange(20)})
-    assert analysis_of(frame).settled.use == ("x",)
+    assert analysis_of(frame).summary.settings.use == ("x",)
 
 
 @pytest.mark.parametrize("name", ["paid", "acid", "year", "number of rooms", "heat index", "x"])
 def test_other_all_different_numbers_are_kept(name):
     frame = two_classes().rename(columns={"x": "z"}).assign(**{name: 1000 + 3 * np.arange(60)})
-    assert name in analysis_of(frame, target="y").settled.use
+    assert name in analysis_of(frame, target="y").summary.settings.use
 
 
 def test_numbers_that_count_the_rows_are_left_out_from_50_rows():
     def kept(counts):
-        return "step" in analysis_of(two_classes(len(counts), step=counts)).settled.use
+        return "step" in analysis_of(two_classes(len(counts), step=counts)).summary.settings.use
 
     assert not kept(np.arange(50))
     assert not kept(np.delete(np.arange(1, 62), 17))
@@ -98,8 +99,8 @@ def test_a_notice_puts_a_column_back_and_use_overrides_all():
     analysis = analysis_of(frame)
     (notice,) = (notice for notice in analysis.notices if "“name”" in notice.text)
     again = analyse(analysis.table, replace(analysis.recipe, **notice.changes))
-    assert (analysis.settled.use, again.settled.use) == (("x",), ("name", "x"))
-    assert analysis_of(frame, use=["name"]).settled.use == ("name",)
+    assert (analysis.summary.settings.use, again.summary.settings.use) == (("x",), ("name", "x"))
+    assert analysis_of(frame, use=["name"]).summary.settings.use == ("name",)
 
 
 @pytest.mark.parametrize("name", ["titanic", "glass", "penguins", "houses"])
@@ -128,8 +129,8 @@ def towns(strength, rows=3000):
 
 @pytest.mark.parametrize("folds", [0, 5])
 def test_a_column_of_many_values_stays_only_if_it_helps(folds):
-    assert analysis_of(towns(0.7), folds=folds).settled.use == ("town", "x")
-    assert analysis_of(towns(0), folds=folds).settled.use == ("x",)
+    assert analysis_of(towns(0.7), folds=folds).summary.settings.use == ("town", "x")
+    assert analysis_of(towns(0), folds=folds).summary.settings.use == ("x",)
 
 
 def test_sorting_the_rows_cannot_change_a_close_verdict():
@@ -137,7 +138,7 @@ def test_sorting_the_rows_cannot_change_a_close_verdict():
     for strength in (0.1, 0.2, 0.3, 0.4, 0.6):
         frame = towns(strength, 800)
         orders = (frame, frame.sort_values("y"), frame.sample(frac=1, random_state=0))
-        (use,) = {analysis_of(rows, folds=0).settled.use for rows in orders}
+        (use,) = {analysis_of(rows, folds=0).summary.settings.use for rows in orders}
         verdicts.add(use)
     assert len(verdicts) == 2
 
@@ -159,7 +160,7 @@ def test_columns_that_formulas_tie_to_the_target_are_left_out():
         ("square", "=[x]^2"),
     ]:
         table = table.with_column(len(table.columns), formula_column(table, name, text))
-    assert analyse(table, Recipe("big")).settled.use == ("x", "y", "square")
+    assert analyse(table, Recipe("big")).summary.settings.use == ("x", "y", "square")
 
 
 def warned(frame):
@@ -217,13 +218,13 @@ def test_the_least_leaf_depends_on_the_rows(rows, least):
 def test_a_large_tables_least_leaf_does_not_hide_a_rare_class():
     x = np.random.default_rng(0).random(200_000)
     analysis = analysis_of(pd.DataFrame({"x": x, "y": x < 0.0001}))
-    assert analysis.training.accuracy == 1
+    assert analysis.summary.training.accuracy == 1
 
 
 def test_200_classes_are_learned_and_too_many_are_refused():
     x = np.arange(2000)
     analysis = analysis_of(pd.DataFrame({"size": x // 10 * 1.5, "y": [f"k{n}" for n in x // 10]}))
-    assert (len(analysis.tree.leaves), analysis.validation.accuracy) == (200, 1)
+    assert (len(analysis.tree.leaves), analysis.summary.validation.accuracy) == (200, 1)
     assert analysis.model.classes[:3] == ("k0", "k1", "k2")
     with pytest.raises(UserError, match=f"limit is {MAX_CLASSES} classes"):
         dtgui.grow(pd.DataFrame({"x": x / 3, "y": x / 7}), target="y", criterion="gini")

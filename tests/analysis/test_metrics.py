@@ -5,7 +5,7 @@ import pytest
 from sklearn import metrics
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from dtgui.analysis.metrics import FIGURES, ClassFigures
+from dtgui.analysis.task.measures import MEASURES
 from tests.growing import analysis_of, sample_frame
 
 
@@ -13,9 +13,9 @@ from tests.growing import analysis_of, sample_frame
 @pytest.mark.parametrize(("name", "settings"), [("titanic", {}), ("glass", {"balance": True})])
 def test_figures_for_classes(name, settings, part):
     analysis = analysis_of(sample_frame(name), size=8, **settings)
-    scores = getattr(analysis, part)
-    actual, predicted = scores.actual, scores.predicted
-    assert (actual == analysis.actual[scores.rows]).all()
+    scores = getattr(analysis.summary, part)
+    rows, actual, predicted = analysis.scored_rows(unseen=part == "validation")
+    assert (actual == analysis.actual[rows]).all()
     assert (scores.confusion == metrics.confusion_matrix(actual, predicted)).all()
     assert [scores.accuracy, scores.balanced_accuracy, scores.mcc] == pytest.approx(
         [
@@ -33,13 +33,13 @@ def test_figures_for_classes(name, settings, part):
         (tn, fp), (fn, tp) = metrics.confusion_matrix(is_it, said)
         rates = np.array([precision, recall, specificity, npv])
         expected = [tp, fp, fn, tn, *rates, f1, *(1 - rates)]
-        found = np.array(scores.of_class(code), float)
+        found = np.array(list(scores.of_class(code).values())[:-1], float)
         assert found == pytest.approx(expected, nan_ok=True)
 
 
 def test_curves():
     analysis = analysis_of(sample_frame("penguins"), max_depth=2)
-    scores, tree = analysis.training, analysis.tree
+    scores, tree = analysis.summary.training, analysis.tree
     for code in range(3):
         shares = (tree.counts[:, code] / tree.rows)[analysis.leaf_of_row]
         is_it = analysis.actual == code
@@ -49,15 +49,16 @@ def test_curves():
         taken = [np.mean(shares >= cut) for cut in cuts]
         assert np.allclose(scores.gains(code), (taken, true_rate))
         lifts = [is_it[shares >= cut].mean() / is_it.mean() for cut in cuts[1:]]
-        assert np.allclose(scores.lift(code), (taken[1:], lifts))
+        assert np.allclose(scores.lift(code), (taken, [lifts[0], *lifts]))
 
 
 @pytest.mark.parametrize("part", ["training", "validation"])
 @pytest.mark.parametrize("weights", [None, "rooms"])
 def test_figures_for_numbers(part, weights):
     frame = sample_frame("houses")
-    scores = getattr(analysis_of(frame, max_depth=4, weights=weights), part)
-    actual, predicted = frame["price"], scores.predicted
+    analysis = analysis_of(frame, max_depth=4, weights=weights)
+    scores = getattr(analysis.summary, part)
+    actual, predicted = frame["price"], analysis.scored_rows(part == "validation").predicted
     assert [scores.rmse, scores.rss, scores.mae, scores.r2, scores.baseline] == pytest.approx(
         [
             metrics.root_mean_squared_error(actual, predicted),
@@ -71,10 +72,10 @@ def test_figures_for_numbers(part, weights):
 
 def test_what_has_no_value_is_none():
     frame = sample_frame("glass")
-    one_class = analysis_of(frame.assign(Type="window"), target="Type").training
-    assert (one_class.mcc, one_class.auc(0), one_class.of_class(0).specificity) == (None,) * 3
+    one_class = analysis_of(frame.assign(Type="window"), target="Type").summary.training
+    assert (one_class.mcc, one_class.auc(0), one_class.of_class(0)["specificity"]) == (None,) * 3
     constant = analysis_of(frame.assign(Type=0.1), target="Type")
-    assert (constant.training.r2, constant.validation.r2) == (None, None)
+    assert (constant.summary.training.r2, constant.summary.validation.r2) == (None, None)
 
 
 @pytest.mark.parametrize("criterion", ["entropy", "gini", "rss"])
@@ -90,8 +91,22 @@ def test_importance(criterion):
     ours = analysis_of(
         frame.assign(y=target), criterion=criterion, max_depth=3, min_leaf=20, size="full"
     )
-    assert dict(ours.importance) == pytest.approx({name: share for name, share in shares if share})
+    assert dict(ours.summary.importance) == pytest.approx(
+        {name: share for name, share in shares if share}
+    )
 
 
 def test_every_figure_has_a_formula():
-    assert set(ClassFigures._fields) <= set(FIGURES)
+    scores = analysis_of(sample_frame("weather")).summary.training
+    assert {*scores.overall, *scores.of_class(0)} <= set(MEASURES)
+
+
+@pytest.mark.parametrize("weights", [None, "w"])
+def test_class_weights_change_the_answers_but_not_the_shares(weights):
+    frame = sample_frame("titanic")[["sex", "survived"]]
+    frame["w"] = np.arange(len(frame)) % 3 + 0.5 if weights else 1.0
+    settings = {"target": "survived", "use": ["sex"], "size": "full", "weights": weights}
+    model = analysis_of(frame, class_weight={"survived": 10}, **settings).model
+    real = frame.pivot_table("w", "sex", "survived", "sum")
+    assert model.figures.shares[1:] == pytest.approx(real.div(real.sum(axis=1), axis=0).to_numpy())
+    assert [model.answer(leaf) for leaf in (1, 2)] == ["survived", "survived"]

@@ -138,13 +138,13 @@ def test_pins_survive_pruning_and_make_the_score_optimistic():
     analysis = steered(*pins, size=1)
     assert analysis.model.rule_words(analysis.tree.find((1, 1))) == ["pclass is 2nd", "parch ≥ 2"]
     assert len(analysis.tree.leaves) == 3
-    assert "optimistic" in analysis.caveats[0]
+    assert "optimistic" in analysis.summary.caveats[0]
 
 
 def test_folds_refit_a_pinned_cut_unless_it_was_typed():
     def cuts(pin):
         houses = analyse(from_frame(sample_frame("houses")), Recipe(pins=(pin,), max_depth=1))
-        return {trial.grown.tree.rule_values[0] for trial in houses.folds.trials}
+        return {trial.path.tree.rule_values[0] for trial in houses.cross_validation.trees}
 
     assert len(cuts(Pin((), "lotSize"))) > 1
     assert cuts(Pin((), "lotSize", (0.4,))) == {0.4}
@@ -193,7 +193,7 @@ def test_rows_filtered_out_or_without_a_target_are_predicted_but_not_learned():
     alone = dtgui.grow(frame[frame["age"] >= 18].dropna(subset="survived"))
     labels = np.array(analysis.model.classes)[analysis.predicted]
     assert labels.tolist() == alone.predict(frame).tolist()
-    assert analysis.validation.accuracy == alone.analysis.validation.accuracy
+    assert analysis.summary.validation.accuracy == alone.analysis.summary.validation.accuracy
 
 
 def test_a_recipe_follows_renamed_and_deleted_columns():

@@ -61,14 +61,14 @@ def test_mutations_scores_at_the_root(criterion, scores):
 def test_mutations_opens_with_both_criteria_choosing_m2(which, criterion):
     analysis = opened("mutations", which)
     assert (analysis.model.criterion, column_at(analysis)) == (criterion, "M2")
-    assert analysis.training.accuracy == 1
+    assert analysis.summary.training.accuracy == 1
     assert analysis.model.split(0).label(1) == "= 1"
 
 
 def test_mutations_steered_gives_the_articles_matrices():
     table = open_sample("mutations").table
     matrices = [
-        analyse(table, recipe).training.confusion.tolist()
+        analyse(table, recipe).summary.training.confusion.tolist()
         for recipe in sample_named("mutations").steered
     ]
     assert matrices == [[[1, 1], [0, 4]], [[2, 0], [1, 3]]]
@@ -96,9 +96,9 @@ def test_students_makes_its_target_by_formula_and_leaves_the_grades_out():
     analysis = opened("students")
     assert analysis.table["Result"].formula
     assert analysis.tree.counts[0].tolist() == [321, 328]
-    assert not {"G1", "G2", "G3"} & set(analysis.settled.use)
+    assert not {"G1", "G2", "G3"} & set(analysis.summary.settings.use)
     assert [column_at(analysis), column_at(analysis, 0)] == ["failures", "higher"]
-    assert 0.66 <= analysis.validation.accuracy <= 0.73
+    assert 0.66 <= analysis.summary.validation.accuracy <= 0.73
 
 
 def test_weather_is_quinlans_tree():

@@ -7,20 +7,25 @@ import pandas as pd
 import pytest
 
 import dtgui
-from dtgui.analysis.analyse import ONE_PART_FROM, analyse, stages
-from dtgui.analysis.growing.validate import validate
+from dtgui.analysis.analyse import analyse, stages
+from dtgui.analysis.growing.training import ONE_PART_FROM
+from dtgui.analysis.growing.validation import cross_validate
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.frames import from_frame
 from dtgui.engine.route import route
-from dtgui.export.as_json import as_json
 from dtgui.feedback import Cancelled, UserError, no_progress
+from dtgui.result import Result
 from dtgui.samples import open_sample
 from tests.growing import analysis_of, sample_frame
 
 
+def as_json(analysis):
+    return Result(analysis).to_dict()
+
+
 def resized(analysis, size):
     (again,) = stages(analysis.table, replace(analysis.recipe, size=size), analysis)
-    assert again.growth is analysis.growth
+    assert again.fit is analysis.fit
     return again
 
 
@@ -35,8 +40,8 @@ def test_the_score_does_not_flatter_on_small_weak_tables():
     claimed, true = [], []
     for _ in range(200):
         analysis = analyse(from_frame(weak_signal(rng, 100)), Recipe())
-        predicted = analysis.tree.predictions[analysis.model.route(fresh)]
-        claimed.append(analysis.validation.accuracy)
+        predicted = analysis.model.figures.predictions[analysis.model.route(fresh)]
+        claimed.append(analysis.summary.validation.accuracy)
         true.append(np.mean(predicted == fresh["y"].values))
     assert np.mean(claimed) == pytest.approx(np.mean(true), abs=0.015)
 
@@ -52,25 +57,25 @@ def test_the_score_does_not_flatter_on_small_weak_tables():
 )
 def test_every_sizes_cost_equals_predicting_row_by_row(name, settings):
     analysis = analysis_of(sample_frame(name), **settings)
-    folds, target = analysis.folds, analysis.problem.target
+    folds, target = analysis.cross_validation, analysis.problem.target
     weights = np.ones(len(target.values)) if target.weights is None else target.weights
     expected = np.zeros_like(folds.costs)
-    for index, trial in enumerate(folds.trials):
+    for index, trial in enumerate(folds.trees):
         actual = target.values[trial.rows]
         for step, complexity in enumerate(folds.complexities):
-            tree, _ = trial.pruned(complexity)
+            tree, figures, _ = trial.path.pruned(complexity * trial.scale)
             leaves = route(tree, analysis.problem.features, trial.rows)
-            if tree.is_regression:
-                losses = (tree.predictions[leaves] - actual) ** 2
+            if name == "houses":
+                losses = (figures.predictions[leaves] - actual) ** 2
             elif settings.get("prune_by") == "errors":
-                losses = tree.predictions[leaves] != actual
+                losses = figures.predictions[leaves] != actual
             else:
                 shares = tree.stats[leaves] / tree.stats[leaves].sum(axis=1, keepdims=True)
                 losses = ((shares - np.eye(target.class_count)[actual]) ** 2).sum(axis=1)
             expected[index, step] = losses @ weights[trial.rows]
     assert folds.costs == pytest.approx(expected)
     totals = expected.sum(axis=0)
-    best = analysis.sizes.leaves[np.isclose(totals, totals.min(), rtol=1e-10)].min()
+    best = analysis.summary.sizes.leaves[np.isclose(totals, totals.min(), rtol=1e-10)].min()
     assert len(analysis.tree.leaves) == best
 
 
@@ -78,35 +83,37 @@ def test_every_sizes_cost_equals_predicting_row_by_row(name, settings):
 def test_a_folds_own_rows_have_no_say_in_its_size(folds):
     frame = sample_frame("titanic")
     analysis = analysis_of(frame, folds=folds)
-    first, main = analysis.folds.trials[0], analysis.growth.grown
+    first, main = analysis.cross_validation.trees[0], analysis.fit.path
     frame.loc[first.rows, ["age", "sibsp"]] = 0
     spoiled = analysis_of(frame, folds=0).problem
-    again = validate(spoiled, analysis.learned, main, folds, False, 0, no_progress)
-    assert again.blind_costs[0] == pytest.approx(analysis.folds.blind_costs[0])
-    assert again.blind_costs[1] != pytest.approx(analysis.folds.blind_costs[1])
+    again = cross_validate(spoiled, main, analysis.cross_validation.folds, no_progress)
+    assert again.blind_costs[0] == pytest.approx(analysis.cross_validation.blind_costs[0])
+    assert again.blind_costs[1] != pytest.approx(analysis.cross_validation.blind_costs[1])
 
 
 def test_folds_are_stratified_seeded_and_never_learn_from_their_rows():
     frame = sample_frame("glass").query("Type != 'build wind float'")
     analysis = analysis_of(frame)
-    trials = analysis.folds.trials
+    trials = analysis.cross_validation.trees
     counts = np.array([np.bincount(analysis.actual[trial.rows], minlength=5) for trial in trials])
     assert np.ptp(counts, axis=0).max() == 1
     assert np.sort(np.concatenate([trial.rows for trial in trials])).tolist() == list(range(144))
     for trial, held in zip(trials, counts, strict=True):
-        assert (trial.grown.tree.counts[0] + held == analysis.tree.counts[0]).all()
-    first = [analysis_of(frame, seed=seed).folds.trials[0].rows.tolist() for seed in (0, 1)]
+        assert (trial.path.tree.counts[0] + held == analysis.tree.counts[0]).all()
+    first = [
+        analysis_of(frame, seed=seed).cross_validation.trees[0].rows.tolist() for seed in (0, 1)
+    ]
     assert trials[0].rows.tolist() == first[0] != first[1]
 
 
 @pytest.mark.parametrize("name", ["titanic", "houses"])
 def test_each_point_of_the_size_chart_is_what_that_size_scores(name):
     analysis = analysis_of(sample_frame(name), max_depth=4)
-    for leaves, _, training, validated in zip(*analysis.sizes[:4], strict=True):
+    for leaves, _, training, validated in zip(*analysis.summary.sizes[:4], strict=True):
         sized = resized(analysis, int(leaves))
         errors = [
             scores.rmse if name == "houses" else 1 - scores.accuracy
-            for scores in (sized.training, sized.validation)
+            for scores in (sized.summary.training, sized.summary.validation)
         ]
         assert len(sized.tree.leaves) == leaves
         assert errors == pytest.approx([training, validated])
@@ -114,7 +121,7 @@ def test_each_point_of_the_size_chart_is_what_that_size_scores(name):
 
 def test_a_size_between_two_of_the_sequence_takes_the_smaller():
     analysis = analysis_of(sample_frame("titanic"))
-    sequence = set(analysis.sizes.leaves)
+    sequence = set(analysis.summary.sizes.leaves)
     for size in range(1, 25):
         expected = max(leaves for leaves in sequence if leaves <= size)
         assert len(resized(analysis, size).tree.leaves) == expected
@@ -122,7 +129,7 @@ def test_a_size_between_two_of_the_sequence_takes_the_smaller():
 
 def test_under_50_rows_the_tree_is_full_and_the_scores_carry_a_warning():
     result = dtgui.grow(weak_signal(np.random.default_rng(1), 49))
-    assert result.analysis.training.accuracy == 1
+    assert result.analysis.summary.training.accuracy == 1
     assert "too few rows to trust" in result.notices[-1]
 
 
@@ -134,16 +141,19 @@ def test_no_folds_means_no_validation_and_no_pruning():
 
 def test_a_large_table_is_validated_on_one_part_but_grown_on_all():
     analysis = analysis_of(weak_signal(np.random.default_rng(2), ONE_PART_FROM), max_depth=4)
-    assert (analysis.tree.rows[0], analysis.validation.count) == (ONE_PART_FROM, ONE_PART_FROM // 5)
-    assert analysis.validation_words == "10,000 held-out rows"
-    assert analysis.validation.accuracy == pytest.approx(0.65, abs=0.015)
+    assert (analysis.tree.rows[0], analysis.summary.validation.count) == (
+        ONE_PART_FROM,
+        ONE_PART_FROM // 5,
+    )
+    assert analysis.summary.validated_by == "10,000 held-out rows"
+    assert analysis.summary.validation.accuracy == pytest.approx(0.65, abs=0.015)
     assert len(analysis.tree.leaves) <= 4
 
 
 def test_three_ways_of_testing_agree_when_they_name_the_same_rows(tmp_path):
     frame = sample_frame("penguins")
     shared = analysis_of(frame, holdout=0.25)
-    held = np.isin(np.arange(344), shared.validation.rows)
+    held = np.isin(np.arange(344), shared.scored_rows(unseen=True).rows)
     assert np.bincount(shared.actual[held]).tolist() == [38, 17, 31]
     frame[held].to_csv(tmp_path / "later.csv", index=False)
     marked = analysis_of(frame.assign(part=np.where(held, "Test", "Train")), test_column="part")
@@ -152,19 +162,20 @@ def test_three_ways_of_testing_agree_when_they_name_the_same_rows(tmp_path):
     expected = pd.crosstab(frame["species"][held], predicted).to_numpy().tolist()
     for analysis in (shared, marked, filed):
         assert analysis.tree.rows[0] == 258
-        assert analysis.validation.confusion.tolist() == expected
+        assert analysis.summary.validation.confusion.tolist() == expected
 
 
 def test_a_class_that_only_the_test_file_has_counts_as_wrong():
     frame = sample_frame("penguins")
     analysis = analysis_of(frame[frame["species"] != "Chinstrap"], test_file=frame)
     assert analysis.model.classes == ("Adelie", "Chinstrap", "Gentoo")
-    assert analysis.validation.of_class(1)[:3] == (0, 0, 68)
+    own = analysis.summary.validation.of_class(1)
+    assert (own["tp"], own["fp"], own["fn"]) == (0, 0, 68)
 
 
 def test_a_test_file_gets_its_target_by_the_same_formula():
     analysis = analysis_of(open_sample("students"), test_file=sample_frame("students"))
-    assert (analysis.validation.confusion == analysis.training.confusion).all()
+    assert (analysis.summary.validation.confusion == analysis.summary.training.confusion).all()
     with pytest.raises(UserError, match="no column named “Result”"):
         dtgui.grow(open_sample("students"), test_file=sample_frame("students").drop(columns="G2"))
 
@@ -174,7 +185,7 @@ def test_after_an_edit_the_previous_complexity_shows_first_and_does_not_last():
     before = analyse(from_frame(frame), Recipe())
     edited = from_frame(frame.assign(price=frame["price"].mask(frame.index == 3, 155_001)))
     first, final = stages(edited, Recipe(), before)
-    assert (first.provisional, first.validation, final.provisional) == (True, None, False)
+    assert (first.provisional, first.summary.validation, final.provisional) == (True, None, False)
     assert len(first.tree.leaves) == len(before.tree.leaves)
     *_, after_another = stages(edited, Recipe(), resized(before, 2))
     assert as_json(final) == as_json(after_another) == as_json(analyse(edited, Recipe()))
@@ -186,7 +197,7 @@ def test_a_verdict_on_a_column_is_made_afresh_for_the_final_tree():
     frame = pd.DataFrame({"town": [f"t{n}" for n in town], "z": rng.random(2000)})
     before = analyse(from_frame(frame.assign(y=rng.random(2000))), Recipe())
     first, final = stages(from_frame(frame.assign(y=town % 2 + 0.5)), Recipe(), before)
-    assert (first.settled.use, final.settled.use) == (("z",), ("town", "z"))
+    assert (first.summary.settings.use, final.summary.settings.use) == (("z",), ("town", "z"))
 
 
 def test_a_new_size_or_positive_class_needs_no_growing():

@@ -9,9 +9,9 @@ import pandas as pd
 import pytest
 from scipy import stats as scipy_stats
 
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain import worked
 from dtgui.analysis.explain.arithmetic import log_worth, typeset
-from dtgui.analysis.recipe import CRITERIA
 from dtgui.engine.scores import split_score
 from tests.explaining import grown
 from tests.growing import candidates

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 import dtgui
-from dtgui.analysis.recipe import CRITERIA
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.data.read import read_table
 from dtgui.data.write import write_table
 from tests.benchmarks.measuring import made_up, timed

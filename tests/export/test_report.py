@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import dtgui
 from dtgui.export import report
 from dtgui.result import export
 from tests.explaining import grown, sample
@@ -91,3 +92,15 @@ def test_a_tree_of_one_leaf_has_a_report(page_of, y):
     page = page_of(grown(pd.DataFrame({"x": [1.5, 2, 3, 4, 5, 6], "y": y})))
     assert ["1", "All rows", str(y[0])] in [row[:3] for row in page.rows]
     assert "undefined" in page.texts
+
+
+def test_a_report_without_rows_quotes_no_cell(tmp_path):
+    lines = ["Secret title", "age,bought", *(f"{n},{'yes' if n > 40 else 'no'}" for n in range(80))]
+    (tmp_path / "made-up.csv").write_text("\n".join([*lines, "ask Jane Roe,no"]))
+    result = dtgui.grow(tmp_path / "made-up.csv", use=["age"])
+    assert "Jane Roe" in " ".join(result.notices)
+    for include_rows in (False, True):
+        result.export(tmp_path / "report.html", include_rows=include_rows)
+        page = (tmp_path / "report.html").read_text(encoding="utf-8")
+        assert ("Jane Roe" in page) == include_rows
+        assert include_rows or "Secret" not in page

@@ -91,7 +91,7 @@ def test_a_tree_that_never_finds_the_rare_class_does_not_look_good(open_window):
 def test_the_figures_on_unseen_rows_are_scikit_learns(open_window):
     window = open_window("penguins")
     analysis = window.controller.analysis
-    actual, predicted = analysis.validation.actual, analysis.validation.predicted
+    _, actual, predicted = analysis.scored_rows(unseen=True)
     assert headline(window)["on unseen rows"] == f"{peer.accuracy_score(actual, predicted):.1%}"
     figures = details(window)
     assert figures["MCC", "All"] == f"{peer.matthews_corrcoef(actual, predicted):.3f}"
@@ -140,6 +140,7 @@ def test_the_curves_are_scikit_learns_and_can_be_copied(open_window):
     stats = analysis.tree.stats[analysis.leaf_of_row]
     share = stats[:, 1] / stats.sum(axis=1)
     click_tab(window.workspace.metrics, "ROC")
+    settle(window)
     x, y, _ = peer.roc_curve(analysis.actual, share, drop_intermediate=False)
     assert np.allclose(panel.chart.listDataItems()[-1].getData(), [x, y])
     assert panel.caption.text() == f"AUC {peer.auc(x, y):.3f} for “survived”"
@@ -164,7 +165,7 @@ def test_a_quantity_gets_its_own_figures_and_charts(open_window):
     click_tab(pane, "Fit")
     choose(pane.curves.kind, "Residuals")
     settle(window)
-    assert sorted(pane.curves.chart.listDataItems()[0].getData()[1]) == [-2, -1, 1, 2]
+    assert sorted(pane.curves.chart.listDataItems()[-1].getData()[1]) == [-2, -1, 1, 2]
 
 
 def test_importance_lists_the_columns_that_the_tree_asks_about(open_window):
@@ -178,7 +179,7 @@ def test_importance_lists_the_columns_that_the_tree_asks_about(open_window):
 def test_the_size_chart_and_slider_resize_without_growing_again(open_window):
     window = open_window("titanic")
     controller, panel = window.controller, window.workspace.metrics.sizes
-    growth, automatic = controller.analysis.growth, len(controller.analysis.tree.leaves)
+    growth, automatic = controller.analysis.fit, len(controller.analysis.tree.leaves)
     click_tab(window.workspace.metrics, "Size")
     settle(window)
     box = panel.chart.getViewBox()
@@ -204,7 +205,7 @@ def test_the_size_chart_and_slider_resize_without_growing_again(open_window):
     click_button(panel, "Auto")
     settle(window)
     assert len(controller.analysis.tree.leaves) == automatic
-    assert controller.analysis.growth is growth
+    assert controller.analysis.fit is growth
 
 
 def test_two_trees_have_their_matrices_side_by_side(open_window):

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.recipe import CRITERIA
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.split import Split
 from dtgui.engine import rivals
 from dtgui.engine.inputs import Problem

@@ -6,9 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.compare import differing_nodes, disagreements, forks, same_question
 from dtgui.analysis.explain.reasons import NAMED, format_score, place_words
-from dtgui.analysis.recipe import CRITERIA
 from dtgui.feedback import plural
 
 LONGEST_PLACE = 45  # characters; a longer one pushes the news off the line, and the node glows

@@ -3,10 +3,10 @@
 from collections.abc import Mapping, Sequence
 
 from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.candidates import Candidate
 from dtgui.analysis.metrics import Scores
 from dtgui.analysis.model import Model
-from dtgui.analysis.recipe import CRITERIA
 from dtgui.engine.tree import Stop
 from dtgui.feedback import either, plural
 

@@ -1,1 +1,6 @@
-"""From a table and a recipe to a validated tree: target, predictors, pins, growth and size."""
+"""From a table and a recipe to a full tree and its cross-validation.
+
+In order: `defaults` guesses settings; `folds` shares rows out; `training` settles the target and
+the rows; `predictors` settles the columns, helped by `screening` and `giveaway`; `fit` grows the
+full tree; `pruning` gives its smaller trees; `validation` scores those on unseen rows.
+"""

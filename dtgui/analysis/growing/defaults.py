@@ -4,16 +4,20 @@ import math
 import re
 
 import numpy as np
+from numpy.typing import NDArray
 
+from dtgui.analysis.criteria import CRITERIA, criteria_for
 from dtgui.analysis.encode import distinct_count, is_whole, label_counts, per_column, thinned
 from dtgui.analysis.predict import prediction_names
-from dtgui.analysis.recipe import MAX_CLASSES, Recipe
+from dtgui.analysis.recipe import Recipe
+from dtgui.analysis.task.base import FEW_ROWS, Rows, Task
+from dtgui.analysis.task.classification import Classification
+from dtgui.analysis.task.registry import TASKS
+from dtgui.analysis.task.regression import Regression
 from dtgui.data.column import Column
 from dtgui.data.table import Table
-from dtgui.engine.inputs import Target
 from dtgui.feedback import UserError
 
-FEW_ROWS = 50  # Under this, trees are not pruned and scores are not to be trusted.
 LEAF_STEPS = (5, 10, 20, 50, 100, 200, 500)  # Far apart, so that an edit seldom moves the default.
 MOST_NUMBERED_CLASSES = 10
 NEARLY_ALL = 0.8
@@ -30,7 +34,6 @@ IDENTIFIER_NAME = re.compile(
     """,
     re.VERBOSE,
 )
-POSITIVE_LABELS = ("1", "yes", "y", "true", "positive")
 
 
 @per_column
@@ -94,12 +97,16 @@ def is_quantity(column: Column) -> bool:
 
 
 def default_criterion(target: Column) -> str:
-    return "rss" if is_quantity(target) else "entropy"
+    return criteria_for((Regression if is_quantity(target) else Classification).name)[0]
+
+
+def task_for(target: Column, criterion: str | None) -> type[Task]:
+    return TASKS[CRITERIA[criterion or default_criterion(target)].task]
 
 
 def suits(criterion: str, target: Column) -> bool:
-    """Whether the criterion is for the task that this target has by default."""
-    return (criterion == "rss") == is_quantity(target)
+    """Whether the criterion is for a task like the one that this target has by default."""
+    return issubclass(task_for(target, criterion), task_for(target, None))
 
 
 def default_target(table: Table, recipe: Recipe) -> str:
@@ -120,31 +127,14 @@ def default_target(table: Table, recipe: Recipe) -> str:
 def _could_be_target(column: Column, criterion: str | None) -> bool:
     if column.kind == "date" or identifies_rows(column):
         return False
-    if (criterion or default_criterion(column)) != "rss":
-        return 2 <= distinct_count(column) <= MAX_CLASSES
-    return column.is_numeric and bool(np.nanmin(column.values) < np.nanmax(column.values))
+    return task_for(column, criterion).varies(column)
 
 
-def default_min_leaf(target: Target, rows: np.ndarray) -> int:
-    """More rows afford larger leaves, which outliers sway less and which are quicker to grow.
-
-    Classes gain no accuracy by it, so theirs rise later, and never so far as to hide rare ones.
-    """
+def default_min_leaf(task: Task, values: NDArray, rows: Rows) -> int:
+    """More rows afford larger leaves, which outliers sway less and which are quicker to grow."""
     if len(rows) < FEW_ROWS:
         return 1
     afforded = math.sqrt(len(rows)) / 4
-    if target.class_count:
-        afforded = min(afforded, len(rows) / (1000 * target.class_count))
-    if target.class_count and afforded >= LEAF_STEPS[1]:
-        values = target.values if len(rows) == len(target.values) else target.values[rows]
-        commonest = np.bincount(thinned(values, 4096)).argmax()
-        afforded = min(afforded, np.count_nonzero(values != commonest) / 20)
+    if afforded >= LEAF_STEPS[1]:
+        afforded = min(afforded, task.leaf_size_limit(values, rows))
     return max(step for step in LEAF_STEPS if step <= max(afforded, LEAF_STEPS[0]))
-
-
-def default_positive(classes: tuple[str, ...], counts: np.ndarray) -> str:
-    """Of two classes, the one that says yes; otherwise the rarest, which people mostly seek."""
-    said = [label for label in classes if label.casefold() in POSITIVE_LABELS]
-    if len(classes) == 2 and said and not {"1", "2"} <= set(classes):
-        return said[0]
-    return classes[len(counts) - 1 - int(counts[::-1].argmin())]

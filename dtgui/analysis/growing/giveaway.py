@@ -6,16 +6,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.analysis.encode import thinned
-from dtgui.analysis.growing.parts import Rows
-from dtgui.engine.inputs import Feature, Target
+from dtgui.analysis.task.base import Rows, Task
+from dtgui.engine.inputs import Feature
 
 FEWEST_ROWS = 4
 
 
-def giveaways(features: Sequence[Feature], target: Target, rows: Rows) -> list[int]:
+def giveaways(features: Sequence[Feature], task: Task, values: NDArray, rows: Rows) -> list[int]:
     """The positions of such columns. A few rows clear most columns, so few are tried first."""
-    values = target.values[rows]
-    unlike_first = rows[values != values[0]]
+    unlike_first = rows[values[rows] != values[rows[0]]]
     if len(rows) < FEWEST_ROWS or not len(unlike_first):
         return []
     suspects = list(range(len(features)))
@@ -23,20 +22,18 @@ def giveaways(features: Sequence[Feature], target: Target, rows: Rows) -> list[i
         tried = rows
         if count < len(rows):
             tried = np.union1d(thinned(rows, count), thinned(unlike_first, count // 4))
-        answers = target.values[tried]
+        answers = values[tried]
         suspects = [
             position
             for position in suspects
-            if _decides(features[position], tried, answers, target.class_count, tried is rows)
+            if _decides(features[position], tried, answers, task, tried is rows)
         ]
         if tried is rows or not suspects:
             break
     return suspects
 
 
-def _decides(
-    feature: Feature, rows: Rows, answers: NDArray, class_count: int, is_all: bool
-) -> bool:
+def _decides(feature: Feature, rows: Rows, answers: NDArray, task: Task, is_all: bool) -> bool:
     values = feature.values[rows]
     order = np.argsort(values)
     values, answers = values[order], answers[order]
@@ -49,10 +46,4 @@ def _decides(
         return True  # Each value has one answer, and not just because it occurs once.
     if feature.is_category:
         return False
-    answers = answers[~blank]
-    if class_count:  # Each class has one stretch of the column to itself.
-        classes = len(np.unique(answers))
-        repeats = not is_all or 2 * classes <= len(rows)
-        return repeats and np.count_nonzero(np.diff(answers)) == classes - 1
-    steps = np.diff(answers)
-    return bool((steps >= 0).all() or (steps <= 0).all())
+    return task.follows_order(answers[~blank], len(rows) if is_all else None)

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from dtgui.analysis.encode import distinct_count, feature_of
 from dtgui.analysis.growing.defaults import has_values, identifies_rows
-from dtgui.analysis.growing.outcome import Outcome
-from dtgui.analysis.growing.screening import helpful
+from dtgui.analysis.growing.screening import screen_columns
+from dtgui.analysis.growing.training import TrainingTarget
 from dtgui.analysis.predict import prediction_names
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.column import Column
@@ -41,27 +41,31 @@ class Predictors:
 
 
 def choose_predictors(
-    table: Table, recipe: Recipe, outcome: Outcome, known: Mapping[str, bool], progress: Progress
+    table: Table,
+    recipe: Recipe,
+    training: TrainingTarget,
+    known: Mapping[str, bool],
+    progress: Progress,
 ) -> Predictors:
     """`known` holds verdicts to take on trust, in place of testing those columns again."""
-    taken = {outcome.name, recipe.weights, recipe.test_column, *recipe.ignore}
+    taken = {training.task.target, recipe.weights, recipe.test_column, *recipe.ignore}
     offered = [column for column in table.columns if column.name not in taken]
     if recipe.use is not None:
         wanted = {table[name].name for name in recipe.use}
         names = tuple(column.name for column in offered if column.name in wanted)
         if not names:
-            raise UserError(f"No column is chosen to predict “{outcome.name}” from.")
+            raise UserError(f"No column is chosen to predict “{training.task.target}” from.")
         return Predictors(names)
 
     insisted = {*recipe.keep, *(pin.column for pin in recipe.pins)}
-    related = _related_to_target(table, outcome.name)
+    related = _related_to_target(table, training.task.target)
     left_out = {
         column.name: reason
         for column in offered
         if column.name not in insisted and (reason := related.get(column.name) or _flaw(column))
     }
     kept = [column for column in offered if column.name not in left_out]
-    verdicts = _verdicts(kept, insisted, recipe, outcome, known, progress)
+    verdicts = _verdicts(kept, insisted, recipe, training, known, progress)
     left_out |= {name: UNHELPFUL for name, helps in verdicts.items() if not helps}
     kept = [column for column in kept if column.name not in left_out]
     notices = _notices(left_out, recipe)
@@ -69,7 +73,7 @@ def choose_predictors(
         cause = "no other column has values."
         if notices:
             cause = f"{notices[0].text[:-1]}; choose a predictor outright to use it anyway."
-        raise UserError(f"No column is usable to predict “{outcome.name}”: {cause}")
+        raise UserError(f"No column is usable to predict “{training.task.target}”: {cause}")
     return Predictors(tuple(column.name for column in kept), notices, tuple(verdicts.items()))
 
 
@@ -92,7 +96,7 @@ def _verdicts(
     columns: list[Column],
     insisted: set[str | None],
     recipe: Recipe,
-    outcome: Outcome,
+    training: TrainingTarget,
     known: Mapping[str, bool],
     progress: Progress,
 ) -> dict[str, bool]:
@@ -106,12 +110,11 @@ def _verdicts(
     }
     if not doubted or (len(doubted) < len(columns) and known.keys() >= doubted.keys()):
         return {name: known[name] for name in doubted}
-    found = helpful(
+    found = screen_columns(
         [feature_of(column) for column in doubted.values()],
         [feature_of(column) for column in columns if column.name not in doubted],
-        outcome.target,
-        outcome.learned,
-        recipe,
+        training,
+        recipe.max_depth,
         progress,
     )
     return dict(zip(doubted, found, strict=True))

@@ -1,11 +1,13 @@
 """The Metrics sheet: a live confusion matrix and scores, or the errors of a quantity."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.metrics import FIGURES, ClassScores, NumberScores
+from dtgui.analysis.metrics import FIGURES, ClassScores, Scores
 from dtgui.export.workbook.extract import Extract
 from dtgui.export.workbook.fields import class_cells, number_style
 from dtgui.export.workbook.sheet import Live, Sheet, style_for, width_for
@@ -168,9 +170,8 @@ def _write_each_class(sheet: Sheet, analysis: Analysis, scores: ClassScores, top
         }
         for column, (name, formula) in enumerate((counts | RATES).items(), FIRST):
             make, style = (_ratio, "share") if name in RATES else (Live, "count")
-            sheet.put(
-                row, column, make(formula.format(**cells), getattr(figures, name)), f"row {style}"
-            )
+            value: Any = figures[name]
+            sheet.put(row, column, make(formula.format(**cells), value), f"row {style}")
     sheet.add(
         (None, ""),
         (
@@ -180,7 +181,7 @@ def _write_each_class(sheet: Sheet, analysis: Analysis, scores: ClassScores, top
     )
 
 
-def _write_errors(sheet: Sheet, scores: NumberScores) -> None:
+def _write_errors(sheet: Sheet, scores: Scores) -> None:
     sheet.add(("Errors", "heading"))
     rows = _line(sheet, "Rows", Live("SUM(Counted)", scores.count), "count", "")
     spread = f"SUMPRODUCT(Counted*(Actual-SUM(Actual)/{rows})^2)"

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from xlsxwriter.image import Image
 from xlsxwriter.utility import xl_rowcol_to_cell
 
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.metrics import tally
-from dtgui.analysis.recipe import CRITERIA
 from dtgui.analysis.split import LABELS_ON_A_BRANCH
 from dtgui.engine.tree import Tree
 from dtgui.export.workbook.extract import Extract

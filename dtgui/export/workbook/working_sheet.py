@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain import worked
 from dtgui.analysis.explain.candidates import Contest
 from dtgui.analysis.explain.reasons import place_words
-from dtgui.analysis.recipe import CRITERIA
 from dtgui.export.workbook.candidate_table import LABEL, LETTER, CandidateTable
 from dtgui.export.workbook.extract import Extract
 from dtgui.export.workbook.fields import answer_width

@@ -7,8 +7,8 @@ from PySide6.QtCore import QPoint, Qt, QTimer, Signal
 from PySide6.QtWidgets import QFrame, QMenu, QWidget
 
 from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.compare import differing_nodes
-from dtgui.analysis.recipe import CRITERIA
 from dtgui.draw.figure import LACKING_LETTERS
 from dtgui.feedback import plural
 from dtgui.ui.canvas.canvas import Canvas

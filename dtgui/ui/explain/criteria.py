@@ -2,9 +2,9 @@
 
 from functools import partial
 
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.candidates import Candidate, by_criterion
 from dtgui.analysis.explain.reasons import SHORT_TITLES, agreement_words, format_score
-from dtgui.analysis.recipe import CRITERIA
 from dtgui.draw.theme import current
 from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.explain.inquiry import Inquiry

@@ -6,9 +6,9 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QResizeEvent, QTextOption
 from PySide6.QtWidgets import QTextBrowser
 
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.candidates import Candidate
 from dtgui.analysis.model import Model
-from dtgui.analysis.recipe import CRITERIA
 from dtgui.draw.theme import LIGHT, current, font
 from dtgui.feedback import Progress
 from dtgui.ui.controller import Controller

@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtGui import QGuiApplication, QImage
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.recipe import CRITERIA
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.export.dialects import COMMON, DIALECTS
 from dtgui.feedback import Progress, UserError
 from dtgui.result import PICTURES, export, export_text

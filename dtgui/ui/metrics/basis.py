@@ -6,8 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.growing.defaults import FEW_ROWS
-from dtgui.analysis.metrics import FIGURES, Scores
+from dtgui.analysis.task.base import FEW_ROWS, ScoredRows, Scores
 from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.panel import Panel
 from dtgui.ui.settings.fields import Choice, describe
@@ -15,24 +14,20 @@ from dtgui.ui.style import label
 from dtgui.ui.tabs.layouts import across
 
 
-def formula(figure: str) -> str:
-    return "{}: {}".format(*FIGURES[figure])
-
-
-def positive_code(analysis: Analysis) -> int:
-    return analysis.model.classes.index(analysis.settled.positive)
-
-
 class Side(NamedTuple):
     """One tree's scores. `name` is empty unless two trees are being compared."""
 
     name: str
     analysis: Analysis
-    scores: Scores
+    unseen: bool
 
     @property
-    def unseen(self) -> bool:
-        return self.scores is self.analysis.validation
+    def scores(self) -> Scores:
+        summary = self.analysis.summary
+        return summary.scores if self.unseen else summary.training
+
+    def rows(self) -> ScoredRows:
+        return self.analysis.scored_rows(self.unseen)
 
 
 class Basis(QWidget):
@@ -70,10 +65,7 @@ class Basis(QWidget):
         """The trees that can stand side by side: the active one, and any that answers alike."""
         trees = self._trees
         names = ("Left", "Right") if len(trees) > 1 else ("",)
-        return [
-            Side(name, tree, (self.unseen and tree.validation) or tree.training)
-            for name, tree in zip(names, trees, strict=False)
-        ]
+        return [Side(name, tree, self.unseen) for name, tree in zip(names, trees, strict=False)]
 
     def refresh(self) -> None:
         analysis = self._controller.analysis
@@ -83,8 +75,7 @@ class Basis(QWidget):
         self.positive.setVisible(bool(classes))
         self._caption.setVisible(bool(classes))
         if analysis and classes:
-            chosen = classes[positive_code(analysis)]
-            self.positive.show_value(chosen, [(name, name) for name in classes])
+            self.positive.show_value(analysis.task.positive, [(name, name) for name in classes])
 
     @property
     def _trees(self) -> list[Analysis]:
@@ -97,7 +88,7 @@ class Basis(QWidget):
 
     @property
     def _tested(self) -> bool:
-        return bool(self._trees) and all(tree.validation for tree in self._trees)
+        return bool(self._trees) and all(tree.summary.validation for tree in self._trees)
 
     def _choose_rows(self, unseen: bool | None) -> None:
         self._wants_unseen = unseen

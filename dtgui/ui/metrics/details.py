@@ -1,22 +1,19 @@
 """Every figure, for the tree as a whole and for each class."""
 
+from collections.abc import Mapping
 from functools import cache
 from itertools import product
 from textwrap import wrap
 
 from PySide6.QtCore import Qt
 
-from dtgui.analysis.metrics import FIGURES, ClassFigures, ClassScores, Scores, figure_text
+from dtgui.analysis.task.measures import MEASURES
 from dtgui.ui.controller import Controller
-from dtgui.ui.metrics.basis import Basis, ScoresPanel, Side, formula
+from dtgui.ui.metrics.basis import Basis, ScoresPanel, Side
 from dtgui.ui.tabs.cells import RIGHT, Cell, Heading, text_width
 from dtgui.ui.tabs.layouts import down
 from dtgui.ui.tabs.listing import Listing
 
-_OVERALL = ("accuracy", "balanced_accuracy", "mcc")
-_COUNTS, _RATES = ClassFigures._fields[:4], ClassFigures._fields[4:]
-_FIGURES = (*_OVERALL, *_RATES, "auc", *_COUNTS)
-_SHORT_TITLES = {"mcc": "MCC", "auc": "AUC", "npv": "Neg. predictive value"}
 _NARROWEST, _WIDEST = 62, 150  # pixels; "undefined" must fit
 
 
@@ -30,16 +27,24 @@ class DetailsPanel(ScoresPanel):
 
     def refresh(self) -> None:
         sides = self.basis.sides()
-        names = ("All", *sides[0].analysis.model.classes)
+        first = sides[0].scores
+        names, by_class = ("All", *first.task.classes), list(first.of_class(0))
+        keys = [*first.overall, *by_class[4:], *by_class[:4]]  # The four counts go last.
         columns = list(product(range(len(names)), sides))
 
         @cache
-        def cell(row: int, column: int) -> Cell:
+        def values(column: int) -> Mapping[str, float | None]:
             position, side = columns[column]
-            text = _text(side.scores, _FIGURES[row], position - 1 if position else None)
-            return Cell(text, formula(_FIGURES[row]))
+            if position:
+                return side.scores.of_class(position - 1)
+            return {key: getattr(side.scores, key) for key in first.overall}
 
-        rows = [Heading(_SHORT_TITLES.get(f, FIGURES[f][0]), tip=formula(f)) for f in _FIGURES]
+        def cell(row: int, column: int) -> Cell:
+            key, measure = keys[row], MEASURES[keys[row]]
+            text = measure.text(values(column)[key]) if key in values(column) else ""
+            return Cell(text, measure.definition)
+
+        rows = [Heading(MEASURES[key].short_title, tip=MEASURES[key].definition) for key in keys]
         self.table.fill([_heading(names[position], side) for position, side in columns], rows, cell)
 
 
@@ -50,16 +55,3 @@ def _heading(name: str, side: Side) -> Heading:
     width = min(max(text_width(lines, bold=False) - 6, _NARROWEST), _WIDEST)
     shown = "\n".join(filter(None, [*lines, side.name.lower()]))
     return Heading(f"{name} {side.name.lower()}".strip(), width, RIGHT, short=shown)
-
-
-def _text(scores: Scores, figure: str, code: int | None) -> str:
-    """A figure of one class, or with no `code` of all; empty where it has no such meaning."""
-    if not isinstance(scores, ClassScores) or (code is None) != (figure in _OVERALL):
-        return ""
-    if code is None:
-        value = getattr(scores, figure)
-    else:
-        value = scores.auc(code) if figure == "auc" else getattr(scores.of_class(code), figure)
-    if figure in _COUNTS:
-        return f"{value:,}"
-    return figure_text(figure, value)

@@ -1,9 +1,9 @@
 """How much each column does for the tree."""
 
-from dtgui.analysis.metrics import figure_text
+from dtgui.analysis.task.measures import MEASURES
 from dtgui.draw.theme import current
 from dtgui.ui.controller import Controller
-from dtgui.ui.metrics.basis import Basis, ScoresPanel, formula
+from dtgui.ui.metrics.basis import Basis, ScoresPanel
 from dtgui.ui.tabs.cells import RIGHT, Cell, Heading
 from dtgui.ui.tabs.layouts import down
 from dtgui.ui.tabs.listing import Listing
@@ -18,19 +18,19 @@ class ImportancePanel(ScoresPanel):
 
     def refresh(self) -> None:
         sides = self.basis.sides()
-        by_side = [dict(side.analysis.importance) for side in sides]
+        by_side = [dict(side.analysis.summary.importance) for side in sides]
         totals = {name: sum(s.get(name, 0) for s in by_side) for each in by_side for name in each}
         if not any(totals.values()):
             self.show_empty("The tree asks about no column.")
             return
         names = sorted(totals, key=totals.__getitem__, reverse=True)
         shares = [[each.get(name, 0.0) for each in by_side] for name in names]
-        largest, tip = max(map(max, shares)), formula("importance")
+        largest, tip = max(map(max, shares)), MEASURES["importance"].definition
 
         def cell(row: int, column: int) -> Cell:
             share = shares[row][column]
             return Cell(
-                figure_text("importance", share), tip, bar=[(share / largest, current().accent)]
+                MEASURES["importance"].text(share), tip, bar=[(share / largest, current().accent)]
             )
 
         headings = [

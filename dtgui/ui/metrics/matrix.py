@@ -6,11 +6,11 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QResizeEvent
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
-from dtgui.analysis.metrics import FIGURES, ClassScores
+from dtgui.analysis.task.measures import MEASURES
 from dtgui.draw.theme import blend, current, font
-from dtgui.feedback import plural
+from dtgui.feedback import Progress, plural
 from dtgui.ui.controller import Controller
-from dtgui.ui.metrics.basis import Side, positive_code
+from dtgui.ui.metrics.basis import Side
 from dtgui.ui.style import label
 from dtgui.ui.tabs.cells import Cell, Heading, Index
 from dtgui.ui.tabs.listing import Listing
@@ -24,7 +24,7 @@ _SHORT_NAME = 44  # pixels; a column is widened for such a name, and not numbere
 class ConfusionMatrix(Listing):
     corner = "Actual \\ Predicted"
     side: Side
-    scores: ClassScores
+    counts: NDArray[np.int64]
     positive: int
 
     def __init__(self, controller: Controller) -> None:
@@ -52,9 +52,9 @@ class ConfusionMatrix(Listing):
         self.picked.connect(self._show_rows)
         self.entered_row.connect(lambda row: self._show_rows(row, self.currentIndex().column()))
 
-    def show_side(self, side: Side) -> None:
-        assert isinstance(side.scores, ClassScores)
-        self.side, self.scores, self.positive = side, side.scores, positive_code(side.analysis)
+    def show_side(self, side: Side, counts: NDArray[np.int64]) -> None:
+        task = side.scores.task
+        self.side, self.counts, self.positive = side, counts, task.classes.index(task.positive)
         self._fit()
 
     def outcome(self, actual: int, predicted: int) -> str:
@@ -71,9 +71,7 @@ class ConfusionMatrix(Listing):
         """Columns too narrow for the classes' names go by number, and the rows are the key."""
         classes, measure = self.side.analysis.model.classes, self.fontMetrics().horizontalAdvance
         widest = max(map(measure, classes)) + 6
-        least = max(
-            measure(f"{self.scores.confusion.max():,}") + 12, widest * (widest <= _SHORT_NAME)
-        )
+        least = max(measure(f"{self.counts.max():,}") + 12, widest * (widest <= _SHORT_NAME))
         share = (self.width() - _WIDEST_NAMES) // len(classes)
         numbered = len(classes) > 2 and widest > max(share, least)
         keys = [(str(code + 1) * numbered, name) for code, name in enumerate(classes)]
@@ -90,8 +88,8 @@ class ConfusionMatrix(Listing):
         return f"“{classes[actual]}” predicted as “{classes[predicted]}”{unseen}"
 
     def _cell(self, actual: int, predicted: int) -> Cell:
-        count = int(self.scores.confusion[actual, predicted])
-        outcome = FIGURES[self.outcome(actual, predicted)][0].lower()
+        count = int(self.counts[actual, predicted])
+        outcome = MEASURES[self.outcome(actual, predicted)].title.lower()
         positive = self.side.analysis.model.classes[self.positive]
         return Cell(
             f"{count:,}",
@@ -100,7 +98,7 @@ class ConfusionMatrix(Listing):
         )
 
     def _show_rows(self, actual: int, predicted: int) -> None:
-        controller, scores, analysis = self._controller, self.scores, self.side.analysis
+        controller, side, analysis = self._controller, self.side, self.side.analysis
         if self.side.unseen and analysis.recipe.test_table is not None:
             controller.status("Those rows are in the test file. Choose “These rows” to see yours.")
             return
@@ -110,12 +108,11 @@ class ConfusionMatrix(Listing):
             if analysis.table is controller.project.table:
                 controller.show_rows(rows, words)
 
-        self._worker.submit(
-            lambda _: np.sort(
-                scores.rows[(scores.actual == actual) & (scores.predicted == predicted)]
-            ),
-            show,
-        )
+        def find(progress: Progress) -> NDArray[np.integer]:
+            scored = side.rows()
+            return scored.rows[(scored.actual == actual) & (scored.predicted == predicted)]
+
+        self._worker.submit(find, show)
 
 
 class TileDelegate(QStyledItemDelegate):
@@ -128,7 +125,7 @@ class TileDelegate(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         theme, matrix = current(), self._matrix
         actual, predicted = index.row(), index.column()
-        counts = matrix.scores.confusion[actual]
+        counts = matrix.counts[actual]
         count, hue = int(counts[predicted]), theme.good if actual == predicted else theme.bad
         depth = round(0.08 + 0.24 * count / counts.sum(), 2) if count else 0
         tile = QRectF(option.rect).adjusted(1, 1, -1, -1)

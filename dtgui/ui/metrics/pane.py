@@ -6,9 +6,9 @@ from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.metrics.basis import Basis
 from dtgui.ui.metrics.curves import CurvesPanel
 from dtgui.ui.metrics.details import DetailsPanel
+from dtgui.ui.metrics.headline import HeadlinePanel
 from dtgui.ui.metrics.importance import ImportancePanel
 from dtgui.ui.metrics.size import SizePanel
-from dtgui.ui.metrics.summary import SummaryPanel
 from dtgui.ui.tabs.layouts import down
 
 
@@ -17,7 +17,7 @@ class MetricsPane(QWidget):
         super().__init__()
         self._controller = controller
         self.basis = Basis(controller)
-        self.summary = SummaryPanel(controller, self.basis)
+        self.summary = HeadlinePanel(controller, self.basis)
         self.details = DetailsPanel(controller, self.basis)
         self.sizes = SizePanel(controller)
         self.curves = CurvesPanel(controller, self.basis)
@@ -39,10 +39,11 @@ class MetricsPane(QWidget):
         if analysis is None:
             self.basis.hide()
             return
-        has_classes = bool(analysis.model.classes)
-        if tabs.isTabVisible(tabs.indexOf(self.details)) != has_classes:
-            tabs.setTabText(tabs.indexOf(self.curves), "ROC" if has_classes else "Fit")
-            tabs.setTabVisible(tabs.indexOf(self.details), has_classes)
-        counted = (self.summary, self.details, self.curves) if has_classes else (self.curves,)
+        scores = analysis.summary.training
+        by_class = bool(scores.task.classes)
+        if tabs.tabText(tabs.indexOf(self.curves)) != scores.charts_title:
+            tabs.setTabText(tabs.indexOf(self.curves), scores.charts_title)
+            tabs.setTabVisible(tabs.indexOf(self.details), by_class)
+        counted = (self.summary, self.details, self.curves) if by_class else (self.curves,)
         self.basis.setVisible(tabs.currentWidget() in counted)
         self.basis.refresh()

@@ -48,11 +48,12 @@ class SizePanel(Panel):
     def refresh(self) -> None:
         analysis, theme = self.controller.analysis, current()
         assert analysis is not None
-        sizes, shown = analysis.sizes, len(analysis.tree.leaves)
+        sizes, shown = analysis.summary.sizes, len(analysis.tree.leaves)
         order = some_sizes(analysis, _MOST_SIZES)
         self._leaves = sizes.leaves[order]
-        x, scale = np.log10(self._leaves), 1 if analysis.tree.is_regression else 100
-        self.chart.reset("Leaves", "RMSE" if analysis.tree.is_regression else "Wrong, %")
+        scores = analysis.summary.training
+        x, scale = np.log10(self._leaves), 100 if scores.error_is_share else 1
+        self.chart.reset("Leaves", "Wrong, %" if scores.error_is_share else scores.error_title)
         self.chart.add_legend((-16, 1))
         here, heights = np.log10(shown), []
         for name, errors, colour in (

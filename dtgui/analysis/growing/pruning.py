@@ -3,27 +3,53 @@
 import sys
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dtgui.analysis.task.base import Figures, Rows, Task
 from dtgui.engine import prune as pruning
+from dtgui.engine.grow import grow
+from dtgui.engine.inputs import Problem
+from dtgui.engine.reuse import Earlier
 from dtgui.engine.tree import Tree
+from dtgui.feedback import Progress
 
 FULL = -1.0  # A complexity below that of every split, so nothing is pruned.
 SMALLEST = sys.float_info.max  # One that only pins survive.
 
 
 @dataclass(frozen=True, eq=False)
-class Grown:
+class PruningPath:
     """A complexity is the cost that a leaf must save to be worth keeping."""
 
     tree: Tree
+    figures: Figures
     prune_by: str
+    weight: float  # of its rows, as they steer the splits
+
+    @classmethod
+    def grow(
+        cls,
+        task: Task,
+        problem: Problem,
+        rows: Rows,
+        prune_by: str,
+        progress: Progress,
+        earlier: Earlier | None = None,
+    ) -> Self:
+        tree, weights = grow(problem, rows, progress, earlier), problem.target.weights
+        weight = len(rows) if weights is None else float(weights[rows].sum())
+        return cls(tree, task.figures(tree, problem, rows), prune_by, weight)
+
+    @property
+    def task(self) -> Task:
+        return self.figures.task
 
     @cached_property
     def costs(self) -> NDArray[np.float64]:
-        return pruning.node_costs(self.tree, self.prune_by)
+        return self.task.costs(self.tree, self.prune_by)
 
     @cached_property
     def collapse(self) -> NDArray[np.float64]:
@@ -48,20 +74,17 @@ class Grown:
         roots = np.sqrt(self.alphas)
         return np.append(roots[:-1] * roots[1:], SMALLEST)
 
-    @property
-    def weight(self) -> float:
-        root = self.tree.stats[0]
-        return float(root[0] if self.tree.is_regression else root.sum())
-
     def step_within(self, leaves: int) -> int:
         """The largest tree of the sequence with at most so many leaves, or else the smallest."""
         return min(int(np.count_nonzero(self.leaves > leaves)), len(self.leaves) - 1)
 
-    def pruned(self, complexity: float) -> tuple[Tree, NDArray[np.integer]]:
-        """The tree, and where each node of the full tree ends up in it."""
+    def pruned(self, complexity: float) -> tuple[Tree, Figures, NDArray[np.integer]]:
+        """The tree, its figures, and where each node of the full tree ends up in it."""
         if complexity == FULL:
-            return self.tree, np.arange(len(self.tree), dtype=np.int32)
-        return pruning.prune(self.tree, complexity < self.collapse)
+            return self.tree, self.figures, np.arange(len(self.tree), dtype=np.int32)
+        tree, new_node = pruning.prune(self.tree, complexity < self.collapse)
+        _, kept = np.unique(new_node, return_index=True)  # A node precedes all that it absorbs.
+        return tree, self.figures.take(kept), new_node
 
     def over_leaves(self, by_node: NDArray, complexities: NDArray) -> NDArray[np.float64]:
         """The sum of `by_node` over the leaves that are left at each complexity."""

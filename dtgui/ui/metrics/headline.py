@@ -6,16 +6,16 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.metrics import FIGURES, ClassScores, NumberScores
-from dtgui.analysis.recipe import CRITERIA
+from dtgui.analysis.criteria import CRITERIA
+from dtgui.analysis.summary import Summary
+from dtgui.analysis.task.base import Scores
+from dtgui.analysis.task.measures import MEASURES
 from dtgui.draw.theme import font
 from dtgui.ui.controller import Controller
 from dtgui.ui.metrics.basis import (
     Basis,
     ScoresPanel,
     Side,
-    formula,
-    positive_code,
 )
 from dtgui.ui.metrics.matrix import ConfusionMatrix
 from dtgui.ui.style import ElidedLabel, tooltip
@@ -24,13 +24,11 @@ from dtgui.ui.tabs.layouts import across, down
 from dtgui.ui.tabs.listing import Listing
 from dtgui.ui.tabs.note import Note
 
-_NUMBER_FIGURES = {"r2": "R²", "rmse": "RMSE", "mae": "MAE", "rss": "RSS"}
 
-
-class SummaryPanel(ScoresPanel):
+class HeadlinePanel(ScoresPanel):
     def __init__(self, controller: Controller, basis: Basis) -> None:
         super().__init__(controller, basis)
-        self.cards = [Card(controller), Card(controller)]
+        self.cards = [Scorecard(controller), Scorecard(controller)]
         self.caution = Note()
         self.caution.setProperty("role", "error")
         self.caution.setIndent(0)
@@ -44,12 +42,14 @@ class SummaryPanel(ScoresPanel):
             card.setVisible(position < len(sides))
         for card, side in zip(self.cards, sides, strict=False):
             card.show_side(side)
-        caveats = dict.fromkeys(caveat for side in sides for caveat in side.analysis.caveats)
+        caveats = dict.fromkeys(
+            caveat for side in sides for caveat in side.analysis.summary.caveats
+        )
         self.caution.set_text(" ".join(caveats))
         self.caution.setVisible(bool(caveats))
 
 
-class Card(QWidget):
+class Scorecard(QWidget):
     """One tree's headline, above its confusion matrix or its errors."""
 
     def __init__(self, controller: Controller) -> None:
@@ -73,44 +73,40 @@ class Card(QWidget):
         self.setLayout(down(*parts, gap=1))
 
     def show_side(self, side: Side) -> None:
-        analysis = side.analysis
-        classes = analysis.model.classes
+        analysis, confusion = side.analysis, side.scores.confusion
         self.title.setVisible(bool(side.name))
         self.title.set_text(f"{side.name}: {CRITERIA[analysis.model.criterion].title}")
         self._show_headline(analysis, brief=bool(side.name))
-        self.matrix.setVisible(bool(classes))
-        self.outcomes.setVisible(len(classes) > 2)
-        self.errors.setVisible(not classes)
-        if isinstance(side.scores, ClassScores):
-            self.matrix.show_side(side)
-            self._show_outcomes(side.scores, positive_code(analysis), classes)
+        self.matrix.setVisible(confusion is not None)
+        self.outcomes.setVisible(len(analysis.model.classes) > 2)
+        self.errors.setVisible(confusion is None)
+        if confusion is None:
+            self._show_measures(analysis.summary)
         else:
-            self._show_errors(analysis)
+            self.matrix.show_side(side, confusion)
+            self._show_outcomes(side.scores)
 
     def _show_headline(self, analysis: Analysis, brief: bool) -> None:
-        training, unseen = analysis.training, analysis.validation
-        figure = "accuracy" if analysis.model.classes else "rmse"
-        judged = unseen or training
-        guess = "the mean"
-        if isinstance(judged, ClassScores):
-            guess = f"“{analysis.model.classes[judged.commonest]}”"
+        summary = analysis.summary
+        training, unseen, judged = summary.training, summary.validation, summary.scores
+        figure, definition = judged.headline, MEASURES[judged.headline].definition
         if unseen:
-            first, how = unseen.text(figure), f"By {analysis.validation_words}."
+            first, how = unseen.text(figure), f"By {summary.validated_by}."
         elif analysis.provisional:
             first, how = "…", "The tree is still being tested."
         else:
             first, how = "–", "The tree was not tested. See “Test on”, under More."
         words = ("unseen", "these rows") if brief else ("on unseen rows", "on these rows")
-        if not analysis.model.classes:
-            words = (f"RMSE {words[0]}", words[1])
+        if not judged.error_is_share:  # A bare number needs its unit.
+            words = (f"{judged.unit} {words[0]}", words[1])
         tiles = (
-            (first, words[0], f"{formula(figure)}\n{how}"),
+            (first, words[0], f"{definition}\n{how}"),
             (
                 training.text(figure),
                 words[1],
-                f"{formula(figure)}\nOn the rows that the tree learned from, so it flatters.",
+                f"{definition}\nOn the rows that the tree learned from, so it flatters.",
             ),
-            (judged.text("baseline"), f"always {guess}", formula("baseline")),
+            (judged.text("baseline"), f"always {judged.guess()}", MEASURES["baseline"].definition),
         )
         for value, caption, (text, meaning, tip) in zip(
             self.values, self.captions, tiles, strict=True
@@ -122,19 +118,20 @@ class Card(QWidget):
             for each in (value, caption):
                 each.setToolTip(tooltip(f"{text} {meaning}\n{tip}"))
 
-    def _show_outcomes(self, scores: ClassScores, code: int, classes: tuple[str, ...]) -> None:
-        figures, names = scores.of_class(code), ("tp", "fp", "fn", "tn")
-        counts = " · ".join(f"{name.upper()} {getattr(figures, name):,}" for name in names)
-        self.outcomes.set_text(f"{counts} for “{classes[code]}”")
-        self.outcomes.setToolTip(tooltip("\n".join(FIGURES[name][1] for name in names)))
+    def _show_outcomes(self, scores: Scores) -> None:
+        positive, names = scores.task.positive, ("tp", "fp", "fn", "tn")
+        own = scores.of_class(scores.task.classes.index(positive))
+        counts = " · ".join(f"{name.upper()} {own[name]:,}" for name in names)
+        self.outcomes.set_text(f"{counts} for “{positive}”")
+        self.outcomes.setToolTip(tooltip("\n".join(MEASURES[name].formula for name in names)))
 
-    def _show_errors(self, analysis: Analysis) -> None:
-        both = (("Unseen rows", analysis.validation), ("These rows", analysis.training))
-        columns = [(title, scores) for title, scores in both if isinstance(scores, NumberScores)]
-        figures = list(_NUMBER_FIGURES)
+    def _show_measures(self, summary: Summary) -> None:
+        both = (("Unseen rows", summary.validation), ("These rows", summary.training))
+        columns = [(title, scores) for title, scores in both if scores is not None]
+        keys = sorted(summary.training.overall, key=lambda key: key != "r2")  # It reads easiest.
 
         def cell(row: int, column: int) -> Cell:
-            return Cell(columns[column][1].text(figures[row]), formula(figures[row]))
+            return Cell(columns[column][1].text(keys[row]), MEASURES[keys[row]].definition)
 
-        rows = [Heading(title, tip=formula(name)) for name, title in _NUMBER_FIGURES.items()]
+        rows = [Heading(MEASURES[key].short_title, tip=MEASURES[key].definition) for key in keys]
         self.errors.fill([Heading(title, align=RIGHT) for title, _ in columns], rows, cell)

@@ -1,0 +1,67 @@
+"""The one table of criteria. The engine scores by the same names."""
+
+from typing import NamedTuple
+
+
+class Criterion(NamedTuple):
+    title: str
+    sentence: str
+    score_title: str  # heads a column of scores
+    task: str = "classification"  # a key of `TASKS`
+    impurity: str = "impurity"  # the cost whose fall makes a column's importance
+    two_way: bool = False  # It cannot score more than two branches.
+    is_test: bool = False  # Its score is a p-value, which Bonferroni's adjustment applies to.
+
+
+# The first criterion of each task is its default.
+CRITERIA = {
+    "entropy": Criterion(
+        "Information gain",
+        "Asks the question that removes most doubt about the class, in bits.",
+        "Gain, bits",
+        impurity="entropy",
+    ),
+    "phi": Criterion(
+        "Phi (goodness of split)",
+        "Prefers two branches of like size whose mixes of classes differ the most.",
+        "Phi",
+        two_way=True,
+    ),
+    "gini": Criterion(
+        "Gini",
+        "Lowers the chance that two rows drawn from one branch differ in class.",
+        "Gini fall",
+    ),
+    "gain-ratio": Criterion(
+        "Gain ratio",
+        "Information gain, marked down for breaking the rows into many pieces (C4.5).",
+        "Gain ratio",
+        impurity="entropy",
+    ),
+    "chi-square": Criterion(
+        "Chi-square",
+        "Takes the split least likely to be chance; with multiway splits it is CHAID.",
+        "χ² −log p",
+        is_test=True,
+    ),
+    "no-log": Criterion(
+        "No logarithm",
+        "Takes the split that most lowers the share of rows predicted wrongly.",
+        "No log",
+    ),
+    "rss": Criterion(
+        "Squared error (RSS)",
+        "For a quantity: brings each row closest to its branch's mean.",
+        "RSS fall",
+        task="regression",
+    ),
+}
+
+
+def criteria_for(task: str) -> list[str]:
+    return [name for name, criterion in CRITERIA.items() if criterion.task == task]
+
+
+def name_of(criterion: str) -> str:
+    """Its title, as it stands in a sentence: "Phi"."""
+    return CRITERIA[criterion].title.partition(" (")[0]

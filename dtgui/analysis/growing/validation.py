@@ -1,0 +1,159 @@
+"""Cross-validation: it chooses the tree's size, and says how such a tree does on unseen rows."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache, cached_property, partial
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.analysis.growing.folds import Folds
+from dtgui.analysis.growing.pruning import FULL, PruningPath
+from dtgui.analysis.task.base import FEW_ROWS, Figures, Floats, Rows
+from dtgui.engine.inputs import Problem
+from dtgui.engine.route import route
+from dtgui.feedback import Progress, no_progress, part_of
+
+NESTED_UNDER = 2_000  # rows
+INNER_PARTS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class FoldTree:
+    """A tree, and some rows that it never saw."""
+
+    path: PruningPath
+    problem: Problem
+    rows: Rows
+    leaves: NDArray[np.int32]
+    scale: float  # its complexities over the main tree's, since it learned from fewer rows
+
+    @classmethod
+    def of(cls, path: PruningPath, problem: Problem, rows: Rows, scale: float) -> Self:
+        return cls(path, problem, rows, route(path.tree, problem.features, rows), scale)
+
+    @classmethod
+    def beside(cls, main: PruningPath, path: PruningPath, problem: Problem, rows: Rows) -> Self:
+        scale = path.weight / main.weight * main.task.fold_pruning(main.prune_by)
+        return cls.of(path, problem, rows, min(scale, 1.0))
+
+    def costs(self, complexities: NDArray) -> Floats:
+        """The pruning cost of the unseen rows, at each of the main tree's complexities."""
+        weights = self.problem.target.weights
+        own = None if weights is None else weights[self.rows]
+        return self._curve(complexities, own, self.path.prune_by)
+
+    def losses(self, complexities: NDArray) -> Floats:
+        return self._curve(complexities, None, "errors")
+
+    def pruned(self, complexity: float) -> tuple[Figures, NDArray[np.integer]]:
+        """Its figures at the main tree's complexity, and the leaf of each unseen row there."""
+        own = FULL if complexity == FULL else complexity * self.scale
+        _, figures, new_node = self.path.pruned(own)
+        return figures, new_node[self.leaves]
+
+    def _curve(self, complexities: NDArray, weights: Floats | None, cost: str) -> Floats:
+        path, values = self.path, self.problem.target.values[self.rows]
+        by_node = path.task.row_costs(path.tree, path.figures, self.leaves, values, weights, cost)
+        return path.over_leaves(by_node, complexities * self.scale)
+
+
+@dataclass(frozen=True, eq=False)
+class CrossValidation:
+    """Curves run over the main tree's pruning sequence, from the largest tree to the smallest."""
+
+    folds: Folds
+    complexities: Floats
+    trees: tuple[FoldTree, ...]
+    costs: Floats  # by [fold, size]
+    _blind: Floats | Callable[[Progress], Floats]
+
+    @cached_property
+    def blind_costs(self) -> Floats:
+        """Like `costs`, but as judged without each fold's results."""
+        return self._blind(no_progress) if callable(self._blind) else self._blind
+
+    @property
+    def best_step(self) -> int:
+        return least(self.costs.sum(axis=0))
+
+    @property
+    def row_count(self) -> int:
+        return sum(len(tree.rows) for tree in self.trees)
+
+    @cached_property
+    def losses(self) -> Floats:
+        return np.sum([tree.losses(self.complexities) for tree in self.trees], axis=0)
+
+    def routed(self, complexity: float | None) -> tuple[Figures, Rows, NDArray[np.int32]]:
+        """The figures of all the folds' trees, the unseen rows, and the node of each.
+
+        With no complexity, each fold takes the one that it would choose blind. A size that was
+        chosen for doing well on some rows would flatter the score on those rows.
+        """
+        if complexity is None:
+            chosen = [self.complexities[least(blind)] for blind in self.blind_costs]
+        else:
+            chosen = [complexity] * len(self.trees)
+        nodes = np.full(len(self.trees[0].problem.target.values), -1, np.int32)
+        parts: list[Figures] = []
+        for tree, own in zip(self.trees, chosen, strict=True):
+            figures, leaves = tree.pruned(own)
+            nodes[tree.rows] = leaves + sum(len(part.rows) for part in parts)
+            parts.append(figures)
+        rows = np.flatnonzero(nodes >= 0).astype(np.int32)
+        return parts[0].joined(parts), rows, nodes[rows]
+
+
+def cross_validate(
+    problem: Problem, main: PruningPath, folds: Folds, progress: Progress, lazy: bool = False
+) -> CrossValidation:
+    """If `lazy`, the inner trees of a small table wait until a score needs them, as few do."""
+    nested = FEW_ROWS <= len(folds.rows) < NESTED_UNDER
+    share = 0.4 if nested and not lazy else 1.0
+    trees = []
+    for fold, (learned, held) in enumerate(folds):
+        step = part_of(progress, share * fold / len(folds), share * (fold + 1) / len(folds))
+        path = PruningPath.grow(main.task, problem, learned, main.prune_by, step)
+        trees += [FoldTree.beside(main, path, problem, rows) for rows in folds.slices(held)]
+    costs = np.array([tree.costs(main.complexities) for tree in trees])
+    blind = costs.sum(axis=0) - costs
+    if nested:
+        inner = partial(_inner_costs, problem, main, folds)
+        blind = inner if lazy else inner(part_of(progress, share, 1))
+    return CrossValidation(folds, main.complexities, tuple(trees), costs, blind)
+
+
+def _inner_costs(problem: Problem, main: PruningPath, folds: Folds, progress: Progress) -> Floats:
+    """For each fold, the costs that cross-validation finds when that fold does not exist.
+
+    On a small table the other folds' results are not blind enough, as their trees learned from
+    this fold. A tree that lacks two parts serves both of them, so five folds take only ten trees.
+    """
+    count = folds.count
+    if count == 2:
+        part_of_row, own = folds.turns % 4, [{0, 2}, {1, 3}]
+    else:
+        part_of_row = folds.turns % count % INNER_PARTS
+        own = [{fold % INNER_PARTS} for fold in range(count)]
+    parts = set().union(*own)
+
+    @cache
+    def grown_without(lacking: frozenset[int]) -> PruningPath:
+        kept = folds.rows[~np.isin(part_of_row, list(lacking))]
+        step = part_of(progress, fold / count, fold / count)
+        return PruningPath.grow(main.task, problem, kept, main.prune_by, step)
+
+    costs = np.zeros((len(folds), len(main.complexities)))
+    for fold in range(len(folds)):
+        for part in sorted(parts - own[fold]):
+            path = grown_without(frozenset({part, *own[fold]}))
+            tree = FoldTree.beside(main, path, problem, folds.rows[part_of_row == part])
+            costs[fold] += tree.costs(main.complexities)
+    return costs
+
+
+def least(costs: Floats) -> int:
+    """The smallest tree of those whose cost is least."""
+    return int(np.flatnonzero(costs <= costs.min() + 1e-12 * costs.max())[-1])

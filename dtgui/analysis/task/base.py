@@ -1,0 +1,311 @@
+"""What every kind of target provides: a `Task`, its `Figures` by node, and its `Scores`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.analysis.task.measures import MEASURES
+from dtgui.data.column import Column
+from dtgui.engine.inputs import Problem
+from dtgui.engine.tree import Tree
+from dtgui.feedback import Notice
+
+FEW_ROWS = 50  # Under this, trees are not pruned and scores are not to be trusted.
+
+Rows = NDArray[np.int32]  # rising row numbers
+Mask = NDArray[np.bool_]
+Floats = NDArray[np.float64]
+Curve = tuple[Floats, Floats]  # x and y
+
+
+class ScoredRows(NamedTuple):
+    """For each scored row: its number, and its actual and predicted class or value."""
+
+    rows: NDArray[np.integer]
+    actual: NDArray
+    predicted: NDArray
+
+
+FindRows = Callable[[], ScoredRows]
+
+
+class ScoreChart(NamedTuple):
+    """A chart of scores, which the window and the report each draw in their own way."""
+
+    x_title: str
+    y_title: str
+    points: Curve | None  # None if it is undefined
+    guide: Curve | None  # a dashed line to compare with
+    meaning: str = ""
+    subject: str = ""  # "for “yes”"
+    measure: str = ""  # the one that sums the chart up
+    value: float | None = None
+    of_shares: bool = False  # Both axes run from 0 to 1.
+    dots: bool = False  # a dot for each row, in place of a line
+
+
+@dataclass(frozen=True, eq=False)
+class Figures(ABC):
+    """What is really at each node of a tree. Every field but `task` is an array by node."""
+
+    task: Any
+    rows: NDArray[np.int64]
+
+    @property
+    def arrays(self) -> dict[str, NDArray]:
+        return {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+
+    def take(self, nodes: NDArray[np.integer]) -> Self:
+        return type(self)(self.task, *(array[nodes] for array in self.arrays.values()))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        """The nodes of several trees, one tree after another."""
+        by_field = zip(*(part.arrays.values() for part in parts), strict=True)
+        return cls(parts[0].task, *map(np.concatenate, by_field))
+
+    def under(self, task: "Task") -> Self:
+        """The same figures, with another positive class or decision."""
+        return self if task == self.task else replace(self, task=task)
+
+    @property
+    @abstractmethod
+    def predictions(self) -> NDArray:
+        """By node, coded as the target's values are: a position in the classes, or a number."""
+
+    @property
+    @abstractmethod
+    def total_weight(self) -> Floats:
+        """By node, the sum of row weights."""
+
+    @property
+    @abstractmethod
+    def shares(self) -> Floats:
+        """By [node, class], the real share of the node's weight."""
+
+    @property
+    @abstractmethod
+    def mixed(self) -> Mask:
+        """By node, whether its rows differ in the target."""
+
+    @abstractmethod
+    def value(self, prediction: Any) -> str | float:
+        """A prediction for a program."""
+
+    @abstractmethod
+    def text(self, prediction: Any) -> str:
+        """A prediction for a reader."""
+
+    @abstractmethod
+    def evidence(self, node: int) -> str:
+        """What the node's prediction rests on: "12 of 15 rows"."""
+
+    @abstractmethod
+    def as_dict(self, node: int) -> dict[str, Any]:
+        """The node's figures under their public names."""
+
+    @abstractmethod
+    def scores(self, nodes: NDArray[np.integer], actual: NDArray) -> "Scores":
+        """Score rows that ended in these nodes."""
+
+    def training_scores(
+        self, tree: Tree, routed: Callable[[], tuple[NDArray, NDArray]]
+    ) -> "Scores":
+        """`routed` gives the arguments of `scores`, and is called only if the rows are needed."""
+        return self.scores(*routed())
+
+
+@dataclass(frozen=True, eq=False)
+class Scores(ABC):
+    """How well a tree predicts some rows, as sums. Each measure is an attribute, or None."""
+
+    task: Any
+
+    overall: ClassVar[tuple[str, ...]]  # keys of `MEASURES`; the first is the headline
+    unit: ClassVar[str]  # follows the headline's figure: "80% right"
+    error_title: ClassVar[str]  # of `Task.error`
+    error_is_share: ClassVar[bool]
+    window_charts: ClassVar[dict[str, str]]  # titles by key
+    report_charts: ClassVar[dict[str, str]]
+    charts_title: ClassVar[str]
+
+    @property
+    @abstractmethod
+    def count(self) -> int:
+        """How many rows were scored."""
+
+    @property
+    @abstractmethod
+    def baseline(self) -> float:
+        """The headline's figure for always giving the same answer."""
+
+    @abstractmethod
+    def guess(self, quoted: bool = True) -> str:
+        """That answer, in words."""
+
+    @property
+    @abstractmethod
+    def phrase(self) -> str:
+        """The scores in a few words, for a caption."""
+
+    @abstractmethod
+    def chart(self, key: str, find_rows: FindRows | None) -> ScoreChart | None:
+        """None if the chart needs the rows, and there are none."""
+
+    @property
+    def headline(self) -> str:
+        return self.overall[0]
+
+    @property
+    def confusion(self) -> NDArray[np.int64] | None:
+        """Counts by [actual, predicted] class."""
+        return None
+
+    def of_class(self, code: int) -> Mapping[str, float | None]:
+        """The measures of one class against all the others."""
+        return {}
+
+    def text(self, measure: str) -> str:
+        like = self.headline if measure == "baseline" else measure
+        return MEASURES[like].text(getattr(self, measure))
+
+    def as_dict(self) -> dict[str, Any]:
+        measures = {name: getattr(self, name) for name in (*self.overall, "baseline")}
+        return {"rows": self.count, **measures}
+
+
+@dataclass(frozen=True)
+class Task(ABC):
+    """A target column and how it is predicted.
+
+    `values` are the target by row, as `encode` codes them. A loss is what a prediction gets wrong,
+    and a cost is what pruning weighs.
+    """
+
+    target: str
+    classes: tuple[str, ...] = ()
+    positive: str | None = None
+
+    name: ClassVar[str]
+    noun: ClassVar[str]  # what it predicts, as in "“price” is a quantity"
+    alike: ClassVar[str]  # as in "All its rows are of one class"
+    wrong_words: ClassVar[str]  # heads the explanation of a row that `wrong` marks
+    figures_type: ClassVar[type[Figures]]
+    scores_type: ClassVar[type[Scores]]
+
+    # From a column to the engine's arrays
+
+    @classmethod
+    @abstractmethod
+    def check(cls, column: Column, criterion_title: str) -> None:
+        """Refuse a column that cannot be predicted in this way."""
+
+    @classmethod
+    @abstractmethod
+    def varies(cls, column: Column) -> bool:
+        """Whether the column would make a useful target."""
+
+    @classmethod
+    @abstractmethod
+    def encode(cls, column: Column) -> tuple[Self, NDArray]:
+        """The task, and the values of all rows."""
+
+    @abstractmethod
+    def values_in(self, column: Column) -> NDArray:
+        """The values of the same column in another table."""
+
+    @abstractmethod
+    def known(self, values: NDArray) -> Mask:
+        """The rows that can be learned from or scored."""
+
+    @abstractmethod
+    def column(self, name: str, predictions: NDArray) -> Column:
+        """Predictions as a column of a table."""
+
+    def restricted(self, values: NDArray, used: Mask, test: Column | None) -> tuple[Self, NDArray]:
+        """The task and values, given that only some rows are used, and those of a test file."""
+        return self, values
+
+    @abstractmethod
+    def with_class_weights(
+        self, given: Mapping[str, float], balance: bool, values: NDArray, weights: Floats | None
+    ) -> tuple[Self, list[Notice]]:
+        """`values` and `weights` are those of the rows that are learned from."""
+
+    def growing_weights(self, values: NDArray, weights: Floats | None) -> Floats | None:
+        """The row weights that steer the splits."""
+        return weights
+
+    def with_positive(self, label: str | None, figures: Any) -> Self:
+        return self
+
+    # Growing and pruning
+
+    @abstractmethod
+    def strata(self, values: NDArray, for_folds: bool) -> NDArray[np.integer]:
+        """Groups of like rows, which every part of the table should have its share of."""
+
+    def leaf_size_limit(self, values: NDArray, rows: Rows) -> float:
+        """The most that the default least leaf may rise to."""
+        return np.inf
+
+    @abstractmethod
+    def figures(self, tree: Tree, problem: Problem, rows: Rows) -> Any:
+        """The `Figures` of a tree that was grown from these rows."""
+
+    @abstractmethod
+    def costs(self, tree: Tree, cost: str) -> Floats:
+        """By node, what its own rows would cost if it were a leaf."""
+
+    @abstractmethod
+    def row_costs(
+        self,
+        tree: Tree,
+        figures: Any,
+        leaves: NDArray,
+        values: NDArray,
+        weights: Floats | None,
+        cost: str,
+    ) -> Floats:
+        """By node, what it would cost to predict the rows below it from that node alone."""
+
+    @abstractmethod
+    def training_losses(self, tree: Tree, figures: Any, problem: Problem, rows: Rows) -> NDArray:
+        """By node, the loss of its own rows if it were a leaf."""
+
+    @abstractmethod
+    def error(self, mean_loss: Floats) -> Floats:
+        """A loss for each row, on the scale that people read."""
+
+    def fold_pruning(self, cost: str) -> float:
+        """How much harder than the main tree the folds' trees are pruned."""
+        return 1.0
+
+    # Judging columns and rows
+
+    @abstractmethod
+    def residuals(self, tree: Tree, figures: Any, leaves: NDArray, values: NDArray) -> Floats:
+        """What the tree leaves unexplained, by [aspect of the target, row]."""
+
+    @abstractmethod
+    def follows_order(self, values: NDArray, row_count: int | None) -> bool:
+        """Whether a column that puts the values in this order tells them all.
+
+        `row_count` is None if these are only some of the rows.
+        """
+
+    @abstractmethod
+    def wrong(self, actual: Any, predicted: Any, training: Any) -> Any:
+        """Whether the predictions are wrong enough to mark, given the `training` scores."""
+
+    @abstractmethod
+    def notices(self, figures: Any, validated: bool) -> list[Notice]:
+        """What is doubtful about the target itself."""
+
+
+def ratio(part: float, whole: float) -> float | None:
+    return float(part / whole) if whole else None

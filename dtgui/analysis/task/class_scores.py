@@ -1,0 +1,147 @@
+"""How well a tree names classes, and how well it ranks them."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.analysis.task.base import Curve, FindRows, Floats, ScoreChart, Scores, ratio
+from dtgui.analysis.task.measures import MEASURES
+
+_DIAGONAL = np.array([0.0, 1.0])
+
+
+@dataclass(frozen=True, eq=False)
+class ClassScores(Scores):
+    """The arrays are by leaf, for the leaves that some scored row reached."""
+
+    counts: NDArray[np.int64]  # [leaf, actual class]
+    shares: Floats  # [leaf, class], as the tree estimates them
+    predictions: NDArray[np.integer]
+
+    overall = ("accuracy", "balanced_accuracy", "mcc")
+    unit = "right"
+    error_title = "Rows wrong"
+    error_is_share = True
+    window_charts: ClassVar = {"roc": "ROC", "gains": "Gains", "lift": "Lift"}
+    report_charts: ClassVar = {"roc": "ROC", "gains": "Gains"}
+    charts_title = "ROC"
+
+    @cached_property
+    def confusion(self) -> NDArray[np.int64]:
+        by_prediction = np.zeros((self.counts.shape[1],) * 2, np.int64)
+        np.add.at(by_prediction, self.predictions, self.counts)
+        return by_prediction.T
+
+    @cached_property
+    def count(self) -> int:
+        return int(self.confusion.sum())
+
+    @property
+    def accuracy(self) -> float:
+        return int(self.confusion.trace()) / self.count
+
+    @property
+    def baseline(self) -> float:
+        return int(self.confusion.sum(axis=1).max()) / self.count
+
+    @property
+    def balanced_accuracy(self) -> float:
+        totals = self.confusion.sum(axis=1)
+        return float(np.mean(self.confusion.diagonal()[totals > 0] / totals[totals > 0]))
+
+    @property
+    def mcc(self) -> float | None:
+        actual, predicted = (self.confusion.sum(axis=axis).astype(float) for axis in (1, 0))
+        square = float(self.count) ** 2
+        agreement = float(self.confusion.trace()) * self.count - actual @ predicted
+        return ratio(
+            agreement, math.sqrt((square - actual @ actual) * (square - predicted @ predicted))
+        )
+
+    @property
+    def phrase(self) -> str:
+        return f"{self.text('accuracy')} right"
+
+    def guess(self, quoted: bool = True) -> str:
+        commonest = self.task.classes[self.confusion.sum(axis=1).argmax()]
+        return f"“{commonest}”" if quoted else commonest
+
+    def of_class(self, code: int) -> dict[str, float | None]:
+        tp = int(self.confusion[code, code])
+        fp, fn = int(self.confusion[:, code].sum()) - tp, int(self.confusion[code].sum()) - tp
+        tn = self.count - tp - fp - fn
+        return {
+            "tp": tp,
+            "fp": fp,
+            "fn": fn,
+            "tn": tn,
+            "precision": ratio(tp, tp + fp),
+            "recall": ratio(tp, tp + fn),
+            "specificity": ratio(tn, tn + fp),
+            "npv": ratio(tn, tn + fn),
+            "f1": ratio(2 * tp, 2 * tp + fp + fn),
+            "false_discovery_rate": ratio(fp, tp + fp),
+            "false_negative_rate": ratio(fn, tp + fn),
+            "false_positive_rate": ratio(fp, tn + fp),
+            "false_omission_rate": ratio(fn, tn + fn),
+            "auc": self.auc(code),
+        }
+
+    def as_dict(self) -> dict[str, Any]:
+        by_class = {label: self.of_class(code) for code, label in enumerate(self.task.classes)}
+        return super().as_dict() | {
+            "confusion": self.confusion.tolist(),
+            "positive": self.task.positive,
+            "by_class": by_class,
+        }
+
+    def roc(self, code: int) -> Curve | None:
+        """True positive rate against false positive rate."""
+        hits, misses = self._ranked(code)
+        return (misses / misses[-1], hits / hits[-1]) if hits[-1] and misses[-1] else None
+
+    def auc(self, code: int) -> float | None:
+        curve = self.roc(code)
+        return None if curve is None else float(np.trapezoid(curve[1], curve[0]))
+
+    def gains(self, code: int) -> Curve | None:
+        """The share of the class found against the share of rows taken, likeliest first."""
+        hits, misses = self._ranked(code)
+        return ((hits + misses) / self.count, hits / hits[-1]) if hits[-1] else None
+
+    def lift(self, code: int) -> Curve | None:
+        curve = self.gains(code)
+        if curve is None:
+            return None
+        lifts = curve[1][1:] / curve[0][1:]
+        # The best-ranked rows share one lift, however few of them are taken.
+        return curve[0], np.append(lifts[0], lifts)
+
+    def chart(self, key: str, find_rows: FindRows | None) -> ScoreChart:
+        code, taken = self.task.classes.index(self.task.positive), "Share of rows, likeliest first"
+        chance = _DIAGONAL, _DIAGONAL
+        if key == "roc":
+            chart = ScoreChart("False positive rate", "True positive rate", self.roc(code), chance)
+            chart = chart._replace(measure="auc", value=self.auc(code))
+        elif key == "gains":
+            chart = ScoreChart(taken, "Share found", self.gains(code), chance)
+        else:
+            chart = ScoreChart(taken, "Lift", self.lift(code), (_DIAGONAL, np.ones(2)))
+        meaning = f"{MEASURES[chart.measure or key].definition}\nThe dashed line is guessing."
+        return chart._replace(
+            meaning=meaning, subject=f"for “{self.task.positive}”", of_shares=key != "lift"
+        )
+
+    def _ranked(self, code: int) -> Curve:
+        """Running counts of the class and of the rest, from 0, as its estimated share falls."""
+        _, rank = np.unique(-self.shares[:, code], return_inverse=True)
+        hits = np.bincount(rank + 1, self.counts[:, code]).cumsum()
+        return hits, np.bincount(rank + 1, self._totals).cumsum() - hits
+
+    @cached_property
+    def _totals(self) -> NDArray[np.int64]:
+        return self.counts.sum(axis=1)

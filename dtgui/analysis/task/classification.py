@@ -1,0 +1,294 @@
+"""Predicting a class."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dtgui.analysis.encode import coded, codes_among, distinct_count, recode, thinned
+from dtgui.analysis.task.base import FEW_ROWS, Figures, Floats, Mask, Rows, Task
+from dtgui.analysis.task.class_scores import ClassScores
+from dtgui.data.cells import natural_order
+from dtgui.data.column import Column, ColumnInfo
+from dtgui.engine.inputs import Problem
+from dtgui.engine.tree import Tree
+from dtgui.feedback import Notice, UserError, listed, plural
+
+MAX_CLASSES = 500
+POSITIVE_LABELS = ("1", "yes", "y", "true", "positive")
+CHANCE_GAP = 2.5  # standard errors
+# Impurity on unseen rows punishes an overconfident leaf that still names the right class, so it
+# favours trees too small for accuracy. Pruning the folds this much harder makes up for that.
+FOLD_PRUNING = 1.25
+
+
+@dataclass(frozen=True)
+class Decision:
+    """The rule that turns a node's real figures into its answer: here, the heaviest class."""
+
+    class_weights: tuple[float, ...] = ()  # empty if they are all 1
+
+    def answers(self, weights: NDArray) -> NDArray[np.intp]:
+        """From weights by [node, class]. Of classes that tie, the first."""
+        if self.class_weights:
+            weights = weights * self.class_weights
+        return (weights >= weights.max(axis=1, keepdims=True) * (1 - 1e-9)).argmax(axis=1)
+
+
+@dataclass(frozen=True, eq=False)
+class ClassFigures(Figures):
+    task: "Classification"
+    counts: NDArray[np.int64]  # [node, class]
+    weights: Floats  # [node, class]: sums of row weights, never of class weights
+
+    @cached_property
+    def predictions(self) -> NDArray[np.intp]:
+        return self.task.decision.answers(self.weights)
+
+    @cached_property
+    def total_weight(self) -> Floats:
+        return self.weights.sum(axis=1)
+
+    @cached_property
+    def shares(self) -> Floats:
+        return _shares(self.weights)
+
+    @property
+    def mixed(self) -> Mask:
+        return np.count_nonzero(self.counts, axis=1) > 1
+
+    @cached_property
+    def right(self) -> NDArray[np.int64]:
+        """By node, how many of its rows are of the class that it predicts."""
+        return self.counts[np.arange(len(self.rows)), self.predictions]
+
+    def value(self, prediction: Any) -> str:
+        return self.task.classes[prediction]
+
+    def text(self, prediction: Any) -> str:
+        return self.value(prediction)
+
+    def evidence(self, node: int) -> str:
+        return f"{self.right[node]:,} of {plural(int(self.rows[node]), 'row')}"
+
+    def as_dict(self, node: int) -> dict[str, Any]:
+        return {"counts": dict(zip(self.task.classes, self.counts[node].tolist(), strict=True))}
+
+    def scores(self, nodes: NDArray[np.integer], actual: NDArray) -> ClassScores:
+        counts = tally(nodes, actual, self.counts.shape)
+        return self._scores(counts, np.flatnonzero(counts.any(axis=1)))
+
+    def training_scores(self, tree: Tree, routed: Callable) -> ClassScores:
+        return self._scores(self.counts, tree.leaves)
+
+    def _scores(self, counts: NDArray[np.int64], leaves: NDArray[np.intp]) -> ClassScores:
+        shares = _shares(self.weights[leaves])
+        return ClassScores(self.task, counts[leaves], shares, self.predictions[leaves])
+
+
+@dataclass(frozen=True)
+class Classification(Task):
+    """Values are positions in `classes`, and -1 for a blank.
+
+    The engine's `stats` are weights by class, with the class weights multiplied in.
+    """
+
+    decision: Decision = Decision()
+
+    name = "classification"
+    noun = "a class"
+    alike = "are of one class"
+    wrong_words = "Wrong"
+    figures_type = ClassFigures
+    scores_type = ClassScores
+
+    @classmethod
+    def check(cls, column: Column, criterion_title: str) -> None:
+        if (count := distinct_count(column)) > MAX_CLASSES:
+            remedy = f", so {criterion_title.lower()} does not suit it" * column.is_numeric
+            raise UserError(
+                f"The target “{column.name}” has {count:,} different values, "
+                f"and the limit is {MAX_CLASSES:,} classes{remedy}."
+            )
+
+    @classmethod
+    def varies(cls, column: Column) -> bool:
+        return 2 <= distinct_count(column) <= MAX_CLASSES
+
+    @classmethod
+    def encode(cls, column: Column) -> tuple[Self, NDArray]:
+        classes, codes = coded(column)
+        return cls(column.name, classes), codes
+
+    def values_in(self, column: Column) -> NDArray:
+        return codes_among(column, self.classes)
+
+    def known(self, values: NDArray) -> Mask:
+        return values >= 0
+
+    def column(self, name: str, predictions: NDArray) -> Column:
+        labels = pd.Index(self.classes, dtype="str")
+        return Column(ColumnInfo(name, "category"), predictions.astype(np.int32), labels)
+
+    def restricted(self, values: NDArray, used: Mask, test: Column | None) -> tuple[Self, NDArray]:
+        classes = [self.classes[code] for code in np.flatnonzero(np.bincount(values[used]))]
+        if test is not None:
+            self.check(test, "A criterion for classes")
+            labels = {*classes, *coded(test).levels}
+            classes = [label for label in self.classes if label in labels]
+            if new := sorted(labels.difference(classes)):
+                classes += new
+                classes = [classes[place] for place in natural_order(classes)]
+        places = {label: place for place, label in enumerate(classes)}
+        codes = np.array([places.get(label, -1) for label in self.classes])
+        return replace(self, classes=tuple(classes)), recode(values, codes)
+
+    def with_class_weights(
+        self, given: Mapping[str, float], balance: bool, values: NDArray, weights: Floats | None
+    ) -> tuple[Self, list[Notice]]:
+        by_class, notices = np.ones(len(self.classes)), []
+        if balance:
+            totals = np.bincount(values, weights, len(self.classes))
+            present = totals > 0
+            by_class[present] = totals.sum() / (present.sum() * totals[present])
+        for label, weight in given.items():
+            if label in self.classes:
+                by_class[self.classes.index(label)] *= weight
+            else:
+                others = tuple(pair for pair in given.items() if pair[0] != label)
+                text = f"There is no class “{label}” to weigh."
+                notices.append(Notice(text, "Remove its weight", {"class_weight": others}))
+        return replace(self, decision=Decision(tuple(by_class.tolist()))), notices
+
+    def growing_weights(self, values: NDArray, weights: Floats | None) -> Floats | None:
+        if not self.decision.class_weights:
+            return weights
+        by_row = np.take(self.decision.class_weights, values)
+        return by_row if weights is None else by_row * weights
+
+    def with_positive(self, label: str | None, figures: ClassFigures) -> Self:
+        """By default the class of two that says yes, or the rarest, which people mostly seek."""
+        classes = self.classes
+        if label not in classes:
+            said = [label for label in classes if label.casefold() in POSITIVE_LABELS]
+            if len(classes) == 2 and said and not {"1", "2"} <= set(classes):
+                label = said[0]
+            else:
+                label = classes[len(classes) - 1 - int(figures.counts[0, ::-1].argmin())]
+        return replace(self, positive=label)
+
+    def strata(self, values: NDArray, for_folds: bool) -> NDArray[np.integer]:
+        """The classes. For folds, those that are level with the largest but for chance are one.
+
+        Kept apart, they would give every fold the majority that the table has by accident, and a
+        tree that guessed it would seem to predict: by four points of accuracy, at 100 rows. An
+        exact tie favours no class, so it is left alone.
+        """
+        if not for_folds or len(values) < FEW_ROWS:
+            return values
+        counts = np.bincount(values)
+        gaps = counts.max() - counts
+        level = gaps < CHANCE_GAP * np.sqrt(counts.max() + counts)
+        if gaps[level].max() <= 1:
+            return values
+        return np.where(level, counts.argmax(), np.arange(len(counts)))[values]
+
+    def leaf_size_limit(self, values: NDArray, rows: Rows) -> float:
+        """Classes gain no accuracy from large leaves, and rare ones must not be hidden by them."""
+        values = values if len(rows) == len(values) else values[rows]
+        commonest = np.bincount(thinned(values, 4096)).argmax()
+        others = np.count_nonzero(values != commonest)
+        return min(len(rows) / (1000 * len(self.classes)), others / 20)
+
+    def figures(self, tree: Tree, problem: Problem, rows: Rows) -> ClassFigures:
+        weights, class_weights = tree.stats, self.decision.class_weights
+        if class_weights:
+            weights = weights / class_weights
+            if np.allclose(weights, tree.counts, rtol=1e-12, atol=0):  # No row weights.
+                weights = tree.counts.astype(np.float64)
+        return ClassFigures(self, tree.rows, tree.counts, weights)
+
+    def costs(self, tree: Tree, cost: str) -> Floats:
+        weight = tree.stats.sum(axis=1)
+        if cost == "errors":
+            return weight - tree.stats.max(axis=1)
+        if cost == "entropy":
+            shares = _shares(tree.stats)
+            return -(tree.stats * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1)
+        return weight - _row_products(tree.stats, tree.stats) / weight
+
+    def row_costs(
+        self,
+        tree: Tree,
+        figures: ClassFigures,
+        leaves: NDArray,
+        values: NDArray,
+        weights: Floats | None,
+        cost: str,
+    ) -> Floats:
+        """Impurity is the squared error of the shares: on a tree's own rows, Gini × rows."""
+        held = tree.add_up(tally(leaves, values, tree.stats.shape, weights).astype(float))
+        if cost == "errors":
+            return held.sum(axis=1) - held[np.arange(len(tree)), figures.predictions]
+        weight = tree.stats.sum(axis=1)
+        squares = _row_products(tree.stats, tree.stats) / weight**2
+        return held.sum(axis=1) * (1 + squares) - 2 * _row_products(held, tree.stats) / weight
+
+    def training_losses(
+        self, tree: Tree, figures: ClassFigures, problem: Problem, rows: Rows
+    ) -> NDArray:
+        return figures.rows - figures.right
+
+    def error(self, mean_loss: Floats) -> Floats:
+        return mean_loss
+
+    def fold_pruning(self, cost: str) -> float:
+        return FOLD_PRUNING if cost == "impurity" else 1.0
+
+    def residuals(self, tree: Tree, figures: Any, leaves: NDArray, values: NDArray) -> Floats:
+        commonest = np.argsort(-tree.stats[0], kind="stable")[:20, None]
+        return (values == commonest) - _shares(tree.stats).T[commonest, leaves]
+
+    def follows_order(self, values: NDArray, row_count: int | None) -> bool:
+        """Each class has one stretch to itself, and not just because it occurs once."""
+        classes = len(np.unique(values))
+        repeats = row_count is None or 2 * classes <= row_count
+        return repeats and np.count_nonzero(np.diff(values)) == classes - 1
+
+    def wrong(self, actual: Any, predicted: Any, training: Any) -> Any:
+        return (actual >= 0) & (actual != predicted)
+
+    def notices(self, figures: ClassFigures, validated: bool) -> list[Notice]:
+        counts = figures.counts[0]
+        if np.count_nonzero(counts) == 1:
+            only = f"only one class, “{self.classes[counts.argmax()]}”"
+            return [Notice(f"“{self.target}” has {only}, so the tree is a single leaf.")]
+        lone = [self.classes[code] for code in np.flatnonzero(counts == 1)]
+        if not lone or not validated:
+            return []
+        subject = f"The class {listed(lone)} has"
+        if len(lone) > 1:
+            subject = f"{plural(len(lone), 'class', 'classes')} ({listed(lone)}) each have"
+        return [Notice(f"{subject} only one row, which is always wrong when it is held out.")]
+
+
+def tally(
+    nodes: NDArray, classes: NDArray, shape: tuple[int, ...], weights: NDArray | None = None
+) -> NDArray:
+    """The count or weight of rows by [node, class]."""
+    cells = nodes.astype(np.intp) * shape[1] + classes
+    return np.bincount(cells, weights, shape[0] * shape[1]).reshape(shape)
+
+
+def _shares(weights: Floats) -> Floats:
+    totals = weights.sum(axis=1, keepdims=True)
+    return weights / np.where(totals > 0, totals, 1)
+
+
+def _row_products(first: Floats, second: Floats) -> Floats:
+    """The sum of products along each row, with no temporary as large as the arrays."""
+    return np.einsum("ij,ij->i", first, second)

@@ -1,0 +1,99 @@
+"""The name, formula and format of each measure of a tree."""
+
+import math
+from collections.abc import Callable
+from typing import NamedTuple
+
+
+def format_quantity(value: float, digits: int = 4) -> str:
+    """A mean or an error in a few characters: "211,967", "2.121", "9e-10"."""
+    if not math.isfinite(value):
+        return "undefined"
+    size = abs(value)
+    text = f"{size:,.0f}" if 10 ** (digits - 1) <= size < 1e15 else f"{size:.{digits}g}"
+    return "−" + text if value < 0 else text
+
+
+def _share(value: float) -> str:
+    # Rounding must not turn "nearly all" into "all", nor "a few" into "none".
+    return f"{min(max(value, 0.001), 0.999) if 0 < value < 1 else value:.1%}"
+
+
+def _index(value: float) -> str:
+    return f"{value:z.3f}".replace("-", "−")
+
+
+def _count(value: float) -> str:
+    return f"{value:,.0f}"
+
+
+class Measure(NamedTuple):
+    title: str
+    formula: str
+    format: Callable[[float], str] = _share
+    abbreviation: str = ""
+
+    @property
+    def short_title(self) -> str:
+        return self.abbreviation or self.title
+
+    @property
+    def definition(self) -> str:
+        return f"{self.title}: {self.formula}"
+
+    def text(self, value: float | None) -> str:
+        return "undefined" if value is None else self.format(value)
+
+
+MEASURES = {
+    "accuracy": Measure("Accuracy", "rows predicted rightly ÷ all rows"),
+    "baseline": Measure(
+        "Baseline", "the score of always guessing the commonest class, or the mean"
+    ),
+    "balanced_accuracy": Measure("Balanced accuracy", "the mean of the classes' recalls"),
+    "mcc": Measure(
+        "Matthews correlation (MCC)",
+        "(TP × TN − FP × FN) ÷ √((TP + FP)(TP + FN)(TN + FP)(TN + FN)); "
+        "for more classes, the correlation of actual with predicted over all of them",
+        _index,
+        "MCC",
+    ),
+    "tp": Measure("True positives", "TP: rows of the class, predicted as the class", _count),
+    "fp": Measure("False positives", "FP: rows of another class, predicted as the class", _count),
+    "fn": Measure("False negatives", "FN: rows of the class, predicted as another", _count),
+    "tn": Measure(
+        "True negatives", "TN: rows of another class, not predicted as the class", _count
+    ),
+    "precision": Measure("Precision", "TP ÷ (TP + FP)"),
+    "recall": Measure("Recall (sensitivity)", "TP ÷ (TP + FN)"),
+    "specificity": Measure("Specificity", "TN ÷ (TN + FP)"),
+    "npv": Measure("Negative predictive value", "TN ÷ (TN + FN)", _share, "Neg. predictive value"),
+    "f1": Measure("F1", "2 × TP ÷ (2 × TP + FP + FN)", _index),
+    "false_discovery_rate": Measure("False discovery rate", "FP ÷ (TP + FP), or 1 − precision"),
+    "false_negative_rate": Measure("False negative rate", "FN ÷ (TP + FN), or 1 − recall"),
+    "false_positive_rate": Measure("False positive rate", "FP ÷ (TN + FP), or 1 − specificity"),
+    "false_omission_rate": Measure(
+        "False omission rate", "FN ÷ (TN + FN), or 1 − negative predictive value"
+    ),
+    "auc": Measure(
+        "Area under the ROC curve (AUC)",
+        "the chance that a row of the class is ranked above a row of another, ties counting half",
+        _index,
+        "AUC",
+    ),
+    "gains": Measure(
+        "Gains", "rows of the class among the best-ranked rows ÷ all rows of the class"
+    ),
+    "lift": Measure("Lift", "the class's share of the best-ranked rows ÷ its share of all rows"),
+    "rss": Measure(
+        "Residual sum of squares (RSS)", "Σ (actual − predicted)²", format_quantity, "RSS"
+    ),
+    "rmse": Measure("Root mean squared error (RMSE)", "√(RSS ÷ rows)", format_quantity, "RMSE"),
+    "mae": Measure(
+        "Mean absolute error (MAE)", "Σ |actual − predicted| ÷ rows", format_quantity, "MAE"
+    ),
+    "r2": Measure("R²", "1 − RSS ÷ Σ (actual − mean)²", _index),
+    "importance": Measure(
+        "Importance", "the fall in impurity at the column's splits ÷ the fall at all"
+    ),
+}

@@ -1,0 +1,261 @@
+"""Predicting a quantity."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dtgui.analysis.task.base import (
+    Figures,
+    FindRows,
+    Floats,
+    Mask,
+    Rows,
+    ScoreChart,
+    Scores,
+    Task,
+    ratio,
+)
+from dtgui.analysis.task.measures import format_quantity
+from dtgui.data.column import Column, ColumnInfo
+from dtgui.engine.inputs import Problem
+from dtgui.engine.route import route
+from dtgui.engine.tree import Tree
+from dtgui.feedback import Notice, UserError, plural
+
+SMALLEST, LARGEST = 1e-140, 1e140  # Beyond these, sums of squares could vanish or overflow.
+STRATA = 10
+FAR_OFF = 2  # times the RMSE
+MOST_DOTS = 2000
+
+
+@dataclass(frozen=True, eq=False)
+class QuantityScores(Scores):
+    rows: int
+    rss: float
+    mae: float
+    total_squares: float  # the RSS about the mean
+
+    overall = ("rmse", "mae", "r2", "rss")
+    unit = "RMSE"
+    error_title = "RMSE"
+    error_is_share = False
+    window_charts: ClassVar = {"fit": "Predicted against actual", "residuals": "Residuals"}
+    report_charts: ClassVar = {"errors": "Errors"}
+    charts_title = "Fit"
+
+    @property
+    def count(self) -> int:
+        return self.rows
+
+    @property
+    def rmse(self) -> float:
+        return math.sqrt(self.rss / self.rows)
+
+    @property
+    def r2(self) -> float | None:
+        unexplained = ratio(self.rss, self.total_squares)
+        return None if unexplained is None else 1 - unexplained
+
+    @property
+    def baseline(self) -> float:
+        return math.sqrt(self.total_squares / self.rows)
+
+    @property
+    def phrase(self) -> str:
+        return f"RMSE {self.text('rmse')}" + ("" if self.r2 is None else f", R² {self.text('r2')}")
+
+    def guess(self, quoted: bool = True) -> str:
+        return "the mean"
+
+    def chart(self, key: str, find_rows: FindRows | None) -> ScoreChart | None:
+        if find_rows is None:
+            return None
+        rows = find_rows()
+        if key == "errors":
+            return _histogram(rows.actual - rows.predicted)
+        some = np.random.default_rng(0).choice(self.rows, min(self.rows, MOST_DOTS), replace=False)
+        actual, predicted = rows.actual[some], rows.predicted[some]
+        if key == "fit":
+            ends = np.array([actual.min(), actual.max()])
+            chart = ScoreChart("Actual", "Predicted", (actual, predicted), (ends, ends))
+        else:
+            guide = np.array([predicted.min(), predicted.max()]), np.zeros(2)
+            chart = ScoreChart(
+                "Predicted", "Actual − predicted", (predicted, actual - predicted), guide
+            )
+        return chart._replace(
+            meaning="Each dot is a row. A perfect tree would put all on the dashed line.",
+            subject=f"{MOST_DOTS:,} of {self.rows:,} rows" if self.rows > MOST_DOTS else "",
+            dots=True,
+        )
+
+
+def _histogram(residuals: Floats) -> ScoreChart:
+    reach = float(np.abs(residuals).max())
+    counts, edges = np.histogram(residuals, 41, (-reach, reach))
+    outline = np.repeat(edges, 2), np.concatenate([[0], np.repeat(counts, 2), [0]])
+    return ScoreChart("Actual less predicted", "Rows", outline if reach else None, None)
+
+
+@dataclass(frozen=True, eq=False)
+class QuantityFigures(Figures):
+    task: "Regression"
+    weight: Floats
+    mean: Floats
+    rss: Floats
+
+    @property
+    def predictions(self) -> Floats:
+        return self.mean
+
+    @property
+    def total_weight(self) -> Floats:
+        return self.weight
+
+    @property
+    def shares(self) -> Floats:
+        return np.empty((len(self.rows), 0))
+
+    @property
+    def mixed(self) -> Mask:
+        return self.rss > 0
+
+    @cached_property
+    def deviation(self) -> Floats:
+        """By node, the standard deviation."""
+        return np.sqrt(np.maximum(self.rss, 0) / self.weight)
+
+    @cached_property
+    def digits(self) -> int:
+        """Enough to tell means apart, even where they all lie close to some large number."""
+        times = abs(self.mean[0]) / self.deviation[0] if self.deviation[0] > 0 else 0
+        return min(math.ceil(math.log10(times)) + 3, 15) if times > 10 else 4
+
+    def value(self, prediction: Any) -> float:
+        return float(prediction)
+
+    def text(self, prediction: Any) -> str:
+        return format_quantity(prediction, self.digits)
+
+    def evidence(self, node: int) -> str:
+        return f"the {self.task.statistic} of {plural(int(self.rows[node]), 'row')}"
+
+    def as_dict(self, node: int) -> dict[str, Any]:
+        return {}
+
+    def scores(self, nodes: NDArray[np.integer], actual: NDArray) -> QuantityScores:
+        errors = np.abs(actual - self.predictions.take(nodes))
+        # Shifted first, so that a constant target has no spread at all.
+        total_squares = float(np.var(actual - actual[0])) * len(actual)
+        rss, mae = float(np.square(errors).sum()), float(errors.mean())
+        return QuantityScores(self.task, len(actual), rss, mae, total_squares)
+
+
+@dataclass(frozen=True)
+class Regression(Task):
+    """Values are numbers, and NaN for a blank. The engine's `stats` are weight, mean and RSS."""
+
+    statistic: ClassVar[str] = "mean"  # what a node predicts
+
+    name = "regression"
+    noun = "a quantity"
+    alike = "have the same value"
+    wrong_words = f"Off by over {FAR_OFF} times the RMSE"
+    figures_type = QuantityFigures
+    scores_type = QuantityScores
+
+    @classmethod
+    def check(cls, column: Column, criterion_title: str) -> None:
+        if column.kind != "number":
+            held = "dates" if column.kind == "date" else "text"
+            raise UserError(
+                f"{criterion_title} needs numbers to predict, but “{column.name}” is {held}."
+            )
+
+    @classmethod
+    def varies(cls, column: Column) -> bool:
+        return column.is_numeric and bool(np.nanmin(column.values) < np.nanmax(column.values))
+
+    @classmethod
+    def encode(cls, column: Column) -> tuple[Self, NDArray]:
+        finite = np.isfinite(column.values)
+        values = column.values if finite.all() else np.where(finite, column.values, np.nan)
+        largest = max(np.fmax.reduce(values, initial=0), -np.fmin.reduce(values, initial=0))
+        if 0 < largest < SMALLEST:
+            raise UserError(f"The numbers in “{column.name}” are too small: the limit is 1e-140.")
+        if largest > LARGEST:
+            raise UserError(f"The numbers in “{column.name}” are too large: the limit is 1e140.")
+        return cls(column.name), values
+
+    def values_in(self, column: Column) -> NDArray:
+        return column.values
+
+    def known(self, values: NDArray) -> Mask:
+        return np.isfinite(values)
+
+    def column(self, name: str, predictions: NDArray) -> Column:
+        return Column(ColumnInfo(name, "number"), np.asarray(predictions, np.float64).view())
+
+    def with_class_weights(
+        self, given: Mapping[str, float], balance: bool, values: NDArray, weights: Floats | None
+    ) -> tuple[Self, list[Notice]]:
+        return self, [Notice(f"Class weights do nothing here: “{self.target}” is a quantity.")]
+
+    def strata(self, values: NDArray, for_folds: bool) -> NDArray[np.integer]:
+        """Tenths, found from the first values, which come shuffled."""
+        return np.searchsorted(np.quantile(values[:4096], np.arange(1, STRATA) / STRATA), values)
+
+    def figures(self, tree: Tree, problem: Problem, rows: Rows) -> QuantityFigures:
+        return QuantityFigures(self, tree.rows, *tree.stats.T)
+
+    def costs(self, tree: Tree, cost: str) -> Floats:
+        return tree.stats[:, 2]
+
+    def row_costs(
+        self,
+        tree: Tree,
+        figures: QuantityFigures,
+        leaves: NDArray,
+        values: NDArray,
+        weights: Floats | None,
+        cost: str,
+    ) -> Floats:
+        centre = figures.predictions[0]  # Sums about it lose no digits to a large mean.
+        own = np.ones(len(values)) if weights is None else weights
+        centred, answers = values - centre, figures.predictions - centre
+        sums = [np.bincount(leaves, own * term, len(tree)) for term in (1, centred, centred**2)]
+        weight, total, squares = tree.add_up(np.column_stack(sums)).T
+        return squares - 2 * answers * total + weight * answers**2
+
+    def training_losses(
+        self, tree: Tree, figures: QuantityFigures, problem: Problem, rows: Rows
+    ) -> NDArray:
+        if problem.target.weights is None:
+            return figures.rss + figures.weight * (figures.predictions - figures.mean) ** 2
+        leaves = route(tree, problem.features, rows)
+        return self.row_costs(tree, figures, leaves, problem.target.values[rows], None, "errors")
+
+    def error(self, mean_loss: Floats) -> Floats:
+        return np.sqrt(mean_loss)
+
+    def residuals(self, tree: Tree, figures: Any, leaves: NDArray, values: NDArray) -> Floats:
+        """As ranks, so that a few huge values cannot decide."""
+        return np.array([pd.Series(values - figures.predictions[leaves]).rank()])
+
+    def follows_order(self, values: NDArray, row_count: int | None) -> bool:
+        steps = np.diff(values)
+        return bool((steps >= 0).all() or (steps <= 0).all())
+
+    def wrong(self, actual: Any, predicted: Any, training: QuantityScores) -> Any:
+        return abs(actual - predicted) > FAR_OFF * (training.rmse or np.inf)
+
+    def notices(self, figures: QuantityFigures, validated: bool) -> list[Notice]:
+        if figures.mixed[0]:
+            return []
+        return [Notice(f"“{self.target}” has only one value, so the tree is a single leaf.")]
