@@ -11,13 +11,13 @@ from dtgui.document.history import column_successors
 
 
 @dataclass(frozen=True)
-class Arrangement:
+class SortAndFilter:
     """Columns go by name. As in Excel, typing does not sort or filter the rows anew."""
 
     sort: tuple[str, bool] | None = None  # (name, descending)
     filters: Mapping[str, ColumnFilter] = field(default_factory=dict)
 
-    def applied(self, table: Table, order: RowOrder, old: "Arrangement") -> RowOrder:
+    def applied(self, table: Table, order: RowOrder, old: "SortAndFilter") -> RowOrder:
         """`order` came from `old`. Only what the user has since chosen is worked out again."""
         if self.sort is not old.sort:
             order = self._sorted(table, order)
@@ -27,9 +27,9 @@ class Arrangement:
 
     def after_edit(
         self, before: Table, after: Table, order: RowOrder, move: RowMove
-    ) -> tuple["Arrangement", RowOrder]:
+    ) -> tuple["SortAndFilter", RowOrder]:
         order = order.moved(move)
-        if self == Arrangement():
+        if self == SortAndFilter():
             return self, order
         new = self._following(before, after)
         # Rows that come back take their places. Blank ones, and one being typed, stay put.
@@ -47,7 +47,7 @@ class Arrangement:
         name, descending = self.sort
         return replace(order, ranking=sorted_rows(table[name], descending, order.ranking))
 
-    def _following(self, before: Table, after: Table) -> "Arrangement":
+    def _following(self, before: Table, after: Table) -> "SortAndFilter":
         """What is left once columns are renamed or deleted, or change their kind."""
         pairs = zip(before.columns, column_successors(before, after), strict=True)
         names = {
@@ -56,4 +56,4 @@ class Arrangement:
             if at >= 0 and after.columns[at].kind == old.kind
         }
         sort = (names[self.sort[0]], self.sort[1]) if self.sort and self.sort[0] in names else None
-        return Arrangement(sort, {names[n]: f for n, f in self.filters.items() if n in names})
+        return SortAndFilter(sort, {names[n]: f for n, f in self.filters.items() if n in names})

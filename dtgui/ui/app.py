@@ -10,7 +10,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 
 from dtgui.engine import compiled
-from dtgui.ui.system import application
+from dtgui.ui.process import application, freeze_libraries
 from dtgui.ui.window import MainWindow
 from dtgui.ui.worker import Latest
 
@@ -20,6 +20,7 @@ def run(path: str | PathLike[str] | None = None) -> int:
     app = application()
     app.setApplicationName("dtgui")
     window = MainWindow()
+    freeze_libraries(window)
     window.show()
     app.processEvents()
     if not window.isVisible():  # Closed already, so nothing would end the event loop.

@@ -28,6 +28,7 @@ from dtgui.ui.tree_job import TreeJob
 from dtgui.ui.worker import Done, Failed, Job, Queue, Ticket
 
 ERROR = "error"  # the topic of the notice that `fail` posts
+LAST_EDIT = "settings"  # the topic of notices that go with the next change
 
 
 @dataclass(frozen=True)
@@ -160,7 +161,7 @@ class Controller(QObject):
             remarks.extend([Message(remark)] if remark else [])
             return replace(project, recipes=recipes)
 
-        self.document.edit(change, label, then=lambda: self.post("settings", remarks))
+        self.document.edit(change, label, then=lambda: self.post(LAST_EDIT, remarks))
 
     def use_columns(self, label: str, names: Sequence[str], used: bool) -> None:
         """Put these predictors in or out, and leave the choice of the rest alone."""
@@ -274,7 +275,7 @@ class Controller(QObject):
         self._keep_jobs(len(self.project.recipes))
         for job, recipe in zip(self.jobs, self.project.recipes, strict=True):
             job.request(self.project.table, recipe)
-        cleared = self._set_messages(ERROR, []) | self._set_messages("settings", [])
+        cleared = self._set_messages(ERROR, []) | self._set_messages(LAST_EDIT, [])
         self.news = set()
         return Changed.PROJECT | Changed.WORK | cleared
 

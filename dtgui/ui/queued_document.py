@@ -9,13 +9,13 @@ from PySide6.QtCore import QObject, Signal
 from dtgui.data.moves import RowMove
 from dtgui.data.order import RowOrder
 from dtgui.data.table import Table
-from dtgui.document.arrangement import Arrangement
+from dtgui.document.arrangement import SortAndFilter
 from dtgui.document.document import Change, Document, Revision, Step, reverted, revised
 from dtgui.document.project import Project
 from dtgui.feedback import Progress
 from dtgui.ui.worker import SLOW, Queue
 
-Prepared = tuple[Revision | None, Arrangement, RowOrder]
+Prepared = tuple[Revision | None, SortAndFilter, RowOrder]
 
 
 class QueuedDocument(QObject, Document):
@@ -29,13 +29,13 @@ class QueuedDocument(QObject, Document):
     def __init__(self, queue: Queue) -> None:
         super().__init__(queue)
         self._queue = queue
-        self.arrangement, self.order = Arrangement(), RowOrder(0)
+        self.arrangement, self.order = SortAndFilter(), RowOrder(0)
         self._moved = ref(self.project.table), RowMove(0)
 
     def load(self, project: Project) -> None:
         self._queue.drop_edits()
         super().load(project)
-        self.arrangement, self.order = Arrangement(), RowOrder(project.table.row_count)
+        self.arrangement, self.order = SortAndFilter(), RowOrder(project.table.row_count)
         self.opened.emit()
 
     def edit(
@@ -54,7 +54,7 @@ class QueuedDocument(QObject, Document):
     def redo(self) -> None:
         self._queue.in_turn(lambda: self._revert("Redo", self.redo_steps))
 
-    def arrange(self, new: Arrangement) -> None:
+    def arrange(self, new: SortAndFilter) -> None:
         """Sort or filter the rows. That is no edit, and is not undone."""
         table, order, old = self.project.table, self.order, self.arrangement
 

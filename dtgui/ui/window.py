@@ -9,11 +9,10 @@ from PySide6.QtWidgets import QAbstractButton, QMainWindow
 from dtgui.draw.theme import icon
 from dtgui.feedback import UserError
 from dtgui.ui.appearance import Appearance
-from dtgui.ui.collector import Collector
 from dtgui.ui.commands import Commands
-from dtgui.ui.crashes import CrashHook, guard_overrides
 from dtgui.ui.preferences import preferences
-from dtgui.ui.style import label
+from dtgui.ui.process import CrashHook, GarbageCollector, guard_overrides
+from dtgui.ui.widgets.controls import label
 from dtgui.ui.worker import Worker
 
 if TYPE_CHECKING:
@@ -29,7 +28,7 @@ class MainWindow(QMainWindow):
 
     def __init__(self) -> None:
         super().__init__()
-        self._collector: Collector | None = Collector(self)
+        self._collector: GarbageCollector | None = GarbageCollector(self)
         self.destroyed.connect(self._collector.release)  # A program may delete it unclosed.
         self.workspace: Workspace | None = None
         self.appearance = Appearance(self)
@@ -50,10 +49,9 @@ class MainWindow(QMainWindow):
         from dtgui.ui.workspace import Workspace
 
         guard_overrides()
-        self.workspace = workspace = Workspace(self, self.commands)
+        self.workspace = workspace = Workspace(self, self.commands, self.appearance)
         self.controller, self.files = workspace.controller, workspace.files
         self.grid, self.canvas = workspace.grid, workspace.canvas
-        self.appearance.changed.connect(workspace.restyle)
         self.canvas.drawn.connect(self._announce)
         self.setCentralWidget(workspace)
         keys = (QKeySequence.StandardKey.Quit, "Ctrl+Q")

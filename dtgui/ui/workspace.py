@@ -2,10 +2,11 @@
 
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedLayout, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QStackedLayout, QTabBar, QWidget
 
+from dtgui.ui.appearance import Appearance
 from dtgui.ui.canvas.pane import CanvasPane
 from dtgui.ui.commands import Commands, literal
 from dtgui.ui.controller import Changed, Controller
@@ -15,21 +16,22 @@ from dtgui.ui.files.files import Files
 from dtgui.ui.files.start_page import StartPage
 from dtgui.ui.grid.pane import GridPane
 from dtgui.ui.metrics.pane import MetricsPane
-from dtgui.ui.notice_bar import ErrorBar, NoticeBar
-from dtgui.ui.placeholder import Placeholder
+from dtgui.ui.notices import ErrorBar, NoticeBar, Placeholder, StatusBar
 from dtgui.ui.preferences import preferences
 from dtgui.ui.settings.bar import RecipeBar
-from dtgui.ui.status_bar import StatusBar
+from dtgui.ui.widgets.layouts import down
 
 # Each splitter's parts at first, in proportion. Two trees need more room than one.
 _SHARES = {
     "single": {"columns": (3380, 6620), "rows": (6150, 3850), "panels": (6100, 3900)},
     "compare": {"columns": (2400, 7600), "rows": (6000, 4000), "panels": (5000, 5000)},
 }
+_SMALL_TABLE = 50_000  # cells
+_TWO_FRAMES_MS = 33
 
 
 class Workspace(QWidget):
-    def __init__(self, window: QMainWindow, commands: Commands) -> None:
+    def __init__(self, window: QMainWindow, commands: Commands, appearance: Appearance) -> None:
         super().__init__(window)
         self.controller = controller = Controller(window)
         self._add_history_commands(commands)
@@ -47,29 +49,29 @@ class Workspace(QWidget):
         self.start_page = StartPage(self.files)
         window.setStatusBar(self.status_bar)
 
-        across, down = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
-        panels = _splitter(across, self.explain, self.metrics)
+        panels = _splitter(Qt.Orientation.Horizontal, self.explain, self.metrics)
         tree = QWidget()
-        self._tree_column = _column(tree)
-        self._tree_column.addWidget(self.canvas, 1)
-        rows = _splitter(down, tree, panels)
-        columns = _splitter(across, self.grid, rows)
+        self._tree_column = down((self.canvas, 1), gap=0)
+        tree.setLayout(self._tree_column)
+        rows = _splitter(Qt.Orientation.Vertical, tree, panels)
+        columns = _splitter(Qt.Orientation.Horizontal, self.grid, rows)
         self.splitters = {"columns": columns, "rows": rows, "panels": panels}
         self._arrangement = ""
 
         self._pages = QStackedLayout()
-        _column(self, self.recipe_bar, self.error_bar, self.notice_bar).addLayout(self._pages, 1)
+        self.setLayout(
+            down(self.recipe_bar, self.error_bar, self.notice_bar, (self._pages, 1), gap=0)
+        )
         self._pages.addWidget(self.start_page)
         self._pages.addWidget(columns)
         self.recipe_bar.hide()
 
         self._add_view_commands(commands)
+        appearance.changed.connect(partial(controller.tell, Changed.THEME))
         controller.watch(Changed.FILE, self._show_table)
         controller.watch(Changed.PROJECT, self._arrange)
         controller.watch(Changed.WORK, commands.refresh_soon)
-
-    def restyle(self) -> None:
-        self.controller.tell(Changed.THEME)
+        PaintDelay(controller, window)
 
     def save_layout(self) -> None:
         if self._arrangement:
@@ -138,6 +140,37 @@ class Workspace(QWidget):
                     splitter.restoreState(state)
 
 
+class PaintDelay(QTimer):
+    """Puts painting off for a moment while a small tree grows.
+
+    Painting shares the interpreter with growing, and would only have to be done again.
+    """
+
+    def __init__(self, controller: Controller, window: QWidget) -> None:
+        super().__init__(window, singleShot=True, interval=_TWO_FRAMES_MS)
+        self._controller, self._window = controller, window
+        self.timeout.connect(self._paint)
+        window.installEventFilter(self)
+        controller.watch(Changed.PROJECT | Changed.TREE, self._follow)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        return event.type() == QEvent.Type.UpdateRequest and self.isActive()
+
+    def _follow(self) -> None:
+        controller, table = self._controller, self._controller.project.table
+        small = table.row_count * len(table.columns) <= _SMALL_TABLE
+        if small and controller.busy and Changed.TREE not in controller.changed:
+            if not self.isActive():
+                self.start()
+        elif self.isActive():
+            self._paint()
+
+    def _paint(self) -> None:
+        self.stop()
+        request = QEvent(QEvent.Type.UpdateRequest)
+        QCoreApplication.postEvent(self._window, request, Qt.EventPriority.LowEventPriority.value)
+
+
 def _step(verb: str, label: str | None) -> str:
     return literal(f"{verb} {label[:1].lower()}{label[1:60]}") if label else verb
 
@@ -150,15 +183,6 @@ def _stops(pane: QWidget) -> list[QWidget]:
         if each.isVisible() and each.isEnabled() and each.focusPolicy() & Qt.FocusPolicy.TabFocus
     ]
     return sorted(stops, key=lambda each: not isinstance(each, QTabBar))
-
-
-def _column(parent: QWidget, *bars: QWidget) -> QVBoxLayout:
-    layout = QVBoxLayout(parent)
-    layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(0)
-    for bar in bars:
-        layout.addWidget(bar)
-    return layout
 
 
 def _splitter(orientation: Qt.Orientation, *panes: QWidget) -> QSplitter:

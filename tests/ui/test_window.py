@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 import threading
+import weakref
 from dataclasses import replace
 
 import pandas as pd
@@ -27,6 +28,7 @@ from dtgui.draw.theme import current
 from dtgui.feedback import UserError
 from dtgui.ui import tree_job
 from dtgui.ui.controller import Message
+from dtgui.ui.process import GarbageCollector, application
 from tests.driving import (
     choose,
     click,
@@ -81,7 +83,7 @@ def test_show_returns_before_the_first_tree_is_announced(qtbot):
 def test_the_window_shows_before_the_heavy_libraries_load():
     code = """
 import sys
-from dtgui.ui.system import application
+from dtgui.ui.process import application
 app = application()
 from dtgui.ui.window import MainWindow
 window = MainWindow()
@@ -204,11 +206,23 @@ def test_a_window_deleted_without_closing_gives_garbage_collection_back(no_colle
 
 
 @pytest.mark.usefixtures("no_collectors")
-def test_garbage_collection_skips_the_libraries_until_the_window_closes(open_window):
-    window = open_window(FRAME)
-    wait_until(lambda: not any(each is vars(pd) for each in gc.get_objects()))
+def test_a_window_opened_by_a_program_leaves_its_objects_to_be_collected(open_window):
+    class Cycle:
+        def __init__(self):
+            self.me = self
+
+    cycle = Cycle()
+    alive, window, passes = weakref.ref(cycle), open_window(FRAME), []
+    (collector,) = (
+        each for each in application().findChildren(GarbageCollector) if each.isActive()
+    )
+    collector.timeout.connect(lambda: passes.append(1))
+    wait_until(lambda: len(passes) > 1)
+    del cycle
+    gc.collect()
+    assert alive() is None and gc.get_freeze_count() == 0
     discard(window)
-    assert gc.isenabled() and any(each is vars(pd) for each in gc.get_objects())
+    assert gc.isenabled()
 
 
 @pytest.mark.parametrize("sample", ["titanic", "mutations", "houses"])
@@ -355,10 +369,10 @@ def test_help_lists_the_shortcuts(open_window):
 
 def test_an_error_in_an_event_handler_does_not_end_the_process():
     code = """
-from dtgui.ui.system import application
+from dtgui.ui.process import application
 app = application()
 from PySide6.QtWidgets import QWidget
-from dtgui.ui.crashes import guard_overrides
+from dtgui.ui.process import guard_overrides
 class Broken(QWidget):
     __module__ = "dtgui.broken"
     def resizeEvent(self, event):

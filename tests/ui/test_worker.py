@@ -6,7 +6,7 @@ import threading
 import pytest
 
 from dtgui.feedback import Cancelled, UserError
-from dtgui.ui.collector import Collector
+from dtgui.ui.process import GarbageCollector
 from dtgui.ui.worker import Latest, Queue, Ticket
 from tests.driving import wait_until
 
@@ -119,7 +119,7 @@ def test_garbage_is_collected_only_on_the_main_thread_while_a_window_is_open(lat
         def __del__(self):
             collected_on.append(threading.get_ident())
 
-    collectors = [Collector(None), Collector(None)]
+    collectors = [GarbageCollector(None), GarbageCollector(None)]
     collectors.pop().release()
     latest.submit(lambda _: [bool(Cycle()) for _ in range(20_000)], lambda _: None)
     wait_until(lambda: not latest.busy and collected_on)

@@ -1,1 +1,7 @@
-"""The editable table."""
+"""The editable table.
+
+`model` shows the document, with `predictions` beside it. `view` puts that on screen, using
+`selection`, `editor`, `painting` and `widths`, and has `headers`. `menus` lists the commands, which
+are carried out by `actions`, `clipboard` and `value_lists`. `pane` adds `formula_bar`, `find_bar`
+and `remarks`, and joins them all.
+"""

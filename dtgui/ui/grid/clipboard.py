@@ -1,7 +1,9 @@
 """Cut, copy and paste."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
+from datetime import date, timedelta
 from functools import partial
 from uuid import uuid4
 
@@ -14,22 +16,27 @@ from dtgui.analysis.predict import predicted_column
 from dtgui.data.blocks import block_html, block_text, read_block
 from dtgui.data.cells import texts
 from dtgui.data.column import Column
+from dtgui.data.dates import parse_dates, spell_dates
 from dtgui.data.order import Rows
 from dtgui.data.read import ReadOptions, read_text
 from dtgui.data.table import Table
+from dtgui.data.texts import strings
 from dtgui.document import edits
 from dtgui.document.project import Project
 from dtgui.feedback import Progress, UserError, plural
-from dtgui.ui.controller import Changed, Message
-from dtgui.ui.grid.areas import Area, Selection, filled
-from dtgui.ui.grid.model import PREDICTED
-from dtgui.ui.grid.pasted_dates import day_first_in, settled_dates
+from dtgui.ui.controller import LAST_EDIT, Message
+from dtgui.ui.grid.model import PREDICTED, filled
+from dtgui.ui.grid.selection import Area, Selection
 from dtgui.ui.grid.view import GridView
 from dtgui.ui.worker import SLOW
 
 PLAIN, OURS = "text/plain", "application/x-dtgui-copy"
 MOST_HTML_CELLS = 100_000
-_DATES = "pasted dates"  # the topic of a notice
+_OPEN_ORDER = r"(\d\d?)[-/.](\d\d?)[-/.]\d\d"
+# LibreOffice's HTML has each date's day number beside its spelling.
+_CELL = re.compile(r'sdval="(\d{1,6})(?:\.\d+)?"[^>]*>(?:<[^/][^>]*>)*' + _OPEN_ORDER)
+_DAY_ZERO = date(1899, 12, 30)
+_MOST_BYTES = 200_000  # The HTML of more would be slow to fetch.
 
 
 class Clipboard:
@@ -38,8 +45,6 @@ class Clipboard:
     def __init__(self, view: GridView) -> None:
         self._view, self._cells = view, view.cells
         self._copied: tuple[bytes, Table] | None = None  # (its mark on the clipboard, the block)
-        controller = self._cells.controller
-        controller.watch(Changed.PROJECT, lambda: controller.post(_DATES, []))
 
     def copy(self, names: bool = False, then: Callable[[], object] | None = None) -> None:
         selection, analysis = self._view.selection(), self._cells.predictions.analysis
@@ -153,7 +158,7 @@ class Clipboard:
         def then() -> None:
             if guessed:
                 text = f"Dates such as {guessed[0]} were read with the month first."
-                controller.post(_DATES, [Message(text, "Read the day first", again_day_first)])
+                controller.post(LAST_EDIT, [Message(text, "Read the day first", again_day_first)])
             if self._cells.table.row_count > table.row_count and controller.shown_rows:
                 controller.show_rows(None)  # The new rows are in no node yet.
             elif len(placed) == 1:
@@ -181,3 +186,32 @@ def _covered(area: Area, height: int, width: int, table_width: int) -> Area:
     if len(columns) % width:
         columns = range(columns.start, columns.start + width)
     return Area(lines, columns)
+
+
+def day_first_in(mime: QMimeData | None) -> bool | None:
+    """Whether 04/03/2024 is in March, if the copying spreadsheet tells and used one order."""
+    if mime is None or not mime.hasHtml() or mime.data("text/plain").size() > _MOST_BYTES:
+        return None
+    cells = _CELL.findall(mime.html()) if re.search(_OPEN_ORDER, mime.text()) else []
+    orders = {
+        (_DAY_ZERO + timedelta(int(serial))).day == int(first)
+        for serial, first, second in cells
+        if int(first) != int(second)
+    }
+    return orders.pop() if len(orders) == 1 else None
+
+
+def settled_dates(
+    cells: pd.Series, table: Table, position: int, day_first: bool | None
+) -> tuple[pd.Series, str]:
+    """The cells for one column, with open dates in ISO form; or else an example left to a guess."""
+    column = table.columns[position] if position < len(table.columns) else None
+    takes_dates = column is None or column.kind == "date" or column.blanks().all()
+    if not takes_dates or not cells.str.contains(r"^\s*\d\d?[-/]\d\d?[-/]").any():
+        return cells, ""
+    dates = parse_dates(strings(cells.str.strip()), day_first)
+    if day_first is not None:
+        spelled = pd.Series(spell_dates(dates.values), cells.index, dtype="str")
+        return cells.where(np.isnan(dates.values), spelled), ""
+    known = column is not None and column.spelling.day_first is not None
+    return cells, "" if known else dates.doubtful

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QHBoxLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QWidget
 
 from dtgui.data.order import Rows
 from dtgui.data.search import Search, find_next
@@ -14,7 +14,8 @@ from dtgui.document.project import Project
 from dtgui.feedback import Progress, plural
 from dtgui.ui.grid.editor import ENTER_KEYS
 from dtgui.ui.grid.view import SHIFT, GridView
-from dtgui.ui.style import button
+from dtgui.ui.widgets.controls import button
+from dtgui.ui.widgets.layouts import across, down
 from dtgui.ui.worker import SLOW
 
 
@@ -23,6 +24,7 @@ class FindBox(QLineEdit):
         super().__init__()
         self._bar = bar
         self.setObjectName("find")
+        self.setFixedWidth(120)
         self.setPlaceholderText("Find")
         self.setAccessibleName("Find")
         self.setToolTip("Enter finds the next cell, and Shift+Enter the one before.")
@@ -51,15 +53,8 @@ class ReplaceBar(QWidget):
         self.new.returnPressed.connect(one.click)
         every.clicked.connect(lambda: self._cells.queue.in_turn(self._replace_all))
         close.clicked.connect(self.dismiss)
-        layout, options = QGridLayout(self), QHBoxLayout()
-        layout.setContentsMargins(10, 0, 10, 6)
-        for column, widget in enumerate((self.new, one, every)):
-            layout.addWidget(widget, 0, column)
-        options.addWidget(self._match_case)
-        options.addWidget(self._whole_cell)
-        options.addStretch()
-        options.addWidget(close)
-        layout.addLayout(options, 1, 0, 1, 3)
+        options = across(self._match_case, self._whole_cell, None, close)
+        self.setLayout(down(across(self.new, one, every), options, gap=6, margins=(10, 0, 10, 6)))
         self.hide()
 
     def begin(self, replacing: bool = False) -> None:

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QStringListModel, Qt, Signal
 from PySide6.QtGui import QFocusEvent, QKeyEvent
-from PySide6.QtWidgets import QCompleter, QGridLayout, QLineEdit, QListView, QWidget
+from PySide6.QtWidgets import QCompleter, QLineEdit, QListView, QWidget
 
 from dtgui.data.moves import RowMove
 from dtgui.document.column_edits import set_formula
@@ -14,10 +14,11 @@ from dtgui.expr.functions import FUNCTIONS
 from dtgui.expr.nodes import FormulaError
 from dtgui.expr.parse import bracket
 from dtgui.feedback import Progress
-from dtgui.ui.grid.areas import filled
 from dtgui.ui.grid.editor import ENTER_KEYS, LONGEST_CELL, is_leaving
+from dtgui.ui.grid.model import GridModel, filled
 from dtgui.ui.grid.view import GridView
-from dtgui.ui.style import button, label
+from dtgui.ui.widgets.controls import button, label
+from dtgui.ui.widgets.layouts import across
 from dtgui.ui.worker import SLOW
 
 # The unfinished column or function name before the cursor, once finished texts are skipped.
@@ -25,9 +26,9 @@ _LAST_WORD = re.compile(r'=(?:"[^"]*+"|\[[^\]]*+\]|[^"\[])*?(\[[^\]]*|(?<![\w.])
 
 
 class FormulaLine(QLineEdit):
-    def __init__(self, bar: "FormulaBar") -> None:
+    def __init__(self, bar: "FormulaBar", cells: GridModel) -> None:
         super().__init__()
-        self._bar = bar
+        self._bar, self._cells = bar, cells
         self.setObjectName("formula")
         self.setAccessibleName("Formula bar")
         self.setMaxLength(LONGEST_CELL)
@@ -46,7 +47,7 @@ class FormulaLine(QLineEdit):
             self._popup.hide()
             return
         if match[1].startswith("["):
-            self._words.setStringList(list(map(bracket, self._bar.column_names())))
+            self._words.setStringList(list(map(bracket, self._cells.table.names)))
         else:
             self._words.setStringList(sorted(f"{name}(" for name in FUNCTIONS if name[0].isalpha()))
         self._completer.setCompletionPrefix(match[1])
@@ -98,18 +99,15 @@ class FormulaBar(QWidget):
         self._view, self._cells = view, view.cells
         self._row, self._name = 0, ""  # the cell that the text belongs to
         self._adding = False
-        self.line, self.note = FormulaLine(self), label("", "muted")
+        self.line, self.note = FormulaLine(self, view.cells), label("", "muted")
         self.note.setWordWrap(True)
+        self.note.setContentsMargins(12, 0, 10, 6)
         self.note.hide()
         add = button("ƒx", "flat")
         add.setToolTip("Add a formula column")
         add.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         add.clicked.connect(self.add_column)
-        layout = QGridLayout(self)
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(4)
-        layout.addWidget(add, 0, 0)
-        layout.addWidget(self.line, 0, 1)
+        self.setLayout(across(add, self.line, gap=4))
         self.line.textEdited.connect(self._explain)
         view.selectionModel().currentChanged.connect(self._follow)
         view.formula_wanted.connect(self.begin)
@@ -117,9 +115,6 @@ class FormulaBar(QWidget):
         self._cells.changed.connect(self._follow)
         self._cells.document.settling.connect(self._settle)
         self._cells.opened.connect(self._drop)
-
-    def column_names(self) -> tuple[str, ...]:
-        return self._cells.table.names
 
     def begin(self, text: str = "") -> None:
         self._drop()

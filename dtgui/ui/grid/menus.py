@@ -4,18 +4,20 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint
 from PySide6.QtGui import QKeySequence
 
-from dtgui.data.column import Kind
+from dtgui.data.column import Column, Kind
+from dtgui.document import column_edits
 from dtgui.ui.commands import Commands
-from dtgui.ui.grid.arranging import Arranging
+from dtgui.ui.grid.actions import GridActions
 from dtgui.ui.grid.clipboard import Clipboard
-from dtgui.ui.grid.editing import Editing
 from dtgui.ui.grid.find_bar import ReplaceBar
 from dtgui.ui.grid.headers import KIND_WORDS
 from dtgui.ui.grid.view import GridView
+from dtgui.ui.worker import SLOW
 
+Slot = Callable[[], object]
 Keys = QKeySequence.StandardKey
 CELL_MENU = (
     ("edit.cut", "edit.copy", "edit.copy_names", "edit.paste"),
@@ -33,182 +35,117 @@ COLUMN_MENU = (
 PREDICTED_MENU = (("data.wrong_rows", "edit.copy", "edit.copy_names"),)
 
 
-class Menus:
+class GridMenus:
     """Call the `add_` methods in the order in which their commands should be listed."""
 
-    def __init__(self, commands: Commands, view: GridView, editing: Editing) -> None:
-        self._commands, self._view, self._cells, self._editing = commands, view, view.cells, editing
-        view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
-        view.customContextMenuRequested.connect(
-            lambda point: self._pop_up(CELL_MENU, view.viewport().mapToGlobal(point))
-        )
+    def __init__(self, commands: Commands, view: GridView, actions: GridActions) -> None:
+        self._commands, self._view, self._cells, self._actions = commands, view, view.cells, actions
+        self._section = ""  # of the commands being added
 
-    def _add(
-        self,
-        section: str,
-        id: str,
-        text: str,
-        slot: Callable[[], object],
-        keys: Any = None,
-        enabled: Callable[[], object] = lambda: True,
-        checked: Callable[[], object] | None = None,
-    ) -> None:
-        """Every command waits its turn, and first takes in a half-typed cell."""
-        queue = self._cells.queue
+    def pop_up(self, sections: Sequence[Sequence[str]], point: QPoint) -> None:
+        on_predicted = sections is COLUMN_MENU and not self._on_column()
+        self._commands.pop_up(self._view, point, *(PREDICTED_MENU if on_predicted else sections))
 
-        def run() -> None:
-            queue.in_turn(self._view.commit)
-            queue.in_turn(lambda: enabled() and slot())
-
-        self._commands.add(
-            id,
-            text,
-            run,
-            keys,
-            lambda: self._cells.width and enabled(),
-            checked,
-            section,
-            None if section == "find" else self._view,
-        )
-
-    def add_cell_commands(self, clipboard: Clipboard, finder: ReplaceBar) -> None:
-        editing = self._editing
-        add = partial(self._add, "clipboard")
-        add("edit.cut", "Cut", lambda: clipboard.copy(then=lambda: editing.clear("Cut")), Keys.Cut)
+    def add_edit_commands(self, clipboard: Clipboard, finder: ReplaceBar, rename: Slot) -> None:
+        add, actions, on_column = self._add, self._actions, self._on_column
+        self._section = "clipboard"
+        add("edit.cut", "Cut", lambda: clipboard.copy(then=lambda: actions.clear("Cut")), Keys.Cut)
         add("edit.copy", "Copy", clipboard.copy, Keys.Copy)
         add("edit.copy_names", "Copy with names", lambda: clipboard.copy(names=True))
         add("edit.paste", "Paste", clipboard.paste, Keys.Paste)
-        add = partial(self._add, "cells")
-        add("edit.fill_down", "Fill down", editing.fill_down, "Ctrl+D")
-        add("edit.clear", "Clear", editing.clear, "Del")
+        self._section = "cells"
+        add("edit.fill_down", "Fill down", actions.fill_down, "Ctrl+D")
+        add("edit.clear", "Clear", actions.clear, "Del")
         add("edit.select_all", "Select all", self._view.selectAll, Keys.SelectAll)
-        add = partial(self._add, "find")
+        self._section = "find"
         add("edit.find", "Find", finder.begin, "Ctrl+F")
         add("edit.find_next", "Find next", finder.find_next, "F3")
         add("edit.replace", "Replace…", lambda: finder.begin(replacing=True), "Ctrl+H")
+        self._section = "rows"
+        add("edit.rows_above", "Insert rows above", actions.insert_rows)
+        add("edit.rows_below", "Insert rows below", lambda: actions.insert_rows(below=True))
+        add("edit.duplicate_rows", "Duplicate rows", actions.duplicate_rows)
+        add("edit.delete_rows", "Delete rows", actions.delete_rows)
+        self._section = "columns"
+        add("edit.columns_left", "Insert columns left", actions.insert_columns)
+        add("edit.columns_right", "Insert columns right", lambda: actions.insert_columns(True))
+        for id, text, change in (
+            ("edit.duplicate_columns", "Duplicate columns", column_edits.duplicate_columns),
+            ("edit.delete_columns", "Delete columns", column_edits.delete_columns),
+        ):
+            add(id, text, partial(actions.on_columns, text, change), enabled=on_column)
+        add("edit.rename", "Rename column", rename, "Shift+F2", on_column)
 
-    def add_shape_commands(self, rename: Callable[[], None]) -> None:
-        editing = self._editing
-        add = partial(self._add, "rows")
-        add("edit.rows_above", "Insert rows above", editing.insert_rows)
-        add("edit.rows_below", "Insert rows below", lambda: editing.insert_rows(below=True))
-        add("edit.duplicate_rows", "Duplicate rows", editing.duplicate_rows)
-        add("edit.delete_rows", "Delete rows", editing.delete_rows)
-        add = partial(self._add, "columns")
-        add("edit.columns_left", "Insert columns left", editing.insert_columns)
-        add(
-            "edit.columns_right", "Insert columns right", lambda: editing.insert_columns(right=True)
-        )
-        add(
-            "edit.duplicate_columns",
-            "Duplicate columns",
-            editing.duplicate_columns,
-            enabled=self._on_column,
-        )
-        add(
-            "edit.delete_columns", "Delete columns", editing.delete_columns, enabled=self._on_column
-        )
-        add("edit.rename", "Rename column", rename, "Shift+F2", self._on_column)
+    def add_order_commands(self) -> None:
+        add, actions, cells, on_column = self._add, self._actions, self._cells, self._on_column
+        self._section = "sort"
+        add("data.sort_up", "Sort ascending", lambda: actions.sort(False), enabled=on_column)
+        add("data.sort_down", "Sort descending", lambda: actions.sort(True), enabled=on_column)
+        unsort = partial(actions.sort, None)
+        add("data.unsort", "Original order", unsort, enabled=lambda: cells.arrangement.sort)
+        self._section = "filter"
+        add("data.filter", "Filter…", actions.ask_filter, ["Ctrl+Shift+L", "Alt+Down"], on_column)
+        add("data.filter_cell", "Filter by this cell", actions.filter_by_cell, enabled=on_column)
+        if_filtered = partial(add, enabled=lambda: cells.arrangement.filters)
+        if_filtered("data.unfilter", "Clear filters", lambda: actions.set_filters({}))
+        if_predicted = partial(add, enabled=lambda: cells.predictions.analysis)
+        if_predicted("data.wrong_rows", "Show wrongly predicted rows", actions.show_wrong_rows)
+        if_filtered("data.grow_filtered", "Grow from the filtered rows", actions.grow_from_filtered)
+        grow = partial(cells.controller.change_recipe, "Grow from all rows", only=None)
+        add("data.grow_all", "Grow from all rows", grow, None, lambda: cells.controller.recipe.only)
 
-    def add_order_commands(self, arranging: Arranging) -> None:
-        cells, controller, on_column = self._cells, self._cells.controller, self._on_column
-        add = partial(self._add, "sort")
-        add("data.sort_up", "Sort ascending", lambda: arranging.sort(False), enabled=on_column)
-        add("data.sort_down", "Sort descending", lambda: arranging.sort(True), enabled=on_column)
-        add(
-            "data.unsort",
-            "Original order",
-            arranging.unsort,
-            enabled=lambda: cells.arrangement.sort,
-        )
-        add = partial(self._add, "filter")
-        add("data.filter", "Filter…", arranging.ask_filter, ["Ctrl+Shift+L", "Alt+Down"], on_column)
-        add("data.filter_cell", "Filter by this cell", arranging.filter_by_cell, enabled=on_column)
-        add(
-            "data.unfilter",
-            "Clear filters",
-            lambda: arranging.set_filters({}),
-            enabled=self._filtered,
-        )
-        add(
-            "data.wrong_rows",
-            "Show wrongly predicted rows",
-            arranging.show_wrong_rows,
-            enabled=lambda: cells.predictions.analysis,
-        )
-        add(
-            "data.grow_filtered",
-            "Grow from the filtered rows",
-            arranging.grow_from_filtered,
-            enabled=self._filtered,
-        )
-        add(
-            "data.grow_all",
-            "Grow from all rows",
-            arranging.grow_from_all,
-            None,
-            lambda: controller.recipe.only,
-        )
+    def add_column_commands(self, add_formula: Slot) -> None:
+        add, actions, cells, on_column = self._add, self._actions, self._cells, self._on_column
 
-    def add_column_commands(self, add_formula: Callable[[], None]) -> None:
-        editing, on_column = self._editing, self._on_column
+        def column_is(test: Callable[[Column], object]) -> Slot:
+            return lambda: on_column() and test(cells.table.columns[self._view.cell[1]])
 
-        def may_be_input() -> bool:
-            return on_column() and editing.role() != "target"
+        def role_is(role: str) -> Slot:
+            return column_is(lambda column: cells.predictions.role(column.name) == role)
 
-        def has_role(role: str) -> Callable[[], bool]:
-            return lambda: editing.role() == role
+        def kind_is(kind: Kind) -> Slot:
+            return column_is(lambda column: column.kind == kind)
 
-        def kind() -> Kind | None:
-            return None if editing.column is None else editing.column.kind
-
-        def has_formula() -> bool:
-            return editing.column is not None and editing.column.formula is not None
-
-        add = partial(self._add, "role")
-        add(
-            "data.target",
-            "Predict this column",
-            editing.make_target,
-            None,
-            on_column,
-            has_role("target"),
-        )
-        for text, role in (("Use as a predictor", "input"), ("Leave out of the tree", "unused")):
-            use = partial(editing.set_used, role == "input")
-            add(f"data.{role}", text, use, None, may_be_input, has_role(role))
-        add = partial(self._add, "column")
+        self._section = "role"
+        is_target = role_is("target")
+        add("data.target", "Predict this column", actions.make_target, None, on_column, is_target)
+        for role, text in (("input", "Use as a predictor"), ("unused", "Leave out of the tree")):
+            use = partial(actions.set_used, role == "input")
+            add(
+                f"data.{role}", text, use, None, column_is(lambda _: not is_target()), role_is(role)
+            )
+        self._section = "column"
         add("data.formula", "Add formula column", add_formula)
-        add("data.values", "Turn formula into values", editing.keep_values, enabled=has_formula)
+        keep = partial(actions.on_columns, "Turn into values", column_edits.keep_values)
+        add("data.values", "Turn formula into values", keep, None, column_is(lambda c: c.formula))
         self._commands.add_menu("data.kind", "Kind of column", "column")
-        for each, text in KIND_WORDS.items():
-            is_now = partial(lambda each: kind() == each, each)
-            change = partial(editing.change_kind, each)
-            add(f"data.kind.{each}", text, change, None, on_column, is_now)
-        add(
-            "data.merge",
-            "Merge categories…",
-            editing.merge_categories,
-            enabled=lambda: kind() in ("category", "text") and not has_formula(),
-        )
-        add(
-            "data.names",
-            "Use first row as names",
-            editing.names_from_first_row,
-            enabled=lambda: self._cells.table.row_count,
-        )
+        for kind, text in KIND_WORDS.items():
+            change = partial(column_edits.change_kind, kind=kind)
+            slot = partial(actions.on_columns, "Change kind", change, SLOW)
+            add(f"data.kind.{kind}", text, slot, None, on_column, kind_is(kind))
+        has_labels = column_is(lambda column: not (column.is_numeric or column.formula))
+        add("data.merge", "Merge categories…", actions.merge_categories, enabled=has_labels)
+        if_rows = partial(add, enabled=lambda: cells.table.row_count)
+        if_rows("data.names", "Use first row as names", actions.names_from_first_row)
 
     def _on_column(self) -> bool:
-        return self._editing.column is not None
+        return self._view.cell[1] < self._cells.width
 
-    def _filtered(self) -> bool:
-        return bool(self._cells.arrangement.filters)
+    def _add(
+        self,
+        id: str,
+        text: str,
+        slot: Slot,
+        keys: Any = None,
+        enabled: Slot = lambda: True,
+        checked: Slot | None = None,
+    ) -> None:
+        """Every command waits its turn, and first takes in a half-typed cell."""
 
-    def pop_up_for_row(self, point: QPoint) -> None:
-        self._pop_up(ROW_MENU, point)
+        def run() -> None:
+            self._cells.queue.in_turn(self._view.commit)
+            self._cells.queue.in_turn(lambda: enabled() and slot())
 
-    def pop_up_for_column(self, point: QPoint) -> None:
-        self._pop_up(COLUMN_MENU if self._on_column() else PREDICTED_MENU, point)
-
-    def _pop_up(self, sections: Sequence[Sequence[str]], point: QPoint) -> None:
-        self._commands.pop_up(self._view, point, *sections)
+        widget = None if self._section == "find" else self._view
+        add = partial(self._commands.add, section=self._section, widget=widget)
+        add(id, text, run, keys, lambda: self._cells.width and enabled(), checked)

@@ -16,15 +16,14 @@ from PySide6.QtCore import (
 
 from dtgui.data.column import Column
 from dtgui.data.moves import RowMove
-from dtgui.data.order import RowOrder
+from dtgui.data.order import Mask, RowOrder
 from dtgui.data.table import Table
 from dtgui.document import edits
-from dtgui.document.arrangement import Arrangement
+from dtgui.document.arrangement import SortAndFilter
 from dtgui.document.column_edits import delete_columns
 from dtgui.ui.controller import Changed, Controller
-from dtgui.ui.grid.areas import filled
 from dtgui.ui.grid.predictions import Predictions
-from dtgui.ui.style import tooltip
+from dtgui.ui.widgets.controls import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
@@ -33,6 +32,11 @@ ROOT = QModelIndex()
 _TEXT_ROLES = (Role.DisplayRole, Role.EditRole, Role.AccessibleTextRole)
 _READ_ONLY = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _READ_ONLY | Qt.ItemFlag.ItemIsEditable
+
+
+def filled(column: Column) -> Mask:
+    """The cells that show something, stray words included."""
+    return ~column.blanks() if column.strays is None else ~column.blanks() | (column.strays >= 0)
 
 
 @dataclass(eq=False)
@@ -68,7 +72,7 @@ class GridModel(QAbstractTableModel):
             controller.queue,
             controller.document,
         )
-        self.table, self.arrangement = Table(()), Arrangement()
+        self.table, self.arrangement = Table(()), SortAndFilter()
         self.order = self._arranged = RowOrder(0)
         self.predictions = Predictions(controller)
         self.spare = False

@@ -9,6 +9,7 @@ from dtgui.draw import theme
 from dtgui.ui.grid.model import GridModel
 
 ROW_HEIGHT = 22
+FONT_SIZE = 12
 PADDING = 6
 DOT_ROOM = 12
 LONGEST_TEXT = 300  # characters; no cell is wide enough for more
@@ -16,7 +17,7 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-class Ink:
+class CellStyle:
     """The colours and fonts of the grid in the current theme."""
 
     def __init__(self) -> None:
@@ -30,7 +31,7 @@ class Ink:
         self.bar = QColor(theme.blend(colours.window, colours.muted, 0.45))
         self.tint = QColor(colours.accent)
         self.tint.setAlpha(44 if colours.dark else 28)
-        self.font, self.bold = theme.font(12), theme.font(12, bold=True)
+        self.font, self.bold = theme.font(FONT_SIZE), theme.font(FONT_SIZE, bold=True)
         self.small, self.tiny = theme.font(11), theme.font(9)
         self.metrics = QFontMetrics(self.font)
 
@@ -51,11 +52,11 @@ def one_line(text: str) -> str:
     return text[:LONGEST_TEXT].replace("\n", " ↵ ")
 
 
-class Strips:
+class ColumnPixmaps:
     """Pictures of the columns on screen. An edit or a new tree repaints only what it changed."""
 
-    def __init__(self, model: GridModel, ink: Ink) -> None:
-        self._model, self._ink = model, ink
+    def __init__(self, model: GridModel, look: CellStyle) -> None:
+        self._model, self._look = model, look
         self._drawn: dict[int, tuple[tuple, QPixmap]] = {}
 
     def keep_only(self, positions: Collection[int]) -> None:
@@ -71,7 +72,7 @@ class Strips:
         if position not in self._drawn or self._drawn[position][0] != key:
             picture = QPixmap(QSize(width, max(1, len(lines) * ROW_HEIGHT)) * scale)
             picture.setDevicePixelRatio(scale)
-            picture.fill(self._ink.panel if model.editable(position) else self._ink.band)
+            picture.fill(self._look.panel if model.editable(position) else self._look.band)
             with QPainter(picture) as painter:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 self._paint(painter, position, lines, width, dots)
@@ -81,27 +82,27 @@ class Strips:
     def _paint(
         self, painter: QPainter, position: int, lines: range, width: int, dots: Mapping[str, str]
     ) -> None:
-        model, ink, column = self._model, self._ink, self._model.column(position)
+        model, look, column = self._model, self._look, self._model.column(position)
         is_number = model.predictions.numeric if column is None else column.kind == "number"
         indent = PADDING + (DOT_ROOM if dots else 0)
         room = width - indent - PADDING + 2
-        painter.setFont(ink.font)
+        painter.setFont(look.font)
         for line, row in enumerate(model.order.between(lines.start, lines.stop).tolist()):
             top, text = line * ROW_HEIGHT, model.text(row, position)
             if marked := model.marked(row, position):
-                painter.fillRect(0, top, width, ROW_HEIGHT, ink.bad_soft)
-            painter.fillRect(0, top + ROW_HEIGHT - 1, width, 1, ink.line)
+                painter.fillRect(0, top, width, ROW_HEIGHT, look.bad_soft)
+            painter.fillRect(0, top + ROW_HEIGHT - 1, width, 1, look.line)
             if text in dots:
                 _paint_dot(painter, PADDING, top + ROW_HEIGHT / 2, dots[text])
             if text:
                 numeral = is_number and column is not None and not marked
-                painter.setPen(ink.bad if marked else ink.muted if column is None else ink.text)
+                painter.setPen(look.bad if marked else look.muted if column is None else look.text)
                 painter.drawText(
                     QRect(indent, top, room, ROW_HEIGHT - 1),
                     RIGHT if is_number and not dots else LEFT,
-                    ink.fitted(one_line(text), room, numeral),
+                    look.fitted(one_line(text), room, numeral),
                 )
-        painter.fillRect(width - 1, 0, 1, len(lines) * ROW_HEIGHT, ink.line)
+        painter.fillRect(width - 1, 0, 1, len(lines) * ROW_HEIGHT, look.line)
 
 
 def _paint_dot(painter: QPainter, left: float, middle: float, colour: str) -> None:

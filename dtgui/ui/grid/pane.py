@@ -3,23 +3,21 @@
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtWidgets import QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from dtgui.document.edits import is_unnamed
 from dtgui.ui.commands import Commands
 from dtgui.ui.controller import Controller
-from dtgui.ui.grid.arranging import Arranging
-from dtgui.ui.grid.chips import Chips
+from dtgui.ui.grid.actions import GridActions
 from dtgui.ui.grid.clipboard import Clipboard
-from dtgui.ui.grid.editing import Editing
 from dtgui.ui.grid.find_bar import ReplaceBar
 from dtgui.ui.grid.formula_bar import FormulaBar
 from dtgui.ui.grid.headers import ColumnHeader, RowHeader
-from dtgui.ui.grid.menus import Menus
+from dtgui.ui.grid.menus import CELL_MENU, COLUMN_MENU, ROW_MENU, GridMenus
 from dtgui.ui.grid.model import GridModel
-from dtgui.ui.grid.remarks import Remarks
-from dtgui.ui.grid.renamer import Renamer
+from dtgui.ui.grid.remarks import Chips, Remarks
 from dtgui.ui.grid.view import GridView
+from dtgui.ui.widgets.layouts import across, down
 
 
 class GridPane(QWidget):
@@ -31,48 +29,33 @@ class GridPane(QWidget):
         self.header, self.row_header = ColumnHeader(view), RowHeader(view)
         view.setHorizontalHeader(self.header)
         view.setVerticalHeader(self.row_header)
-        self.renamer = Renamer(self.header)
-        self.editing, self.arranging = Editing(view), Arranging(self.header)
-        self.clipboard = Clipboard(view)
+        self.name_editor = self.header.name_editor
         self.finder, self.formula_bar = ReplaceBar(view), FormulaBar(view)
-        self.chips = Chips(self.cells, self.arranging, self.editing)
-        self._remarks = Remarks(view)
-        self._menus = menus = Menus(commands, view, self.editing)
-        menus.add_cell_commands(self.clipboard, self.finder)
-        menus.add_shape_commands(self.renamer.open)
-        menus.add_order_commands(self.arranging)
-        menus.add_column_commands(self.formula_bar.add_column)
-        self.header.menu_wanted.connect(menus.pop_up_for_column)
-        self.row_header.menu_wanted.connect(menus.pop_up_for_row)
-        self._lay_out()
+        self._actions, self._clipboard = GridActions(self.header), Clipboard(view)
+        self.chips = Chips(self.cells, self._actions)
+        Remarks(view)
+        self._add_menus(commands)
+        top = across((self.formula_bar, 1), self.finder.find_box, gap=8, margins=(6, 7, 10, 7))
+        self.setLayout(down(top, self.formula_bar.note, self.finder, self.chips, (view, 1), gap=0))
         self.setFocusProxy(view)
-        self.header.sectionResized.connect(view.remember_width)
-        self.header.rename_wanted.connect(self.renamer.open)
-        self.formula_bar.name_wanted.connect(self.renamer.open)
-        self.renamer.cells_pasted.connect(lambda: commands.run("edit.paste"))
-        view.filled.connect(self.clipboard.fill)
+        self.formula_bar.name_wanted.connect(self.name_editor.open)
+        self.name_editor.cells_pasted.connect(lambda: commands.run("edit.paste"))
+        view.filled.connect(self._clipboard.fill)
         view.plus_or_minus.connect(
-            lambda plus: controller.queue.in_turn(partial(self.editing.insert_or_delete, plus))
+            lambda plus: controller.queue.in_turn(partial(self._actions.insert_or_delete, plus))
         )
         view.visited.connect(self._light_row)
         self.cells.reshaped.connect(lambda move: controller.light_row(None) if move else None)
         self.cells.opened.connect(self._go_home)
-        self.cells.opened.connect(lambda: QTimer.singleShot(0, self, self._begin_new_sheet))
 
-    def _lay_out(self) -> None:
-        layout, top = QVBoxLayout(self), QHBoxLayout()
-        layout.setContentsMargins(0, 0, 0, 0)
-        layout.setSpacing(0)
-        top.setContentsMargins(6, 7, 10, 7)
-        top.setSpacing(8)
-        top.addWidget(self.formula_bar, 1)
-        top.addWidget(self.finder.find_box)
-        self.finder.find_box.setFixedWidth(120)
-        self.formula_bar.note.setContentsMargins(12, 0, 10, 6)
-        layout.addLayout(top)
-        for widget in (self.formula_bar.note, self.finder, self.chips):
-            layout.addWidget(widget)
-        layout.addWidget(self.view, 1)
+    def _add_menus(self, commands: Commands) -> None:
+        menus = GridMenus(commands, self.view, self._actions)
+        menus.add_edit_commands(self._clipboard, self.finder, self.name_editor.open)
+        menus.add_order_commands()
+        menus.add_column_commands(self.formula_bar.add_column)
+        self.view.menu_wanted.connect(partial(menus.pop_up, CELL_MENU))
+        self.header.menu_wanted.connect(partial(menus.pop_up, COLUMN_MENU))
+        self.row_header.menu_wanted.connect(partial(menus.pop_up, ROW_MENU))
 
     def _light_row(self) -> None:
         row = self.cells.order.row(self.view.cell[0])
@@ -81,9 +64,9 @@ class GridPane(QWidget):
     def _go_home(self) -> None:
         self.view.go(0, 0)
         self.view.horizontalScrollBar().setValue(0)
-        self.cells.controller.light_row(None)
+        QTimer.singleShot(0, self, self._begin_new_sheet)
 
     def _begin_new_sheet(self) -> None:
         table = self.cells.table
         if not table.row_count and all(map(is_unnamed, table.columns)):
-            self.renamer.open()
+            self.name_editor.open()

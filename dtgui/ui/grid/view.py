@@ -1,4 +1,4 @@
-"""How the grid answers keys and the mouse."""
+"""The grid on screen: the cursor, the editor, keys and the mouse, and what is painted where."""
 
 from PySide6.QtCore import (
     QEvent,
@@ -6,20 +6,42 @@ from PySide6.QtCore import (
     QItemSelectionModel,
     QObject,
     QPoint,
+    QRect,
     Qt,
     QTimer,
     Signal,
 )
-from PySide6.QtGui import QInputEvent, QKeyEvent, QMouseEvent
-from PySide6.QtWidgets import QAbstractItemDelegate, QAbstractItemView, QApplication, QWidget
+from PySide6.QtGui import (
+    QContextMenuEvent,
+    QInputEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemDelegate,
+    QAbstractItemView,
+    QApplication,
+    QTableView,
+    QWidget,
+)
 
 from dtgui.data.moves import RowMove
-from dtgui.ui.grid.areas import Area, filled
-from dtgui.ui.grid.display import GridDisplay
+from dtgui.ui.controller import Changed
 from dtgui.ui.grid.editor import ENTER_KEYS, CellDelegate, CellEditor, is_typing
-from dtgui.ui.grid.model import GridModel, Index
-from dtgui.ui.grid.movement import Cell, destination, step_within
-from dtgui.ui.grid.painting import ROW_HEIGHT
+from dtgui.ui.grid.model import GridModel, Index, filled
+from dtgui.ui.grid.painting import (
+    PADDING,
+    ROW_HEIGHT,
+    CellStyle,
+    ColumnPixmaps,
+    paint_cursor,
+)
+from dtgui.ui.grid.selection import Area, Cell, Selection, destination, step_within
+from dtgui.ui.grid.widths import ColumnWidths
 
 Key = Qt.Key
 Select = QItemSelectionModel.SelectionFlag
@@ -30,18 +52,31 @@ _HELD_EVENTS = (
     QEvent.Type.MouseButtonRelease,
     QEvent.Type.MouseButtonDblClick,
 )
+LEAST_FREE = 0.45  # the share of the width that frozen columns must leave
+NEW_SHEET_HINT = "Type the names, then the rows: Tab between cells, Enter after each row. Or paste."
+Hint = QAbstractItemView.ScrollHint
 
 
-class GridView(GridDisplay):
+class GridView(QTableView):
     """As in Excel, the cursor stays put while Shift or a drag moves the selection's far corner."""
 
+    menu_wanted = Signal(QPoint)
     visited = Signal()  # the user moved the cursor
     formula_wanted = Signal(str)  # with the text that was typed, if any
     filled = Signal(str)  # Ctrl+Enter: this text goes in every selected cell
     plus_or_minus = Signal(bool)  # Ctrl with plus (True) or minus, on whole rows or columns
 
     def __init__(self, cells: GridModel) -> None:
-        super().__init__(cells)
+        super().__init__()
+        self.cells = cells
+        self.setModel(cells)
+        self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
+        self.setVerticalScrollMode(QAbstractItemView.ScrollMode.ScrollPerItem)
+        self.setShowGrid(False)
+        self._restyle()
+        self.widths = ColumnWidths(self, cells)
+        cells.controller.watch(Changed.THEME, self._restyle)
+        cells.changed.connect(self.redraw)
         self.setObjectName("grid")
         self.setAccessibleName("Table")
         # Keys are handled below; this lets dead keys and input methods open the editor too.
@@ -72,6 +107,22 @@ class GridView(GridDisplay):
     def cell(self) -> Cell:
         current = self.currentIndex()
         return max(0, current.row()), max(0, current.column())
+
+    def areas(self) -> tuple[Area, ...]:
+        parts = self.selectionModel().selection()
+        return tuple(
+            Area(range(part.top(), part.bottom() + 1), range(part.left(), part.right() + 1))
+            for part in map(parts.at, range(parts.count()))
+        )
+
+    def selection(self) -> Selection:
+        return Selection(self.areas(), self.cells.table, self.cells.order)
+
+    def whole_lines_selected(self) -> bool:
+        return all(len(area.columns) >= self.cells.width for area in self.areas())
+
+    def whole_columns_selected(self) -> bool:
+        return all(len(area.lines) >= len(self.cells.order) for area in self.areas())
 
     def go(self, line: int, column: int, add: bool = False, scroll: bool = True) -> None:
         """Put the cursor on the nearest cell. The line after the last is a spare, for a new row."""
@@ -177,7 +228,7 @@ class GridView(GridDisplay):
 
     def _opened(self, editor: CellEditor) -> None:
         self.editor, self._wrapped = editor, False
-        editor.setFont(self.ink.font)
+        editor.setFont(self.look.font)
         self.cells.hold_rows(True)
 
     def _open_editor(self, text: str | None) -> CellEditor | None:
@@ -327,9 +378,12 @@ class GridView(GridDisplay):
 
     def _drag(self) -> None:
         line, column = self.cell_under(self._pointer)
-        if column in self.held() and column != self.cell[1]:
+        if column in self.frozen() and column != self.cell[1]:
             column = min(column, self._corner[1] + 1)  # on to the columns that lie beneath
         self.extend(line, column)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu_wanted.emit(event.globalPos())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._dragging.stop()
@@ -338,3 +392,134 @@ class GridView(GridDisplay):
         self.mousePressEvent(event)
         if event.button() == Qt.MouseButton.LeftButton:
             self._begin_typing(None)
+
+    # The target and Predicted stay in view, over other columns, until they are scrolled to.
+
+    def frozen(self) -> dict[int, int]:
+        """The left edge of each column that is frozen, by position, from right to left."""
+        cells, room = self.cells, self.viewport().width()
+        target = cells.table.positions.get(cells.predictions.target or "")
+        edge, frozen = room, {}
+        for position in (cells.width, target) if cells.controller.analysis else ():
+            if position is None:
+                break
+            edge -= self.columnWidth(position)
+            if self.columnViewportPosition(position) <= edge or edge < room * LEAST_FREE:
+                break
+            frozen[position] = edge
+        return frozen
+
+    def frozen_edge(self) -> int:
+        return min(self.frozen().values(), default=self.viewport().width())
+
+    def column_left(self, position: int) -> int:
+        return self.frozen().get(position, self.columnViewportPosition(position))
+
+    def column_under(self, x: int) -> int:
+        return next((at for at, left in self.frozen().items() if x >= left), self.columnAt(x))
+
+    def visualRect(self, index: Index) -> QRect:
+        box = super().visualRect(index)
+        if index.isValid():
+            box.moveLeft(self.column_left(index.column()))
+        return box
+
+    def cell_under(self, point: QPoint) -> tuple[int, int]:
+        """The nearest line and column, also for a point outside the cells."""
+        line = (self.verticalOffset() + point.y()) // ROW_HEIGHT
+        position = self.column_under(point.x())
+        if position < 0:
+            position = 0 if point.x() < 0 else self.cells.width
+        return max(0, line), position
+
+    def scrollTo(self, index: Index, hint: Hint = Hint.EnsureVisible) -> None:
+        bar, position = self.horizontalScrollBar(), index.column()
+        if position in self.frozen():
+            # Any column in plain view serves to scroll up or down alone.
+            before = bar.value()
+            super().scrollTo(self.cells.index(index.row(), self.columnAt(0)), hint)
+            bar.setValue(before)
+            return
+        for _ in range(2):  # The columns that the first pass uncovers change their widths.
+            super().scrollTo(index, hint)
+            self.updateGeometries()
+        if index.isValid() and position not in self.frozen():
+            left = self.columnViewportPosition(position)
+            hidden = left + self.columnWidth(position) - self.frozen_edge()
+            bar.setValue(bar.value() + max(0, min(left, hidden)))
+
+    # Painting
+
+    def redraw(self) -> None:
+        for widget in (self, self.horizontalHeader(), self.verticalHeader()):
+            widget.viewport().update()
+
+    def selectionChanged(self, selected: QItemSelection, deselected: QItemSelection) -> None:
+        # Qt's own lists every cell for screen readers, which takes seconds.
+        self.redraw()
+
+    def _restyle(self) -> None:
+        self.look = CellStyle()
+        self._pixmaps = ColumnPixmaps(self.cells, self.look)
+        band, edge = self.look.band.name(), self.look.border.name()
+        self.findChildren(QAbstractButton)[0].setStyleSheet(
+            f"QTableCornerButton::section {{ background: {band}; border-bottom: 1px solid {edge} }}"
+        )
+        self.redraw()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.widths.fit_visible()
+
+    def scrollContentsBy(self, dx: int, dy: int) -> None:
+        super().scrollContentsBy(dx, dy)
+        if dx:
+            self.widths.fit_visible()
+            self.updateEditorGeometries()
+            self.redraw()
+
+    def visible_lines(self) -> range:
+        first = max(0, self.rowAt(0))
+        count = self.viewport().height() // ROW_HEIGHT + 2
+        return range(first, min(first + count, self.cells.rowCount()))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self.viewport()) as painter:
+            painter.fillRect(event.rect(), self.look.panel)
+            if self.cells.width:
+                self._paint_columns(painter, self.visible_lines())
+                self._paint_hint(painter, self.visible_lines())
+
+    def _paint_columns(self, painter: QPainter, lines: range) -> None:
+        look, current, top = self.look, self.currentIndex(), self.rowViewportPosition(lines.start)
+        areas = self.areas() if self.selection().cells > 1 else ()
+        frozen, edge = self.frozen(), self.frozen_edge()
+        free = range(max(0, self.columnAt(0)), self.columnAt(edge - 1) + 1 or self.cells.width + 1)
+        lefts = {position: self.columnViewportPosition(position) for position in free} | frozen
+        self._pixmaps.keep_only(lefts)
+        for position, left in lefts.items():
+            width = self.columnWidth(position)
+            picture = self._pixmaps.picture(position, lines, width, self.devicePixelRatio())
+            painter.drawPixmap(left, top, picture)
+            for area in areas:
+                first, stop = max(area.lines.start, lines.start), min(area.lines.stop, lines.stop)
+                if position in area.columns and first < stop:
+                    y = self.rowViewportPosition(first)
+                    painter.fillRect(left, y, width, (stop - first) * ROW_HEIGHT, look.tint)
+            if position == current.column() and current.row() in lines:
+                cell = QRect(left, self.rowViewportPosition(current.row()), width, ROW_HEIGHT)
+                paint_cursor(painter, look.accent if self.hasFocus() else look.bar, cell)
+        if frozen:
+            painter.fillRect(edge - 1, top, 1, len(lines) * ROW_HEIGHT, look.border)
+
+    def _paint_hint(self, painter: QPainter, lines: range) -> None:
+        cells, hint = self.cells, ""
+        if not cells.table.row_count:
+            hint = NEW_SHEET_HINT
+        elif not cells.spare and lines.stop == cells.rowCount():
+            hint = "+ Add a row" if lines else "The filters hide every row."
+        bottom = lines.stop * ROW_HEIGHT - self.verticalOffset()
+        below = self.viewport().rect().adjusted(PADDING, bottom + 5, -PADDING, 0)
+        painter.setPen(self.look.muted)
+        painter.setFont(self.look.small)
+        painter.drawText(below, Qt.TextFlag.TextWordWrap, hint)

@@ -1,1 +1,5 @@
-"""The bar of settings above the grid and the tree."""
+"""The settings above the grid and the tree.
+
+`fields` has the controls, and `bar` the row of them. It opens `predictors` and `more`, which holds
+`class_weights`.
+"""

@@ -27,7 +27,7 @@ from dtgui.analysis.growing.defaults import default_target
 from dtgui.draw.theme import icon
 from dtgui.feedback import UserError
 from dtgui.ui.controller import Changed, Controller
-from dtgui.ui.style import tooltip
+from dtgui.ui.widgets.controls import tooltip
 
 _WIDEST_LIST = 560
 _AROUND_TEXT = 40  # the padding and the arrow

@@ -7,17 +7,18 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QHBoxLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from dtgui.analysis.other_file import read_test_table
 from dtgui.analysis.recipe import DEFAULT_FOLDS, MAX_FOLDS, Recipe
 from dtgui.ui.commands import literal
 from dtgui.ui.controller import Controller
-from dtgui.ui.dialogs import file_to_open
 from dtgui.ui.files.recent import last_folder
 from dtgui.ui.settings.class_weights import ClassWeights
 from dtgui.ui.settings.fields import Choice, Count, Popover, describe, in_force
-from dtgui.ui.style import button, label
+from dtgui.ui.widgets.controls import button, label
+from dtgui.ui.widgets.dialogs import file_to_open
+from dtgui.ui.widgets.layouts import across
 
 _PRUNING = [("Impurity", "impurity"), ("Errors", "errors")]
 _WAYS_TO_TEST = [
@@ -68,10 +69,7 @@ class MoreSettings(Popover):
         )
         self.reset = button("Restore the defaults", "link")
         self.reset.clicked.connect(self._restore_defaults)
-        foot = QHBoxLayout()
-        foot.addWidget(self.reset)
-        foot.addStretch()
-        self._form.addRow(foot)
+        self._form.addRow(across(self.reset, None))
 
     def _add_weights(self) -> None:
         self._form.addRow(label("Weights", "title"))

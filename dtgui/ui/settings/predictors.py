@@ -2,12 +2,13 @@
 
 from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QListWidgetItem, QVBoxLayout
+from PySide6.QtWidgets import QLineEdit, QListWidgetItem
 
 from dtgui.ui.controller import Controller
-from dtgui.ui.grid.checklist import CHECKED, UNCHECKED, Checklist, is_ticked
+from dtgui.ui.grid.value_lists import CHECKED, UNCHECKED, Checklist, is_ticked
 from dtgui.ui.settings.fields import Popover, in_force
-from dtgui.ui.style import button, tooltip
+from dtgui.ui.widgets.controls import button, tooltip
+from dtgui.ui.widgets.layouts import across, down
 
 
 class Predictors(Popover):
@@ -22,7 +23,7 @@ class Predictors(Popover):
         self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.list.setFixedWidth(270)
         self.list.itemChanged.connect(self._change)
-        links = QHBoxLayout()
+        links = across(None)
         for text, sentence, slot in (
             ("All", "Use every column, even those that name or number the rows.", self._use_all),
             ("None", "Start from no column.", lambda: self._use(())),
@@ -31,13 +32,8 @@ class Predictors(Popover):
             link = button(text, "link")
             link.setToolTip(sentence)
             link.clicked.connect(slot)
-            links.addWidget(link)
-        links.addStretch()
-        layout = QVBoxLayout()
-        self.columns.addLayout(layout)
-        layout.addWidget(self.search)
-        layout.addWidget(self.list)
-        layout.addLayout(links)
+            links.insertWidget(links.count() - 1, link)
+        self.columns.addLayout(down(self.search, self.list, links, gap=6))
 
     def refresh(self) -> None:
         controller = self.controller
@@ -52,10 +48,7 @@ class Predictors(Popover):
                 self._names = names
                 self.list.clear()
                 for name in names:
-                    item = QListWidgetItem(name, self.list)
-                    item.setFlags(Qt.ItemFlag.ItemIsEnabled)
-                    item.setCheckState(UNCHECKED)
-                    item.setToolTip(tooltip(name))
+                    self.list.add(name, None, False).setToolTip(tooltip(name))
                 self.list.fit_height()
                 self._filter()
             for row, name in enumerate(names):

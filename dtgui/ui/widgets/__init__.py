@@ -1,4 +1,5 @@
 """Parts that several panes share.
 
-Read `layouts`, then `cells` and the `listing` that shows them, then `plotting`.
+Read `layouts`, `controls`, `dialogs` and `panel`, then `cells` and the `listing` that shows
+them, then `charts` and `plotting`.
 """

@@ -1,27 +1,32 @@
 """What the grid's commands do to the selected cells, rows and columns."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 
-from dtgui.data.column import Column, Kind
+import numpy as np
+
+from dtgui.data.column import Column
+from dtgui.data.filters import ColumnFilter, filter_formula
 from dtgui.document import column_edits, edits
 from dtgui.document.project import Project
-from dtgui.ui.grid.areas import Area
-from dtgui.ui.grid.checklist import Tally, tally
-from dtgui.ui.grid.merge_dialog import MergeDialog
-from dtgui.ui.grid.view import GridView
+from dtgui.expr.parse import MAX_LENGTH
+from dtgui.feedback import UserError
+from dtgui.ui.grid.headers import ColumnHeader
+from dtgui.ui.grid.selection import Area
+from dtgui.ui.grid.value_lists import FilterPopup, MergeDialog, ValueCounts, value_counts
 from dtgui.ui.worker import SLOW
 
 
-class Editing:
-    def __init__(self, view: GridView) -> None:
-        self._view, self._cells, self._controller = view, view.cells, view.cells.controller
+class GridActions:
+    def __init__(self, header: ColumnHeader) -> None:
+        self._header, self._view, self._cells = header, header.view, header.cells
+        self._controller, self._document = self._cells.controller, self._cells.document
 
     @property
-    def column(self) -> Column | None:
-        """The cursor's column, unless that is Predicted."""
-        return self._cells.column(self._view.cell[1])
+    def _column(self) -> Column:
+        """The cursor's. Commands that use it are disabled on Predicted."""
+        return self._cells.table.columns[self._view.cell[1]]
 
     def _edit(
         self,
@@ -32,7 +37,7 @@ class Editing:
     ) -> None:
         """Any of these may touch the whole table, through its formulas if not directly."""
         cells = self._cells.table.row_count * max(self._cells.width, cost)
-        self._controller.document.edit(lambda project, _: change(project), label, cells, then)
+        self._document.edit(lambda project, _: change(project), label, cells, then)
 
     # Cells
 
@@ -92,55 +97,86 @@ class Editing:
         change = partial(edits.insert_columns, at=at, count=max(1, len(chosen)))
         self._edit("Insert columns", change, then=lambda: self._view.go(self._view.cell[0], at))
 
-    def _on_columns(self, label: str, change: Callable[..., Project], cost: int = 1) -> None:
+    def on_columns(self, label: str, change: Callable[..., Project], cost: int = 1) -> None:
         if chosen := self._view.selection().columns:
             self._edit(label, lambda project: change(project, chosen), cost)
-
-    def duplicate_columns(self) -> None:
-        self._on_columns("Duplicate columns", column_edits.duplicate_columns)
-
-    def delete_columns(self) -> None:
-        self._on_columns("Delete columns", column_edits.delete_columns)
-
-    def keep_values(self) -> None:
-        self._on_columns("Turn into values", column_edits.keep_values)
-
-    def change_kind(self, kind: Kind) -> None:
-        self._on_columns("Change kind", partial(column_edits.change_kind, kind=kind), SLOW)
 
     def insert_or_delete(self, insert: bool) -> None:
         if self._view.whole_lines_selected():
             (self.insert_rows if insert else self.delete_rows)()
+        elif insert:
+            self.insert_columns()
         else:
-            (self.insert_columns if insert else self.delete_columns)()
+            self.on_columns("Delete columns", column_edits.delete_columns)
 
     def merge_categories(self) -> None:
-        column, position = self.column, self._view.cell[1]
-        if column is None:
-            return
-        selection = self._view.selection()
+        column, name, selection = self._column, self._column.name, self._view.selection()
         few = selection.cells < min(len(self._cells.order), 100)
         ticked = set(map(column.text, selection.rows().tolist() if few else ()))
 
         def merge(labels: list[str], into: str) -> None:
-            change = column_edits.merge_categories
-            self._edit("Merge categories", lambda old: change(old, position, labels, into), 10)
+            def change(old: Project) -> Project:
+                return column_edits.merge_categories(old, old.table.names.index(name), labels, into)
 
-        def ask(found: Tally) -> None:
+            self._edit("Merge categories", change, 10)
+
+        def ask(found: ValueCounts) -> None:
             MergeDialog(self._view.window(), found, ticked, merge).open()
 
-        self._cells.queue.run("Counting", lambda _: tally(column), ask, 10 * len(column))
+        self._cells.queue.run("Counting", lambda _: value_counts(column), ask, 10 * len(column))
 
     # Roles
 
-    def role(self) -> str:
-        return "" if self.column is None else self._cells.predictions.role(self.column.name)
-
     def make_target(self) -> None:
-        if self.column is not None:
-            self._controller.change_recipe("Change target", target=self.column.name)
+        self._controller.change_recipe("Change target", target=self._column.name)
 
     def set_used(self, used: bool) -> None:
         chosen = [self._cells.name(position) for position in self._view.selection().columns]
         names = tuple(name for name in chosen if name != self._cells.predictions.target)
         self._controller.use_columns("Use columns" if used else "Leave columns out", names, used)
+
+    # Sorting and filtering
+
+    def sort(self, descending: bool | None) -> None:
+        """None brings back the table's own order."""
+        sort = None if descending is None else (self._column.name, descending)
+        self._document.arrange(replace(self._cells.arrangement, sort=sort))
+
+    def set_filter(self, name: str, new: ColumnFilter) -> None:
+        filters = {**self._cells.arrangement.filters, name: new}
+        self.set_filters({name: each for name, each in filters.items() if each != ColumnFilter()})
+
+    def set_filters(self, filters: Mapping[str, ColumnFilter]) -> None:
+        self._document.arrange(replace(self._cells.arrangement, filters=filters))
+
+    def ask_filter(self) -> None:
+        column, queue = self._column, self._cells.queue
+        old = self._cells.arrangement.filters.get(column.name, ColumnFilter())
+
+        def chosen(new: ColumnFilter) -> None:
+            queue.in_turn(lambda: self.set_filter(column.name, new))
+
+        def ask(found: ValueCounts) -> None:
+            popup = FilterPopup(self._view.window(), column, found, old, chosen)
+            popup.move(self._header.mapToGlobal(self._header.box(self._view.cell[1]).bottomLeft()))
+            popup.show()
+
+        self._view.scrollTo(self._view.currentIndex())
+        queue.run("Counting", lambda _: value_counts(column), ask, 10 * len(column))
+
+    def filter_by_cell(self) -> None:
+        column, row = self._column, self._cells.order.row(self._view.cell[0])
+        values: tuple[str | float, ...] = ()
+        if row < len(column) and not column.take(np.array([row])).blanks()[0]:
+            values = (float(column.values[row]) if column.is_numeric else column.text(row),)
+        self.set_filter(column.name, ColumnFilter(values, only=True, blanks=not values))
+
+    def show_wrong_rows(self) -> None:
+        wrong = self._cells.predictions.wrong_rows()
+        self._controller.show_rows(wrong, "Predicted wrongly")
+
+    def grow_from_filtered(self) -> None:
+        formula = filter_formula(self._cells.table, self._cells.arrangement.filters)
+        if len(formula) > MAX_LENGTH:
+            raise UserError("The filters list too many values to grow from: merge some first.")
+        self._controller.change_recipe("Grow from the filtered rows", only=formula)

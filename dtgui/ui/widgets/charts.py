@@ -1,0 +1,75 @@
+"""The base of every chart: themed, still, and easy to copy."""
+
+import html
+
+import pyqtgraph as pg
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QGuiApplication, QPen, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from dtgui.draw.theme import current, font
+from dtgui.ui.commands import offer_copy
+
+_COPY_SCALE = 2  # sharp enough for a slide
+
+
+class Axis(pg.AxisItem):
+    def tickStrings(self, values: list[float], scale: float, spacing: float) -> list[str]:
+        """Large round numbers are shortened: 200k."""
+        for unit, suffix in ((1e9, "bn"), (1e6, "M"), (1e3, "k")):
+            if (
+                10 * unit <= max(map(abs, self.range)) < 1e13
+                and self.range[1] - self.range[0] > unit
+            ):
+                return [f"{value / unit:g}{suffix}" if value else "0" for value in values]
+        return super().tickStrings(values, scale, spacing)
+
+
+class Chart(pg.PlotWidget):
+    """Call `reset` before drawing: it clears the chart and takes up the current theme."""
+
+    def __init__(self, name: str = "Chart", parent: QWidget | None = None) -> None:
+        axes = {side: Axis(side) for side in ("bottom", "left")}
+        super().__init__(parent, enableMenu=False, axisItems=axes)
+        self.setAccessibleName(name)
+        self.setAntialiasing(True)
+        self.setMinimumSize(120, 80)
+        plot = self.getPlotItem()
+        plot.setMouseEnabled(False, False)
+        plot.hideButtons()
+        plot.layout.setContentsMargins(2, 6, 10, 2)
+        offer_copy(self, "Copy chart", self.copy)
+        self.reset()
+
+    def reset(self, bottom: str = "", left: str = "") -> None:
+        """Start an empty chart, with these axis titles in plain text."""
+        theme, plot = current(), self.getPlotItem()
+        plot.clear()
+        self.setBackground(theme.panel)
+        for side, title in (("bottom", bottom), ("left", left)):
+            axis = plot.getAxis(side)
+            axis.enableAutoSIPrefix(False)
+            axis.setPen(theme.border)
+            axis.setTextPen(theme.muted)
+            axis.setStyle(tickFont=font(11), tickLength=3, maxTickLevel=1)
+            axis.label.setFont(font(11))
+            axis.setLabel(html.escape(title) or None, color=theme.muted)
+        plot.getAxis("bottom").setHeight(32 if bottom else None)
+
+    def pen(self, colour: str | QColor, dashed: bool = False) -> QPen:
+        """pyqtgraph measures pens in the screen's own pixels, which may be tiny."""
+        style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+        return pg.mkPen(colour, width=(1 if dashed else 2) * self.devicePixelRatio(), style=style)
+
+    def add_legend(self, offset: tuple[int, int]) -> None:
+        """Name the curves drawn from now on. Negative offsets count from the right or bottom."""
+        legend = self.getPlotItem().addLegend(verSpacing=-7, labelTextSize="8pt")
+        legend.setOffset(offset)
+        legend.setLabelTextColor(current().text)
+        legend.setEnabled(False)  # A click would hide the curve.
+
+    def copy(self) -> None:
+        picture = QPixmap(self.size() * _COPY_SCALE)
+        picture.setDevicePixelRatio(_COPY_SCALE)
+        QWidget.render(self, picture)
+        QGuiApplication.clipboard().setPixmap(picture)
