@@ -108,7 +108,7 @@ def _plan(model: Model, names: Sequence[str] | None) -> dict[str, Input]:
 
 
 def _like(inputs: Mapping[str, Input]) -> Like:
-    return {name: (input.kind, input.spelling) for name, input in inputs.items()}
+    return [input.info for input in inputs.values()]
 
 
 def read_file(

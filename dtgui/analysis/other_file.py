@@ -16,7 +16,7 @@ from dtgui.feedback import Progress, UserError, no_progress
 
 def read_test_table(table: Table, source: Any, progress: Progress = no_progress) -> Table:
     """Read a file or a DataFrame as `table` was read, to serve as a recipe's `test_table`."""
-    like = {column.name: (column.kind, column.spelling) for column in table.columns}
+    like = [column.info for column in table.columns]
     if is_frame(source):
         return from_frame(source, "test", like)
     return read_table(Path(source), ReadOptions(), progress, like).table

@@ -8,10 +8,11 @@ import numpy as np
 import pyarrow.compute as pc
 
 from dtgui.data.cells import as_kind, distinct_texts
-from dtgui.data.column import Column, Kind
-from dtgui.data.kinds import Typed, decide, stray_notice, with_strays
+from dtgui.data.column import Column, ColumnInfo, Kind
+from dtgui.data.kinds import Guess, decide, stray_notice, with_strays
 from dtgui.data.options import Like, ReadOptions
 from dtgui.data.spellings import fold, merged
+from dtgui.data.table import match_names
 from dtgui.data.texts import Texts, clean, matches, strings
 from dtgui.feedback import Notice, Progress, no_progress
 
@@ -55,10 +56,10 @@ def typed_columns(
     names: Sequence[str],
     raws: Sequence[Raw],
     options: ReadOptions,
-    like: Like,
+    earlier: Like,
     progress: Progress = no_progress,
 ) -> tuple[list[Column], list[Notice]]:
-    typed = []
+    typed, like = [], known_columns(names, earlier)
     for position, (name, raw) in enumerate(zip(names, raws, strict=True)):
         progress(position / len(names))
         typed.append(_typed(name, raw, options, like))
@@ -81,20 +82,25 @@ def typed_columns(
     return columns, notices
 
 
-def wanted_kind(name: str, options: ReadOptions, like: Like) -> Kind | None:
-    return like[name][0] if name in like else dict(options.kinds).get(name)
+def known_columns(names: Sequence[str], like: Like) -> dict[str, ColumnInfo]:
+    found = match_names((info.name for info in like), names)
+    return {found[info.name]: info for info in like if info.name in found}
 
 
-def _typed(name: str, raw: Raw, options: ReadOptions, like: Like) -> Typed:
+def wanted_kind(name: str, options: ReadOptions, like: dict[str, ColumnInfo]) -> Kind | None:
+    return like[name].kind if name in like else dict(options.kinds).get(name)
+
+
+def _typed(name: str, raw: Raw, options: ReadOptions, like: dict[str, ColumnInfo]) -> Guess:
     kind = wanted_kind(name, options, like)
     if isinstance(raw, Column):
-        if name not in like or like[name][0] in ("number", "date"):
+        if name not in like or like[name].kind in ("number", "date"):
             named = raw if raw.name == name else raw.with_info(name=name)
             return _already_typed(named, kind or raw.kind, options)
         raw = distinct_texts(raw)
     if name not in like:
         return decide(name, raw, options, kind)
-    spelling = like[name][1]
+    spelling = like[name].spelling
     options = replace(
         options,
         decimal_comma=spelling.decimal_comma
@@ -106,9 +112,9 @@ def _typed(name: str, raw: Raw, options: ReadOptions, like: Like) -> Typed:
     return decide(name, _merged_as_before(raw, dict(spelling.merged)), options, kind)
 
 
-def _already_typed(column: Column, kind: Kind, options: ReadOptions) -> Typed:
+def _already_typed(column: Column, kind: Kind, options: ReadOptions) -> Guess:
     if column.strays is None:
-        return Typed(as_kind(column, kind))
+        return Guess(as_kind(column, kind))
     words = Texts(strings(column.labels), column.strays).take(slice(None))
     bare = replace(column, labels=column.labels[:0], strays=None)
     typed = with_strays(bare, words, np.full(len(words.distinct), np.nan), options.blank_words)

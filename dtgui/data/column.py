@@ -22,6 +22,8 @@ class Spelling:
     decimal_comma: bool = False
     date_format: str = ""
     merged: tuple[tuple[str, str], ...] = ()  # (a spelling, the label that it became)
+    unit: str = ""  # what stood beside the numbers, such as $, % or kg
+    blanks: tuple[str, ...] = ()  # words among labels, such as NA, that were read as blank
 
     @property
     def day_first(self) -> bool | None:
@@ -103,6 +105,21 @@ class Column(Described):
     def take(self, rows: NDArray[np.integer] | slice) -> Self:
         strays = None if self.strays is None else self.strays[rows]
         return replace(self, values=self.values[rows], strays=strays)
+
+    def pruned(self) -> Self:
+        """Without the labels that no cell has, or their other spellings. This is what is saved."""
+        codes = self.strays if self.is_numeric else self.values
+        codes = np.empty(0, np.int32) if codes is None else codes
+        used = np.bincount(codes + 1, minlength=len(self.labels) + 1)[1:] > 0
+        column = self
+        if not used.all():
+            codes = np.append(used.cumsum() - 1, -1).astype(np.int32)[codes]
+            column = replace(self, labels=self.labels[used])
+            if self.is_numeric:
+                return replace(column, strays=codes if used.any() else None)
+            column = replace(column, values=codes)
+        merged = tuple(pair for pair in self.spelling.merged if pair[1] in column.labels)
+        return column.with_info(spelling=replace(self.spelling, merged=merged))
 
 
 def spell(kind: Kind, value: float) -> str:

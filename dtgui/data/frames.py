@@ -34,11 +34,11 @@ class _Shared:
         self.__array_interface__ = series.values.__array_interface__  # type: ignore[union-attr]
 
 
-def from_frame(frame: pd.DataFrame, name: str = "data", like: Like | None = None) -> Table:
+def from_frame(frame: pd.DataFrame, name: str = "data", like: Like = ()) -> Table:
     return read_frame(frame, name, like).table
 
 
-def read_frame(frame: pd.DataFrame, name: str = "data", like: Like | None = None) -> Reading:
+def read_frame(frame: pd.DataFrame, name: str = "data", like: Like = ()) -> Reading:
     """The index is not a column. Columns of text are typed as a file's would be."""
     check_size(*frame.shape)
     names, renamed = frame_names(frame)
@@ -46,7 +46,7 @@ def read_frame(frame: pd.DataFrame, name: str = "data", like: Like | None = None
     with ThreadPoolExecutor(2) as pool:  # Arrow codes text without the interpreter lock.
         text_cells = len(frame) * sum(series.dtype.kind == "O" for series in columns_in)
         raws = list((pool.map if text_cells > _WORTH_THREADS else map)(_raw, names, columns_in))
-    columns, notices = typed_columns(names, raws, AS_WRITTEN, like or {})
+    columns, notices = typed_columns(names, raws, AS_WRITTEN, like)
     # A frame is not read again, so the notices offer no other reading.
     said = tuple(Notice(notice.text) for notice in (*renamed, *notices))
     return Reading(Table(tuple(columns), name), AS_WRITTEN, said)

@@ -28,13 +28,13 @@ _GLANCE = 2_000
 
 
 @dataclass(frozen=True)
-class Typed:
+class Guess:
     column: Column
     notices: tuple[Notice, ...] = ()
     blank_words: tuple[str, ...] = ()  # Words such as NA that were taken for blanks.
 
 
-def decide(name: str, texts: Texts, options: ReadOptions, kind: Kind | None = None) -> Typed:
+def decide(name: str, texts: Texts, options: ReadOptions, kind: Kind | None = None) -> Guess:
     """`options` settle what the cells leave open. A `kind` given outright is not questioned."""
     if kind in ("category", "text"):
         return _labels(name, texts, options, kind)
@@ -94,7 +94,7 @@ def _with_serials(distinct: pa.Array, seconds: NDArray[np.float64]) -> NDArray[n
     return seconds
 
 
-def with_strays(column: Column, texts: Texts, values: NDArray, blank_words: bool = True) -> Typed:
+def with_strays(column: Column, texts: Texts, values: NDArray, blank_words: bool = True) -> Guess:
     """`column` filled from a value for each distinct text. Texts without one are kept as strays."""
     words = np.isnan(values)
     blank = words & matches(texts.distinct, BLANK_WORD) & blank_words
@@ -102,7 +102,7 @@ def with_strays(column: Column, texts: Texts, values: NDArray, blank_words: bool
     if (words & ~blank).any():
         strays = texts.only(words & ~blank)
         column = replace(column, labels=strays.labels, strays=strays.codes)
-    return Typed(column, (), tuple(texts.distinct.filter(blank).to_pylist()))
+    return Guess(column, (), tuple(texts.distinct.filter(blank).to_pylist()))
 
 
 def stray_notice(column: Column) -> Notice | None:
@@ -114,7 +114,7 @@ def stray_notice(column: Column) -> Notice | None:
     )
 
 
-def _numbers(name: str, texts: Texts, numbers: Numbers, options: ReadOptions) -> Typed:
+def _numbers(name: str, texts: Texts, numbers: Numbers, options: ReadOptions) -> Guess:
     empty = Column(
         ColumnInfo(name, "number", spelling=Spelling(numbers.decimal_comma)), np.empty(0)
     )
@@ -142,7 +142,7 @@ def doubtful_number(text: str, decimal_comma: bool) -> Notice:
     )
 
 
-def _numbers_or_codes(name: str, texts: Texts, numbers: Numbers, options: ReadOptions) -> Typed:
+def _numbers_or_codes(name: str, texts: Texts, numbers: Numbers, options: ReadOptions) -> Guess:
     """Digits that a number would change, as in 007, stay as they are written."""
     padded = matches(texts.distinct, CODE)
     lengths = pc.binary_length(texts.distinct).to_numpy()[~np.isnan(numbers.values)]
@@ -160,7 +160,7 @@ def _numbers_or_codes(name: str, texts: Texts, numbers: Numbers, options: ReadOp
     return _numbers(name, texts, replace(numbers, values=values), options)
 
 
-def _dates(name: str, texts: Texts, dates: Dates, options: ReadOptions) -> Typed:
+def _dates(name: str, texts: Texts, dates: Dates, options: ReadOptions) -> Guess:
     form = {None: "", True: "%d/%m/%Y", False: "%m/%d/%Y"}[dates.day_first]
     empty = Column(ColumnInfo(name, "date", spelling=Spelling(date_format=form)), np.empty(0))
     notices = []
@@ -177,7 +177,7 @@ def _dates(name: str, texts: Texts, dates: Dates, options: ReadOptions) -> Typed
     return replace(typed, notices=tuple(notices))
 
 
-def _labels(name: str, texts: Texts, options: ReadOptions, kind: Kind | None = None) -> Typed:
+def _labels(name: str, texts: Texts, options: ReadOptions, kind: Kind | None = None) -> Guess:
     errors = matches(texts.distinct, ERROR) & options.blank_words
     blank_words = tuple(texts.distinct.filter(errors).to_pylist()) if errors.any() else ()
     if blank_words:
@@ -194,10 +194,10 @@ def _labels(name: str, texts: Texts, options: ReadOptions, kind: Kind | None = N
         texts.labels,
     )
     if not words:
-        return Typed(column, (), blank_words)
+        return Guess(column, (), blank_words)
     rarer, usual = next(iter(words.items()))
     more = f", and likewise {plural(len(words) - 1, 'other spelling')}" if len(words) > 1 else ""
     text = f"In “{name}”, “{rarer}” is read as “{usual}”{more}."
-    return Typed(
+    return Guess(
         column, (Notice(text, "Keep them apart", {"merge_spellings": False}),), blank_words
     )

@@ -1,16 +1,16 @@
 """The choices made in reading a file, and what reading gives back."""
 
 import codecs
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from dtgui.data.column import Kind, Spelling
+from dtgui.data.column import ColumnInfo, Kind
 from dtgui.data.table import Table
 from dtgui.feedback import Notice, UserError
 
 # How the columns of an earlier table were read, so that a later one is read alike.
-Like = Mapping[str, tuple[Kind, Spelling]]
+Like = Sequence[ColumnInfo]
 
 
 @dataclass(frozen=True)

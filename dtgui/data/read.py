@@ -7,14 +7,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from os import PathLike
 from pathlib import Path
 from typing import Literal
 
+import pandas as pd
 import pyarrow as pa
 
 from dtgui.data.assemble import distinct_names, typed_columns
 from dtgui.data.cells import spelled
 from dtgui.data.delimited import DELIMITERS, NAME_THE_ENCODING, Delimited, encoding_of
+from dtgui.data.frames import read_frame
 from dtgui.data.options import GUESS_ALL, Like, Reading, ReadOptions
 from dtgui.data.parquet import parquet_columns
 from dtgui.data.rows import read_rows
@@ -79,22 +82,26 @@ def file_format(path: Path) -> Literal["workbook", "parquet", "text"]:
 
 
 def read_table(
-    path: Path | str,
+    source: object,
     options: ReadOptions = GUESS_ALL,
     progress: Progress = no_progress,
-    like: Like | None = None,
+    like: Like = (),
 ) -> Reading:
-    """Columns named in `like` get the kind and the spelling given there."""
-    path = Path(path)
+    """A file or a DataFrame. Columns named in `like` get the kind and the spelling given there."""
+    if isinstance(source, pd.DataFrame):
+        return read_frame(source, like=like)
+    if not isinstance(source, str | PathLike):
+        raise UserError(f"A table must be a DataFrame or a path, not a {type(source).__name__}.")
+    path = Path(source)
     with opening(path):
         kind = file_format(path)
         if options.sheet is not None and kind != "workbook":
             raise UserError("It is not a workbook, so it has no sheets to choose from.")
         reader = {"workbook": _workbook, "parquet": _parquet, "text": _text_file}[kind]
-        reading = reader(path, options, like or {}, progress)
+        reading = reader(path, options, like, progress)
         if kind == "parquet" or options.delimiter is not None:
             return reading
-        return _split_if_joined(reading, options, like or {}, progress)
+        return _split_if_joined(reading, options, like, progress)
 
 
 def _split_if_joined(
@@ -123,13 +130,13 @@ def _split_if_joined(
 
 
 def read_text(
-    text: str, options: ReadOptions = GUESS_ALL, progress: Progress = no_progress
+    text: str, options: ReadOptions = GUESS_ALL, progress: Progress = no_progress, like: Like = ()
 ) -> Reading:
     """A whole table from the clipboard."""
     if not text.strip():
         raise UserError("The clipboard holds no table.")
     source = Delimited(lambda: io.StringIO(text, newline=None), len(text), options.delimiter, False)
-    return _delimited(source, "pasted", options, {}, progress)
+    return _delimited(source, "pasted", options, like, progress)
 
 
 def _text_file(path: Path, options: ReadOptions, like: Like, progress: Progress) -> Reading:

@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 import pyarrow as pa
 
-from dtgui.data.assemble import Raw, distinct_names, typed_columns, wanted_kind
+from dtgui.data.assemble import Raw, distinct_names, known_columns, typed_columns, wanted_kind
 from dtgui.data.column import Column, Kind
 from dtgui.data.dates import parse_dates
 from dtgui.data.extras import Extras, cell_text, is_empty
@@ -58,10 +58,12 @@ def read_rows(
         notices.append(Notice(text, "Name from the left", {"header_row": layout.start}))
     options, doubts = _with_habits(options, head.texts_from(layout.start), like)
 
+    names = distinct_names(header)[0]
+    known = known_columns(names, like)
     as_text = {
         position
-        for position, written in enumerate(distinct_names(header)[0])
-        if wanted_kind(written, options, like) not in (None, "number")
+        for position, written in enumerate(names)
+        if wanted_kind(written, options, known) not in (None, "number")
     }
     raws = gather(
         lambda report: islice(source.batches(layout.start, report), 1 if options.preview else None),
@@ -115,10 +117,7 @@ def _with_habits(
         numbers = parse_numbers(telling)
         if numbers.proven:
             options = replace(options, decimal_comma=numbers.decimal_comma)
-        elif (
-            any(spelling.decimal_comma for _, spelling in like.values())
-            and options.delimiter != ","
-        ):
+        elif any(info.spelling.decimal_comma for info in like) and options.delimiter != ",":
             options = replace(options, decimal_comma=True)
         elif numbers.doubtful and options.delimiter == ";":
             options = replace(options, decimal_comma="," in numbers.doubtful)

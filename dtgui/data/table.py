@@ -1,7 +1,8 @@
 """An immutable table. An edit makes a new one that shares every untouched column."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -38,8 +39,12 @@ class Table:
             raise UserError(f"The table has no column named “{name}”.")
         return self.columns[self.positions[name]]
 
+    def with_columns(self, columns: Iterable[Column]) -> "Table":
+        """Other columns for the same rows."""
+        return replace(self, columns=tuple(columns))
+
     def with_column(self, position: int, column: Column) -> "Table":
-        return Table((*self.columns[:position], column, *self.columns[position + 1 :]), self.name)
+        return self.with_columns((*self.columns[:position], column, *self.columns[position + 1 :]))
 
     def take(self, rows: NDArray[np.integer] | slice) -> "Table":
         return Table(tuple(column.take(rows) for column in self.columns), self.name)
@@ -50,3 +55,27 @@ class Table:
         for start in range(0, self.row_count, step):
             progress(start / self.row_count)
             yield self.take(slice(start, start + step))
+
+
+def unused_names(taken: Iterable[str], wanted: Iterable[str], form: str = "{} {}") -> list[str]:
+    """A free name like each that is wanted, regardless of letter case: "age 2" for "age"."""
+    used, names = {name.casefold() for name in taken}, []
+    numbers: defaultdict[str, int] = defaultdict(lambda: 1)
+    for stem in wanted:
+        name = stem
+        while name.casefold() in used:
+            numbers[stem] += 1
+            name = form.format(stem, numbers[stem])
+        used.add(name.casefold())
+        names.append(name)
+    return names
+
+
+def match_names(wanted: Iterable[str], names: Iterable[str]) -> dict[str, str]:
+    """Each wanted name's match: itself, or the only one alike but for case, spaces and _."""
+    wanted, names = list(wanted), set(names)
+    alike: defaultdict[str, tuple[list[str], list[str]]] = defaultdict(lambda: ([], []))
+    for name in names.symmetric_difference(wanted):
+        alike["".join(name.casefold().replace("_", " ").split())][name in names].append(name)
+    pairs = {ours[0]: theirs[0] for ours, theirs in alike.values() if len(ours) == len(theirs) == 1}
+    return {name: pairs.get(name, name) for name in wanted if name in names or name in pairs}

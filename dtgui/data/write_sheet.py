@@ -7,7 +7,10 @@ since XlsxWriter takes a Python call for each cell and keeps only 16 of a number
 import io
 import re
 import zipfile
+from collections.abc import Sequence
+from itertools import zip_longest
 from pathlib import Path
+from tempfile import TemporaryFile
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +25,7 @@ from dtgui.data.table import Table
 from dtgui.data.texts import STRING, as_bytes, concatenated, matches, null_if_empty, rewrite
 from dtgui.data.workbook import LABELS_PROPERTY, ROWS_PROPERTY
 from dtgui.expr.values import DAY
-from dtgui.feedback import Progress, UserError
+from dtgui.feedback import Progress, UserError, part_of
 
 _SHEET_ROWS, _CELL_CHARACTERS, _PROPERTY_CHARACTERS = 1_048_576, 32_767, 255
 _FIRST_SERIAL = 61  # Excel's calendar is wrong before March 1900.
@@ -35,9 +38,7 @@ _ESCAPED = re.compile(f"{_UNSAFE}|_(?=x[0-9a-fA-F]{{4}}_)")
 
 
 def write_sheet(table: Table, path: Path, progress: Progress) -> None:
-    longest = [int(np.max(one.labels.str.len().to_numpy(), initial=0)) for one in table.columns]
-    _check_fits(table, longest)
-    huge = table.row_count * sum(150 + 7 * length for length in longest) >= 2**31
+    _check_fits(table)
     empty_book, styles = _without_rows(table)
     with (
         zipfile.ZipFile(empty_book) as frame,
@@ -47,17 +48,25 @@ def write_sheet(table: Table, path: Path, progress: Progress) -> None:
             if name != _SHEET:
                 book.writestr(name, frame.read(name))
         start, middle, end = frame.read(_SHEET).partition(b"</sheetData>")
-        with book.open(_SHEET, "w", force_zip64=huge) as sheet:
+        # Through a file, so that its size is known: only a huge sheet may be packed as Zip64.
+        with TemporaryFile() as sheet:
             extent = xl_range(0, 0, table.row_count, len(table.columns) - 1).encode()
             sheet.write(re.sub(rb'(?<=<dimension ref=")[^"]+', extent, start))
             first = 2
-            for batch in table.batches(_BATCH_CELLS, progress):
-                sheet.write(as_bytes(_rows(batch, first, styles)))
+            for batch in table.batches(_BATCH_CELLS, part_of(progress, 0, 0.5)):
+                sheet.write(rows_xml(batch.columns, first, styles))
                 first += batch.row_count
             sheet.write(middle + end)
+            size = sheet.tell()
+            sheet.seek(0)
+            with book.open(_SHEET, "w", force_zip64=size > 0.95 * zipfile.ZIP64_LIMIT) as member:
+                while piece := sheet.read(2**22):
+                    progress(0.5 + 0.5 * sheet.tell() / size)
+                    member.write(piece)
 
 
-def _check_fits(table: Table, longest: list[int]) -> None:
+def _check_fits(table: Table) -> None:
+    longest = [np.max(one.labels.str.len().to_numpy(), initial=0) for one in table.columns]
     if table.row_count >= _SHEET_ROWS:
         raise UserError(
             f"A sheet holds only {_SHEET_ROWS - 1:,} rows, so save this table as CSV or Parquet."
@@ -69,8 +78,8 @@ def _check_fits(table: Table, longest: list[int]) -> None:
         )
 
 
-def _without_rows(table: Table) -> tuple[io.BytesIO, list[str]]:
-    """The workbook, and the attribute that gives each column's cells their style."""
+def _without_rows(table: Table) -> tuple[io.BytesIO, list[int]]:
+    """The workbook, and the index of each column's style."""
     file, formats = io.BytesIO(), []
     with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
         sheet = book.add_worksheet("Data")
@@ -86,40 +95,42 @@ def _without_rows(table: Table) -> tuple[io.BytesIO, list[str]]:
             sheet.write_string(0, position, column.name, bold)
             if would_be_misread(column) and len(column.name) <= _PROPERTY_CHARACTERS:
                 book.set_custom_property(f"{LABELS_PROPERTY} {position}", column.name)
-    return file, [f' s="{one.xf_index}"' if one else "" for one in formats]
+    return file, [one.xf_index if one else 0 for one in formats]
 
 
-def _rows(batch: Table, first: int, styles: list[str]) -> pa.Array:
-    numbers = pa.array(np.arange(first, first + batch.row_count)).cast(STRING)
-    cells = concatenated(
-        *(
-            concatenated(f'<c r="{xl_col_to_name(at)}', numbers, _cells(column, style)).fill_null(
-                ""
-            )
-            for at, (column, style) in enumerate(zip(batch.columns, styles, strict=True))
-        )
-    )
+def rows_xml(
+    columns: Sequence[Column], first_row: int, styles: Sequence[int], formulas: Sequence[str] = ()
+) -> pa.Buffer:
+    """The <row> elements. Each column has a style's index, and may have an <f> element."""
+    numbers = pa.array(np.arange(first_row, first_row + len(columns[0]))).cast(STRING)
+    parts = []
+    for at, (column, style, formula) in enumerate(zip_longest(columns, styles, formulas)):
+        attribute = f'" s="{style}"' if style else '"'
+        content = _cells(column, formula or "")
+        parts.append(concatenated(f'<c r="{xl_col_to_name(at)}', numbers, attribute, content))
+    cells = concatenated(*(part.fill_null("") for part in parts))
     # An empty text holds the place of a blank row, which would otherwise not be there at all.
     mark = concatenated('<c r="A', numbers, '" t="inlineStr"><is><t></t></is></c>')
     cells = pc.coalesce(null_if_empty(cells), mark)
-    return concatenated('<row r="', numbers, '">', cells, "</row>")
+    return as_bytes(concatenated('<row r="', numbers, '">', cells, "</row>"))
 
 
-def _cells(column: Column, style: str) -> pa.Array:
+def _cells(column: Column, formula: str) -> pa.Array:
     """Each cell after its address: a number where a sheet holds the value exactly, or else text."""
     if not column.is_numeric:
-        return _text_cells(column)
+        return _text_cells(column, formula)
     values, exact = column.values, np.isfinite(column.values)
     if column.kind == "date":
         values = to_serials(values)
         exact &= (values >= _FIRST_SERIAL) & (np.round(column.values, 3) == column.values)
-    cells = concatenated(f'"{style}><v>', pa.array(values).cast(STRING), "</v></c>")
+    cells = concatenated(f">{formula}<v>", pa.array(values).cast(STRING), "</v></c>")
     if exact.all():
         return cells
-    return pc.replace_with_mask(cells, ~exact, _text_cells(column.take(np.flatnonzero(~exact))))
+    texts = _text_cells(column.take(np.flatnonzero(~exact)), formula)
+    return pc.replace_with_mask(cells, ~exact, texts)
 
 
-def _text_cells(column: Column) -> pa.Array:
+def _text_cells(column: Column, formula: str) -> pa.Array:
     texts = null_if_empty(spelled(column))
     for character, entity in (("&", "&amp;"), ("<", "&lt;"), (">", "&gt;")):
         texts = pc.replace_substring(texts, character, entity)
@@ -128,4 +139,7 @@ def _text_cells(column: Column) -> pa.Array:
         matches(texts, f"{_UNSAFE}|_x"),
         lambda text: _ESCAPED.sub(lambda found: f"_x{ord(found[0]):04X}_", text),
     )
-    return concatenated('" t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>")
+    if formula:
+        start = f' t="str">{formula}<v xml:space="preserve">'
+        return concatenated(start, texts.fill_null(""), "</v></c>")
+    return concatenated(' t="inlineStr"><is><t xml:space="preserve">', texts, "</t></is></c>")

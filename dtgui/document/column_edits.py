@@ -10,7 +10,6 @@ from dtgui.analysis.recipe import Recipe
 from dtgui.data.cells import as_kind, texts, type_column
 from dtgui.data.column import Column, Kind
 from dtgui.data.formulas import formula_column, reads
-from dtgui.data.table import Table
 from dtgui.document.edits import add_columns, delete_rows, unused_names, with_columns
 from dtgui.document.project import Project
 from dtgui.expr.parse import rename
@@ -34,7 +33,7 @@ def rename_column(project: Project, position: int, name: str) -> Project:
 
     return replace(
         project,
-        table=Table(tuple(map(follow, table.columns)), table.name),
+        table=table.with_columns(map(follow, table.columns)),
         recipes=tuple(recipe.renamed(old, name) for recipe in project.recipes),
     )
 
@@ -53,7 +52,7 @@ def delete_columns(project: Project, positions: Collection[int]) -> Project:
             )
     for name in gone:
         recipes = tuple(recipe.without_column(name) for recipe in recipes)
-    return replace(project, table=Table(left, table.name), recipes=recipes)
+    return replace(project, table=table.with_columns(left), recipes=recipes)
 
 
 def duplicate_columns(project: Project, positions: Sequence[int]) -> Project:
@@ -124,6 +123,13 @@ def merge_categories(
     new = replace(column, values=codes[column.values], labels=names).with_info(spelling=spelling)
     recipes = tuple(_with_merged(recipe, column, gone, into) for recipe in project.recipes)
     return replace(with_columns(project, {position: new}), recipes=recipes)
+
+
+def forget_spellings(project: Project, position: int) -> Project:
+    """New rows that use a category's earlier name no longer match it, and no export holds it."""
+    column = project.table.columns[position]
+    forgetful = column.with_info(spelling=replace(column.spelling, merged=()))
+    return with_columns(project, {position: forgetful}) if column.spelling.merged else project
 
 
 def _with_merged(recipe: Recipe, column: Column, gone: Sequence[str], into: str) -> Recipe:

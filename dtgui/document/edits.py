@@ -61,7 +61,7 @@ def add_columns(project: Project, columns: Sequence[Column], at: int | None = No
     added = [c if c.name == n else c.with_info(name=n) for c, n in zip(columns, names, strict=True)]
     at = len(table.columns) if at is None else at
     together = (*table.columns[:at], *added, *table.columns[at:])
-    return replace(project, table=Table(together, table.name))
+    return replace(project, table=table.with_columns(together))
 
 
 def insert_columns(project: Project, at: int, count: int = 1) -> Project:
@@ -77,7 +77,7 @@ def with_columns(project: Project, changed: Mapping[int, Column]) -> Project:
     columns = tuple(changed.get(at, column) for at, column in enumerate(table.columns))
     if columns == table.columns:
         return project
-    return replace(project, table=recompute(table, Table(columns, table.name)))
+    return replace(project, table=recompute(table, table.with_columns(columns)))
 
 
 def set_cells(

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtgui.data.column import Spelling
+from dtgui.data.column import ColumnInfo, Spelling
 from dtgui.data.frames import from_frame, read_frame
 from tests.tables import cells, kinds, random_table, to_frame
 
@@ -74,14 +74,14 @@ def test_words_among_a_frames_numbers_are_pointed_out():
 
 def test_a_frame_is_read_like_an_earlier_table():
     frame = pd.DataFrame({"code": [1.0, 2.0], "answer": ["YES", "no"], "size": ["big", "3"]})
-    like = {
-        "code": ("category", Spelling()),
-        "answer": ("category", Spelling(merged=(("yes", "Yes"),))),
-        "size": ("number", Spelling()),
-    }
+    like = [
+        ColumnInfo("code", "category"),
+        ColumnInfo("answer", "category", spelling=Spelling(merged=(("YES", "Yes"),))),
+        ColumnInfo("size", "number"),
+    ]
     table = from_frame(frame, like=like)
     assert cells(table) == {"code": ["1", "2"], "answer": ["Yes", "no"], "size": ["big", "3"]}
-    assert kinds(table) == {name: kind for name, (kind, _) in like.items()}
+    assert kinds(table) == {info.name: info.kind for info in like}
 
 
 def test_a_table_survives_the_trip_through_pandas():

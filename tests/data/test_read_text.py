@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from dtgui.data import delimited
-from dtgui.data.column import Spelling
+from dtgui.data.column import ColumnInfo, Spelling
 from dtgui.data.read import ReadOptions, read_table, read_text
 from dtgui.feedback import Cancelled, UserError
 from tests.tables import cells, kinds
@@ -36,7 +36,7 @@ Graz;09.03.2024;8,00 €;no
 
 @pytest.fixture
 def read(tmp_path):
-    def read(content, like=None, **options):
+    def read(content, like=(), **options):
         path = tmp_path / "d[1].csv"
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return read_table(path, ReadOptions(**options), like=like)
@@ -299,7 +299,10 @@ def test_what_comes_late_in_a_long_file_counts_as_much(read, monkeypatch):
 
 
 def test_a_file_is_read_like_an_earlier_one(read):
-    like = {"code": ("category", Spelling()), "day": ("date", Spelling(date_format="%d/%m/%Y"))}
+    like = [
+        ColumnInfo("Code", "category"),
+        ColumnInfo("day", "date", None, Spelling(False, "%d/%m/%Y")),
+    ]
     reading = read("code,day\n1.50,01/02/2024\n", like=like)
     assert (cells(reading.table), reading.notices) == (
         {"code": ["1.50"], "day": ["2024-02-01"]},

@@ -136,7 +136,7 @@ def _at_cuts(analysis, frame, neighbours):
 
 
 def _like_training(frame, training):
-    like = {column.name: (column.kind, column.spelling) for column in training.columns}
+    like = [column.info for column in training.columns]
     read = from_frame(frame.assign(y=np.nan), like=like)
     blank = training.take(np.zeros(len(frame), int))
     columns = (c if c.formula else read[c.name] for c in blank.columns)
