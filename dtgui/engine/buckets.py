@@ -4,43 +4,75 @@ Any such coding keeps trees exact. One that spreads the rows evenly also makes t
 """
 
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.engine.kernels import inlined, kernel, runnable
-from dtgui.engine.workspace import MOST_DISTINCT, TOP_CODE
+from dtgui.engine import threads
+from dtgui.engine.compiler import runnable
+from dtgui.engine.inputs import Feature, Problem
+from dtgui.engine.kernels.encode import CELLS_A_SIDE, number_distinct, renumber, spread
+from dtgui.feedback import Progress
 
+MOST_DISTINCT = 1024  # A column with no more values than this gets a code for each.
 SAMPLE = 2048
-# Values fall in cells as floats do: 16 to an octave, 64 octaves each side of zero, or of the
-# median if that is far off. So huge offsets, tiny units and heavy tails all spread well.
-CELL_BITS = 48
-CELLS_A_SIDE = 1024
 
 
 class Codes(NamedTuple):
     codes: NDArray[np.int16]  # -1 is blank
-    distinct: int  # How many codes there are if no cut lies within one; otherwise 0.
+    levels: int  # How many codes there are if no cut lies within one; otherwise 0.
+    population: NDArray[np.integer] | None = None  # For CHAID's bands, the rows that set them.
 
 
-def encode(values: NDArray[np.float64], codes: NDArray[np.int16]) -> Codes:
+# Kept for as long as each feature lives, so that folds and later trees share them.
+_BUCKETS: WeakKeyDictionary[Feature, Codes] = WeakKeyDictionary()
+_BANDS: WeakKeyDictionary[Feature, Codes] = WeakKeyDictionary()
+
+
+def codes_by_feature(problem: Problem, progress: Progress) -> dict[Feature, Codes]:
+    """The codes of the problem's number columns."""
+    chaid = problem.rules.is_chaid
+    known, population = (_BANDS, problem.population) if chaid else (_BUCKETS, None)
+    numbers = [feature for feature in problem.features if not feature.is_category]
+    codes = {f: old for f in numbers if (old := known.get(f)) and old.population is population}
+    new = [feature for feature in numbers if feature not in codes]
+    # One allocation, because the system hands over large blocks far faster than small ones.
+    block = np.empty((0 if chaid else len(new), len(problem.target.values)), np.int16)
+
+    def encode(part: range, worker: int) -> None:
+        for at in part:
+            feature = new[at]
+            made = (
+                _bands(feature.values, population) if chaid else _encode(feature.values, block[at])
+            )
+            codes[feature] = known[feature] = made
+
+    tasks = min(len(new), threads.task_count(len(new) * len(problem.target.values) // 4))
+    parts = [range(first, len(new), tasks) for first in range(tasks)]
+    threads.share(encode, parts, lambda _: progress(0.0))
+    return codes
+
+
+def _encode(values: NDArray[np.float64], codes: NDArray[np.int16]) -> Codes:
     values = values.view()
     values.flags.writeable = False  # One signature, so one compilation.
     seen = np.empty(MOST_DISTINCT)
     slots = np.full(8 * MOST_DISTINCT, -1, np.int16)
-    distinct = runnable(_number_distinct)(values, slots, seen, codes)
+    distinct = runnable(number_distinct)(values, slots, seen, codes)
     if distinct >= 0:
         ranks = np.append(np.argsort(np.argsort(seen[:distinct])), -1).astype(np.int16)
-        runnable(_renumber)(ranks, codes)
+        runnable(renumber)(ranks, codes)
         return Codes(codes, max(distinct, 1))
+    # An odd stride, so that rows that alternate are both sampled.
     sample = values[:: max(16, len(values) // SAMPLE) | 1]
     sample = sample[np.isfinite(sample)]
     sample = np.sort(sample if len(sample) >= 60 else seen[np.isfinite(seen)])
-    runnable(_spread)(values, sample, np.zeros(2 * CELLS_A_SIDE + 1, np.int64), codes)
+    runnable(spread)(values, sample, np.zeros(2 * CELLS_A_SIDE + 1, np.int64), codes)
     return Codes(codes, 0)
 
 
-def tenths(values: NDArray[np.float64], population: NDArray[np.integer] | None) -> Codes:
+def _bands(values: NDArray[np.float64], population: NDArray[np.integer] | None) -> Codes:
     """CHAID's bands: about a tenth of the rows each, or one value each if there are only ten."""
     ordered = np.sort(values if population is None else values[population])
     ordered = ordered[: np.searchsorted(ordered, np.nan)]
@@ -52,71 +84,4 @@ def tenths(values: NDArray[np.float64], population: NDArray[np.integer] | None) 
     codes = -np.isnan(values).astype(np.int16)
     for top in tops:
         codes += values > top
-    return Codes(codes, len(tops) + 1)
-
-
-@inlined
-def hash_of(value: float, mask: int) -> int:
-    bits = int(np.float64(value + 0.0).view(np.int64))  # Adding zero makes -0 and 0 one value.
-    folded = (bits ^ (bits >> 31)) & 0xFFFFFFFF
-    return (((folded ^ (folded >> 16)) * 0x45D9F3B5) >> 24) & mask
-
-
-@kernel
-def _number_distinct(values: NDArray, slots: NDArray, seen: NDArray, codes: NDArray) -> int:
-    """Number the values as they first appear. Gives up, with -1, once `seen` is full."""
-    count, mask = 0, len(slots) - 1
-    for row in range(len(values)):
-        value = values[row]
-        if value != value:
-            codes[row] = -1
-            continue
-        slot = hash_of(value, mask)
-        while slots[slot] >= 0 and seen[slots[slot]] != value:
-            slot = (slot + 1) & mask
-        if slots[slot] < 0:
-            if count == len(seen):
-                return -1
-            slots[slot], seen[count] = count, value
-            count += 1
-        codes[row] = slots[slot]
-    return count
-
-
-@kernel
-def _renumber(ranks: NDArray, codes: NDArray) -> None:
-    for row in range(len(codes)):
-        codes[row] = ranks[codes[row]]
-
-
-@inlined
-def _place(distance: float, lowest: int) -> int:
-    """The cell, with 16 more bits for the position within it."""
-    bits = int(np.float64(distance + 0.0).view(np.int64))
-    size = ((bits & 0x7FFFFFFFFFFFFFFF) >> (CELL_BITS - 16)) - lowest
-    size = min(max(size, 0), (CELLS_A_SIDE << 16) - 1)
-    return ((CELLS_A_SIDE << 16) + (size ^ (bits >> 63))) & 0xFFFFFFFF
-
-
-@kernel
-def _spread(values: NDArray, sample: NDArray, first_code: NDArray, codes: NDArray) -> None:
-    """Give each cell one code, and more in proportion to its share of the sorted sample."""
-    centre, skipped = sample[len(sample) // 2], len(sample) // 256
-    reach = max(centre - sample[skipped], sample[len(sample) - 1 - skipped] - centre)
-    if reach == 0:
-        reach = max(centre - sample[0], sample[len(sample) - 1] - centre)
-    if abs(centre) < reach:
-        centre = 0.0
-    top_cell = (int(np.float64(reach).view(np.int64)) >> CELL_BITS) + 64  # Four octaves spare.
-    lowest = (top_cell - CELLS_A_SIDE) << 16
-    for index in range(len(sample)):
-        first_code[(_place(sample[index] - centre, lowest) >> 16) + 1] += 1
-    codes_each, below = (TOP_CODE - len(first_code)) / len(sample), 0
-    for cell in range(len(first_code)):
-        below += first_code[cell]
-        first_code[cell] = cell + int(below * codes_each)
-    for row in range(len(values)):
-        value = values[row]
-        place = _place(value - centre, lowest)
-        first, after = first_code[place >> 16], first_code[(place >> 16) + 1]
-        codes[row] = (first + (((after - first) * (place & 0xFFFF)) >> 16)) | -int(value != value)
+    return Codes(codes, len(tops) + 1, population)

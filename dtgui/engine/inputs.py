@@ -1,23 +1,22 @@
 """What the engine is asked to learn from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.engine.tree import NodePath
-
-if TYPE_CHECKING:
-    from dtgui.engine.buckets import Codes
+# Given the column that a node was split on, and each of its rows' value there and branch, says
+# which branch to follow, if any. It must be hashable.
+FindBranch = Callable[[int, NDArray, NDArray], int | None]
 
 
 @dataclass(frozen=True, eq=False)
 class Feature:
     """Numbers (NaN is blank), or category codes below `levels` (-1 is blank).
 
-    Keep the same object while its column is unchanged: it remembers its bucket codes.
+    Keep the same object while its column is unchanged: its bucket codes are then made only once.
     """
 
     values: NDArray
@@ -32,19 +31,17 @@ class Feature:
     def is_category(self) -> bool:
         return self.values.dtype.kind == "i"
 
-    @cached_property
-    def buckets(self) -> "list[Codes]":
-        """Empty until the column is first searched."""
-        return []
-
 
 @dataclass(frozen=True, eq=False)
-class Target:
+class TargetValues:
     """Class codes, or numbers where `class_count` is 0. Weights are positive."""
 
     values: NDArray
     class_count: int
     weights: NDArray[np.float64] | None = None
+
+
+Target = TargetValues  # The old name, until its importers have the new one.
 
 
 @dataclass(frozen=True)
@@ -67,10 +64,11 @@ class Forced:
     """A split that the user chose. Column -1 is a leaf; no thresholds or groups is the best cut.
 
     Groups hold category codes, where blank is the code after the last level. One that does not
-    fit the rows is ignored, with all those below it. It may break min-leaf.
+    fit the rows is ignored, with all those below it. It may break min-leaf. Of two that reach one
+    node, the later is used.
     """
 
-    path: NodePath
+    path: tuple[Any, ...]  # From the root, each branch to take: its number, or a `FindBranch`.
     column: int
     thresholds: tuple[float, ...] | None = None
     groups: tuple[tuple[int, ...], ...] | None = None
@@ -82,12 +80,11 @@ class Problem:
     """`population` is the rows whose tenths CHAID uses; all rows if it is None."""
 
     features: tuple[Feature, ...]
-    target: Target
+    target: TargetValues
     rules: Rules
     forced: tuple[Forced, ...] = ()
     population: NDArray[np.integer] | None = None
 
-    @cached_property
-    def tenths(self) -> "dict[int, Codes]":
-        """CHAID's codes by column, filled on demand and shared by the folds."""
+    @property
+    def tenths(self) -> dict[int, Any]:  # Unused; it goes once nothing reads it.
         return {}

@@ -5,71 +5,71 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.engine.midpoints import midpoints
-from dtgui.engine.tree import Tree, links, runs
-from dtgui.engine.workspace import NODE, Outcome
+from dtgui.engine.tree import Tree, links
 
 
 class Layer(NamedTuple):
     nodes: NDArray[np.void]
     counts: NDArray[np.int64]
-    stats: NDArray[np.float64]
-    lows: NDArray[np.float64]  # These three are as in `Outcome`, without its gaps.
+    stats: NDArray[np.float64]  # No columns for classes without weights.
+    lows: NDArray[np.float64]  # These three are as in `LevelSplits`, without its gaps.
     highs: NDArray[np.float64]
     branches: NDArray[np.int32]
 
-
-def layer_of(nodes: NDArray[np.void], counts: NDArray, stats: NDArray, out: Outcome) -> Layer:
-    rule = runs(nodes["start"], nodes["rule_size"])
-    return Layer(nodes, counts, stats, out.lows[rule], out.highs[rule], out.branches[rule])
-
-
-def roots(rows: int, count: int = 1) -> NDArray[np.void]:
-    """Nodes with no parent, that have this many rows each."""
-    nodes = np.zeros(count, NODE)
-    nodes["start"] = np.arange(count) * rows
-    nodes["end"], nodes["parent"] = nodes["start"] + rows, -1
-    return nodes
-
-
-def children_of(nodes: NDArray[np.void], child_rows: NDArray[np.int64]) -> NDArray[np.void]:
-    sizes = child_rows[runs(nodes["start"], nodes["children"])]
-    children = np.zeros(len(sizes), NODE)
-    parent = children["parent"] = np.arange(len(nodes)).repeat(nodes["children"])
-    dealt = (nodes["end"] - nodes["start"]) * (nodes["children"] > 0)
-    ends = children["end"] = sizes.cumsum() + (nodes["end"] - dealt.cumsum())[parent]
-    children["start"] = ends - sizes
-    return children
-
-
-def thresholds_of(lows: NDArray, highs: NDArray, branches: NDArray) -> tuple[NDArray, NDArray]:
-    """Rules as a Tree holds them."""
-    is_cut = ~np.isnan(highs)
-    return np.where(is_cut, midpoints(lows, highs), lows), branches * ~is_cut
+    def rules(self, part: slice = slice(None)) -> tuple[NDArray, NDArray]:
+        """A Tree's `rule_values` and `rule_branches`."""
+        lows, highs = self.lows[part], self.highs[part]
+        is_cut = ~np.isnan(highs)
+        return np.where(is_cut, midpoints(lows, highs), lows), self.branches[part] * ~is_cut
 
 
 def assemble(layers: list[Layer]) -> Tree:
-    records, *others = zip(*layers, strict=True)
-    nodes = np.frombuffer(b"".join(level.tobytes() for level in records), NODE)
-    counts, stats, lows, highs, branches = (np.concatenate(arrays) for arrays in others)
-    values, branches = thresholds_of(lows, highs, branches)
-    score = nodes["score"].copy()
-    if not counts.shape[1]:  # From the nodes, so that the buckets leave no trace of rounding.
-        parents = np.arange(len(nodes)).repeat(nodes["children"])
-        below = np.bincount(parents, stats[len(nodes) - len(parents) :, 2], len(nodes))
-        score = (stats[:, 2] - below).clip(0) * (nodes["children"] > 0)
+    """Empties `layers`."""
+    fields = [list(arrays) for arrays in zip(*layers, strict=True)]
+    layers.clear()
+    whole = Layer(*map(_join, fields))
+    nodes, (rule_values, rule_branches) = whole.nodes, whole.rules()
+    linked, score = links(nodes["children"].copy()), nodes["score"].copy()
+    if not whole.counts.shape[1]:  # From the nodes, so that the buckets leave no trace of rounding.
+        rss = whole.stats[:, 2]
+        below = np.bincount(linked["parent"] + 1, rss, len(nodes) + 1)[1:]
+        score = (rss - below).clip(0) * (nodes["children"] > 0)
+    copied = ("column", "otherwise", "saw_blanks", "stop", "pinned")
     return Tree(
-        **links(nodes["children"].copy()),
-        column=nodes["column"].copy(),
-        otherwise=nodes["otherwise"].copy(),
-        saw_blanks=nodes["saw_blanks"].copy(),
+        **linked,
+        **{name: nodes[name].copy() for name in copied},
         score=score,
-        stop=nodes["stop"].copy(),
-        pinned=nodes["pinned"].copy(),
         rows=nodes["end"] - nodes["start"],
-        counts=counts,
-        stats=stats,
+        counts=whole.counts,
+        stats=whole.stats if whole.stats.size else whole.counts.astype(np.float64),
         rule_start=np.append(0, nodes["rule_size"].cumsum()).astype(np.int64),
-        rule_values=values,
-        rule_branches=branches,
+        rule_values=rule_values,
+        rule_branches=rule_branches,
     )
+
+
+def _join(arrays: list[NDArray]) -> NDArray:
+    """Concatenate, letting go of each part once it is copied: with many classes they are huge."""
+    end = sum(map(len, arrays))
+    whole = np.empty((end, *arrays[0].shape[1:]), arrays[0].dtype)
+    while arrays:
+        part = arrays.pop()
+        whole[end - len(part) : end] = part
+        end -= len(part)
+    return whole
+
+
+@np.errstate(all="ignore")
+def midpoints(low: NDArray[np.float64], high: NDArray[np.float64]) -> NDArray[np.float64]:
+    """Finite thresholds with `low <= threshold < high`, free of floating-point noise."""
+    middle, size = low / 2 + high / 2, np.maximum(abs(low), abs(high))
+    places = 14 - np.floor(np.log10(size))
+    tidy = np.rint(middle * 10**places) / 10**places
+    # Only powers of ten from 1 to 1e22 divide exactly.
+    for at in np.flatnonzero(((places < 0) | (places > 22)) & np.isfinite(places)):
+        tidy[at] = round(float(middle[at]), int(places[at]))
+    only_noise = (abs(tidy - middle) <= 2 * np.spacing(size)) & (low < tidy) & (tidy < high)
+    middle = np.where(only_noise, tidy, middle)
+    under_high = np.minimum(np.ceil(high) - 1, np.nextafter(high, -np.inf))
+    fallback = np.where(np.isfinite(low), low, np.where(np.isfinite(high), under_high, 0.0))
+    return np.where((low < middle) & (middle < high), middle, fallback) + 0.0

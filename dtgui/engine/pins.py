@@ -3,61 +3,75 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.engine.grower import Grower
-from dtgui.engine.inputs import Feature, Forced
+from dtgui.engine.inputs import Feature, FindBranch, Forced
+from dtgui.engine.kernels.arrays import TIE
 from dtgui.engine.scores import branch_stats, split_score
-from dtgui.engine.tree import NodePath, Stop
-from dtgui.engine.workspace import TIE
+from dtgui.engine.splitter import LevelSplitter
+from dtgui.engine.tree import Stop
 
 
 class Pins:
     """Follows the forced splits down the tree as it grows."""
 
-    def __init__(self, grower: Grower) -> None:
-        self._grower, self._problem = grower, grower.problem
-        self._forced = {forced.path: forced for forced in grower.problem.forced}
-        self._on_the_way = {path[:depth] for path in self._forced for depth in range(len(path) + 1)}
-        self._here: dict[NodePath, int] = {(): 0} if self._forced else {}
+    def __init__(self, splitter: LevelSplitter) -> None:
+        self._splitter, self._problem, self._depth = splitter, splitter.problem, 0
+        # The pins that act at each node of the current level, or pass through it.
+        self._here = {0: list(self._problem.forced)} if self._problem.forced else {}
 
     def apply(self) -> None:
         """Make the forced splits of the current level."""
-        for path, index in list(self._here.items()):
-            if forced := self._forced.get(path):
-                record = self._grower.level.nodes[index]
+        for index, pins in list(self._here.items()):
+            if acting := [forced for forced in pins if len(forced.path) == self._depth]:
+                record = self._splitter.level.nodes[index]
                 stop, record["pinned"] = record["stop"], True
-                if forced.column < 0:
+                if acting[-1].column < 0:
                     record["stop"] = Stop.PINNED
-                elif not self._split(forced, index):
-                    record["stop"], record["pinned"], record["floor"] = stop, False, -np.inf
-                    del self._here[path]
+                elif not self._split(acting[-1], index):
+                    record["stop"], record["pinned"], record["best_merit"] = stop, False, -np.inf
+                    del self._here[index]
 
     def descend(self) -> None:
-        nodes, below = self._grower.level.nodes, {}
-        for path, index in self._here.items():
-            first = int(nodes["children"][:index].sum())
-            nodes["gains"][index] = nodes["children"][index] > 0  # Pins are never undone.
-            for branch in range(nodes["children"][index]):
-                if (*path, branch) in self._on_the_way:
-                    below[(*path, branch)] = first + branch
-        self._here = below
+        """Once the level is split, pass each pin on to the child that its path leads to."""
+        nodes = self._splitter.level.nodes
+        below: dict[int, list[Forced]] = {}
+        for index, pins in self._here.items():
+            if children := int(nodes["children"][index]):
+                nodes["gains"][index] = True  # Pins are never undone.
+                first = int(nodes["children"][:index].sum())
+                passing = [forced for forced in pins if len(forced.path) > self._depth]
+                steps = {forced.path[self._depth] for forced in passing}
+                branches = {step: self._follow(step, nodes[index]) for step in steps}
+                for forced in passing:
+                    branch = branches[forced.path[self._depth]]
+                    if branch is not None and branch < children:
+                        below.setdefault(first + branch, []).append(forced)
+        self._here, self._depth = below, self._depth + 1
+
+    def _follow(self, step: int | FindBranch, record: np.void) -> int | None:
+        if not callable(step):
+            return step
+        splits, start, column = self._splitter.splits, record["start"], int(record["column"])
+        values = self._problem.features[column].values[splits.rows[start : record["end"]]]
+        sizes = splits.child_rows[start : start + record["children"]]
+        return step(column, values, np.arange(len(sizes)).repeat(sizes))
 
     def _split(self, forced: Forced, index: int) -> bool:
         if forced.thresholds is not None or forced.groups is not None:
             return self._split_as_typed(forced, index)
-        nodes, min_leaf = self._grower.level.nodes, self._problem.rules.min_leaf
+        nodes, min_leaf = self._splitter.level.nodes, self._problem.rules.min_leaf
         usable = np.zeros((len(self._problem.features), len(nodes)), bool)
         usable[forced.column, index] = True
         for limit in (min_leaf, 1):
-            self._grower.split(np.array([index], np.int64), usable, limit)
+            self._splitter.split(np.array([index], np.int64), usable, limit)
             if nodes["children"][index]:
                 return True
         return False
 
     def _split_as_typed(self, forced: Forced, index: int) -> bool:
-        feature, out = self._problem.features[forced.column], self._grower.outcome
-        record = self._grower.level.nodes[index]
+        feature, out = self._problem.features[forced.column], self._splitter.splits
+        record = self._splitter.level.nodes[index]
         start, end = record["start"], record["end"]
-        rows = self._grower.level.rows[start:end]
+        rows = self._splitter.level.rows[start:end]
         if feature.is_category == (forced.groups is None):
             return False
         branch, count = _typed_branches(forced, feature, rows)
@@ -86,6 +100,7 @@ class Pins:
     def _otherwise(
         self, forced: Forced, rows: NDArray, branch: NDArray, blank: NDArray, count: int
     ) -> int:
+        """The branch for blanks and unnamed categories: as typed, else the best or the largest."""
         for number, group in enumerate(forced.groups or ()):
             if self._problem.features[forced.column].levels in group:
                 return number

@@ -5,8 +5,8 @@ import heapq
 import numpy as np
 from numpy.typing import NDArray
 
+from dtgui.engine.kernels.arrays import TIE
 from dtgui.engine.tree import Tree
-from dtgui.engine.workspace import TIE
 
 
 def node_costs(tree: Tree, prune_by: str) -> NDArray[np.float64]:
@@ -33,6 +33,7 @@ def collapse(tree: Tree, costs: NDArray[np.float64]) -> NDArray[np.float64]:
     protected = tree.add_up(tree.pinned.astype(np.int64)) > 0
     splits = tree.child_count > 0
     saved, added = _savings(tree, costs).tolist(), (tree.child_count - 1).tolist()
+    # Below 0, a price is not yet settled. `joined` leads from each split to the top of its block.
     price = np.where(splits & protected, np.inf, np.where(splits, -1.0, 0.0)).tolist()
     parent, joined = tree.parent.tolist(), list(range(len(tree)))
     free = np.flatnonzero(splits & ~protected).tolist()

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.engine.inputs import Problem
-from dtgui.engine.layers import Layer, thresholds_of
+from dtgui.engine.layers import Layer
 from dtgui.engine.route import route
 from dtgui.engine.tree import Stop, Tree, runs
 
@@ -39,7 +39,7 @@ class Reuse:
         self._kept: dict[int, int] = {}  # The same by number in the new tree, where untouched.
         self._nodes_above = 0
 
-    def hold_back(self, nodes: NDArray[np.void]) -> None:
+    def stop_unchanged(self, nodes: NDArray[np.void]) -> None:
         """Stop the nodes whose subtrees can be copied."""
         for index, twin in self._twins.items():
             if not self._touched[twin]:
@@ -55,8 +55,7 @@ class Reuse:
             if not record["gains"] or record["column"] != old.column[twin]:
                 continue
             start, rule = nodes["rule_size"][:index].sum(), old.rule(twin)
-            new_rule = (array[start : start + record["rule_size"]] for array in layer[3:])
-            values, branches = thresholds_of(*new_rule)
+            values, branches = layer.rules(slice(start, start + record["rule_size"]))
             if (
                 (record["children"], record["otherwise"])
                 == (old.child_count[twin], old.otherwise[twin])
@@ -67,7 +66,7 @@ class Reuse:
         self._twins = below
 
     def complete(self, tree: Tree) -> Tree:
-        """The new tree, with the old subtrees in place of the nodes held back."""
+        """The new tree, with the old subtrees in place of the nodes that were stopped."""
         old, size = self._old, len(tree)
         arrays = {
             field.name: np.concatenate([getattr(tree, field.name), getattr(old, field.name)])
@@ -88,9 +87,9 @@ def reuse_of(earlier: Earlier | None, problem: Problem, rows: NDArray[np.integer
     if earlier is None or len(rows) * len(problem.features) < FEWEST_CELLS:
         return None
     before = earlier.problem
-    if _outline(before) != _outline(problem) or not np.array_equal(earlier.rows, rows):
+    if problem.rules.is_chaid or problem.forced or before.forced:  # These reach beyond a node.
         return None
-    if problem.rules.is_chaid or problem.forced:  # Tenths and pins reach beyond a node's rows.
+    if _outline(before) != _outline(problem) or not np.array_equal(earlier.rows, rows):
         return None
     edited = np.zeros(len(problem.target.values), bool)
     for old, new in zip(_arrays(before), _arrays(problem), strict=True):
@@ -105,7 +104,7 @@ def _outline(problem: Problem) -> tuple:
     target = problem.target
     kinds = [(feature.is_category, feature.levels) for feature in problem.features]
     about_target = len(target.values), target.class_count, target.weights is None
-    return problem.rules, problem.forced, kinds, about_target
+    return problem.rules, kinds, about_target
 
 
 def _arrays(problem: Problem) -> list[NDArray]:

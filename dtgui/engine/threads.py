@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
 from typing import TypeVar
 
-from dtgui.engine import compiled
+from dtgui.engine import compiler
 from dtgui.feedback import Progress, no_progress
 
 Task = TypeVar("Task")
@@ -15,6 +15,7 @@ Task = TypeVar("Task")
 WORTH_SHARING = 30_000
 # A task of this many cells takes a few milliseconds, which bounds the wait after a cancel.
 TASK_CELLS = 2_000_000
+INTERPRETED_TASK_CELLS = 1_000
 
 
 @cache
@@ -24,7 +25,9 @@ def core_count() -> int:
 
 
 def task_count(cells: int) -> int:
-    if cells < WORTH_SHARING or not compiled.ready():
+    if not compiler.ready():
+        return 1 + cells // INTERPRETED_TASK_CELLS
+    if cells < WORTH_SHARING:
         return 1
     return core_count() * (1 + cells // (TASK_CELLS * core_count()))
 
@@ -38,28 +41,29 @@ def _pool(process: int) -> ThreadPoolExecutor:
 def share(
     work: Callable[[Task, int], object], tasks: Sequence[Task], progress: Progress = no_progress
 ) -> None:
-    """Call `work(task, seat)` for every task. No two calls at once have the same seat."""
-    if len(tasks) == 1:
-        progress(0.0)
-        work(tasks[0], 0)
+    """Call `work(task, worker)` for every task. No two calls at once have the same worker."""
+    if len(tasks) < 2 or not compiler.ready():  # Plain Python gains nothing from threads.
+        for done, task in enumerate(tasks):
+            progress(done / len(tasks))
+            work(task, 0)
         return
     waiting = deque(tasks)
 
-    def serve(seat: int) -> None:
+    def serve(worker: int) -> None:
         try:
             while True:
-                if seat == 0:
-                    progress(1 - len(waiting) / max(1, len(tasks)))
+                if worker == 0:
+                    progress(1 - len(waiting) / len(tasks))
                 try:
                     task = waiting.popleft()
                 except IndexError:
                     return
-                work(task, seat)
+                work(task, worker)
         finally:
             waiting.clear()
 
-    seats = range(1, min(len(tasks), core_count()))
-    others = [_pool(os.getpid()).submit(serve, seat) for seat in seats]
+    workers = range(1, min(len(tasks), core_count()))
+    others = [_pool(os.getpid()).submit(serve, worker) for worker in workers]
     try:
         serve(0)
     finally:

@@ -1,27 +1,14 @@
 """A grown tree, as flat arrays by node."""
 
 from dataclasses import dataclass
-from enum import IntEnum
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dtgui.engine.kernels.arrays import Stop
+
 NodePath = tuple[int, ...]  # The branch taken at each step from the root.
-
-
-class Stop(IntEnum):
-    """Why a node was not split."""
-
-    SPLIT = 0
-    PURE = 1
-    DEPTH = 2
-    TOO_FEW_ROWS = 3  # under min-split
-    NO_SPLIT = 4  # no column separates its rows within min-leaf
-    NO_GAIN = 5
-    INSIGNIFICANT = 6
-    PRUNED = 7
-    PINNED = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,9 +139,10 @@ class Tree:
 def links(child_count: NDArray[np.int32]) -> dict[str, NDArray]:
     """The arrays that tie nodes together, which follow from their breadth-first order."""
     parents = np.arange(len(child_count), dtype=np.int32).repeat(child_count)
+    roots = len(child_count) - len(parents)
     return {
-        "parent": np.append(np.int32(-1), parents),
-        "first_child": child_count.cumsum(dtype=np.int32) - child_count + 1,
+        "parent": np.append(np.full(roots, -1, np.int32), parents),
+        "first_child": child_count.cumsum(dtype=np.int32) - child_count + roots,
         "child_count": child_count,
     }
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dtgui.engine.inputs import Feature, Problem, Rules, Target
+from dtgui.engine.inputs import Feature, Problem, Rules, TargetValues
 
 NUMBERS = {
     "normal": lambda z, rng: z,
@@ -37,11 +37,11 @@ def random_problem(seed, criterion, rows, **rules):
     weights = rng.lognormal(size=rows) if rng.random() < 0.3 else None
     if criterion == "rss":
         offset, unit = rng.choice([0, 1e9]), rng.choice([1, 1e-30])
-        target = Target((signal.round(rng.choice([0, 5])) + offset) * unit, 0, weights)
+        target = TargetValues((signal.round(rng.choice([0, 5])) + offset) * unit, 0, weights)
     else:
         classes = int(rng.choice([2, 2, 2, 3, 6, 25]))
         edges = np.quantile(signal, np.sort(rng.uniform(0.05, 0.95, classes - 1)))
-        target = Target(np.searchsorted(edges, signal), classes, weights)
+        target = TargetValues(np.searchsorted(edges, signal), classes, weights)
     chosen = {
         "multiway": criterion != "phi" and bool(rng.random() < 0.3),
         "min_leaf": int(rng.choice([1, 1, 5, 1 + rows // 20])),
@@ -54,7 +54,7 @@ def problem_of(columns, y, criterion="gini", forced=(), **rules):
     """Lists of whole numbers are categories, and any other list is numbers."""
     arrays = [np.array(column) for column in columns]
     features = tuple(Feature(a, a.max() + 1 if a.dtype.kind == "i" else 0) for a in arrays)
-    target = Target(np.array(y), 0 if criterion == "rss" else int(max(y)) + 1)
+    target = TargetValues(np.array(y), 0 if criterion == "rss" else int(max(y)) + 1)
     return Problem(features, target, Rules(criterion, **rules), tuple(forced))
 
 

@@ -5,13 +5,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dtgui.engine import compiled, threads
-from dtgui.engine.criteria import NAMES
+from dtgui.engine import compiler, threads
 from dtgui.engine.grow import grow
-from dtgui.engine.inputs import Feature, Target
+from dtgui.engine.inputs import Feature, TargetValues
+from dtgui.engine.kernels.criteria import NAMES
+from dtgui.engine.kernels.significance import neg_log10_p
 from dtgui.engine.rivals import best_splits, cut_scores, log10_bonferroni, winner
 from dtgui.engine.route import route
-from dtgui.engine.scores import split_score
+from dtgui.engine.scores import split_score, tie_margin
 from dtgui.engine.tree import Stop
 from tests import oracle
 from tests.engine.tables import all_rows, random_problem
@@ -97,7 +98,9 @@ def test_each_columns_best_split_matches_brute_force(criterion):
 def test_the_score_at_every_cut_matches_brute_force():
     problem = random_problem(1, "entropy", 200, min_leaf=1)
     x, y = np.arange(200.0) // 3, problem.target.values
-    problem = replace(problem, features=(Feature(x),), target=Target(y, problem.target.class_count))
+    problem = replace(
+        problem, features=(Feature(x),), target=TargetValues(y, problem.target.class_count)
+    )
     cuts, scores = cut_scores(problem, all_rows(problem), 0)
     assert list(cuts) == list(np.arange(66) + 0.5)
     parts = oracle.contributions(y, np.ones(200), "entropy")
@@ -118,7 +121,7 @@ def test_row_order_and_thread_count_change_nothing(criterion, monkeypatch):
     shuffled = replace(
         problem,
         features=tuple(Feature(f.values[order], f.levels) for f in problem.features),
-        target=Target(target.values[order], target.class_count, weights),
+        target=TargetValues(target.values[order], target.class_count, weights),
     )
     for cores in (1, 5):
         monkeypatch.setattr(threads, "core_count", lambda cores=cores: cores)
@@ -128,7 +131,24 @@ def test_row_order_and_thread_count_change_nothing(criterion, monkeypatch):
 @pytest.mark.parametrize("criterion", NAMES)
 def test_kernels_give_the_same_tree_before_they_are_compiled(criterion, monkeypatch):
     """Plain Python also checks every index, which the compiled kernels do not."""
-    monkeypatch.setattr(compiled, "ready", lambda: False)
+    monkeypatch.setattr(compiler, "ready", lambda: False)
     for seed, rows, depth in [(0, 1500, 1), (1, 80, None), (2, 80, None), (5, 200, 2)]:
         problem = random_problem(seed, criterion, rows, max_depth=depth)
         check_every_node(problem, grow(problem, all_rows(problem)))
+
+
+@pytest.mark.parametrize("criterion", NAMES)
+def test_the_margin_for_ties_is_the_one_that_brute_force_uses(criterion):
+    for seed in range(4):
+        problem = random_problem(seed, criterion, 200, max_depth=0)
+        _, tie = brute_force(problem, all_rows(problem))
+        expected = 7e-9 if criterion == "chi-square" else tie
+        margin = tie_margin(criterion, grow(problem, all_rows(problem)).stats[0], 7.0)
+        assert margin == pytest.approx(expected, rel=1e-6, abs=0)
+
+
+@pytest.mark.parametrize("freedom", [1, 2, 7, 499])
+@pytest.mark.parametrize("statistic", [0.01, 3.84, 80, 450, 1e6])
+def test_the_chi_square_tail_is_scipys(statistic, freedom):
+    expected = oracle.minus_log10_p(statistic, freedom)
+    assert neg_log10_p(statistic, freedom) == pytest.approx(expected, rel=1e-9)

@@ -3,10 +3,10 @@
 import numpy as np
 import pytest
 
-from dtgui.engine.criteria import NAMES
 from dtgui.engine.grow import grow
 from dtgui.engine.inputs import Feature, Forced
-from dtgui.engine.midpoints import midpoints
+from dtgui.engine.kernels.criteria import NAMES
+from dtgui.engine.layers import midpoints
 from dtgui.engine.route import route
 from dtgui.engine.tree import Stop
 from dtgui.feedback import Cancelled
@@ -147,3 +147,24 @@ def test_progress_rises_and_can_cancel():
 
     with pytest.raises(Cancelled):
         grow(problem, all_rows(problem), cancel)
+
+
+def test_a_pin_can_find_its_branch_by_the_rows_in_it():
+    asked = []
+
+    def holding_two(column, values, branches):
+        asked.append(column)
+        return int(branches[values == 2][0])
+
+    columns, y = [[0, 0, 1, 1, 2, 2, 2], [1.0, 2, 3, 4, 5, 6, 7]], [0, 0, 1, 1, 0, 1, 1]
+    pins = [
+        Forced((), 0),
+        Forced((holding_two,), -1),
+        Forced((holding_two,), 1, (6.5,)),
+        Forced((lambda *_: None,), -1),
+    ]
+    problem = problem_of(columns, y, forced=pins, multiway=True)
+    tree = grow(problem, all_rows(problem))
+    assert tree.pinned[:4].tolist() == [True, False, False, True]
+    assert tree.rule_values[tree.rule(3)].tolist() == [6.5]
+    assert asked == [0]

@@ -3,10 +3,10 @@ from dataclasses import fields, replace
 import numpy as np
 import pytest
 
-from dtgui.engine import grower, reuse
-from dtgui.engine.criteria import NAMES
+from dtgui.engine import reuse, splitter
 from dtgui.engine.grow import grow
 from dtgui.engine.inputs import Feature
+from dtgui.engine.kernels.criteria import NAMES
 from dtgui.engine.tree import Tree
 from tests.engine.tables import all_rows, random_problem
 
@@ -48,13 +48,13 @@ def test_a_tree_after_edits_is_the_one_grown_afresh(criterion, seed, monkeypatch
 
 def test_one_edit_searches_few_nodes(monkeypatch):
     problem = random_problem(0, "gini", 20_000, min_leaf=5, multiway=False)
-    rows, searched, split = all_rows(problem), [], grower.Grower.split
+    rows, searched, split = all_rows(problem), [], splitter.LevelSplitter.split
     earlier = reuse.Earlier(problem, rows, grow(problem, rows))
 
     def counting(self, indices, *others):
         searched.extend(indices)
         split(self, indices, *others)
 
-    monkeypatch.setattr(grower.Grower, "split", counting)
+    monkeypatch.setattr(splitter.LevelSplitter, "split", counting)
     grow(edited(problem, np.random.default_rng(0)), rows, earlier=earlier)
     assert 0 < len(searched) < len(earlier.tree) / 20

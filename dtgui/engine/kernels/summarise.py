@@ -3,101 +3,80 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.engine.criteria import cost
-from dtgui.engine.kernels import array_at, inlined, kernel
-from dtgui.engine.tree import Stop
-from dtgui.engine.workspace import (
-    NOTHING,
-    ROWS,
-    SQUARES,
-    SUM,
-    WEIGHT,
-    Desk,
-    Judge,
-    Level,
-    Node,
-    Settings,
-)
-
-PURE = int(Stop.PURE)
+from dtgui.engine.kernels import arrays
+from dtgui.engine.kernels.arrays import ROWS, ZERO, Level, Node, NodeScorer, Scratch, Settings, Stop
+from dtgui.engine.kernels.criteria import cost
+from dtgui.engine.kernels.jit import UINT32, array_at, inlined, kernel
 
 
 @inlined
 def node_of(level: Level, index: int) -> Node:
-    start, end = level.nodes[index]["start"], level.nodes[index]["end"]
-    return Node(
-        level.rows[start:end],
-        level.labels[start:end],
-        level.targets[start:end],
-        level.weights[start:end],
-    )
+    own = slice(level.nodes[index]["start"], level.nodes[index]["end"])
+    return Node(level.rows[own], level.labels[own], level.targets[own], level.weights[own])
 
 
 @inlined
-def judge_of(settings: Settings, level: Level, index: int, desk: Desk) -> Judge:
+def scorer_of(settings: Settings, level: Level, index: int, scratch: Scratch) -> NodeScorer:
     record = level.nodes[index]
-    return Judge(
+    return NodeScorer(
         settings.criterion,
         record["width"],
         settings.min_leaf,
         record["cost"],
+        record["unit"],
         level.totals[index],
-        desk.sums[NOTHING],
+        scratch.sums[ZERO],
         settings.xlogx,
     )
 
 
 @kernel
 def summarise(
-    settings: Settings,
-    level: Level,
-    indices: NDArray,
-    target_at: int,
-    weights_at: int,
-    counts: NDArray,
-    stats: NDArray,
-    desk: Desk,
+    settings: Settings, level: Level, indices: NDArray, tree: tuple[NDArray, ...], scratch: Scratch
 ) -> None:
-    """Fill these nodes' part of `level`, and their `counts` and `stats` as a Tree has them."""
+    """Fill these nodes' part of `level`, and of `tree`, which is a Tree's counts and stats.
+
+    Stats are left alone for classes without weights, as they would only repeat the counts.
+    """
+    counts, stats = tree
     for index in indices:
         node, record, total = node_of(level, index), level.nodes[index], level.totals[index]
-        weights = array_at(weights_at, settings.length, np.float64)
+        weights = array_at(settings.weights_at, settings.length, np.float64)
         for position in range(len(node.weights)):
             node.weights[position] = weights[node.rows[position]]
         if settings.class_count:
-            classes = array_at(target_at, settings.length, np.int32)
-            width = _classes(node, classes, counts[index], stats[index], total, desk)
+            classes = array_at(settings.targets_at, settings.length, np.int32)
+            width = _classes(node, classes, counts[index], stats[index], total, scratch.ints[0])
             record["width"], record["unit"], pure = max(width, 3), 1.0, width == 2
         else:
-            targets = array_at(target_at, settings.length, np.float64)
+            targets = array_at(settings.targets_at, settings.length, np.float64)
             record["width"], record["unit"] = 4, _numbers(node, targets, stats[index], total)
             pure = record["unit"] == 0
-        record["cost"] = cost(judge_of(settings, level, index, desk), total, desk.sums[NOTHING])
-        record["floor"], record["column"] = -np.inf, -1
+        record["cost"] = cost(scorer_of(settings, level, index, scratch), total, scratch.sums[ZERO])
+        record["best_merit"], record["column"] = -np.inf, -1
         if not settings.class_count:
             stats[index, 2] = record["cost"] * record["unit"] * record["unit"]
         if pure:
-            record["stop"] = PURE
+            record["stop"] = Stop.PURE.value
 
 
 @inlined
 def _classes(
-    node: Node, classes: NDArray, counts: NDArray, stats: NDArray, total: NDArray, desk: Desk
+    node: Node, classes: NDArray, counts: NDArray, stats: NDArray, total: NDArray, place: NDArray
 ) -> int:
     """Absent classes get no place in the sums, so deep nodes do not pay for them."""
     for position in range(len(node.rows)):
-        label = int(classes[node.rows[position]]) & 0xFFFFFFFF
+        label = int(classes[node.rows[position]]) & UINT32
         node.labels[position] = label + 1
         counts[label] += 1
     for position in range(len(node.weights)):
         stats[node.labels[position] - 1] += node.weights[position]
-    place, width = desk.wholes[0], 1
+    width = 1
     total[ROWS] = len(node.rows)
     for label in range(len(counts)):
-        if not len(node.weights):
-            stats[label] = counts[label]
         if counts[label]:
-            place[label + 1], total[width] = width, stats[label]
+            place[label + 1] = width
+            total[width] = stats[label] if len(node.weights) else counts[label]
             width += 1
     if width <= len(counts):
         for position in range(len(node.rows)):
@@ -118,7 +97,7 @@ def _numbers(node: Node, targets: NDArray, stats: NDArray, total: NDArray) -> fl
         unit = max(unit, abs(target))
     mean = shifted / weight
     stats[0], stats[1] = weight, origin + mean
-    total[ROWS], total[WEIGHT] = len(node.rows), weight
+    total[ROWS], total[arrays.WEIGHT] = len(node.rows), weight
     if unit:
         first, second = 0.0, 0.0
         for position in range(len(node.rows)):
@@ -127,5 +106,5 @@ def _numbers(node: Node, targets: NDArray, stats: NDArray, total: NDArray) -> fl
             node.targets[position] = target
             first += row_weight * target
             second += row_weight * target * target
-        total[SUM], total[SQUARES] = first, second
+        total[arrays.SUM], total[arrays.SQUARES] = first, second
     return unit

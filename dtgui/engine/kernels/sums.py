@@ -1,9 +1,19 @@
 """Summing and sorting a node's rows."""
 
+from typing import NamedTuple
+
 from numpy.typing import NDArray
 
-from dtgui.engine.kernels import inlined, step
-from dtgui.engine.workspace import ROWS, SQUARES, SUM, WEIGHT, Desk, Node
+from dtgui.engine.kernels.arrays import ROWS, SQUARES, SUM, WEIGHT, Node, Scratch
+from dtgui.engine.kernels.jit import UINT32, inlined, step
+
+
+class Buckets(NamedTuple):
+    """Each bucket holds `2 ** shift` codes, from `low` up. The last, number `blank`, is blanks."""
+
+    low: int
+    shift: int
+    blank: int
 
 
 # Sums are at least three long, and mostly three or four. Loops that short are slow unless their
@@ -44,27 +54,25 @@ def add_row(node: Node, position: int, sums: NDArray) -> None:
 
 
 @inlined
-def bucket_of(key: int, low: int, shift: int, blank: int) -> int:
-    """A blank's key of -1 wraps round to a large number, and so lands in the last bucket."""
-    return min(((int(key) - low) & 0xFFFFFFFF) >> shift, blank) & 0xFFFFFFFF
+def bucket_of(code: int, buckets: Buckets) -> int:
+    """A blank's code of -1 wraps round to a large number, and so lands in the last bucket."""
+    return min(((int(code) - buckets.low) & UINT32) >> buckets.shift, buckets.blank) & UINT32
 
 
 @step
-def count(
-    node: Node, keys: NDArray, low: int, shift: int, blank: int, width: int, desk: Desk
-) -> None:
-    """Fill `desk.histogram` with each bucket's sums, up to and including bucket `blank`."""
-    histogram, size = desk.histogram, len(node.rows)
+def count(node: Node, codes: NDArray, buckets: Buckets, width: int, scratch: Scratch) -> None:
+    """Fill `scratch.histogram` with each bucket's sums."""
+    histogram, size, blank = scratch.histogram, len(node.rows), buckets.blank
     if not len(node.weights) and not len(node.targets):
         # The commonest case is one addition a row, in a table that fits the fastest cache.
-        tallies, classes = desk.tallies, width - 1
+        tallies, classes = scratch.tallies, width - 1
         for cell in range((blank + 1) * classes + 1):
             tallies[cell] = 0
         for position in range(size):
-            bucket = bucket_of(keys[position], low, shift, blank)
-            tallies[(bucket * classes + node.labels[position]) & 0xFFFFFFFF] += 1
+            bucket = bucket_of(codes[position], buckets)
+            tallies[(bucket * classes + node.labels[position]) & UINT32] += 1
         for bucket in range(blank + 1):
-            sums, cell = histogram[bucket], (bucket * classes) & 0xFFFFFFFF
+            sums, cell = histogram[bucket], (bucket * classes) & UINT32
             sums[1], sums[2] = tallies[cell + 1], tallies[cell + 2]
             sums[ROWS] = sums[1] + sums[2]
             for j in range(3, width):
@@ -74,7 +82,7 @@ def count(
     for bucket in range(blank + 1):
         clear(histogram[bucket], width)
     for position in range(size):
-        add_row(node, position, histogram[bucket_of(keys[position], low, shift, blank)])
+        add_row(node, position, histogram[bucket_of(codes[position], buckets)])
 
 
 @step

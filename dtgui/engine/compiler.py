@@ -1,0 +1,116 @@
+"""Where compiled kernels are kept, and getting by without them while they are first compiled."""
+
+import atexit
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from types import FunctionType, ModuleType, SimpleNamespace
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from dtgui.feedback import Progress
+
+# Up to this many cells, plain Python gives a tree sooner than waiting for the compiler would.
+INTERPRETED_CELLS = 50_000
+TEMPORARY = "dtgui-"
+
+
+def _cache_folder() -> Path:
+    """One folder for each state of the kernels, since numba misses changes in a callee's file."""
+    files = sorted(Path(__file__).with_name("kernels").glob("*.py"))
+    state = [(str(file), file.stat().st_mtime, file.stat().st_size) for file in files]
+    digest = hashlib.sha256(repr((state, sys.version, version("numba"))).encode())
+    folder = user_cache_path("dtgui", appauthor=False) / "kernels" / digest.hexdigest()[:16]
+    with suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "lock").touch()
+        return folder
+    folder = Path(tempfile.mkdtemp(prefix=TEMPORARY))  # No cache: compile at every launch.
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return folder
+
+
+# The compiling process is told the folder, as it could not find a temporary one. Each kernel has
+# a folder in it, with a checksum; the cache gets its own checksum once all are there.
+CACHE = Path(os.environ.get("DTGUI_KERNELS") or _cache_folder())
+_process: subprocess.Popen[bytes] | None = None
+
+
+def cached_files(folder: Path) -> list[Path]:
+    return sorted([*folder.glob("*/**/*.nb?"), *folder.glob("*/checksum")])
+
+
+def _checksum(folder: Path) -> bytes:
+    return hashlib.sha256(b"".join(file.read_bytes() for file in cached_files(folder))).digest()
+
+
+def write_checksum(folder: Path) -> None:
+    (folder / "checksum").write_bytes(_checksum(folder))
+
+
+def is_intact(folder: Path) -> bool:
+    with suppress(OSError):
+        return (folder / "checksum").read_bytes() == _checksum(folder)
+    return False
+
+
+def start() -> None:
+    """If any kernel is missing or damaged, compile it in another process.
+
+    Compiling here would hold the interpreter lock for long, and could not be cancelled.
+    """
+    global _process
+    if ready() and not is_intact(CACHE):
+        _process = subprocess.Popen(
+            [sys.executable, "-m", "dtgui.engine.warm_up"],
+            cwd=Path(__file__).parents[2],  # `-m` imports from here, not the user's folder.
+            env={**os.environ, "DTGUI_KERNELS": str(CACHE)},
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+        if CACHE.name.startswith(TEMPORARY):  # Otherwise it runs on, for the next launch's sake.
+            atexit.register(_process.kill)
+
+
+def ready() -> bool:
+    """False while another process is compiling the kernels for this one."""
+    return _process is None or _process.poll() is not None
+
+
+def wait(progress: Progress) -> None:
+    while not ready():
+        progress(0.0)
+        time.sleep(0.05)
+
+
+def runnable(kernel: Callable[..., Any]) -> Callable[..., Any]:
+    """The compiled kernel or, while that is not to be had, the same source as plain Python."""
+    return kernel if ready() else interpreted(kernel)
+
+
+@cache
+def interpreted(function: Any) -> Callable[..., Any]:
+    """A compiled function's own source, rebound so that all that it calls is plain Python too."""
+    code, names = function.py_func.__code__, function.py_func.__globals__
+
+    def plain(namespace: dict[str, Any]) -> dict[str, Any]:
+        used = {name: namespace[name] for name in code.co_names if name in namespace}
+        for name, value in used.items():
+            if hasattr(value, "py_func"):
+                used[name] = interpreted(value)
+            elif isinstance(value, ModuleType) and value.__name__.startswith("dtgui."):
+                used[name] = SimpleNamespace(**plain(vars(value)))
+        return used
+
+    return FunctionType(code, names | plain(names))

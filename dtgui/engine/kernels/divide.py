@@ -1,0 +1,174 @@
+"""Choose each node's winning column, and share its rows out among its children."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.engine.kernels import arrays
+from dtgui.engine.kernels.arrays import TIE, LevelSplits, Node, NodeScorer, Record, Scratch, Stop
+from dtgui.engine.kernels.categories import CODE, GROUP, SPARE
+from dtgui.engine.kernels.criteria import least_gain, ranks_by_gain, score_margin
+from dtgui.engine.kernels.cuts import gather_codes, values_and_codes
+from dtgui.engine.kernels.jit import UINT32, as_int, inlined, kernel, step
+from dtgui.engine.kernels.search import gather_categories, merit_of, search_groups
+from dtgui.engine.kernels.significance import SIGNIFICANT
+from dtgui.engine.kernels.summarise import node_of, scorer_of
+
+
+@kernel
+def divide(
+    settings: arrays.Settings,
+    level: arrays.Level,
+    indices: NDArray,
+    found: NDArray,
+    splits: LevelSplits,
+    scratch: Scratch,
+) -> None:
+    for index in indices:
+        node, scorer = node_of(level, index), scorer_of(settings, level, index, scratch)
+        record, winner = level.nodes[index], _winner(scorer, found[:, index])
+        if winner < 0:
+            record["stop"] = Stop.NO_SPLIT.value
+            continue
+        column, best = settings.columns[winner], found[winner, index]
+        if settings.chaid and best["score"] < SIGNIFICANT and not record["pinned"]:
+            record["stop"] = Stop.INSIGNIFICANT.value
+            continue
+        record["stop"], record["column"], record["score"] = Stop.SPLIT.value, winner, best["score"]
+        record["gains"] = best["gain"] > TIE * scorer.cost
+        out = _part_of(splits, slice(record["start"], record["end"]))
+        if settings.chaid or column["is_category"]:
+            # Groupings are too large to keep for every column, so the winner's is found again.
+            present, record["children"] = search_groups(settings, column, node, scorer, scratch)
+            _by_groups(column, node, record, present, out, scratch)
+        else:
+            _by_cut(column, node, record, best, out, scratch)
+        if not record["saw_blanks"]:
+            sizes = out.child_rows[: record["children"]]
+            record["otherwise"] = _largest(sizes, not column["is_category"])
+
+
+@inlined
+def _winner(scorer: NodeScorer, found: NDArray) -> int:
+    """The leftmost of the columns that tie for the best, or -1."""
+    gains, splits = 0.0, 0
+    for best in found:
+        if best["gain"] > -np.inf:
+            gains, splits = gains + best["gain"], splits + 1
+    least, top = least_gain(scorer, gains / max(splits, 1)), -np.inf
+    for best in found:
+        if best["gain"] > least:
+            top = max(top, merit_of(scorer, best))
+    margin = TIE * scorer.cost if ranks_by_gain(scorer) else score_margin(scorer, top)
+    for column in range(len(found)):
+        if found[column]["gain"] > least and merit_of(scorer, found[column]) >= top - margin:
+            return column
+    return -1
+
+
+@inlined
+def _part_of(splits: LevelSplits, own: slice) -> LevelSplits:
+    rows, child_rows, lows, highs, branches = splits
+    return LevelSplits(rows[own], child_rows[own], lows[own], highs[own], branches[own])
+
+
+@inlined
+def _by_cut(
+    column: Record, node: Node, record: Record, best: Record, out: LevelSplits, scratch: Scratch
+) -> None:
+    code, cut, blanks_left = as_int(best["code"]), best["value"], best["side"] > 0
+    values, codes = values_and_codes(column)[0], scratch.codes[: len(node.rows)]
+    gather_codes(column, node.rows, codes)
+    out.lows[0], out.highs[0] = _neighbours(node, values, codes, code, cut, column["levels"] > 0)
+    # Blank is -1, and no code is -2. Values are read only for a code that the cut runs through.
+    lowest, cut_through = -int(blanks_left), code if cut < np.inf else -2
+    lefts, rights, blanks = 0, 0, 0
+    for position in range(len(codes)):  # No jump depends on the side, for it would mispredict.
+        row, left = node.rows[position], (codes[position] >= lowest) & (codes[position] <= code)
+        if codes[position] == cut_through:
+            left = values[row] <= cut
+        out.rows[lefts & UINT32] = scratch.items[rights & UINT32] = row
+        lefts, rights = lefts + int(left), rights + 1 - int(left)
+        blanks += int(codes[position] < 0)
+    for at in range(rights):
+        out.rows[(lefts + at) & UINT32] = scratch.items[at]
+    out.child_rows[0], out.child_rows[1] = lefts, rights
+    record["children"], record["saw_blanks"] = 2, blanks > 0
+    record["otherwise"] = 0 if blanks_left else 1
+    record["rule_size"] = 1 if blanks_left or rights > blanks else 0  # 0 is filled against blank.
+
+
+@inlined
+def _neighbours(
+    node: Node, values: NDArray, codes: NDArray, code: int, cut: float, exact: bool
+) -> tuple[float, float]:
+    """The values on each side of a cut, read only for rows whose codes are next to it."""
+    under, over = 0, arrays.TOP_CODE
+    for position in range(len(codes)):
+        under = max(under, codes[position] * (codes[position] <= code))
+        over = min(over, arrays.TOP_CODE if codes[position] <= code else codes[position])
+    low, high = -np.inf, np.inf
+    for position in range(len(codes)):
+        if (codes[position] == under) | (codes[position] == over):
+            value = values[node.rows[position]]
+            if codes[position] <= code and value <= cut:
+                low = max(low, value)
+            else:
+                high = min(high, value)
+            if exact and low > -np.inf and high < np.inf:
+                break
+    return low, high
+
+
+@step
+def _by_groups(
+    column: Record, node: Node, record: Record, present: int, out: LevelSplits, scratch: Scratch
+) -> None:
+    branch_of, blank = scratch.ints[SPARE], column["levels"]
+    for category in range(present):
+        code, branch = scratch.ints[CODE, category], scratch.ints[GROUP, category]
+        branch_of[0 if code == blank else code + 1] = out.branches[category] = branch
+        out.lows[category], out.highs[category] = code, np.nan
+    branches = scratch.keys[: len(node.rows)]
+    gather_categories(column, node.rows, branches)
+    for position in range(len(branches)):
+        branches[position] = branch_of[branches[position] + 1]
+    record["saw_blanks"] = scratch.ints[CODE, present - 1] == blank
+    record["otherwise"] = scratch.ints[GROUP, present - 1]
+    sizes, cursor = out.child_rows[: record["children"]], scratch.ints[SPARE]
+    record["rule_size"] = present
+    if not column["is_category"]:
+        record["rule_size"] = _band_edges(column, node, branches, len(sizes), out)
+    for child in range(len(sizes)):
+        sizes[child] = 0
+    for branch in branches:
+        sizes[branch] += 1
+    for child in range(len(sizes)):
+        cursor[child] = cursor[child - 1] + sizes[child - 1] if child else 0
+    for position in range(len(branches)):
+        out.rows[cursor[branches[position]]] = node.rows[position]
+        cursor[branches[position]] += 1
+
+
+@inlined
+def _band_edges(column: Record, node: Node, branches: NDArray, count: int, out: LevelSplits) -> int:
+    """Record the values on each side of CHAID's cuts, and say how many cuts there are."""
+    for child in range(count):
+        out.lows[child], out.highs[child] = -np.inf, np.inf
+    values, cuts = values_and_codes(column)[0], 0
+    for position in range(len(branches)):
+        value, branch = values[node.rows[position]], int(branches[position])
+        if value == value:
+            cuts = max(cuts, branch)
+            out.lows[branch] = max(out.lows[branch], value)
+            if branch:
+                out.highs[branch - 1] = min(out.highs[branch - 1], value)
+    return cuts
+
+
+@inlined
+def _largest(sizes: NDArray, ties_go_high: bool) -> int:
+    largest = 0
+    for child in range(1, len(sizes)):
+        if sizes[child] + int(ties_go_high) > sizes[largest]:
+            largest = child
+    return largest

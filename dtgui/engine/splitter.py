@@ -1,0 +1,171 @@
+"""Runs the kernels over one level of a tree at a time, on all the cores."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.engine import compiler, threads
+from dtgui.engine.buckets import codes_by_feature
+from dtgui.engine.compiler import runnable
+from dtgui.engine.inputs import Problem
+from dtgui.engine.kernels import arrays, criteria
+from dtgui.engine.kernels.arrays import COLUMN, FOUND, NODE, new_scratch
+from dtgui.engine.kernels.divide import divide
+from dtgui.engine.kernels.search import search
+from dtgui.engine.kernels.summarise import summarise
+from dtgui.engine.layers import Layer
+from dtgui.engine.tree import runs
+from dtgui.feedback import Progress
+
+NONE = np.empty(0)
+ROWS_A_NODE = 200  # Visiting a node takes as long as counting this many rows.
+
+
+class LevelSplitter:
+    """Owns the arrays of one tree's growth. For each level, `begin`, `split` and take `layer`."""
+
+    def __init__(self, problem: Problem, rows: NDArray[np.integer], progress: Progress) -> None:
+        self.problem, self._progress = problem, progress
+        target, rules, size = problem.target, problem.rules, len(rows)
+        if any(len(feature.values) != len(target.values) for feature in problem.features):
+            raise ValueError("Every feature must be as long as the target.")
+        if size * max(1, len(problem.features)) > compiler.INTERPRETED_CELLS:
+            compiler.wait(progress)
+        # Kernels reach these three by address, so they are kept alive here.
+        dtype, weighted = np.int32 if target.class_count else np.float64, target.weights is not None
+        self._targets = np.ascontiguousarray(target.values, dtype)
+        self._weights = np.ascontiguousarray(target.weights if weighted else NONE, np.float64)
+        self._codes = codes_by_feature(problem, progress)
+        criterion = criteria.NAMES.index(rules.criterion)
+        self.settings = arrays.Settings(
+            criterion=criterion,
+            class_count=int(target.class_count),
+            multiway=bool(rules.multiway) and criterion not in criteria.TWO_WAY_ONLY,
+            chaid=bool(rules.is_chaid),
+            bonferroni=bool(rules.bonferroni) and criterion in criteria.TESTS,
+            min_leaf=max(1, int(rules.min_leaf)),
+            length=len(target.values),
+            targets_at=self._targets.ctypes.data,
+            weights_at=self._weights.ctypes.data,
+            columns=self._columns(),
+            xlogx=NONE if weighted else criteria.XLOGX,
+        )
+        self._width = max(3, target.class_count + 1) if target.class_count else 4
+        self._stats_width = target.class_count * weighted if target.class_count else 3
+        levels = max((feature.levels for feature in problem.features), default=0)
+        self._scratch = [
+            new_scratch(size, levels, self._width) for _ in range(threads.core_count())
+        ]
+        self._column_order = np.arange(len(problem.features))
+        self.level = arrays.Level(
+            rows=np.empty(size, np.uint32),
+            labels=np.empty(size, np.uint32),
+            targets=NONE if target.class_count else np.empty(size),
+            weights=np.empty(size) if weighted else NONE,
+            nodes=None,
+            totals=NONE,
+        )
+        self.splits = arrays.LevelSplits(
+            rows=rows.astype(np.uint32),
+            child_rows=np.empty(size, np.int64),
+            lows=np.empty(size),
+            highs=np.empty(size),
+            branches=np.empty(size, np.int32),
+        )
+
+    def _columns(self) -> NDArray[np.void]:
+        records = []
+        for feature in self.problem.features:
+            values, made = feature.values, self._codes.get(feature)
+            codes, levels = (made.codes, made.levels) if made else (NONE, feature.levels)
+            records.append((values.ctypes.data, codes.ctypes.data, len(values), levels, not made))
+        return np.array(records, COLUMN)
+
+    def begin(self, nodes: NDArray[np.void]) -> None:
+        """Make these nodes the current level, with the rows as the last level left them."""
+        rows, self.splits = self.splits.rows, self.splits._replace(rows=self.level.rows)
+        totals, classes = np.zeros((len(nodes), self._width)), self.settings.class_count
+        self.level = level = self.level._replace(rows=rows, nodes=nodes, totals=totals)
+        self._counts = counts = np.zeros((len(nodes), classes), np.int64)
+        self._stats = stats = np.zeros((len(nodes), self._stats_width))
+        self._by_nodes(
+            np.arange(len(nodes)),
+            0.0,
+            lambda part, worker: runnable(summarise)(
+                self.settings, level, part, (counts, stats), self._scratch[worker]
+            ),
+        )
+
+    def split(self, indices: NDArray[np.int64], usable: NDArray[np.bool_], min_leaf: int) -> None:
+        """Split these nodes on their best columns, among `usable[column, node]`."""
+        settings, level = self.settings._replace(min_leaf=max(1, int(min_leaf))), self.level
+        order = self._column_order
+        found = np.empty((len(order), len(level.nodes)), FOUND)
+        tasks = threads.task_count(self._effort(indices) * len(order))
+        by_column = min(tasks, max(1, len(order)))
+        parts = self._parts(indices, tasks // by_column)
+        threads.share(
+            lambda task, worker: runnable(search)(
+                settings, level, *task, usable, found, self._scratch[worker]
+            ),
+            [(part, order[at::by_column].copy()) for at in range(by_column) for part in parts],
+            self._progress,
+        )
+        self._by_nodes(
+            indices,
+            1.0,
+            lambda part, worker: runnable(divide)(
+                settings, level, part, found, self.splits, self._scratch[worker]
+            ),
+        )
+        if tasks > 1:  # Columns that did well go first next time, so the rest can give up early.
+            gains = found["gain"][:, indices].clip(0).sum(axis=1)
+            self._column_order = np.argsort(-gains, kind="stable")
+
+    def layer(self) -> Layer:
+        """What a Tree needs of the current level."""
+        nodes, out = self.level.nodes, self.splits
+        at = runs(nodes["start"], nodes["rule_size"])
+        return Layer(
+            nodes, self._counts, self._stats, out.lows[at], out.highs[at], out.branches[at]
+        )
+
+    def children(self) -> NDArray[np.void]:
+        """The nodes of the next level. Each parent's rows stay where they were."""
+        nodes = self.level.nodes
+        sizes = self.splits.child_rows[runs(nodes["start"], nodes["children"])]
+        children = np.zeros(len(sizes), NODE)
+        parent = children["parent"] = np.arange(len(nodes)).repeat(nodes["children"])
+        passed_on = (nodes["end"] - nodes["start"]) * (nodes["children"] > 0)
+        ends = children["end"] = sizes.cumsum() + (nodes["end"] - passed_on.cumsum())[parent]
+        children["start"] = ends - sizes
+        return children
+
+    def _sizes(self, indices: NDArray[np.int64]) -> NDArray[np.int64]:
+        return (self.level.nodes["end"] - self.level.nodes["start"])[indices]
+
+    def _effort(self, indices: NDArray[np.int64]) -> int:
+        return int(self._sizes(indices).sum()) + ROWS_A_NODE * len(indices)
+
+    def _parts(self, indices: NDArray[np.int64], count: int) -> list[NDArray[np.int64]]:
+        """Runs of nodes with about equal numbers of rows."""
+        if count == 1 or len(indices) == 1:
+            return [indices]
+        sizes = self._sizes(indices)
+        middles = np.cumsum(sizes) - sizes / 2
+        cuts = np.searchsorted(middles, np.arange(1, count) * sizes.sum() / count)
+        return [part for part in np.split(indices, cuts) if len(part)]
+
+    def _by_nodes(self, indices: NDArray, share: float, work: Callable) -> None:
+        """`share` is the progress to report meanwhile, as a chance to cancel."""
+        tasks = threads.task_count(self._effort(indices) // 2)
+        threads.share(work, self._parts(indices, tasks * 2 - 1), lambda _: self._progress(share))
+
+
+def roots(rows: int, count: int = 1) -> NDArray[np.void]:
+    """Nodes with no parent, that have this many rows each."""
+    nodes = np.zeros(count, NODE)
+    nodes["start"] = np.arange(count) * rows
+    nodes["end"], nodes["parent"] = nodes["start"] + rows, -1
+    return nodes

@@ -1,0 +1,40 @@
+"""Getting every kernel compiled, or loaded, ahead of need. `compiler.start` runs this file."""
+
+import threading
+
+from dtgui.engine import compiler
+from dtgui.feedback import no_progress
+
+
+def warm_up(load: bool = True) -> None:
+    """Compile in the background, and return at once. `load` then brings the kernels into memory."""
+    compiler.start()
+    if load:
+        threading.Thread(target=run_every_kernel, daemon=True).start()
+
+
+def run_every_kernel() -> None:
+    compiler.wait(no_progress)
+    # Imported here, so that a window can open before numpy and numba load.
+    import numpy as np
+
+    from dtgui.engine import grow, rivals, route, scores
+    from dtgui.engine.inputs import Feature, Problem, Rules, TargetValues
+
+    rows = np.arange(2000)
+    features = (Feature(rows / 2), Feature(rows % 2, 2), Feature(rows % 3.0))
+    problem = Problem(features, TargetValues(rows // 1000, 2), Rules("chi-square"))
+    tree = grow.grow(problem, rows)
+    route.route(tree, features)
+    rivals.cut_scores(problem, rows, 0)
+    rivals.log10_bonferroni(problem, rows, 1, 2)
+    scores.split_score("gini", tree.stats[1:])
+
+
+if __name__ == "__main__":
+    from filelock import FileLock
+
+    with FileLock(compiler.CACHE / "lock"):  # Launches that overlap wait for one compiler.
+        if not compiler.is_intact(compiler.CACHE):
+            run_every_kernel()
+            compiler.write_checksum(compiler.CACHE)

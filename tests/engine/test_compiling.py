@@ -1,0 +1,136 @@
+"""The cache of compiled kernels, and life while another process fills it."""
+
+import os
+import shutil
+import subprocess
+import sys
+from importlib import import_module
+from pkgutil import iter_modules
+
+import numpy as np
+import pytest
+
+from dtgui.engine import compiler, kernels, rivals
+from dtgui.engine.grow import grow
+from dtgui.engine.route import route
+from dtgui.engine.warm_up import run_every_kernel
+from dtgui.feedback import Cancelled, no_progress
+from tests.engine.tables import all_rows, problem_of, random_problem
+
+# Each prints the threshold and the number of kernels that it had to compile itself.
+GROW = """
+import numpy as np
+from dtgui.engine import compiler
+from dtgui.engine.grow import grow
+from dtgui.engine.inputs import *
+from dtgui.engine.kernels.encode import renumber
+{first}
+rows = np.arange(6)
+tree = grow(Problem((Feature(rows * 1.0),), TargetValues(rows // 3, 2), Rules("gini")), rows)
+print(tree.rule_values[0], len(renumber.stats.cache_misses))
+"""
+AS_THE_WINDOW = "compiler.start(); assert not compiler.ready(); compiler.wait(lambda _: None)"
+
+
+def flipped(data):
+    """Still a whole pickle, but with other machine code in it."""
+    start = data.index(b"\x7fELF") + 64 if b"\x7fELF" in data else len(data) // 2
+    return (
+        data[:start] + bytes(byte ^ 0xFF for byte in data[start : start + 64]) + data[start + 64 :]
+    )
+
+
+@pytest.fixture
+def cache(tmp_path):
+    """A full cache that the test may damage."""
+    compiler.start()
+    compiler.wait(no_progress)
+    return shutil.copytree(compiler.CACHE, tmp_path / "kernels")
+
+
+def grown_with(cache, first=""):
+    program = [sys.executable, "-c", GROW.format(first=first)]
+    environment = {**os.environ, "DTGUI_KERNELS": str(cache)}
+    return subprocess.check_output(program, env=environment, text=True).split()
+
+
+@pytest.mark.parametrize(
+    ("name", "damage"),
+    [("*.nbi", lambda data: data[:100]), ("*.nbc", flipped)],
+    ids=["cut", "flip"],
+)
+def test_a_script_compiles_a_damaged_kernel_again_and_only_once(cache, name, damage):
+    (file,) = (cache / "renumber").rglob(name)
+    file.write_bytes(damage(file.read_bytes()))
+    assert grown_with(cache) == ["2.5", "1"]
+    assert grown_with(cache) == ["2.5", "0"]
+
+
+def test_the_window_and_the_command_have_another_process_mend_the_cache(cache):
+    (file,) = (cache / "renumber").rglob("*.nbc")
+    file.write_bytes(b"")
+    assert grown_with(cache, AS_THE_WINDOW) == ["2.5", "0"]
+    assert compiler.is_intact(cache)
+
+
+def test_the_loss_of_any_file_or_folder_is_noticed(cache):
+    for path in [*cache.rglob("*.nb?"), *cache.rglob("checksum"), cache / "search"]:
+        assert compiler.is_intact(cache)
+        aside = path.rename(cache.parent / "aside")
+        assert not compiler.is_intact(cache)
+        aside.rename(path)
+
+
+def test_warming_up_leaves_nothing_to_compile():
+    run_every_kernel()
+    for criterion in ("rss", "chi-square", "gini"):
+        problem = random_problem(0, criterion, 3000)
+        route(grow(problem, all_rows(problem)), problem.features, all_rows(problem))
+    modules = [
+        import_module(m.name) for m in iter_modules(kernels.__path__, f"{kernels.__name__}.")
+    ]
+    compiled = [each for m in modules for each in vars(m).values() if hasattr(each, "py_func")]
+    called = [each for each in compiled if each.stats.cache_path]
+    assert called and all(len(each.signatures) == 1 for each in called)
+
+
+@pytest.fixture
+def compiling(monkeypatch):
+    monkeypatch.setattr(compiler, "ready", lambda: False)
+
+
+def cancel_after(calls):
+    left = iter(range(calls))
+
+    def progress(share):
+        if next(left, None) is None:
+            raise Cancelled
+
+    return progress
+
+
+@pytest.mark.parametrize(
+    "work",
+    [
+        grow,
+        rivals.best_splits,
+        rivals.winner,
+        lambda p, rows, go: rivals.cut_scores(p, rows, 0, go),
+    ],
+)
+def test_every_wait_for_the_compiler_can_be_cancelled(compiling, work):
+    problem = problem_of([np.arange(60_000.0)], np.arange(60_000) % 2)
+    with pytest.raises(Cancelled):
+        work(problem, all_rows(problem), cancel_after(2))
+
+
+def test_plain_python_can_be_cancelled_within_a_level(compiling):
+    problem = problem_of([np.arange(1000.0)] * 20, np.arange(1000) % 2, max_depth=1)
+    with pytest.raises(Cancelled):
+        grow(problem, all_rows(problem), cancel_after(20))
+
+
+def test_many_rows_are_routed_without_waiting_for_the_compiler(compiling):
+    problem = problem_of([np.arange(60_000.0)], np.arange(60_000) >= 2)
+    tree = grow(problem, np.arange(4))
+    assert np.bincount(route(tree, problem.features)).tolist() == [0, 2, 59_998]
