@@ -11,6 +11,10 @@ class Criterion(NamedTuple):
     impurity: str = "impurity"  # the cost whose fall makes a column's importance
     two_way: bool = False  # It cannot score more than two branches.
     is_test: bool = False  # Its score is a p-value, which Bonferroni's adjustment applies to.
+    is_total: bool = False  # Its score is a total over the node's rows, not an average.
+    needs_gain: bool = False  # Only columns of at least average information gain compete.
+    cut_score: str = "score"  # the word for what places a cut
+    rival_for: str = ""  # the style of splits under which Compare offers it against the default
 
 
 # The first criterion of each task is its default.
@@ -20,12 +24,14 @@ CRITERIA = {
         "Asks the question that removes most doubt about the class, in bits.",
         "Gain, bits",
         impurity="entropy",
+        cut_score="gain",
     ),
     "phi": Criterion(
         "Phi (goodness of split)",
         "Prefers two branches of like size whose mixes of classes differ the most.",
         "Phi",
         two_way=True,
+        rival_for="binary",
     ),
     "gini": Criterion(
         "Gini",
@@ -37,12 +43,16 @@ CRITERIA = {
         "Information gain, marked down for breaking the rows into many pieces (C4.5).",
         "Gain ratio",
         impurity="entropy",
+        needs_gain=True,
+        cut_score="gain",
+        rival_for="multiway",
     ),
     "chi-square": Criterion(
         "Chi-square",
         "Takes the split least likely to be chance; with multiway splits it is CHAID.",
         "χ² −log p",
         is_test=True,
+        is_total=True,
     ),
     "no-log": Criterion(
         "No logarithm",
@@ -54,6 +64,7 @@ CRITERIA = {
         "For a quantity: brings each row closest to its branch's mean.",
         "RSS fall",
         task="regression",
+        is_total=True,
     ),
 }
 

@@ -48,6 +48,26 @@ class ScoreChart(NamedTuple):
     dots: bool = False  # a dot for each row, in place of a line
 
 
+class Bars(NamedTuple):
+    """The target over the bars of a histogram: as stripes, or as a height to mark."""
+
+    rows: NDArray[np.int64]
+    counts: NDArray[np.int64] | None = None  # [bar, class]
+    means: Floats | None = None  # NaN for an empty bar
+
+
+class LeafFigure(NamedTuple):
+    """A column of figures in the table of leaves."""
+
+    title: str
+    meaning: str
+    values: NDArray  # by node
+    format: Callable[[float], str]
+
+    def text(self, node: int) -> str:
+        return self.format(self.values[node])
+
+
 @dataclass(frozen=True, eq=False)
 class Figures(ABC):
     """What is really at each node of a tree. Every field but `task` is an array by node."""
@@ -103,6 +123,23 @@ class Figures(ABC):
     @abstractmethod
     def evidence(self, node: int) -> str:
         """What the node's prediction rests on: "12 of 15 rows"."""
+
+    @abstractmethod
+    def explanation(self, node: int) -> str:
+        """The same as a sentence, for someone whose case ends there."""
+
+    @abstractmethod
+    def of_leaves(self) -> list[LeafFigure]:
+        """What the table of leaves gives after their sizes."""
+
+    @abstractmethod
+    def differs(self, predictions: NDArray, other: "Task", others: NDArray) -> Mask:
+        """Where this tree's predictions are not those of another tree, coded by its own task."""
+
+    @property
+    def labels(self) -> tuple[tuple[str, ...], NDArray[np.integer]]:
+        """The answers that tell one leaf from another, and each node's position among them."""
+        return ("",), np.zeros(len(self.rows), np.intp)
 
     @abstractmethod
     def as_dict(self, node: int) -> dict[str, Any]:
@@ -242,6 +279,21 @@ class Task(ABC):
 
     def with_positive(self, label: str | None, figures: Any) -> Self:
         return self
+
+    # Explaining
+
+    @property
+    @abstractmethod
+    def prediction_meaning(self) -> str:
+        """What a leaf's prediction is."""
+
+    @abstractmethod
+    def bars(self, bar_of: NDArray, count: int, values: NDArray, weights: Floats | None) -> Bars:
+        """`count` bars, from each row's bar, value and weight."""
+
+    def gap_words(self, first: NDArray, second: NDArray) -> str:
+        """Ends a sentence on the rows where two trees disagree, if there is more to say."""
+        return ""
 
     # Growing and pruning
 

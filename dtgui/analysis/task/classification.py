@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dtgui.analysis.encode import coded, codes_among, distinct_count, recode, thinned
-from dtgui.analysis.task.base import FEW_ROWS, Figures, Floats, Mask, Rows, Task
+from dtgui.analysis.task.base import FEW_ROWS, Bars, Figures, Floats, LeafFigure, Mask, Rows, Task
 from dtgui.analysis.task.class_scores import ClassScores
 from dtgui.data.cells import natural_order
 from dtgui.data.column import Column, ColumnInfo
@@ -20,6 +20,7 @@ from dtgui.feedback import Notice, UserError, listed, plural
 
 MAX_CLASSES = 500
 POSITIVE_LABELS = ("1", "yes", "y", "true", "positive")
+OTHER_CLASSES_NAMED = 3
 CHANCE_GAP = 2.5  # standard errors
 # Impurity on unseen rows punishes an overconfident leaf that still names the right class, so it
 # favours trees too small for accuracy. Pruning the folds this much harder makes up for that.
@@ -74,6 +75,33 @@ class ClassFigures(Figures):
 
     def evidence(self, node: int) -> str:
         return f"{self.right[node]:,} of {plural(int(self.rows[node]), 'row')}"
+
+    def explanation(self, node: int) -> str:
+        counts, share = self.counts[node], self.right[node] / self.rows[node]
+        order = np.argsort(-counts, kind="stable")
+        others = [code for code in order if counts[code] and code != self.predictions[node]]
+        named = (f"{self.text(code)} {counts[code]:,}" for code in others[:OTHER_CLASSES_NAMED])
+        more = " and more" if len(others) > OTHER_CLASSES_NAMED else ""
+        rest = f" The rest: {', '.join(named)}{more}." if others else ""
+        return f"True of {self.evidence(node)} like this ({share:.0%}).{rest}"
+
+    def of_leaves(self) -> list[LeafFigure]:
+        accuracy = self.right / self.rows
+        lift = accuracy / (self.counts[0, self.predictions] / self.rows[0])
+        right = "The share of the leaf’s own rows that it gets right."
+        commoner = "How many times commoner the predicted class is here than in all rows."
+        return [
+            LeafFigure("Accuracy", right, accuracy, "{:.1%}".format),
+            LeafFigure("Lift", commoner, lift, "{:.2f}×".format),
+        ]
+
+    def differs(self, predictions: NDArray, other: Task, others: NDArray) -> Mask:
+        codes = pd.Index(self.task.classes).get_indexer(pd.Index(other.classes))
+        return codes[others] != predictions
+
+    @property
+    def labels(self) -> tuple[tuple[str, ...], NDArray[np.integer]]:
+        return self.task.classes, self.predictions
 
     def as_dict(self, node: int) -> dict[str, Any]:
         return {"counts": dict(zip(self.task.classes, self.counts[node].tolist(), strict=True))}
@@ -180,6 +208,14 @@ class Classification(Task):
             else:
                 label = classes[len(classes) - 1 - int(figures.counts[0, ::-1].argmin())]
         return replace(self, positive=label)
+
+    @property
+    def prediction_meaning(self) -> str:
+        return "The class that the leaf gives."
+
+    def bars(self, bar_of: NDArray, count: int, values: NDArray, weights: Floats | None) -> Bars:
+        counts = tally(bar_of, values, (count, len(self.classes)))
+        return Bars(counts.sum(axis=1), counts)
 
     def strata(self, values: NDArray, for_folds: bool) -> NDArray[np.integer]:
         """The classes. For folds, those that are level with the largest but for chance are one.

@@ -11,9 +11,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dtgui.analysis.task.base import (
+    Bars,
     Figures,
     FindRows,
     Floats,
+    LeafFigure,
     Mask,
     Rows,
     ScoreChart,
@@ -146,6 +148,22 @@ class QuantityFigures(Figures):
     def evidence(self, node: int) -> str:
         return f"the {self.task.statistic} of {plural(int(self.rows[node]), 'row')}"
 
+    def explanation(self, node: int) -> str:
+        rows, spread = self.evidence(node).capitalize(), format_quantity(self.deviation[node])
+        return f"{rows} like this, which typically lie {spread} from it."
+
+    def of_leaves(self) -> list[LeafFigure]:
+        word, gaps = self.task.statistic, self.predictions - self.predictions[0]
+        spread = "How far the leaf’s own rows typically lie from its mean."
+        less = f"The leaf’s {word} less the {word} of all rows."
+        return [
+            LeafFigure("RMSE", spread, self.deviation, format_quantity),
+            LeafFigure("Against all", less, gaps, _signed),
+        ]
+
+    def differs(self, predictions: NDArray, other: Task, others: NDArray) -> Mask:
+        return ~np.isclose(others, predictions, rtol=1e-14, atol=1e-9 * self.deviation[0])
+
     def as_dict(self, node: int) -> dict[str, Any]:
         return {}
 
@@ -155,6 +173,10 @@ class QuantityFigures(Figures):
         total_squares = float(np.var(actual - actual[0])) * len(actual)
         rss, mae = float(np.square(errors).sum()), float(errors.mean())
         return QuantityScores(self.task, len(actual), rss, mae, total_squares)
+
+
+def _signed(gap: float) -> str:
+    return ("+" if gap > 0 else "") + format_quantity(gap)
 
 
 @dataclass(frozen=True)
@@ -206,6 +228,19 @@ class Regression(Task):
         self, given: Mapping[str, float], balance: bool, values: NDArray, weights: Floats | None
     ) -> tuple[Self, list[Notice]]:
         return self, [Notice(f"Class weights do nothing here: “{self.target}” is a quantity.")]
+
+    @property
+    def prediction_meaning(self) -> str:
+        return f"The {self.statistic} of the leaf’s rows."
+
+    def bars(self, bar_of: NDArray, count: int, values: NDArray, weights: Floats | None) -> Bars:
+        sums = np.bincount(bar_of, values if weights is None else values * weights, count)
+        with np.errstate(invalid="ignore"):
+            means = sums / np.bincount(bar_of, weights, count)
+        return Bars(np.bincount(bar_of, minlength=count), means=means)
+
+    def gap_words(self, first: NDArray, second: NDArray) -> str:
+        return f", by {format_quantity(np.abs(first - second).mean())} on average"
 
     def strata(self, values: NDArray, for_folds: bool) -> NDArray[np.integer]:
         """Tenths, found from the first values, which come shuffled."""

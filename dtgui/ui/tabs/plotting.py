@@ -1,1 +1,3 @@
-from dtgui.ui.widgets.plotting import *  # noqa: F403  # shim
+from dtgui.ui.widgets.charts import Chart  # shim
+
+curve, write = Chart.curve, Chart.write  # shim

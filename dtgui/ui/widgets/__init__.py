@@ -1,5 +1,5 @@
 """Parts that several panes share.
 
 Read `layouts`, `controls`, `dialogs` and `panel`, then `cells` and the `listing` that shows
-them, then `charts` and `plotting`.
+them, then `charts`.
 """

@@ -1,6 +1,7 @@
 """The base of every chart: themed, still, and easy to copy."""
 
 import html
+from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import Qt
@@ -60,6 +61,18 @@ class Chart(pg.PlotWidget):
         """pyqtgraph measures pens in the screen's own pixels, which may be tiny."""
         style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
         return pg.mkPen(colour, width=(1 if dashed else 2) * self.devicePixelRatio(), style=style)
+
+    def curve(self, x: Any, y: Any, colour: Any, dots: bool = False, **more: Any) -> None:
+        if dots:
+            more |= {"symbol": "o", "symbolSize": 4, "symbolBrush": colour, "symbolPen": None}
+        self.plot(x, y, antialias=True, **{"pen": self.pen(colour), **more})
+
+    def write(self, text: str, colour: str, at: tuple, anchor: tuple, bold: bool = False) -> None:
+        """`anchor` is the point of the text, in shares of its size, that stands `at` the place."""
+        words = pg.TextItem(text, colour, anchor=anchor)
+        words.setFont(font(11, bold))
+        words.setPos(*at)
+        self.addItem(words)
 
     def add_legend(self, offset: tuple[int, int]) -> None:
         """Name the curves drawn from now on. Negative offsets count from the right or bottom."""
