@@ -62,6 +62,7 @@ class Walker:
             self.reopen: 2,
             self.stop: 1,
             self.wait: 6,
+            self.shuffle: 2,
         }
 
     def enter(self, window):
@@ -189,6 +190,10 @@ class Walker:
 
     def stop(self):
         self.window.commands.run("view.stop")
+
+    def shuffle(self):
+        """No pane may depend on hearing of a change before another."""
+        self.random.shuffle(self.window.controller.watchers)
 
     def wait(self):
         settle(self.window)

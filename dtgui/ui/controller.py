@@ -15,20 +15,20 @@ import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import QObject
 
+from dtgui.analysis import settings
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.moves import RowMove
 from dtgui.document.project import Project
 from dtgui.draw.theme import class_colours
 from dtgui.engine.tree import NodePath
-from dtgui.feedback import Cancelled, Notice, Progress, UserError
+from dtgui.feedback import Cancelled, Notice, UserError
 from dtgui.ui.queued_document import QueuedDocument
-from dtgui.ui.reconcile import predictor_changes, reconciled
 from dtgui.ui.tree_job import TreeJob
 from dtgui.ui.worker import Done, Failed, Job, Queue, Ticket
 
 ERROR = "error"  # the topic of the notice that `fail` posts
-LAST_EDIT = "settings"  # the topic of notices that go with the next change
+LAST_EDIT = "last edit"  # the topic of notices that go with the next change
 
 
 @dataclass(frozen=True)
@@ -128,6 +128,11 @@ class Controller(QObject):
         return self.jobs[self.active].analysis if self.jobs else None
 
     @property
+    def target(self) -> str | None:
+        """The one that was chosen, or else the one that the last tree guessed."""
+        return self.recipe.target or (self.analysis.model.target if self.analysis else None)
+
+    @property
     def busy(self) -> bool:
         """Whether a tree is yet to catch up with the project."""
         return any(job.busy for job in self.jobs)
@@ -152,22 +157,35 @@ class Controller(QObject):
 
     def change_recipe(self, label: str, **changes: Any) -> None:
         """Change the active tree's settings, and any others that would then conflict."""
-        side, remarks = self.active, []
-
-        def change(project: Project, progress: Progress) -> Project:
-            index = min(side, len(project.recipes) - 1)
-            target = self.recipe.target or (self.analysis.model.target if self.analysis else None)
-            recipes, remark = reconciled(project, index, changes, target)
-            remarks.extend([Message(remark)] if remark else [])
-            return replace(project, recipes=recipes)
-
-        self.document.edit(change, label, then=lambda: self.post(LAST_EDIT, remarks))
+        self.queue.in_turn(partial(self._change_recipe, label, changes))
 
     def use_columns(self, label: str, names: Sequence[str], used: bool) -> None:
         """Put these predictors in or out, and leave the choice of the rest alone."""
-        self.queue.in_turn(
-            lambda: self.change_recipe(label, **predictor_changes(self.recipe, names, used))
+
+        def listed(present: tuple[str, ...], included: bool) -> tuple[str, ...]:
+            return (*(name for name in present if name not in names), *(names if included else ()))
+
+        def change() -> None:
+            use, ignore, keep = self.recipe.use, self.recipe.ignore, self.recipe.keep
+            if use is None:
+                self.change_recipe(label, ignore=listed(ignore, not used), keep=listed(keep, used))
+            else:
+                self.change_recipe(label, use=listed(use, used), ignore=listed(ignore, False))
+
+        self.queue.in_turn(change)
+
+    def _change_recipe(self, label: str, changes: dict[str, Any]) -> None:
+        table, target = self.project.table, self.target
+        new, remark = settings.changed(self.recipe, table, changes, target)
+        # Trees side by side answer the same question.
+        shared = {"target": new.target} if new.target != self.recipe.target else {}
+        recipes = tuple(
+            new if index == self.active else settings.changed(other, table, shared, target)[0]
+            for index, other in enumerate(self.project.recipes)
         )
+        self.document.edit(lambda old, _: replace(old, recipes=recipes), label)
+        if remark:
+            self.post(LAST_EDIT, [Message(remark)])
 
     def set_active(self, index: int) -> None:
         if index != self.active:
@@ -310,7 +328,7 @@ class Controller(QObject):
 
     def _follow_tree(self) -> Changed:
         self.lit = self._lit_leaf()
-        notices = self.analysis.notices if self.analysis else ()
+        notices = self.analysis.summary.notices if self.analysis else ()
         changed = Changed.TREE | self._set_messages("tree", list(map(self._message, notices)))
         return changed | self._show_node_rows() if self._rows_follow_node else changed
 

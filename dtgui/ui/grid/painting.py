@@ -83,7 +83,7 @@ class ColumnPixmaps:
         self, painter: QPainter, position: int, lines: range, width: int, dots: Mapping[str, str]
     ) -> None:
         model, look, column = self._model, self._look, self._model.column(position)
-        is_number = model.predictions.numeric if column is None else column.kind == "number"
+        is_number = not model.predictions.colours if column is None else column.kind == "number"
         indent = PADDING + (DOT_ROOM if dots else 0)
         room = width - indent - PADDING + 2
         painter.setFont(look.font)

@@ -5,13 +5,9 @@ from weakref import WeakSet
 import numpy as np
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.metrics import NumberScores
-from dtgui.analysis.model import format_quantity
 from dtgui.data.order import Mask, Rows
 from dtgui.data.table import Table
 from dtgui.ui.controller import Controller
-
-FAR_OFF = 2  # times the RMSE
 
 
 class Predictions:
@@ -38,8 +34,8 @@ class Predictions:
         controller = self._controller
         analysis = controller.analysis
         self.analysis = analysis if analysis and analysis.table in self._aligned else None
-        self.target = controller.recipe.target or (analysis.model.target if analysis else None)
-        self.inputs = frozenset(analysis.settled.use or ()) if analysis else None
+        self.target = controller.target
+        self.inputs = frozenset(analysis.summary.settings.use or ()) if analysis else None
         self.colours = {}
         if analysis and analysis.model.target == self.target:
             classes = analysis.model.classes
@@ -52,15 +48,10 @@ class Predictions:
             return "weights"
         return "" if self.inputs is None else "input" if name in self.inputs else "unused"
 
-    @property
-    def numeric(self) -> bool:
-        return self.analysis is not None and not self.analysis.model.classes
-
     def text(self, row: int) -> str:
         if self.analysis is None or row >= self._table.row_count:
             return ""
-        value, model = self.analysis.predicted[row], self.analysis.model
-        return model.classes[value] if model.classes else format_quantity(value, model.digits)
+        return self.analysis.model.figures.text(self.analysis.predicted[row])
 
     def wrong(self, row: int) -> bool:
         analysis = self.analysis
@@ -78,9 +69,8 @@ class Predictions:
         rule = " and ".join(model.rule_words(int(self.analysis.leaf_of_row[row])))
         lines = [f"Predicted {self.text(row)}" + (f", because {rule}." if rule else ".")]
         if self.wrong(row):
-            verdict = "Wrong" if model.classes else f"Off by over {FAR_OFF} times the RMSE"
             actual = self.analysis.table[model.target].text(row)
-            lines.append(f"{verdict}: {model.target} is {actual}.")
+            lines.append(f"{model.task.wrong_words}: {model.target} is {actual}.")
         return "\n".join(lines)
 
     def _retyped(self, analysis: Analysis, row: int) -> bool:
@@ -94,7 +84,4 @@ class Predictions:
 
 def _wrong(analysis: Analysis, rows: int | slice) -> Mask:
     actual, predicted = analysis.actual[rows], analysis.predicted[rows]
-    scores = analysis.training
-    if not isinstance(scores, NumberScores):
-        return (actual >= 0) & (actual != predicted)
-    return abs(actual - predicted) > FAR_OFF * (scores.rmse or np.inf)
+    return analysis.model.task.wrong(actual, predicted, analysis.summary.training)

@@ -6,7 +6,6 @@ from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import (
     QFrame,
-    QHBoxLayout,
     QStyle,
     QStyledItemDelegate,
     QStyleOptionViewItem,
@@ -14,18 +13,20 @@ from PySide6.QtWidgets import (
 )
 
 from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.compare import forks, same_question
-from dtgui.analysis.recipe import CRITERIA
 from dtgui.draw.theme import current, font
 from dtgui.feedback import plural
 from dtgui.ui.commands import Commands
-from dtgui.ui.controller import Changed, Controller, Message
+from dtgui.ui.controller import LAST_EDIT, Changed, Controller, Message
 from dtgui.ui.settings.fields import Choice, Picker, describe, in_force, some_sizes
 from dtgui.ui.settings.more import MoreSettings
 from dtgui.ui.settings.predictors import Predictors
-from dtgui.ui.style import button, label
+from dtgui.ui.widgets.controls import button, label
+from dtgui.ui.widgets.layouts import across
 
 SPLITS = [("Two-way", "binary"), ("Multiway", "multiway")]
+_USUAL_CRITERION = next(iter(CRITERIA))  # shown while there is no tree
 _MOST_SIZES = 24
 _WIDEST_CHOICE = 190
 Index = QModelIndex | QPersistentModelIndex
@@ -37,9 +38,8 @@ class RecipeBar(QFrame):
         self.setObjectName("recipe_bar")
         self._controller = controller
         self._before_criterion: Analysis | None = None
-        self._row = QHBoxLayout(self)
-        self._row.setContentsMargins(14, 4, 12, 8)
-        self._row.setSpacing(6)
+        self._row = across(margins=(14, 4, 12, 8))
+        self.setLayout(self._row)
         self.setAccessibleName("Settings")
         self._add_settings()
         self._row.addStretch()
@@ -57,7 +57,9 @@ class RecipeBar(QFrame):
         self.predictors = Picker("all columns", partial(Predictors, controller))
         self._add("from", self.predictors, "Predictors", "The columns the tree may ask about.")
         self.criterion = self._choice("Criterion", "criterion", 130, "How a split is scored.")
-        self.criterion.show_value("entropy", [(c.title, name) for name, c in CRITERIA.items()])
+        self.criterion.show_value(
+            _USUAL_CRITERION, [(c.title, name) for name, c in CRITERIA.items()]
+        )
         self.criterion.setItemDelegate(SentenceDelegate(self.criterion))
         for index, criterion in enumerate(CRITERIA.values()):
             role = Qt.ItemDataRole.AccessibleDescriptionRole
@@ -138,13 +140,13 @@ class RecipeBar(QFrame):
         self.compare.setChecked(comparing)
         self.try_case.setEnabled(analysis is not None)
         self.target.show_value(in_force(controller, "target"), [(n, n) for n in table.names])
-        criterion = in_force(controller, "criterion") or "entropy"
+        criterion = in_force(controller, "criterion") or _USUAL_CRITERION
         self.criterion.show_value(criterion)
         describe(self.criterion, "Criterion", CRITERIA[criterion].sentence)
         self.splits.show_value(recipe.splits, SPLITS)
         self.leaves.show_value(recipe.size, _sizes(recipe.size, analysis))
         others = max(len(table.columns) - 1, 0)
-        used = len(analysis.settled.use or ()) if analysis else 0
+        used = len(analysis.summary.settings.use or ()) if analysis else 0
         self.predictors.setText(f"{used:,} of {plural(others, 'column')}")
 
     def _remark_on_same_tree(self) -> None:
@@ -161,13 +163,15 @@ class RecipeBar(QFrame):
         alike = before.table is now.table and same_question(before, now) and not forks(before, now)
         if alike and old != new:
             text = f"“{new}” gives the same tree as “{old}” here."
-            remarks = self._controller.messages.get("settings", ())
-            self._controller.post("settings", [*remarks, Message(text)])
+            remarks = self._controller.messages.get(LAST_EDIT, ())
+            self._controller.post(LAST_EDIT, [*remarks, Message(text)])
 
 
 def _sizes(size: str | int, analysis: Analysis | None) -> list[tuple[str, str | int]]:
     """Auto, full, and a choice of the sizes that pruning passes through."""
-    counts = analysis.sizes.leaves[some_sizes(analysis, _MOST_SIZES)].tolist() if analysis else []
+    counts = []
+    if analysis:
+        counts = analysis.summary.sizes.leaves[some_sizes(analysis, _MOST_SIZES)].tolist()
     titles: dict[str | int, str] = {"auto": "Auto", "full": "Full"}
     for count in sorted({*counts, *([size] if isinstance(size, int) else [])}):
         titles[count] = plural(count, "leaf", "leaves")

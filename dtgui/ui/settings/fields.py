@@ -37,7 +37,7 @@ def in_force(controller: Controller, setting: str) -> Any:
     """What the recipe asks for, or else the default that the last tree was grown with."""
     asked = getattr(controller.recipe, setting)
     if asked is None and controller.analysis:
-        return getattr(controller.analysis.settled, setting)
+        return getattr(controller.analysis.summary.settings, setting)
     if asked is None and setting == "target" and not controller.busy:
         with suppress(UserError):
             return default_target(controller.project.table, controller.recipe)
@@ -46,7 +46,7 @@ def in_force(controller: Controller, setting: str) -> Any:
 
 def some_sizes(analysis: Analysis, most: int) -> NDArray[np.intp]:
     """Positions in the pruning sequence, smallest tree first, thinned out as the trees grow."""
-    count = len(analysis.sizes.leaves)
+    count = len(analysis.summary.sizes.leaves)
     steps = np.arange(1, count + 1) if count <= most else np.geomspace(1, count, most).round()
     return count - np.unique(steps).astype(np.intp)
 

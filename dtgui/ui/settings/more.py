@@ -9,6 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.other_file import read_test_table
 from dtgui.analysis.recipe import DEFAULT_FOLDS, MAX_FOLDS, Recipe
 from dtgui.ui.commands import literal
@@ -122,7 +123,9 @@ class MoreSettings(Popover):
         self.min_split.show_value(value("min_split") or 2)
         self.once.setChecked(recipe.once)
         self.bonferroni.setChecked(recipe.bonferroni)
-        self.bonferroni.setEnabled(recipe.criterion == "chi-square")
+        self.bonferroni.setEnabled(
+            CRITERIA[recipe.criterion].is_test if recipe.criterion else False
+        )
         numbers = [(column.name, column.name) for column in others if column.kind == "number"]
         self.weights.show_value(recipe.weights, [("None", None), *numbers])
         self.balance.setChecked(recipe.balance)
