@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dtgui.analysis.matching import matcher_of
 from dtgui.analysis.model import Model
-from dtgui.analysis.spellings import other_spellings
 from dtgui.analysis.split import Input
 from dtgui.data.cells import as_kind
 from dtgui.data.column import Column, ColumnInfo
@@ -124,7 +124,11 @@ def typed_like(input: Input, column: Column) -> Column:
     """The column as the kind that `input` was, with its labels in the spellings known."""
     column = as_kind(column, input.kind)
     if not input.is_numeric:
-        texts = merged(Texts(strings(column.labels), column.values), other_spellings(input))
+        matcher = matcher_of(input)
+        labels = {
+            label: matcher.label(label) for label in column.labels.difference([*input.levels])
+        }
+        texts = merged(Texts(strings(column.labels), column.values), labels)
         return replace(column, values=texts.codes, labels=texts.labels)
     if column.strays is not None and len(column.labels) > 1 and column.blanks().all():
         example = column.text(int(np.argmax(column.strays >= 0)))[:40]

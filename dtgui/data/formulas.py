@@ -149,7 +149,7 @@ def _typed(column: Column, strict: bool) -> Typed:
     if strict and kind == "text" and len(column.labels):
         readable = column.labels.str.fullmatch(f"{NUMERAL}|true|false", case=False)
         words = None if readable.any() else column.name
-    return Typed(Ref(column.name), kind, words=words)
+    return Typed(Ref(column.name, computed=bool(column.formula)), kind, words=words)
 
 
 def _evaluated(table: Table, result: Typed) -> Any:

@@ -8,7 +8,8 @@ from dtgui.expr.typed import EMPTY, ONE, ZERO, Typed, as_number, joined, padded,
 
 MONTHS = "January February March April May June July August September October November December"
 WEEKDAYS = "Saturday Sunday Monday Tuesday Wednesday Thursday Friday"  # From serial number 0.
-DATE_CODE = r"yyyy|yy|m{1,4}|d{1,4}|hh?|ss?|[-/.,: ]"
+DATE_CODE = r"y+|m+|d+|h+|s+|[-/.,: ]"
+UNKNOWN_CODE = r"(?<!y)(y|yyy)(?!y)|y{5}|m{5}|d{5}|hhh|sss"
 
 
 def text(value: Typed, pattern: Typed) -> Typed:
@@ -17,7 +18,7 @@ def text(value: Typed, pattern: Typed) -> Typed:
         if match := re.fullmatch(r"(0{1,15})(?:\.(0{1,9}))?(%?)", code):
             spelled = _number(number, len(match[1]), len(match[2] or ""), match[3])
             return Typed(unless_blank(number, spelled), "text")
-        if code and not re.sub(DATE_CODE, "", code):
+        if code and not re.sub(DATE_CODE, "", code) and not re.search(UNKNOWN_CODE, code):
             return Typed(unless_blank(number, _date(number, re.findall(DATE_CODE, code))), "text")
     message = 'The format of TEXT must be one like "yyyy-mm", "dddd", "hh:mm", "0.00" or "0%".'
     raise FormulaError(message, pattern.position)
@@ -28,7 +29,7 @@ def _number(number: Expr, width: int, decimals: int, percent: str) -> Expr:
     digits = decimals + 2 * len(percent)
     rounded = make("ROUND", number, Value(digits))
     size = make("INT", make("+", make("*", make("ABS", rounded), Value(10.0**digits)), Value(0.5)))
-    whole = make("SPELLED", make("INT", make("/", size, unit)))
+    whole = make("DIGITS", make("INT", make("/", size, unit)))
     zeros = make("LEFT", Value("0" * width), make("-", Value(width), make("LEN", whole)))
     parts = [make("PICK_TEXT", make("BELOW", rounded, ZERO), Value("-"), EMPTY), zeros, whole]
     if decimals:
@@ -57,7 +58,7 @@ def _date_part(date: Expr, code: str, minutes: bool) -> Expr:
     number = make(units.get(code[0], "SECOND"), date)
     if code == "yy":
         number = make("MOD", number, Value(100))
-    return padded(number, len(code)) if len(code) > 1 else make("SPELLED", number)
+    return padded(number, len(code)) if len(code) > 1 else make("DIGITS", number)
 
 
 def _name(names: str, index: Expr, letters: int) -> Expr:

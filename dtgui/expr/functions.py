@@ -23,14 +23,15 @@ from dtgui.expr.typed import (
     common_type,
     compare,
     is_blank,
+    is_inexact,
     joined,
     one_of,
     pick,
-    unless_blank,
 )
+from dtgui.expr.values import DAY
 
 NOTHING = Typed(BLANK, "blank")
-TO_THE_END = Value(MAX_TEXT)
+TO_THE_END, HALF_SECOND = Value(MAX_TEXT), Value(0.5 / DAY)
 
 
 @dataclass(frozen=True)
@@ -173,7 +174,10 @@ def _replace(text: Typed, start: Typed, count: Typed, new: Typed) -> Typed:
     whole, first = as_text(text), make("INT", as_number(start))
     rest = make("+", first, make("INT", as_number(count)))
     head, tail = make("LEFT", whole, make("-", first, ONE)), make("MID", whole, rest, TO_THE_END)
-    return Typed(unless_blank(rest, joined("JOIN", [head, as_text(new), tail])), "text")
+    sound = make("BOTH", make("AT_LEAST", first, ONE), make("AT_LEAST", as_number(count), ZERO))
+    return Typed(
+        make("PICK_TEXT", sound, joined("JOIN", [head, as_text(new), tail]), EMPTY), "text"
+    )
 
 
 def _weekday(date: Typed, style: Typed | None = None) -> Typed:
@@ -202,7 +206,23 @@ def _date_difference(start: Typed, end: Typed, unit: Typed) -> Typed:
 
 
 def _whole(value: Typed) -> Typed:
-    return Typed(make("INT", as_number(value)), "date" if value.type == "date" else "number")
+    number = as_number(value)
+    whole = make("INT_SHOWN" if is_inexact(number) else "INT", number)
+    return Typed(whole, "date" if value.type == "date" else "number")
+
+
+def _power(number: Typed, power: Typed) -> Typed:
+    a, b = as_number(number), as_number(power)
+    if isinstance(b, Value) and isinstance(b.value, float) and b.value and 1 / b.value % 2 == 1:
+        # An odd root of a negative number, as in (-8)^(1/3).
+        return Typed(make("*", make("SIGN", a), make("POWER", make("ABS", a), b)), "number")
+    return Typed(make("POWER", a, b), "number")
+
+
+def _calendar(operator: str, date: Typed) -> Typed:
+    """Excel first rounds to the second, which matters where arithmetic falls short of midnight."""
+    day = as_number(date)
+    return Typed(make(operator, make("+", day, HALF_SECOND) if is_inexact(day) else day), "number")
 
 
 def _comparison(symbol: str) -> Function:
@@ -214,7 +234,7 @@ SYMBOLS: Mapping[str, Function] = {
     "-": Function("a, b", partial(_add, "-")),
     "*": _direct("*", "a, b", "number"),
     "/": Function("a, b", _divide),
-    "^": _direct("POWER", "a, b", "number"),
+    "^": Function("a, b", _power),
     "NEG": _direct("NEG", "number", "number"),
     "&": Function("a, b", _concatenate),
     **{symbol: _comparison(symbol) for symbol in COMPARISONS},
@@ -223,7 +243,7 @@ SYMBOLS: Mapping[str, Function] = {
 FUNCTIONS: Mapping[str, Function] = {
     **{n: _direct(n, "number", "number") for n in ("ABS", "SIGN", "SQRT", "EXP", "LN", "LOG10")},
     "LOG": _direct("LOG", "number, [base]", "number", 10.0),
-    "POWER": _direct("POWER", "number, power", "number"),
+    "POWER": Function("number, power", _power),
     "PI": Function("", lambda: Typed(Value(math.pi), "number")),
     "MOD": _direct("MOD", "number, divisor", "number"),
     "SUM": Function("number, …", _sum),
@@ -268,10 +288,8 @@ FUNCTIONS: Mapping[str, Function] = {
     "VALUE": Function("text", lambda value: Typed(as_number(value), "number")),
     "TEXT": Function("value, format", formats.text),
     "DATE": _direct("DATE", "year, month, day", "date"),
-    **{
-        name: _direct(name, "date", "number")
-        for name in ("YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND")
-    },
+    **{n: Function("date", partial(_calendar, n)) for n in ("YEAR", "MONTH", "DAY")},
+    **{n: _direct(n, "date", "number") for n in ("HOUR", "MINUTE", "SECOND")},
     **{n: _direct(n, "date, months", "date") for n in ("EDATE", "EOMONTH")},
     "WEEKDAY": Function("date, [type]", _weekday),
     "DAYS": Function("end, start", _days),

@@ -27,6 +27,7 @@ class Ref:
 
     name: str
     position: int = _place()
+    computed: bool = field(default=False, compare=False)  # whether a formula fills the column
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,15 @@ class FormulaError(UserError):
 
 def call(operator: str, *arguments: Expr) -> Call:
     return Call(operator, arguments)
+
+
+def rebuilt(expr: Expr, change: Callable[[Expr], Expr]) -> Expr:
+    """With `change` applied to every node, from the leaves up."""
+
+    def visit(node: Expr, arguments: list[Expr]) -> Expr:
+        return change(call(node.operator, *arguments) if isinstance(node, Call) else node)
+
+    return fold(expr, visit)
 
 
 def walk(expr: Expr) -> Iterator[Expr]:

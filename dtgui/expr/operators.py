@@ -19,16 +19,18 @@ from dtgui.expr.values import DAY
 
 @dataclass(frozen=True)
 class Operator:
-    """`sql` and `excel` are templates over {0}, {1} and {2}; `python` is code over a, b and c.
+    """`sql` and `excel` are templates over {0}, {1} and {2}. `python` is code over a, b and c, or
+    a function to copy.
 
     Where the numpy function or a spelling is missing, `means` stands in: the same operator in
     terms of others, over a, b and c. `sql` runs as it is on SQLite, DuckDB and PostgreSQL, and
-    sqlglot translates it for other engines, unless `native` gives them a better start.
+    sqlglot translates it for other engines, unless `native` has a better start for one of
+    them, or for all `others`.
     """
 
     numpy: Callable[..., Any] | None = None
     sql: str = ""
-    python: str = ""
+    python: str | Callable[..., Any] = ""
     excel: str = ""
     means: str = ""
     native: Mapping[str, str] = field(default_factory=dict)
@@ -49,6 +51,13 @@ def _logarithm(function: Callable[..., Any], python: str, excel: str, sql: str) 
         f"math.{python}(a) if a > 0 else math.nan",
         excel,
     )
+
+
+def _on_text(
+    function: Callable[..., Any], sql: str = "", excel: str = "", **native: str
+) -> Operator:
+    gives_text = function.__annotations__["return"] is str
+    return Operator(on_labels(function, gives_text), sql, function, excel, native=native)
 
 
 def _power(a: Any, b: Any) -> Any:
@@ -74,8 +83,13 @@ def _comparisons() -> dict[str, Operator]:
         known = f"math.nan if math.isnan(a) or math.isnan(b) else {python}"
         rows[symbol] = Operator(_test(compare))
         rows[name] = Operator(_known(compare), sql, known, excel)
-        # Excel ignores case by itself; `resolve` lowers both sides for the others.
-        rows[f"TEXT_{name}"] = Operator(on_labels(compare, False), sql, python, excel)
+        if symbol in ("=", "<>"):
+            # Excel ignores case by itself; `typed.compare` lowers both sides for the others.
+            native = {"tsql": f"({{0}} || '!' {symbol} {{1}} || '!')"}
+            text = Operator(on_labels(compare, False), sql, python, excel, native=native)
+        else:  # SQL has this order only for plain letters and digits, which its export checks.
+            text = Operator(None, sql, "", excel, f"ORDER(SORT_KEY(a), SORT_KEY(b)) {symbol} 0")
+        rows[f"TEXT_{name}"] = text
     return rows
 
 
@@ -152,13 +166,19 @@ ROUNDING = {
         "INT({0})",
         native={"spark": "CAST(FLOOR({0}) AS FLOAT8)"},  # Its FLOOR gives an integer.
     ),
+    # Excel's INT looks at 15 digits too: INT(4.35 * 100) is 435.
+    "INT_SHOWN": Operator(excel="INT({0})", means="INT(a + SMALLER(ABS(a) * 4e-16, 0.01))"),
     "MOD": Operator(excel="MOD({0},{1})", means="a - b * INT(DIVIDE(a, b))"),
     "ROUND": _rounding("ROUND({0},{1})", f"INT({{}} * {UP} + 0.5)"),
     "ROUNDDOWN": _rounding("ROUNDDOWN({0},{1})", f"INT({{}} * {UP})"),
     "ROUNDUP": _rounding("ROUNDUP({0},{1})", f"-INT(-{{}} * {DOWN})"),
-    "MROUND": Operator(means="IF(b = 0, 0 * a, ROUND(DIVIDE(a, b), 0) * b)"),
-    "FLOOR": Operator(means="b * INT(DIVIDE(a, b) + ABS(DIVIDE(a, b)) * 4e-16)"),
-    "CEILING": Operator(means="IF(b = 0, 0 * a, -FLOOR(-a, b))"),
+    "MROUND": Operator(
+        means="IF(a * b > 0, INT_SHOWN(DIVIDE(a, b) + 0.5) * b, IF(a * b = 0, 0, NA()))"
+    ),
+    # A positive number has no multiple of a negative one.
+    "MULTIPLES": Operator(means="DIVIDE(a, IF(a > 0, LARGER(b, 0), b))"),
+    "FLOOR": Operator(means="IF(a = 0, 0 * b, b * INT_SHOWN(MULTIPLES(a, b)))"),
+    "CEILING": Operator(means="IF(b = 0, 0 * a, -b * INT_SHOWN(-MULTIPLES(a, b)))"),
 }
 
 LOGIC = {
@@ -204,28 +224,71 @@ LOGIC = {
     ),
 }
 
+
+def _spelled_in_sql() -> str:
+    """Engines spell numbers in their own ways, so the 15 digits are found as a whole number."""
+    size, zeros = "ABS({0})", f"'{'0' * 20}'"
+    power = f"CAST(FLOOR(LOG10({size}) + 4e-15) AS INTEGER)"
+    shifted = f"{size} * POWER(CAST(10 AS FLOAT8), 14 - {power})"
+    digits = f"CAST(CAST(FLOOR({shifted} + 0.5) AS BIGINT) AS TEXT)"
+    short = f"RTRIM({digits}, '0')"
+    pointed = f"RTRIM(SUBSTR({digits}, 1, %s + 1) || '.' || SUBSTR({short}, %s + 2, 15), '.')"
+    return (
+        "COALESCE(CASE WHEN {0} < -3e-308 THEN '-' ELSE '' END || CASE "
+        f"WHEN {size} <= 3e-308 THEN '0' "
+        f"WHEN {size} < 1e15 AND {{0}} = FLOOR({{0}}) THEN CAST(CAST({size} AS BIGINT) AS TEXT) "
+        f"WHEN {size} > 1.7976931348623157e308 THEN NULL "
+        f"WHEN {power} BETWEEN 0 AND 14 THEN {pointed % (power, power)} "
+        f"WHEN {power} BETWEEN 15 AND 19 THEN {digits} || SUBSTR({zeros}, 1, {power} - 14) "
+        f"WHEN {size} < 1 AND LENGTH({short}) - {power} < 20 "
+        f"THEN '0.' || SUBSTR({zeros}, 1, -1 - {power}) || {short} "
+        f"ELSE {pointed % (0, 0)} || CASE WHEN {size} > 1 THEN 'E+' WHEN {power} > -10 THEN 'E-0' "
+        f"ELSE 'E-' END || CAST(ABS({power}) AS TEXT) END, '')"
+    )
+
+
 # The three default engines share no function that finds text or squeezes spaces, so a character
-# that real text lacks serves as a marker.
+# that real text lacks serves as a marker. SQL Server ignores the spaces that end a text, so there
+# a mark follows them.
 MARKED = "REPLACE({1}, {0}, '␟')"
 UNSIGNED = "CASE WHEN SUBSTR({0}, 1, 1) = '-' THEN SUBSTR({0}, 2, 400) ELSE {0} END"
 TEXT = {
     "JOIN": Operator(on_labels(operator.add), "({0} || {1})", "a + b", "({0}&{1})"),
-    "LEN": Operator(on_labels(len, False), "CAST(LENGTH({0}) AS FLOAT8)", "len(a)", "LEN({0})"),
-    "LOWER": Operator(on_labels(str.lower), "LOWER({0})", "a.lower()", "LOWER({0})"),
-    "UPPER": Operator(on_labels(str.upper), "UPPER({0})", "a.upper()", "UPPER({0})"),
+    "LEN": Operator(
+        on_labels(len, False),
+        "CAST(LENGTH({0}) AS FLOAT8)",
+        "len(a)",
+        "LEN({0})",
+        native={"tsql": "CAST(LENGTH({0} || '!') - 1 AS FLOAT8)"},
+    ),
+    "LOWER": _on_text(texts.lower, "LOWER({0})", "LOWER({0})"),
+    "UPPER": _on_text(
+        texts.upper, "REPLACE(UPPER(REPLACE({0}, 'ß', '␟')), '␟', 'ß')", "UPPER({0})"
+    ),
     "PROPER": Operator(on_labels(str.title), "", "a.title()", "PROPER({0})"),
-    "TRIM": Operator(
-        on_labels(lambda text: " ".join(filter(None, text.split(" ")))),
+    "MATCH_KEY": _on_text(  # The SQL export trims the cell for it.
+        texts.match_key,
+        "LOWER(REPLACE(REPLACE(REPLACE({0}, '\u00a0', ''), ' ', ''), '_', ''))",
+        'LOWER(SUBSTITUTE(SUBSTITUTE({0}," ",""),"_",""))',
+    ),
+    "SORT_KEY": _on_text(texts.sort_key),
+    "ORDER": _on_text(texts.order),
+    "TRIM": _on_text(
+        texts.trim,
         "TRIM(REPLACE(REPLACE(REPLACE({0}, ' ', ' ␟'), '␟ ', ''), '␟', ''))",
-        '" ".join(filter(None, a.split(" ")))',
         "TRIM({0})",
     ),
-    "EXACT": Operator(on_labels(operator.eq, False), "({0} = {1})", "a == b", "EXACT({0},{1})"),
-    "MID": Operator(
-        on_labels(texts.middle),
+    "EXACT": Operator(
+        on_labels(operator.eq, False),
+        "({0} = {1})",
+        "a == b",
+        "EXACT({0},{1})",
+        native={"tsql": "({0} || '!' = {1} || '!')"},
+    ),
+    "MID": _on_text(
+        texts.mid,
         "CASE WHEN {1} >= 1 AND {2} >= 0 THEN SUBSTR({0}, CAST(FLOOR({1}) AS INTEGER), "
         "CAST(FLOOR({2}) AS INTEGER)) ELSE '' END",
-        'a[int(b) - 1 :][: int(c)] if 1 <= b < 1e9 and 0 <= c < 1e9 else ""',
         'IFERROR(MID({0},{1},{2}),"")',
     ),
     "LEFT": Operator(excel='IFERROR(LEFT({0},{1}),"")', means="MID(a, 1, b)"),
@@ -238,40 +301,42 @@ TEXT = {
         "a.replace(b, c) if b else a",
         "SUBSTITUTE({0},{1},{2})",
     ),
-    "LOCATE": Operator(
-        on_labels(lambda part, text: text.find(part) + 1 or np.nan, False),
+    "LOCATE": _on_text(
+        texts.locate,
         f"CASE WHEN {{0}} = '' THEN 1.0 ELSE NULLIF(LENGTH({MARKED}) - "
         f"LENGTH(LTRIM({MARKED}, {{1}})), LENGTH({MARKED})) + 1e0 END",
-        "b.find(a) + 1 or math.nan",
         'IF({0}="",1,FIND({0},{1}))',
-        native={"": "CAST(NULLIF(STRPOS({1}, {0}), 0) AS FLOAT8)"},
+        others="CAST(NULLIF(STRPOS({1}, {0}), 0) AS FLOAT8)",
+        tsql="CASE WHEN {0} || '!' = '!' THEN 1e0 ELSE NULLIF(STRPOS({1}, {0}), 0) END",
     ),
-    "FIND": Operator(means="IF(c >= 1, LOCATE(a, MID(b, c, 32767)) + INT(c) - 1, NA())"),
+    "FIND": Operator(
+        means="IF(c >= 1, IF(c < LEN(b) + 2, LOCATE(a, MID(b, c, 32767)) + INT(c) - 1, NA()), NA())"
+    ),
     "NA": Operator(lambda: np.array([np.nan]), "CAST(NULL AS FLOAT8)", "math.nan", "NA()"),
-    "NUMERAL": Operator(
-        on_labels(texts.to_number, False),
+    "NUMERAL": _on_text(
+        texts.numeral,
         f"CASE WHEN LTRIM(RTRIM({UNSIGNED}, '0123456789'), '0123456789') IN ('', '.') "
         "AND RTRIM({0}, '-.') <> '' THEN CAST({0} AS FLOAT8) END".replace("{0}", "TRIM({0})"),
-        f'float(a) if re.fullmatch(r"{texts.NUMERAL}", a.strip(" ")) else math.nan',
         # Excel's own VALUE would also take dates, times and whatever the computer's locale has.
         'IF(SUMPRODUCT(LEN({0})-LEN(SUBSTITUTE({0},{{0,1,2,3,4,5,6,7,8,9,"."," "}},"")))'
         '+(LEFT(TRIM({0}))="-")=LEN({0}),IF(OR(TRIM({0})="",ISNUMBER(FIND(" ",TRIM({0})))),NA(),'
         '_xlfn.NUMBERVALUE({0},".",",")),NA())',
-        native={
-            "": r"CASE WHEN TRIM({0}) ~ '^-?([0-9]+[.]?[0-9]*|[.][0-9]+)$' "
-            "THEN CAST(TRIM({0}) AS FLOAT8) END",
-            "tsql": "CASE WHEN {0} LIKE '%[0-9]%' AND TRIM({0}) NOT LIKE '%[^-.0-9]%' "
-            "THEN TRY_CAST({0} AS FLOAT8) END",
-        },
+        others=r"CASE WHEN TRIM({0}) ~ '^-?([0-9]+[.]?[0-9]*|[.][0-9]+)$' "
+        "THEN CAST(TRIM({0}) AS FLOAT8) END",
+        tsql="CASE WHEN {0} LIKE '%[0-9]%' AND TRIM({0}) NOT LIKE '%[^-.0-9]%' "
+        "THEN TRY_CAST({0} AS FLOAT8) END",
     ),
-    "SPELLED": Operator(
-        on_labels(lambda number: f"{number + 0.0:.15g}" if number == number else ""),
-        "COALESCE(CASE WHEN ABS({0} - FLOOR({0} + 0.5)) * 2e15 <= ABS({0}) AND ABS({0}) < 1e15 "
-        "THEN CAST(CAST(FLOOR({0} + 0.5) AS BIGINT) AS TEXT) ELSE CAST({0} AS TEXT) END, '')",
-        '"" if math.isnan(a) else f"{a + 0.0:.15g}"',
-        'IFERROR({0}&"","")',
+    # Excel would use the computer's own decimal mark.
+    "SPELLED": _on_text(texts.spelled, _spelled_in_sql(), 'IFERROR(SUBSTITUTE({0},",","."),"")'),
+    # The same for a number that is known to be small and whole, in far less SQL.
+    "DIGITS": _on_text(
+        texts.spelled, "COALESCE(CAST(CAST({0} AS BIGINT) AS TEXT), '')", 'IFERROR({0}&"","")'
     ),
 }
+
+# Excel's calendar fails before March 1900. The calendar repeats every 400 years, or 146,097 days,
+# so Excel is asked about the like day around the year 6000, and its answer is moved back.
+CYCLED, CYCLES = "MOD(INT({0}),146097)+1460970", "(INT({0}/146097)-10)"
 
 # The calendar as plain arithmetic, which every SQL engine shares. Years start in March, so that
 # the leap day comes last, and the days that centuries drop are put back before dividing.
@@ -280,14 +345,30 @@ DATES = {
         means="4 * (INT(a) + INT((3 * INT((4 * INT(a) + 2775599) / 146097) + 3) / 4)) + 2775599"
     ),
     "FIFTH_DAYS": Operator(means="5 * INT(MOD(QUARTER_DAYS(a), 1461) / 4) + 2"),
-    "YEAR": Operator(excel="YEAR({0})", means="INT((QUARTER_DAYS(a) + 237) / 1461)"),
-    "MONTH": Operator(excel="MONTH({0})", means="MOD(INT(FIFTH_DAYS(a) / 153) + 2, 12) + 1"),
-    "DAY": Operator(excel="DAY({0})", means="INT(MOD(FIFTH_DAYS(a), 153) / 5) + 1"),
+    "YEAR": Operator(
+        excel=f"(YEAR({CYCLED})+400*{CYCLES})",
+        means="INT((QUARTER_DAYS(a) + 237) / 1461)",
+    ),
+    "MONTH": Operator(excel=f"MONTH({CYCLED})", means="MOD(INT(FIFTH_DAYS(a) / 153) + 2, 12) + 1"),
+    "DAY": Operator(excel=f"DAY({CYCLED})", means="INT(MOD(FIFTH_DAYS(a), 153) / 5) + 1"),
     "MARCH_FIRST": Operator(means="INT(365.25 * a) - INT(a / 100) + INT(a / 400) - 693899"),
     "MONTH_START": Operator(means="MARCH_FIRST(INT(a / 12)) + INT((153 * MOD(a, 12) + 2) / 5)"),
-    "DATE": Operator(means="MONTH_START(12 * INT(a) + INT(b) - 3) + INT(c) - 1"),
-    "EOMONTH": Operator(means="DATE(YEAR(a), MONTH(a) + ROUNDDOWN(b, 0) + 1, 0)"),
-    "EDATE": Operator(means="SMALLER(EOMONTH(a, ROUNDDOWN(b, 0) - 1) + DAY(a), EOMONTH(a, b))"),
+    "SERIAL": Operator(
+        excel="(DATE(MOD(INT({0}),400)+6000,INT({1}),1)+146097*(INT({0}/400)-15)+INT({2})-1)",
+        means="MONTH_START(12 * INT(a) + INT(b) - 3) + INT(c) - 1",
+    ),
+    # Excel counts years below 1900 from 1900. Here those of four digits mean what they say.
+    "DATE": Operator(
+        means="SERIAL(IF(ABS(INT(a) - 4999.5) < 5000, a + IF(a < 1000, 1900, 0), NA()), b, c)"
+    ),
+    "EOMONTH": Operator(
+        excel=f"(EOMONTH({CYCLED},TRUNC({{1}}))+146097*{CYCLES})",
+        means="SERIAL(YEAR(a), MONTH(a) + ROUNDDOWN(b, 0) + 1, 0)",
+    ),
+    "EDATE": Operator(
+        excel=f"(EDATE({CYCLED},TRUNC({{1}}))+146097*{CYCLES})",
+        means="SMALLER(EOMONTH(a, ROUNDDOWN(b, 0) - 1) + DAY(a), EOMONTH(a, b))",
+    ),
     "WHOLE_MONTHS": Operator(
         means="IF(INT(b) >= INT(a), 12 * (YEAR(b) - YEAR(a)) + MONTH(b) - MONTH(a) "
         "- IF(DAY(b) < DAY(a), 1, 0), NA())"

@@ -33,8 +33,13 @@ class Notation:
     names: Mapping[str, str] = field(default_factory=dict)
 
 
-def render(expr: Expr, dialect: str | Notation, ref: Callable[[str], str] = bracket) -> str:
-    """`dialect` is "formula", "excel" or "python"; `ref` spells each reference."""
+def render(
+    expr: Expr, dialect: str | Notation, ref: Callable[[str], str] = bracket, within: str = "OR"
+) -> str:
+    """`dialect` is "formula", "excel" or "python"; `ref` spells each reference.
+
+    The text has brackets if it needs them as an operand of `within`.
+    """
     notation = NOTATIONS[dialect] if isinstance(dialect, str) else dialect
 
     def visit(node: Expr, parts: list[Piece]) -> Piece:
@@ -48,7 +53,8 @@ def render(expr: Expr, dialect: str | Notation, ref: Callable[[str], str] = brac
         text = notation.value(node.value)
         return text, SIGNED if text.startswith("-") else ATOM
 
-    return fold(expanded(expr, "excel") if dialect == "excel" else expr, visit)[0]
+    piece = fold(expanded(expr, "excel") if dialect == "excel" else expr, visit)
+    return _within(piece, PRECEDENCE[within])
 
 
 def _call(node: Call, parts: list[Piece], notation: Notation) -> Piece:
@@ -114,17 +120,12 @@ def _excel_value(value: Any) -> str:
 
 
 def _python_value(value: Any) -> str:
-    if isinstance(value, datetime):
-        return repr(value).removeprefix("datetime.")
     if isinstance(value, str | bool):
         return repr(value)
     return "math.nan" if value is None else repr(float(value))
 
 
 def _excel_template(call: Call) -> str:
-    if call.operator == "IN":
-        matches = slots(call, "EXACT({0},%s)", ",")
-        return matches if len(call.arguments) == 2 else f"OR({matches})"
     return OPERATORS[call.operator].excel if call.operator in OPERATORS else ""
 
 

@@ -1,6 +1,9 @@
-"""Whole columns of text, worked on label by label rather than row by row."""
+"""Columns of text, worked on label by label rather than row by row, and rules for one text."""
 
+import decimal
+import math
 import re
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
@@ -10,6 +13,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 NUMERAL = r"-?([0-9]+\.?[0-9]*|\.[0-9]+)"
+WRAPPING = "'=\""  # Files hold '-ve and ="007", so that a spreadsheet leaves them as text.
 MAX_TEXT = 32_767  # Excel's limit for a cell; it also stops a formula from filling the memory.
 
 
@@ -71,17 +75,73 @@ def choose_text(test: NDArray, yes: TextColumn, no: TextColumn) -> TextColumn:
     return TextColumn(np.append(merged, -1)[codes], labels)
 
 
-def middle(text: str, start: float, length: float) -> str:
-    if not (1 <= start < 1e9 and 0 <= length < 1e9):
-        return ""
-    return text[int(start) - 1 :][: int(length)]
-
-
 def substitute(text: str, old: str, new: str) -> str:
     if len(text) + text.count(old) * (len(new) - len(old)) > MAX_TEXT:
         return "" if old else text
     return text.replace(old, new) if old else text
 
 
-def to_number(text: str) -> float:
-    return float(text) if re.fullmatch(NUMERAL, text.strip(" ")) else np.nan
+# Exported Python copies the functions below, so each uses only the standard library.
+
+
+def mid(text: str, start: float, length: float) -> str:
+    if not (1 <= start < 1e9 and 0 <= length < 1e9):
+        return ""
+    return text[int(start) - 1 :][: int(length)]
+
+
+def trim(text: str) -> str:
+    return " ".join(filter(None, text.split(" ")))
+
+
+def lower(text: str) -> str:
+    return text.replace("İ", "i").lower()  # A change of case keeps the length.
+
+
+def upper(text: str) -> str:
+    return "ß".join(part.upper() for part in text.split("ß"))
+
+
+def match_key(text: str) -> str:
+    """What is left of a name or a label when case, spaces and underscores do not count."""
+    bare = text.strip(" \t\u00a0'=\"").replace("\u00a0", "")
+    return bare.replace(" ", "").replace("_", "").lower()
+
+
+def locate(part: str, text: str) -> float:
+    return text.find(part) + 1 or math.nan
+
+
+def numeral(text: str) -> float:
+    return float(text) if re.fullmatch(r" *-?([0-9]+\.?[0-9]*|\.[0-9]+) *", text) else math.nan
+
+
+def spelled(number: float) -> str:
+    """As Excel joins a number to text: 15 digits, in full if that takes 20 characters at most."""
+    if not 3e-308 < abs(number) < math.inf:
+        return "0" if math.isfinite(number) else ""
+    text = f"{number:.15G}"
+    if "E" not in text:
+        return text
+    context = decimal.Context(15, decimal.ROUND_HALF_UP)
+    in_full = f"{context.normalize(decimal.Decimal(number)):f}"
+    return in_full if len(in_full.lstrip("-")) <= 20 else text
+
+
+def order(first: str, second: str) -> float:
+    return (first > second) - (first < second)
+
+
+def sort_key(text: str) -> str:
+    """Excel's order: marks, digits, letters. Accents, hyphens and apostrophes only break ties."""
+    marks = ' !"#$%&()*,./:;?@[\\]^_`{|}~+<=>'
+    letters = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ß": "ss", "æ": "ae", "œ": "oe"}
+
+    def weight(match: re.Match[str]) -> str:
+        if (sign := match[0]) in marks:
+            return chr(marks.index(sign) + 2)
+        return "" if sign in "-'" or unicodedata.combining(sign) else letters.get(sign, sign)
+
+    split = unicodedata.normalize("NFKD", text[:1000])
+    ties = split.replace("-", "\uffff").replace("'", "\uffff")
+    return "\x01".join([re.sub("[^a-z0-9]", weight, split), ties, text])[:32767]

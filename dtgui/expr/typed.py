@@ -6,12 +6,13 @@ from datetime import datetime
 from typing import Literal
 
 from dtgui.expr.evaluate import simplified as make
-from dtgui.expr.nodes import Call, Expr, FormulaError, Value
+from dtgui.expr.nodes import Call, Expr, FormulaError, Ref, Value
 from dtgui.expr.operators import COMPARISONS
 from dtgui.expr.values import serial
 
 Type = Literal["number", "date", "text", "test", "blank"]
 BLANK, EMPTY, ZERO, ONE = Value(None), Value(""), Value(0.0), Value(1.0)
+COUNTS = ("LEN", "YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND", "FIND", "LOCATE")
 
 
 @dataclass(frozen=True)
@@ -68,13 +69,15 @@ def as_text(value: Typed) -> Expr:
         year, month, day = (make(part, value.expr) for part in ("YEAR", "MONTH", "DAY"))
         parts = [padded(year, 4), Value("-"), padded(month, 2), Value("-"), padded(day, 2)]
         return unless_blank(value.expr, joined("JOIN", parts))
-    return value.expr if value.type == "text" else make("SPELLED", value.expr)
+    if value.type == "text":
+        return value.expr
+    is_count = isinstance(value.expr, Call) and value.expr.operator in COUNTS
+    return make("DIGITS" if is_count else "SPELLED", value.expr)
 
 
 def padded(number: Expr, digits: int) -> Expr:
-    return make(
-        "MID", make("SPELLED", make("+", number, Value(10.0**digits))), Value(2.0), Value(digits)
-    )
+    longer = make("DIGITS", make("+", number, Value(10.0**digits)))
+    return make("MID", longer, Value(2.0), Value(digits))
 
 
 def unless_blank(number: Expr, text: Expr) -> Expr:
@@ -130,7 +133,7 @@ def compare(symbol: str, left: Typed, right: Typed) -> Expr:
     if equality and types == {"text", "test"}:
         left, right = (replace(side, expr=as_test(side), type="test") for side in (left, right))
     a, b = as_number(left), as_number(right)
-    if not (_is_inexact(a) or _is_inexact(b)):
+    if not (is_inexact(a) or is_inexact(b)):
         return make(name, a, b)
     # Excel compares 15 digits, so that 0.1 + 0.2 equals 0.3.
     noise = make("*", make("ABS", b), Value(1e-15))
@@ -139,11 +142,10 @@ def compare(symbol: str, left: Typed, right: Typed) -> Expr:
     return make(name, a, make("+" if symbol in ("<=", ">") else "-", b, noise))
 
 
-def _is_inexact(number: Expr) -> bool:
-    """Whether the number may carry floating-point noise. A column may hold an earlier result."""
+def is_inexact(number: Expr) -> bool:
+    """Whether the number may carry floating-point noise."""
     if isinstance(number, Value):
         return isinstance(number.value, float) and not number.value.is_integer()
-    return isinstance(number, Call) and number.operator not in WHOLE
-
-
-WHOLE = ("INT", "LEN", "YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND", "FIND", "LOCATE")
+    if isinstance(number, Ref):
+        return number.computed
+    return number.operator not in ("INT", "INT_SHOWN", *COUNTS)

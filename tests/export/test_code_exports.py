@@ -1,4 +1,3 @@
-import csv
 import operator
 import re
 import shutil
@@ -6,6 +5,9 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
 from xml.etree import ElementTree
 
 import numpy as np
@@ -16,10 +18,11 @@ import dtgui
 from dtgui.analysis.analyse import analyse
 from dtgui.analysis.pins import Pin
 from dtgui.analysis.recipe import Recipe
+from dtgui.data.formulas import formula_column
 from dtgui.data.frames import from_frame
+from dtgui.export.code.python import python_text
+from dtgui.export.code.sql import sql_text
 from dtgui.export.dot import dot_text
-from dtgui.export.python import python_text
-from dtgui.export.sql import sql_text
 from dtgui.export.text import rules_text
 from dtgui.feedback import Cancelled, UserError
 from tests.export.running import loaded, on_duckdb, on_sqlite
@@ -161,17 +164,90 @@ def test_the_python_runs_with_no_packages(tmp_path):
     assert subprocess.check_output(command, text=True).split() == ["b", "a"]
 
 
-def test_the_python_reads_the_text_of_the_file_it_was_grown_on(tmp_path):
+@pytest.mark.parametrize(
+    "cell", ["$ -", "$1,200", "25%", "(20)", "1,5", "1_000", "12 apples", "<5", "3+", "٣"]
+)
+def test_exported_code_refuses_a_number_that_is_not_plain(cell, tmp_path):
+    model = grown(AGES).model
+    with pytest.raises(ValueError, match="is not a plain number"):
+        loaded(python_text(model), tmp_path)({"age": cell})
+    for dialect in (None, "sqlite"):
+        scored = on_sqlite(sql_text(model, "t", dialect), pd.DataFrame({"age": [cell, "50"]}), "t")
+        assert scored["predicted"].fillna("refused").tolist() == ["refused", "b"]
+
+
+def test_the_python_takes_numbers_plain_numerals_and_words_for_blanks(tmp_path):
+    predict = loaded(python_text(grown(AGES).model), tmp_path)
+    filled = [50, Decimal("50.5"), np.float32(50), " 5e1 ", "+50.", "inf", Fraction(101, 2)]
+    blank = [None, np.nan, pd.NA, "", " ", "n/a", "unknown", "?", "-"]
+    assert [predict({"age": cell}) for cell in filled + blank] == [*"b" * 7, *"a" * 9]
+
+
+def test_the_python_refuses_what_the_training_file_spelled_in_its_own_way(tmp_path):
     rows = ["price;day;y", "1.200;13/01/2024;a", "999,5;02/03/2024;b", "€ 1.500;01/03/2024;a"]
     rows += ["n/a;04/02/2024;b", "(20);05/02/2024;b", "2.000,25;03/04/2024;c", "3.000;04/04/2024;c"]
     rows += ["1.300;05/04/2024;c", "4.000;14/01/2024;a"]
     (tmp_path / "t.csv").write_text("\n".join(rows), "utf-8")
-    model = grown(tmp_path / "t.csv").model
-    predict = loaded(python_text(model), tmp_path)
-    assert len(model.asked) == 2
-    assert "".join(map(predict, csv.DictReader(rows, delimiter=";"))) == "ababbccca"
-    with pytest.raises(ValueError, match="12 apples"):
-        predict({"price": "12 apples", "day": None})
+    predict = loaded(python_text(grown(tmp_path / "t.csv").model), tmp_path)
+    assert predict({"price": 1200.0, "day": date(2024, 1, 13)}) == "a"
+    assert predict({"price": "3000", "day": "2024-04-04"}) == "c"
+    with pytest.raises(ValueError, match=r"'1\.200' is not a plain number"):
+        predict({"price": "1.200", "day": None})
+    with pytest.raises(ValueError, match="'02/03/2024' is not a date"):
+        predict({"price": 1, "day": "02/03/2024"})
+
+
+def answers_of_code(model, frame, folder):
+    """Python's answers, then those of each engine; "!" where it refuses the row."""
+    predict = loaded(python_text(model), folder)
+
+    def tried(row):
+        try:
+            return predict(row)
+        except ValueError:
+            return "!"
+
+    runs = [(on_sqlite, None), (on_sqlite, "sqlite"), (on_duckdb, None), (on_duckdb, "duckdb")]
+    scored = (run(sql_text(model, "t", dialect), frame, "t") for run, dialect in runs)
+    answers = [map(tried, frame.to_dict("records")), *(s["predicted"].fillna("!") for s in scored)]
+    return {"".join(one) for one in answers}
+
+
+def test_code_knows_categories_as_a_file_writes_them(tmp_path):
+    cells = ["'-ve", "'+ve", '="007"', '="A1"', "New\u00a0York", "1\u00a0-\u00a02", "'=1+1", "Été"]
+    frame = pd.DataFrame({"code": [*cells, "other", "other"], "y": [*"abcdefghii"]})
+    frame.to_csv(tmp_path / "t.csv", index=False)
+    model = grown(tmp_path / "t.csv", target="y", use=["code"], splits="multiway").model
+    assert {"-ve", "007", "New York"} < set(model.asked[0].levels)
+    new = pd.DataFrame({"code": [*cells, "NEW_YORK", "ÉTÉ", "a1", "never"]})
+    assert answers_of_code(model, new, tmp_path) == {"abcdefghehdi"}
+
+
+def with_formula(frame, formula):
+    table = from_frame(frame)
+    table = table.with_column(len(table.columns), formula_column(table, "made", formula))
+    return analyse(table, Recipe(target="y", use=("made",), **FULL)).model
+
+
+def test_a_formula_gets_the_trees_own_spelling_or_refuses_the_row(tmp_path):
+    frame = pd.DataFrame({"plan": ["Basic Plan", "Gold", "Gold", "-ve"], "y": [*"abbc"]})
+    new = pd.DataFrame({"plan": ["basic_plan", "GOLD", "'-ve", '="Silver"']})
+    assert answers_of_code(with_formula(frame, "LEFT([plan],2)"), new, tmp_path) == {"abc!"}
+
+
+def test_sql_orders_only_the_text_that_it_orders_as_excel_does(tmp_path):
+    frame = pd.DataFrame({"name": ["Ann", "bob", "Zoe", "Ann", "Zoe"], "y": [*"aabab"]})
+    model, new = with_formula(frame, '[name]<"M"'), pd.DataFrame({"name": ["Eve", "Émile", "tom"]})
+    assert answers_of_code(model, new, tmp_path) == {"aab", "a!b"}
+    with pytest.raises(UserError, match="“made” puts text in order"):
+        sql_text(with_formula(frame.replace("bob", "Émile"), '[name]<"M"'), "t")
+
+
+def test_the_sql_begins_by_saying_what_each_column_must_hold():
+    frame = AGES.rename(columns={"age": "age\nDROP TABLE t"})
+    header = sql_text(grown(frame).model, "t").split("SELECT")[0].splitlines()
+    assert all(line.startswith("-- ") for line in header)
+    assert any('DROP TABLE t": plain numbers' in line for line in header)
 
 
 def test_rules_keep_each_condition_on_its_own_line():

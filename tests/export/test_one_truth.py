@@ -5,9 +5,9 @@ from functools import cache
 import pytest
 import sqlglot
 
-from dtgui.export.dialects import DIALECTS
-from dtgui.export.python import python_text
-from dtgui.export.sql import sql_text
+from dtgui.export.code.dialects import DIALECTS
+from dtgui.export.code.python import python_text
+from dtgui.export.code.sql import sql_text
 from tests.export import awkward
 from tests.export.running import loaded, on_duckdb, on_sqlite
 

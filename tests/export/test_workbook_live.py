@@ -347,7 +347,7 @@ def test_other_spellings_of_a_merged_label_are_understood(books):
 
 def test_spellings_too_many_for_a_formula_are_understood(books):
     book = books["edited many spellings"]
-    assert any("class number 7." in row for row in book["Categories"])
+    assert any("classnumber7." in row for row in book["Categories"])
     for title in ("leaf", "actual class no."):
         assert column(book, title)[0] == column(book, title)[7] != column(book, title)[240]
 

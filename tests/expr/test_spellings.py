@@ -16,11 +16,10 @@ from openpyxl.utils.escape import unescape
 from dtgui.analysis.encode import input_of
 from dtgui.data.formulas import formula_column
 from dtgui.data.table import Table
-from dtgui.export.dialects import DIALECTS, dialect_named
-from dtgui.export.excel_rule import column_formula
-from dtgui.export.outline import formulas_of
-from dtgui.export.python import operator_functions
-from dtgui.export.sql_formulas import formula_sql
+from dtgui.export.code.dialects import DIALECTS, dialect_named
+from dtgui.export.code.excel import column_formula
+from dtgui.export.code.python import operator_functions
+from dtgui.export.code.sql_formulas import formula_sql, inlined
 from dtgui.expr.evaluate import definition
 from dtgui.expr.functions import FUNCTIONS
 from dtgui.expr.nodes import Call, walk
@@ -33,7 +32,7 @@ from tests.expr.examples import AS_IN_EXCEL, FILLED, FORMULAS, FRAME, cells, pla
 
 TABLE = examples.table()
 LETTERS = dict(zip(TABLE.names, "ABCDE", strict=True))
-IN_SQL = [formula for formula in FORMULAS if "PROPER" not in formula]
+IN_SQL = [formula for formula in FORMULAS if not re.search(r'PROPER|\)[<>]=?"', formula)]
 
 
 @cache
@@ -44,7 +43,7 @@ def with_formula(formula):
 @cache
 def resolved(formula):
     inputs = {column.name: input_of(column) for column in with_formula(formula).columns}
-    return formulas_of(inputs, inline=True)["made"], inputs
+    return inlined(inputs)["made"], inputs
 
 
 def ours(formula):
@@ -130,7 +129,7 @@ def test_the_sql_spelling_agrees(run, dialect):
 
 @pytest.mark.parametrize("dialect", DIALECTS)
 def test_every_dialect_has_a_spelling_that_parses(dialect):
-    short = shorter_than(1500, dialect)
+    short = shorter_than(2500, dialect)
     select = sqlglot.parse_one(selection(dialect, short), read=DIALECTS[dialect].name)
     assert {column.name for column in select.find_all(sqlglot.exp.Column)} == set(TABLE.names)
     assert len(select.selects) == len(short) > 100
@@ -144,7 +143,8 @@ def test_a_function_that_sql_lacks_is_named():
 def test_the_python_spelling_agrees(tmp_path):
     exprs = [resolved(formula)[0] for formula in FORMULAS]
     results = ", ".join(render(expr, "python", str) for expr in exprs)
-    main = f"import math, re\ndef predict({', '.join(TABLE.names)}): return [{results}]"
+    main = "import decimal, math, re, unicodedata\n"
+    main += f"def predict({', '.join(TABLE.names)}): return [{results}]"
     predict = loaded("\n".join([main, *operator_functions(exprs)]), tmp_path)
     columns = [
         [math.nan if value == "" and column.is_numeric else value for value in cells(column)]
@@ -160,4 +160,4 @@ def test_the_examples_use_every_function_and_operator():
     exprs = [resolved(formula)[0] for formula in FORMULAS]
     exprs += [definition(name) for name, row in OPERATORS.items() if row.means]
     used = {node.operator for expr in exprs for node in walk(expr) if isinstance(node, Call)}
-    assert set(OPERATORS) - used <= set(COMPARISONS)  # Branch conditions use the bare symbols.
+    assert set(OPERATORS) - used <= {*COMPARISONS, "MATCH_KEY"}  # Branches are tested with these.

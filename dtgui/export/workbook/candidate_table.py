@@ -1,6 +1,6 @@
 """One candidate on the Working sheet: its table of live counts, then the criterion's steps."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 
 from xlsxwriter.utility import xl_range
@@ -9,13 +9,11 @@ from dtgui.analysis.explain import worked
 from dtgui.analysis.explain.arithmetic import evaluate, excel
 from dtgui.analysis.explain.candidates import Candidate
 from dtgui.analysis.explain.worked import Branch, Quantity, Step
-from dtgui.analysis.spellings import in_any_spelling
-from dtgui.export.excel_rule import EXCEL, MAX_LENGTH, cell_label
+from dtgui.export.code.excel import MAX_LENGTH, condition_formula
 from dtgui.export.workbook.extract import Extract
 from dtgui.export.workbook.fields import answer_style
 from dtgui.export.workbook.sheet import Live, Sheet, length_of, style_for
 from dtgui.expr.nodes import Call, Expr, Ref, fold
-from dtgui.expr.render import render, slots
 
 LETTER, LABEL, FIRST = range(3)
 MOST_COUNTS = 2_000
@@ -47,11 +45,8 @@ class CandidateTable:
     def masks(self) -> list[str]:
         """For each branch, an array that is 1 for the node's rows that take it."""
         split = self.candidate.split
-        cells = self.extract.cells_of(split.input.name)
-        subject = cells if split.input.is_numeric else cell_label(split.input, cells)
-        notation = replace(EXCEL, template=self._over_arrays)
         tests = [
-            render(in_any_spelling(split.reach(branch)), notation, lambda name: subject)
+            condition_formula(split.reach(branch), self.extract.cells_of, arrays=True)
             for branch in range(split.branch_count)
             if branch != split.otherwise
         ]
@@ -62,20 +57,6 @@ class CandidateTable:
     def _in_node(self) -> str:
         first, last = self.extract.spans[self.node]
         return f"(Leaf>={first})*(Leaf<={last})*" if self.node else ""
-
-    def _over_arrays(self, call: Call) -> str:
-        """Excel's AND and OR would reduce a whole column to one answer."""
-        if call.operator == "ISBLANK":
-            return "(1-ISNUMBER({0}))" if self.candidate.split.input.is_numeric else '({0}="")'
-        if call.operator == "IN" and len(call.arguments) > 2:
-            return f"({slots(call, 'EXACT({0},%s)', '+')}>0)"
-        return {
-            "<=": "ISNUMBER({0})*({0}<={1})",
-            ">": "ISNUMBER({0})*({0}>{1})",
-            "AND": "{0}*{1}",
-            "OR": "({0}+{1}>0)",
-            "NOT": "(1-{0})",
-        }.get(call.operator) or EXCEL.template(call)
 
     def write(self, sheet: Sheet) -> "Written":
         written = Written(self, sheet)

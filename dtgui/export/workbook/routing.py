@@ -11,12 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 from xlsxwriter.utility import xl_range_abs
 
+from dtgui.analysis.matching import matcher_of
 from dtgui.analysis.model import Model
-from dtgui.analysis.spellings import matcher_of
 from dtgui.analysis.split import Input, Reach
-from dtgui.export.excel_rule import (
+from dtgui.export.code.excel import (
     MAX_LENGTH,
     MAX_NESTING,
+    cell_key,
     cell_label,
     cell_value,
     condition_formula,
@@ -99,11 +100,11 @@ def _test(reach: Reach, cell: Callable[[str], str], routing: Routing) -> str:
     test = condition_formula(reach, cell)
     if len(test) <= LONGEST_TEST:
         return test
-    # Blanks always take the catch-all branch, so a list need not hold them.
-    matcher, label = matcher_of(reach.input), cell_label(reach.input, cell(reach.input.name))
-    counts = [f"SUMPRODUCT(--EXACT({label},{routing.listed(matcher.forms(reach.labels))}))"]
-    if words := loose_forms(reach.input, reach.labels):
-        counts.append(f"SUMPRODUCT(--EXACT(LOWER({label}),{routing.listed(list(words))}))")
+    matcher, address = matcher_of(reach.input, brief=True), cell(reach.input.name)
+    forms = routing.listed(matcher.forms(reach.labels))
+    counts = [f"SUMPRODUCT(--EXACT({cell_label(reach.input, address)},{forms}))"]
+    if keys := matcher.keys(reach.labels):
+        counts.append(f"SUMPRODUCT(--EXACT({cell_key(address)},{routing.listed(keys)}))")
     return "+".join(counts) + ">0"
 
 
@@ -112,14 +113,8 @@ def label_formula(input: Input, address: str, labels: Sequence[str], routing: Ro
     formula, label = cell_value(input, address), cell_label(input, address)
     if len(formula) <= LONGEST_TEST:
         return formula
-    if not (forms := loose_forms(input, labels)):
+    matcher = matcher_of(input, brief=True)
+    if not (keys := {key: meant for meant in labels for key in matcher.keys([meant])}):
         return label
-    words, meant = routing.listed(list(forms)), routing.listed(list(forms.values()))
-    return f"IFERROR(LOOKUP(2,1/EXACT(LOWER({label}),{words}),{meant}),{label})"
-
-
-def loose_forms(input: Input, labels: Sequence[str]) -> dict[str, str]:
-    """The spellings in lower case that stand for one of `labels`, each with its label."""
-    loose = matcher_of(input).loose
-    pairs = ((word, label) for label in labels for word in loose.get(label, ()))
-    return {word + stop: label for word, label in pairs for stop in ("", ".")}
+    words, meant = routing.listed(list(keys)), routing.listed(list(keys.values()))
+    return f"IFERROR(LOOKUP(2,1/EXACT({cell_key(address)},{words}),{meant}),{label})"

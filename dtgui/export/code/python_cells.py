@@ -1,0 +1,52 @@
+"""What exported Python accepts in a cell. These functions' own source is copied into the export."""
+
+import math
+import re
+import unicodedata
+from datetime import UTC, datetime
+from typing import Any
+
+
+def is_blank(cell: Any) -> bool:
+    """For a number or a date, a word such as NA or unknown is blank too."""
+    return cell is None or bool(re.fullmatch(r"([^\W\d]|[\s/?.<>-])*", str(cell)))
+
+
+def read_number(cell: Any, decimal_comma: bool = False) -> float:
+    text = str(cell).strip()
+    # In a file with decimal commas, 1.200 meant 1200.
+    point = "" if decimal_comma else r"\.?"
+    if re.fullmatch(rf"(?ia)[-+]?((?=\.?\d)\d*{point}\d*(e[-+]?\d+)?|inf|infinity)", text):
+        return float(cell)
+    if is_blank(cell):
+        return math.nan
+    if isinstance(cell, str):
+        raise ValueError(f"{cell!r} is not a plain number: pass it as an int or a float.")
+    return float(cell)
+
+
+def read_date(cell: Any) -> float:
+    """Days since 30 December 1899, as in a spreadsheet."""
+    if is_blank(cell):
+        return math.nan
+    if not re.match(r"\d{4}-\d\d-\d\d", text := str(cell).strip()):
+        raise ValueError(f"{cell!r} is not a date like '2024-01-31': pass it as a datetime.")
+    moment = datetime.fromisoformat(text)
+    seconds = moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    return (seconds + 25569 * 86400) / 86400
+
+
+def read_label(cell: Any) -> str:
+    """Without the differences that nobody can see; "" for a blank."""
+    if not isinstance(cell, str):
+        blank = cell is None or str(cell).lower() in ("nan", "nat", "<na>")
+        return "" if blank else str(cell).removesuffix(".0").removesuffix(" 00:00:00")
+    text = re.sub("[\u00a0\u2007\u2009\u202f]", " ", cell.replace("\r\n", "\n"))
+    return unicodedata.normalize("NFC", text.strip(" \t\r\n\0\x1a\u200b\u3000\ufeff"))
+
+
+def unguarded(text: str) -> str:
+    """Formulas need the text itself, and not what a file holds to keep it from a spreadsheet."""
+    if re.match(r"""=".+"$|'+[-=+@]""", text):
+        raise ValueError(f"{text!r} is written for a spreadsheet: pass the text alone.")
+    return text
