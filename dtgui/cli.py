@@ -7,19 +7,19 @@ import os
 import signal
 import sys
 from collections.abc import Sequence
+from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn
 
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.recipe import PRUNING_COSTS, SPLIT_STYLES
 from dtgui.atomic import refuse_overwriting, remove_unfinished
-from dtgui.exports import FORMATS, format_of
+from dtgui.exports import FORMATS, ExportOptions, check_export
 from dtgui.feedback import UserError, plural
 
 USAGE = """dtgui [FILE]
        dtgui grow FILE [settings] [--json] [--export PATH]...
        dtgui predict PROJECT FILE --output OUT"""
-EXPORT_OPTIONS = ("preset", "greyscale", "include_rows", "sample", "whole_table", "without_table")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -77,18 +77,18 @@ def _open_window(file: Path | None, version: bool) -> int:
 def _grow(settings: dict[str, Any]) -> int:
     source, example = settings.pop("file"), settings.pop("example")
     as_json, exports = settings.pop("json"), settings.pop("export") or []
-    options = {name: settings.pop(name) for name in EXPORT_OPTIONS}
+    names = settings.keys() & {option.name for option in fields(ExportOptions)} - {"dialect"}
+    options = {name: settings.pop(name) for name in names}
     if (source is None) == (example is None):
         raise UserError("Name one table to grow a tree from: a FILE, or --sample NAME.")
 
     from dtgui.engine.compiled import warm_up
     from dtgui.result import Result
     from dtgui.samples import open_sample
+    from dtgui.source import files_among
 
-    # Mistakes that need no tree are caught before the wait for one.
     for path in exports:
-        refuse_overwriting(path, tuple(filter(None, (source, settings["test_file"]))))
-        format_of(path)
+        check_export(path, files_among(source, settings["test_file"]))
     warm_up(load=False)
     result = Result.grow(source or open_sample(example), **settings)
     written = [result.export(path, **options) for path in exports]
@@ -105,15 +105,13 @@ def _predict(project: Path, file: Path, output: Path, **settings: Any) -> int:
     from dtgui.analysis.predict import scored
     from dtgui.data.options import take_read_options
     from dtgui.data.write import write_table
-    from dtgui.document.storage import open_project
+    from dtgui.document.storage import open_tree
     from dtgui.engine.compiled import warm_up
 
     refuse_overwriting(output, (project, file))
-    _, models = open_project(project)
-    if not models or models[0] is None:
-        raise UserError(f"{project} was saved without a tree.")
+    model = open_tree(project)
     warm_up(load=False)
-    table, notices = scored(models[0], file, options=take_read_options(settings))
+    table, notices = scored(model, file, options=take_read_options(settings))
     write_table(table, output)
     print(f"Wrote {plural(table.row_count, 'row')} to {output}.")
     for notice in notices:
@@ -189,6 +187,7 @@ def _grow_parser() -> _Parser:
     add("--class-weight", metavar="LABEL=WEIGHT", action="append", help="repeatable")
     add("--balance", **flag, help="give every class the same total weight")
     add("--no-bonferroni", **flag, help="do not adjust chi-square for the splits tried")
+    add("--regrow", **flag, help="grow a project's tree afresh, in place of its saved one")
     add("--pin", metavar="PATH=COLUMN", action="append", help="as root.1=age; root.1= is a leaf")
 
     add = parser.add_argument_group("size and testing").add_argument

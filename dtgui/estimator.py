@@ -1,6 +1,6 @@
 """dtgui's trees for scikit-learn's pipelines. They take DataFrames with text and blanks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Self
 
 import numpy as np
@@ -18,10 +18,11 @@ from sklearn.utils.validation import (
 )
 
 from dtgui.analysis.analyse import analyse
-from dtgui.analysis.metrics import class_shares
-from dtgui.analysis.new_rows import read_for
+from dtgui.analysis.criteria import criteria_for, name_of
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.settings import class_label, recipe_for
+from dtgui.analysis.task.classification import Classification
+from dtgui.analysis.task.regression import Regression
 from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.frames import from_frame
 from dtgui.data.table import Table
@@ -46,7 +47,7 @@ class _Tree(BaseEstimator):
     ignore: Any = None
     keep: Any = None
     pin: Any = None
-    seed: int = 0
+    seed: int = Recipe.seed
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -56,8 +57,11 @@ class _Tree(BaseEstimator):
     def apply(self, X: Any) -> NDArray[np.int32]:
         """The node in which each row ends."""
         check_is_fitted(self)
-        model = self.result_.analysis.model
-        return model.route(read_for(model, self._frame(X, reset=False)))
+        return self.result_.leaves(self._frame(X, reset=False))
+
+    def predict(self, X: Any) -> NDArray:
+        leaves = self.apply(X)
+        return self.result_.answers.take(leaves)
 
     def _fit(self, X: Any, target: Column, sample_weight: Any, **settings: Any) -> Self:
         table = predictors = from_frame(self._frame(X, reset=True))
@@ -72,7 +76,7 @@ class _Tree(BaseEstimator):
                 column = column.with_info(name=f"{column.name}_")
             table, settings[setting] = Table((*table.columns, column)), column.name
         analysis = analyse(table, recipe_for(table, self.get_params() | settings))
-        importance = dict(analysis.importance)
+        importance = dict(analysis.summary.importance)
         self.result_ = Result(analysis)
         self.feature_importances_ = np.array([importance.get(n, 0.0) for n in predictors.names])
         return self
@@ -91,13 +95,14 @@ class _Tree(BaseEstimator):
 class TreeClassifier(ClassifierMixin, _Tree):
     """`class_weight` is a dict by class, or "balanced"."""
 
-    criterion: str = "entropy"
+    criterion: str = criteria_for(Classification.name)[0]
     class_weight: Any = None
-    bonferroni: bool = True
+    bonferroni: bool = Recipe.bonferroni
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
-        if self.criterion == "rss":
-            raise UserError("Squared error predicts a quantity: use TreeRegressor for that.")
+        if self.criterion in criteria_for(Regression.name):
+            name = name_of(self.criterion)
+            raise UserError(f"{name} predicts a quantity: use TreeRegressor for that.")
         values = _target_values(y, None)
         check_classification_targets(values)
         self.classes_, codes = np.unique(values, return_inverse=True)
@@ -108,17 +113,14 @@ class TreeClassifier(ClassifierMixin, _Tree):
             sample_weight,
         )
         # The tree has its classes in natural order, and none whose rows all weigh nothing.
-        self._places = labels.get_indexer(pd.Index(self.result_.analysis.model.classes))
+        self._places = labels.get_indexer(pd.Index(self.result_.model.classes))
+        self.result_ = replace(self.result_, classes=self.classes_[self._places])
         return self
 
-    def predict(self, X: Any) -> NDArray:
-        leaves = self.apply(X)
-        return self.classes_[self._places[self.result_.analysis.tree.predictions]].take(leaves)
-
     def predict_proba(self, X: Any) -> NDArray[np.float64]:
-        leaves, tree = self.apply(X), self.result_.analysis.tree
-        shares = np.zeros((len(tree), len(self.classes_)))
-        shares[:, self._places] = class_shares(tree.stats)
+        leaves, model = self.apply(X), self.result_.model
+        shares = np.zeros((len(model.tree), len(self.classes_)))
+        shares[:, self._places] = model.figures.shares
         return shares.take(leaves, axis=0)
 
 
@@ -126,11 +128,7 @@ class TreeClassifier(ClassifierMixin, _Tree):
 class TreeRegressor(RegressorMixin, _Tree):
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         target = Column(ColumnInfo(_target_name(y), "number"), _target_values(y, np.float64))
-        return self._fit(X, target, sample_weight, criterion="rss")
-
-    def predict(self, X: Any) -> NDArray[np.float64]:
-        leaves = self.apply(X)
-        return self.result_.analysis.tree.predictions.take(leaves)
+        return self._fit(X, target, sample_weight, criterion=criteria_for(Regression.name)[0])
 
 
 def _target_name(y: Any) -> str:

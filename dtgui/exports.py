@@ -8,11 +8,12 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from dtgui.atomic import replacing
+from dtgui.atomic import refuse_overwriting, replacing
 from dtgui.feedback import Notice, Progress, UserError, either, no_progress
 
 if TYPE_CHECKING:
     from dtgui.analysis.analyse import Analysis
+    from dtgui.analysis.summary import Summary
 
 PICTURES = (".png", ".svg", ".pdf")
 _TREE_ALONE = "the tree, with the cuts and categories that it asks about, and no rows"
@@ -34,12 +35,34 @@ class ExportOptions:
     reading: Sequence[Notice] = ()  # what reading the file had to guess
 
 
+class _Job(NamedTuple):
+    summary: "Summary"
+    analysis: "Analysis | None"  # None once the tree is apart from its rows
+    path: Path
+    options: ExportOptions
+    progress: Progress
+
+    def with_rows(self) -> "Analysis":
+        if self.analysis is None:
+            raise UserError(f"Cannot export {self.path.name}: this tree is without its rows.")
+        return self.analysis
+
+
 def export(
-    analysis: "Analysis", path: Path, progress: Progress = no_progress, **options: Any
+    tree: "Analysis | Summary", path: Path, progress: Progress = no_progress, **options: Any
 ) -> str:
     """Write the file whole, or not at all. Returns the line that says which data it holds."""
-    format_of(path).write(analysis, path, ExportOptions(**options), progress)
+    summary, analysis = parts_of(tree)
+    if analysis is None:
+        options["without_table"] = True
+    format_of(path).write(_Job(summary, analysis, path, ExportOptions(**options), progress))
     return what_it_holds(path, **options)
+
+
+def parts_of(tree: "Analysis | Summary") -> tuple["Summary", "Analysis | None"]:
+    from dtgui.analysis.summary import Summary
+
+    return (tree, None) if isinstance(tree, Summary) else (tree.summary, tree)
 
 
 def what_it_holds(path: Path, **options: Any) -> str:
@@ -50,6 +73,12 @@ def what_it_holds(path: Path, **options: Any) -> str:
     return f"{path.name} holds {holds}."
 
 
+def check_export(path: Path, inputs: tuple[Path, ...]) -> None:
+    """The refusals that need no tree, so that nobody waits for one in vain."""
+    refuse_overwriting(path, inputs)
+    format_of(path)
+
+
 def format_of(path: Path) -> "ExportFormat":
     if path.suffix.lower() not in FORMATS:
         raise UserError(f"Cannot export {path}: the name must end in {either(list(FORMATS))}.")
@@ -57,7 +86,10 @@ def format_of(path: Path) -> "ExportFormat":
 
 
 def export_text(
-    analysis: "Analysis", ending: str, dialect: str | None = None, progress: Progress = no_progress
+    tree: "Analysis | Summary",
+    ending: str,
+    dialect: str | None = None,
+    progress: Progress = no_progress,
 ) -> str:
     """The tree as SQL, Python, Graphviz DOT or rules in plain words."""
     from dtgui.export.dot import dot_text
@@ -65,13 +97,12 @@ def export_text(
     from dtgui.export.sql import sql_text
     from dtgui.export.text import rules_text
 
-    model, table = analysis.model, analysis.table
-    numeric = table[model.target].kind == "number"
+    summary, analysis = parts_of(tree)
+    model, numeric = summary.model, summary.model.task.numeric_classes
     if ending == ".sql":
-        stored = [column.name for column in table.columns if not column.formula]
-        return sql_text(
-            model, table.name, dialect, columns=stored, progress=progress, numeric_classes=numeric
-        )
+        columns = analysis.table.columns if analysis else ()
+        stored = [column.name for column in columns if not column.formula]
+        return sql_text(model, summary.table_name, dialect, stored, progress, numeric)
     if ending == ".py":
         return python_text(model, progress, numeric_classes=numeric)
     if ending == ".dot":
@@ -79,41 +110,53 @@ def export_text(
     return rules_text(model, progress)
 
 
-def _text(analysis: "Analysis", path: Path, options: ExportOptions, progress: Progress) -> None:
-    _write_text(path, export_text(analysis, path.suffix.lower(), options.dialect, progress))
+def svg_of(tree: Any, colours: Mapping[str, str]) -> str:
+    from dtgui.draw.files import svg_text
+
+    return svg_text([tree], colours=colours, fold=True)
 
 
-def _picture(analysis: "Analysis", path: Path, options: ExportOptions, progress: Progress) -> None:
+def _text(job: _Job) -> None:
+    tree, ending = job.analysis or job.summary, job.path.suffix.lower()
+    _write_text(job.path, export_text(tree, ending, job.options.dialect, job.progress))
+
+
+def _picture(job: _Job) -> None:
     from dtgui.draw.files import save_picture
 
-    save_picture(
-        [analysis], path, options.preset, options.greyscale, options.root, options.colours, progress
-    )
+    options = job.options
+    look = options.preset, options.greyscale, options.root, options.colours
+    save_picture([job.with_rows()], job.path, *look, job.progress)
 
 
-def _workbook(analysis: "Analysis", path: Path, options: ExportOptions, progress: Progress) -> None:
+def _workbook(job: _Job) -> None:
     from dtgui.draw.files import png_bytes
     from dtgui.export.workbook import write_workbook
 
+    analysis, options = job.with_rows(), job.options
     picture = png_bytes([analysis], colours=options.colours, fold=True)
-    write_workbook(analysis, path, picture, progress, options.sample, options.whole_table)
+    write_workbook(analysis, job.path, picture, job.progress, options.sample, options.whole_table)
 
 
-def _report(analysis: "Analysis", path: Path, options: ExportOptions, progress: Progress) -> None:
-    from dtgui.draw.files import svg_text
+def _report(job: _Job) -> None:
     from dtgui.export.report import report_html
 
-    svg = svg_text([analysis], colours=options.colours, fold=True)
-    html = report_html(analysis.summary, svg, analysis, options.include_rows, options.reading)
-    _write_text(path, html)
+    options, svg = job.options, svg_of(job.with_rows(), job.options.colours)
+    analysis = job.with_rows() if options.include_rows else job.analysis
+    html = report_html(job.summary, svg, analysis, options.include_rows, options.reading)
+    _write_text(job.path, html)
 
 
-def _project(analysis: "Analysis", path: Path, options: ExportOptions, progress: Progress) -> None:
+def _project(job: _Job) -> None:
     from dtgui.document.project import Project
-    from dtgui.document.storage import save_project
+    from dtgui.document.storage import save_project, save_tree_alone
 
-    project = Project(analysis.table, (analysis.recipe,), options.colours)
-    save_project(project, [analysis.model], path, progress)
+    if job.options.without_table:
+        save_tree_alone(job.summary, job.options.colours, job.path)
+    else:
+        analysis = job.with_rows()
+        project = Project(analysis.table, (analysis.recipe,), job.options.colours)
+        save_project(project.with_trees([analysis]), job.path, job.progress)
 
 
 def _write_text(path: Path, text: str) -> None:
@@ -123,7 +166,7 @@ def _write_text(path: Path, text: str) -> None:
 
 class ExportFormat(NamedTuple):
     title: str
-    write: Callable[["Analysis", Path, ExportOptions, Progress], None]
+    write: Callable[[_Job], None]
     holds: str = _TREE_ALONE
     holds_with: Mapping[str, str] = {}  # what it holds instead, by the option that is set
 

@@ -1,7 +1,7 @@
-"""A grown tree as Python sees it."""
+"""A grown tree as Python, the command and the estimators see it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
@@ -9,97 +9,118 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
 
 from dtgui.analysis.analyse import Analysis, analyse
+from dtgui.analysis.model import Model
 from dtgui.analysis.new_rows import read_for
-from dtgui.atomic import refuse_overwriting
+from dtgui.analysis.summary import Summary
 from dtgui.data.options import naming_flag
+from dtgui.document.privacy import tree_alone
+from dtgui.document.storage import NoTable
 from dtgui.export.as_json import as_json
 from dtgui.export.dialects import dialect_named
 from dtgui.export.text import sentences, summary_text
-from dtgui.exports import PICTURES, export, export_text  # noqa: F401  # shim
+from dtgui.exports import PICTURES, check_export, export, export_text, parts_of, svg_of  # noqa: F401  # shim
 from dtgui.feedback import Notice
-from dtgui.source import open_source
+from dtgui.source import files_among, open_source
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Result:
-    analysis: Analysis
+    analysis: Analysis | Summary  # a summary once pickled, or from a project without its table
     reading: tuple[Notice, ...] = ()  # what reading the file had to guess
     inputs: tuple[Path, ...] = ()  # files that no export may overwrite
     options: Mapping[str, Any] = field(default_factory=dict)  # defaults for `export`
-    target: pd.Series | None = None  # as the DataFrame held it, if there was one
+    classes: Any = None  # an array of them as the caller gave them, so that True stays True
 
     @classmethod
     def grow(cls, frame_or_path: Any, dialect: str | None = None, **settings: Any) -> Self:
         dialect_named(dialect)  # A wrong name is refused before the wait for a tree.
-        opened = open_source(frame_or_path, settings)
-        project, test_file = opened.project, settings.get("test_file")
-        files = (each for each in (opened.path, test_file) if isinstance(each, str | PathLike))
-        inputs = tuple(Path(each).absolute() for each in files)
-        reading = tuple(map(naming_flag, opened.notices)) if opened.source else opened.notices
+        inputs = files_among(frame_or_path, settings.get("test_file"))
+        try:
+            opened = open_source(frame_or_path, settings)
+        except NoTable as saved:
+            if any(value is not None for value in settings.values()):
+                raise
+            options = {"dialect": dialect, "colours": saved.colours}
+            return cls(saved.summary, (Notice(str(saved)),), inputs, options)
+        project = opened.project
         analysis = analyse(project.table, project.recipes[0])
         if analysis.recipe.test_table is not None:
             _ = analysis.summary  # A test file that does not fit is refused now, not later.
-        target = None
-        if isinstance(frame_or_path, pd.DataFrame):
-            target = frame_or_path.iloc[
-                :, project.table.positions[analysis.fit.training.task.target]
-            ]
+        reading = tuple(map(naming_flag, opened.notices)) if opened.source else opened.notices
         options = {"dialect": dialect, "colours": project.colours}
-        return cls(analysis, reading, inputs, options, target)
+        return cls(analysis, reading, inputs, options, _classes_in(frame_or_path, analysis))
+
+    @property
+    def model(self) -> Model:
+        return self.analysis.model
+
+    @property
+    def summary(self) -> Summary:
+        return parts_of(self.analysis)[0]
 
     @property
     def provisional(self) -> bool:
         """Whether this is a window's first tree after an edit, which a validated one replaces."""
-        return self.analysis.provisional
+        return isinstance(self.analysis, Analysis) and self.analysis.provisional
 
     @property
     def notices(self) -> list[str]:
-        return sentences(self.analysis.summary, self.reading)
+        return sentences(self.summary, self.reading)
+
+    def leaves(self, frame_or_path: Any) -> NDArray[np.int32]:
+        """The node in which each row ends."""
+        return self.model.route(read_for(self.model, frame_or_path))
+
+    @cached_property
+    def answers(self) -> Any:
+        """An array of each node's prediction, of the type that the target had."""
+        task, predictions = self.model.task, self.model.figures.predictions
+        if self.classes is not None:
+            return self.classes.take(predictions)
+        labels = pd.Series(task.classes, dtype="str")
+        typed = pd.to_numeric(labels) if task.numeric_classes else labels
+        return typed.array.take(predictions) if task.classes else predictions
 
     def predict(self, frame_or_path: Any) -> pd.Series:
-        """One prediction for each row, of the type that the target had."""
-        model = self.analysis.model
-        values = self._answers.take(model.route(read_for(model, frame_or_path)))
+        values = self.answers.take(self.leaves(frame_or_path))
         index = frame_or_path.index if isinstance(frame_or_path, pd.DataFrame) else None
         return pd.Series(values, index, name="predicted", copy=False)
 
-    @cached_property
-    def _answers(self) -> Any:
-        """By node. A class is given as the frame held it, so that True stays True and 1 stays 1."""
-        model, actual = self.analysis.model, self.analysis.actual
-        if not model.classes:
-            return model.figures.predictions
-        column, labels = self.analysis.table[model.target], pd.Series(model.classes, dtype="str")
-        if self.target is not None:
-            example = np.zeros(len(labels) + 1, np.intp)  # The last is for blanks.
-            example[actual] = np.arange(len(actual))
-            given = self.target.iloc[example[:-1]]
-            labels = given if column.is_numeric or infer_dtype(given) != "string" else labels
-        elif column.kind == "number":
-            labels = pd.to_numeric(labels)
-        return labels.array.take(model.figures.predictions)
-
     def to_dict(self) -> dict[str, Any]:
-        return as_json(self.analysis.summary, self.analysis.table, self.reading)
+        table = self.analysis.table if isinstance(self.analysis, Analysis) else None
+        return as_json(self.summary, table, self.reading)
 
     def export(self, path: str | PathLike[str], **options: Any) -> str:
         """Write the tree in the format that the ending names, and say which data it holds."""
-        refuse_overwriting(Path(path), self.inputs)
-        return export(
-            self.analysis, Path(path), reading=self.reading, **{**self.options, **options}
-        )
+        check_export(Path(path), self.inputs)
+        options = {"reading": self.reading, **self.options, **options}
+        return export(self.analysis, Path(path), **options)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle travels, so it holds the tree and no row."""
+        return vars(replace(self, analysis=tree_alone(self.summary), reading=()))
 
     def __str__(self) -> str:
-        return summary_text(self.analysis.summary, self.reading)
+        return summary_text(self.summary, self.reading)
 
     def __repr__(self) -> str:
-        model = self.analysis.model
-        return f"<Result target={model.target!r} leaves={len(model.tree.leaves)}>"
+        return f"<Result target={self.model.target!r} leaves={len(self.model.tree.leaves)}>"
 
     def _repr_svg_(self) -> str:
-        from dtgui.draw.files import svg_text
+        return svg_of(self.analysis, self.options.get("colours", {}))
 
-        return svg_text([self.analysis], colours=self.options.get("colours", {}), fold=True)
+
+def _classes_in(frame: Any, analysis: Analysis) -> Any:
+    """A cell of each class. None where the tree's own labels serve, as they do for plain text."""
+    task, table, actual = analysis.fit.training.task, analysis.table, analysis.actual
+    if not task.classes or not isinstance(frame, pd.DataFrame):
+        return None
+    example = np.zeros(len(task.classes) + 1, np.intp)  # The last is for blanks.
+    example[actual] = np.arange(len(actual))
+    given = frame.iloc[:, table.positions[task.target]].iloc[example[:-1]]
+    is_text = not table[task.target].is_numeric and infer_dtype(given) == "string"
+    return None if is_text else given.array

@@ -63,12 +63,16 @@ def open_source(
     """`settings` are those of `dtgui.grow`, and are laid over the first tree's."""
     settings = dict(settings)
     opened = _open(given, take_read_options(settings), progress)
-    if not settings:
-        return opened
-    project = opened.project
+    project, regrow = opened.project, settings.pop("regrow", None)
     first, *others = project.recipes
-    recipes = recipe_for(project.table, settings, first), *others
-    return replace(opened, project=replace(project, recipes=recipes))
+    if settings:
+        first = replace(recipe_for(project.table, settings, first), saved_tree=first.saved_tree)
+    changed = replace(project, recipes=(first, *others))
+    return replace(opened, project=changed.following(None if regrow else project))
+
+
+def files_among(*given: Any) -> tuple[Path, ...]:
+    return tuple(Path(each).absolute() for each in given if isinstance(each, str | PathLike))
 
 
 def _open(given: Any, options: ReadOptions, progress: Progress) -> Opened:
@@ -85,7 +89,7 @@ def _open(given: Any, options: ReadOptions, progress: Progress) -> Opened:
         raise UserError("Settings such as the separator apply only to a table’s file.")
     if isinstance(given, str | PathLike):
         path, stamp = Path(given).absolute(), stamp_of(Path(given))
-        return Opened(open_project(Path(given), progress)[0], path=path, stamp=stamp)
+        return Opened(open_project(Path(given), progress), path=path, stamp=stamp)
     if isinstance(given, Project):
         return Opened(given)
     if isinstance(given, pd.DataFrame):

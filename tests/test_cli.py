@@ -313,5 +313,5 @@ def test_only_a_table_can_be_predicted():
 
 def test_a_result_can_be_pickled_before_or_after_its_scores_are_read():
     result = dtgui.grow("titanic.csv")
-    early, scored = pickle.dumps(result), result.to_dict()
+    early, scored = pickle.dumps(result), result.to_dict() | {"data": None}  # That needs the rows.
     assert pickle.loads(early).to_dict() == pickle.loads(pickle.dumps(result)).to_dict() == scored

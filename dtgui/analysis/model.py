@@ -2,22 +2,17 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.analysis import stored
-from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.encode import feature_like
 from dtgui.analysis.split import BranchRange, Input, Split
 from dtgui.analysis.task.base import Figures, Task
 from dtgui.analysis.task.measures import format_quantity  # noqa: F401  # shim
-from dtgui.analysis.task.registry import TASKS
 from dtgui.data.table import Table
 from dtgui.engine.route import route
 from dtgui.engine.tree import Stop, Tree
-from dtgui.feedback import UserError
 
 WHY_LEAF = {
     Stop.PURE: "All its rows {}, so there is nothing left to separate.",
@@ -144,27 +139,3 @@ class Model:
             return np.zeros(table.row_count, np.int32)
         features = {input.name: feature_like(input, table[input.name]) for input in self.asked}
         return route(self.tree, tuple(features.get(input.name) for input in self.inputs))
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "target": self.target,
-            "classes": list(self.classes),
-            "criterion": self.criterion,
-            "inputs": [stored.input_json(input) for input in self.inputs],
-            "sources": [stored.input_json(source) for source in self.sources],
-            "tree": stored.tree_json(self.tree),
-        }
-
-    @classmethod
-    def from_json(cls, data: Any) -> Self:
-        try:
-            inputs, sources = map(stored.read_inputs, (data["inputs"], data["sources"]))
-            classes = stored.checked(data["classes"], tuple[str, ...])
-            stored.require(len(set(classes)) == len(classes), data["criterion"] in CRITERIA)
-            tree = stored.read_tree(data["tree"], inputs, len(classes))
-            target = stored.checked(data["target"], str)
-        except (LookupError, TypeError, ValueError, OverflowError) as error:
-            raise UserError("The saved tree is damaged.") from error
-        task = TASKS[CRITERIA[data["criterion"]].task](target, classes)
-        figures = task.figures(tree, None, None)  # type: ignore[arg-type]
-        return cls(tree, figures, inputs, data["criterion"], sources)

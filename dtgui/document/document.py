@@ -41,6 +41,7 @@ def revised(old: Project, new: Project, label: str) -> Revision | None:
     same_table = (old.table.columns, old.table.name) == (new.table.columns, new.table.name)
     if same_table and (old.recipes, old.colours) == (new.recipes, new.colours):
         return None
+    new = new.following(old)
     return Revision(label, new, way_back(old, new, new.moved_since(old.table)))
 
 

@@ -1,9 +1,11 @@
 """Everything that the user can change, save and undo."""
 
 import weakref
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Self
 
+from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.moves import RowMove
 from dtgui.data.table import Table
@@ -21,6 +23,23 @@ class Project:
     recipes: tuple[Recipe, ...] = (Recipe(),)
     colours: Mapping[str, str] = field(default_factory=dict)
     origin: tuple[weakref.ref[Table], RowMove] | None = field(default=None, repr=False)
+
+    def with_trees(self, analyses: Sequence[Analysis | None]) -> Self:
+        """Ready to save: each recipe with the tree that was grown from it, if there is one."""
+        recipes = (
+            replace(recipe, saved_tree=analysis.model) if analysis else recipe
+            for recipe, analysis in zip(self.recipes, analyses, strict=True)
+        )
+        return replace(self, recipes=tuple(recipes))
+
+    def following(self, earlier: "Project | None") -> Self:
+        """A saved tree stays only while its table and its settings are as they were."""
+        kept = earlier.recipes if earlier and earlier.table.columns == self.table.columns else ()
+        recipes = (
+            one if one in kept or not one.saved_tree else replace(one, saved_tree=None)
+            for one in self.recipes
+        )
+        return replace(self, recipes=tuple(recipes))
 
     def moved_since(self, table: Table) -> RowMove:
         """How the rows of an earlier table line up with these: from the top, unless known."""

@@ -34,7 +34,7 @@ class Leftover:
         )
 
     def open(self, progress: Progress = no_progress) -> Project:
-        return open_project(self.folder / _COPY, progress)[0]
+        return open_project(self.folder / _COPY, progress)
 
     def discard(self) -> None:
         with suppress(OSError):  # Another window has recovered it meanwhile.
@@ -55,7 +55,7 @@ class Recovery:
         with replacing(folder / _ABOUT) as about:
             about.chmod(0o600)
             about.write_text(json.dumps({"title": title}), encoding="ascii")
-        save_project(project, (), folder / _COPY, progress)
+        save_project(project, folder / _COPY, progress)
         (folder / _COPY).chmod(0o600)
 
     def adopt(self, leftover: Leftover) -> None:

@@ -1,135 +1,186 @@
-"""The .dtgui project file: a zip of JSON and Parquet. docs/project-format.md describes it."""
+"""The .dtgui project file: a zip of JSON and Parquet. `dtgui.schema` says what they hold."""
 
-import json
 import zipfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
 from typing import Any
 
-import numpy as np
+import msgspec
 
 from dtgui.analysis.model import Model
+from dtgui.analysis.pins import tied
+from dtgui.analysis.recipe import Recipe
+from dtgui.analysis.summary import Summary
 from dtgui.atomic import replacing
 from dtgui.data.limits import MAX_UNPACKED_BYTES, check_archive, check_unpacked
-from dtgui.data.parquet import write_groups
 from dtgui.data.read import opening
 from dtgui.data.table import Table
-from dtgui.document import schema
+from dtgui.document.privacy import tree_alone, without_deleted
 from dtgui.document.project import Project
 from dtgui.feedback import Progress, UserError, no_progress, part_of
+from dtgui.schema.cells import read_cells, write_cells
+from dtgui.schema.migrations import VERSION, Members, migrate
+from dtgui.schema.records import (
+    IndexRecord,
+    Record,
+    TableRecord,
+    TreeRecord,
+    checked,
+    encoded,
+    recorded,
+    require,
+)
+from dtgui.schema.trees import ModelRecord, SummaryRecord
 
-VERSION = 1
 PROJECT_ENDING = ".dtgui"
 MAX_JSON_BYTES = 256 * 10**6
-_INDEX = "project.json"
-_MOST_TREES = 2
+_INDEX, _SUMMARY, _TREES = "project.json", "summary.json", ("tree-0.json", "tree-1.json")
 _HELD_IN_MEMORY = 64 * 2**20
-_DAMAGED = "It is damaged, or is not a dtgui project."
+
+
+class NoTable(UserError):
+    """The project holds a tree alone, which can be shown, exported and used to predict."""
+
+    def __init__(self, path: Path, summary: Summary, colours: Mapping[str, str]) -> None:
+        super().__init__(
+            f"{path.name} holds a tree without its table, so it can score new rows "
+            "but cannot be edited or grown again."
+        )
+        self.summary, self.colours = summary, colours
 
 
 def is_project(path: Path) -> bool:
     return path.suffix.lower() == PROJECT_ENDING
 
 
-def save_project(
-    project: Project, models: Sequence[Model | None], path: Path, progress: Progress = no_progress
-) -> None:
-    """`models` has the grown tree of each recipe, or None. It may be shorter than the recipes."""
+def save_project(project: Project, path: Path, progress: Progress = no_progress) -> None:
+    """With the saved tree of each recipe that has one. `Project.with_trees` puts them there."""
+    project, trees = without_deleted(project), []
     with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-        trees = []
         for number, recipe in enumerate(project.recipes):
-            model = models[number] if number < len(models) else None
-            tree: dict[str, Any] = {"settings": schema.recipe_json(recipe), "grown": bool(model)}
+            model, test = recipe.saved_tree, recipe.test_table
             if model:
-                _write_json(archive, f"tree-{number}.json", model.to_json())
-            if recipe.test_table:
-                test = recipe.test_table
-                tree["test_table"] = _write_table(
-                    archive, f"test-{number}", test, part_of(progress, 0, 0)
-                )
-            trees.append(tree)
-        index = {
-            "format": "dtgui",
-            "version": VERSION,
-            "table": _write_table(archive, "table", project.table, progress),
-            "trees": trees,
-            "colours": dict(project.colours),
-        }
+                _write_json(archive, _TREES[number], ModelRecord.of(model))
+            stem, waiting = f"test-{number}", part_of(progress, 0, 0)
+            tested = _write_table(archive, stem, test, waiting) if test else None
+            trees.append(TreeRecord(recorded(recipe), bool(model), tested))
+        table = _write_table(archive, "table", project.table, progress)
+        index = IndexRecord("dtgui", VERSION, table, tuple(trees), dict(project.colours))
         _write_json(archive, _INDEX, index)
 
 
-def _write_json(archive: zipfile.ZipFile, name: str, data: Any) -> None:
-    text = json.dumps(data, allow_nan=False, separators=(",", ":"), default=np.generic.item)
-    if len(text) > MAX_JSON_BYTES:
+def save_tree_alone(summary: Summary, colours: Mapping[str, str], path: Path) -> None:
+    colours = {label: colours[label] for label in summary.model.classes if label in colours}
+    with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
+        _write_json(archive, _SUMMARY, SummaryRecord.of(tree_alone(summary)))
+        _write_json(archive, _INDEX, IndexRecord("dtgui", VERSION, None, (), colours))
+
+
+def _write_json(archive: zipfile.ZipFile, name: str, record: Record) -> None:
+    data = encoded(record)
+    if len(data) > MAX_JSON_BYTES:
         raise UserError("The tree is too large to keep in a project: limit its size or its depth.")
     # A ZipInfo has a fixed date, so the same project always gives the same bytes.
-    archive.writestr(zipfile.ZipInfo(name), text, zipfile.ZIP_DEFLATED, compresslevel=1)
+    archive.writestr(zipfile.ZipInfo(name), data, zipfile.ZIP_DEFLATED, compresslevel=1)
 
 
-def _write_table(archive: zipfile.ZipFile, stem: str, table: Table, progress: Progress) -> Any:
+def _write_table(
+    archive: zipfile.ZipFile, stem: str, table: Table, progress: Progress
+) -> TableRecord:
     with archive.open(zipfile.ZipInfo(f"{stem}.parquet"), "w", force_zip64=True) as member:
-        write_groups(table, schema.table_arrays, member, progress)
-    return schema.table_json(table)
+        return write_cells(table, member, progress)
 
 
-def open_project(
-    path: Path | str, progress: Progress = no_progress
-) -> tuple[Project, list[Model | None]]:
-    path = Path(path)
+def open_project(path: Path, progress: Progress = no_progress) -> Project:
+    """Each recipe has its saved tree, if it had been grown. Raises `NoTable` for a tree alone."""
+    with _opened(path) as (archive, index, members):
+        if index.table is not None:
+            table = _read_table(archive, "table", index.table, progress)
+            recipes = (
+                _read_recipe(archive, number, tree, members, part_of(progress, 1, 1))
+                for number, tree in enumerate(index.trees)
+            )
+            return Project(table, tuple(recipes), index.colours)
+        summary = checked(members[_SUMMARY], SummaryRecord).restored()
+    raise NoTable(path, summary, index.colours)
+
+
+def open_tree(path: Path) -> Model:
+    """A project's first saved tree, without reading its table."""
+    with _opened(path) as (_, index, members):
+        if index.table is None:
+            return checked(members[_SUMMARY], SummaryRecord).restored().model
+        for name, tree in zip(_TREES, index.trees, strict=False):
+            if tree.grown:
+                return checked(members[name], ModelRecord).restored()
+    raise UserError(f"{path.name} was saved without a tree.")
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, IndexRecord, Members]]:
+    """The zip, with its JSON in today's format. What goes wrong in the block counts as damage."""
     with opening(path), path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
                 check_archive(archive, MAX_UNPACKED_BYTES)
-                return _read(archive, progress)
+                members = _read_members(archive)
+                yield archive, checked(members[_INDEX], IndexRecord), members
         except UserError:
             raise
         # What JSON, zip and Parquet readers raise on nonsense, and what nonsense raises in use.
         except (
             *(ArithmeticError, AttributeError, LookupError, RuntimeError, TypeError, ValueError),
-            *(OSError, zipfile.BadZipFile),
+            *(OSError, zipfile.BadZipFile, msgspec.DecodeError),
         ) as error:
-            raise UserError(_DAMAGED) from error
+            raise UserError("It is damaged, or is not a dtgui project.") from error
 
 
-def _read(archive: zipfile.ZipFile, progress: Progress) -> tuple[Project, list[Model | None]]:
+def _read_members(archive: zipfile.ZipFile) -> Members:
     methods = {member.compress_type for member in archive.infolist()}
-    schema.require(methods <= {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED})
+    require(methods <= {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED})
     index = _read_json(archive, _INDEX)
-    schema.require(index["format"] == "dtgui" and schema.checked(index["version"], int) >= 1)
-    if index["version"] > VERSION:
+    version = checked(index["version"], int)
+    require(index["format"] == "dtgui", version >= 1)
+    if version > VERSION:
         raise UserError(
-            f"It was saved by a newer dtgui, in format {index['version']}, "
+            f"It was saved by a newer dtgui, in format {version}, "
             f"and this one reads up to format {VERSION}."
         )
-    schema.require(1 <= len(index["trees"]) <= _MOST_TREES)
-    table = _read_table(archive, "table", index["table"], progress)
-    recipes, models = [], []
-    for number, tree in enumerate(index["trees"]):
-        test = tree.get("test_table")
-        if test is not None:
-            test = _read_table(archive, f"test-{number}", test, part_of(progress, 1, 1))
-        grown = _read_json(archive, f"tree-{number}.json") if tree["grown"] else None
-        try:
-            recipes.append(schema.read_recipe(tree["settings"], test))
-            models.append(None if grown is None else Model.from_json(grown))
-        except UserError as error:
-            raise UserError(_DAMAGED) from error
-    return Project(table, tuple(recipes), schema.read_colours(index["colours"])), models
+    present = {_SUMMARY, *_TREES}.intersection(archive.namelist())
+    members = {name: _read_json(archive, name) for name in present} | {_INDEX: index}
+    migrate(members, version)
+    return members
 
 
 def _read_json(archive: zipfile.ZipFile, name: str) -> Any:
     size = archive.getinfo(name).file_size
     check_unpacked(size, MAX_JSON_BYTES)
     with archive.open(name) as member:
-        return json.loads(member.read(size))
+        return msgspec.json.decode(member.read(size))
 
 
-def _read_table(archive: zipfile.ZipFile, stem: str, about: Any, progress: Progress) -> Table:
+def _read_recipe(
+    archive: zipfile.ZipFile, number: int, tree: TreeRecord, members: Members, progress: Progress
+) -> Recipe:
+    test = tree.test_table and _read_table(archive, f"test-{number}", tree.test_table, progress)
+    recipe = tree.settings.restored(test_table=test)
+    if not tree.grown:
+        return recipe
+    model = checked(members[_TREES[number]], ModelRecord).restored()
+    # Pins from format 1 or from the command go by position, until a tree shows their segments.
+    return replace(recipe, pins=tied(recipe.pins, model.tree, model.inputs), saved_tree=model)
+
+
+def _read_table(
+    archive: zipfile.ZipFile, stem: str, record: TableRecord, progress: Progress
+) -> Table:
     """Through a copy, which checks the member's checksum and lets Parquet jump about in it."""
     info = archive.getinfo(f"{stem}.parquet")
     with archive.open(info) as member, SpooledTemporaryFile(_HELD_IN_MEMORY) as copy:
         while piece := member.read(2**22):
             progress(0.3 * copy.tell() / info.file_size)
             copy.write(piece)
-        return schema.read_table(about, copy, part_of(progress, 0.3, 1))
+        return read_cells(record, copy, part_of(progress, 0.3, 1))

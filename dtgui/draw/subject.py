@@ -1,5 +1,6 @@
 """What a picture shows of an analysis: its tree and the words of its caption."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Self
@@ -9,6 +10,8 @@ from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.compare import differing_nodes
 from dtgui.analysis.model import Model
 from dtgui.feedback import UserError, plural
+from dtgui.schema.records import checked, encoded
+from dtgui.schema.trees import ModelRecord
 
 
 @dataclass(frozen=True)
@@ -20,11 +23,11 @@ class Subject:
     differing: Sequence[int] = ()
 
     def to_json(self) -> dict[str, Any]:
-        return {**vars(self), "model": self.model.to_json()}
+        return {**vars(self), "model": json.loads(encoded(ModelRecord.of(self.model)))}
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(**{**data, "model": Model.from_json(data["model"])})
+        return cls(**{**data, "model": checked(data["model"], ModelRecord).restored()})
 
 
 def subjects_of(analyses: Sequence[Analysis], root: int) -> list[Subject]:

@@ -1,8 +1,6 @@
 """Branch labels, reasons, pins, weights and saved trees. Unnamed tables are made up."""
 
-import copy
 import gc
-import json
 import operator
 import re
 import weakref
@@ -15,7 +13,6 @@ import pytest
 import dtgui
 from dtgui.analysis.analyse import analyse
 from dtgui.analysis.encode import feature_of
-from dtgui.analysis.model import Model
 from dtgui.analysis.pins import Pin
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.split import Input, Split
@@ -166,7 +163,7 @@ def test_a_pin_that_does_not_fit_says_so_and_changes_nothing(pin, reason):
     (notice,) = analysis.notices
     assert reason in notice.text
     assert notice.changes == {"pins": ()}
-    assert analysis.model.to_json() == steered().model.to_json()
+    assert analysis.model.predicts_like(steered().model)
 
 
 def test_whole_weights_act_as_repeated_rows_but_are_not_counted():
@@ -212,22 +209,3 @@ def test_a_columns_arrays_are_kept_for_just_as_long_as_the_column():
     del table
     gc.collect()
     assert not any(feature() for feature in features)
-
-
-def test_a_saved_tree_routes_alike_and_a_damaged_one_is_refused_or_still_safe():
-    analysis = analysis_of(mixed_frame(0), size="full", max_depth=4)
-    saved = json.loads(json.dumps(analysis.model.to_json(), allow_nan=False))
-    assert Model.from_json(saved).inputs == analysis.model.inputs
-    assert (Model.from_json(saved).route(analysis.table) == analysis.leaf_of_row).all()
-    rng, refused = np.random.default_rng(0), 0
-    for _ in range(400):
-        damaged = copy.deepcopy(saved)
-        values = damaged["tree"][rng.choice(list(saved["tree"]))]
-        values[rng.integers(len(values))] = [-1, 0, 3, 10**6, 10**30, "x", None][rng.integers(7)]
-        try:
-            model = Model.from_json(damaged)
-        except UserError:
-            refused += 1
-        else:
-            assert np.isin(model.route(analysis.table), model.tree.leaves).all()
-    assert refused > 200

@@ -41,7 +41,7 @@ def stop(share):
     print("part way", flush=True)
     time.sleep(100)
 
-save_project(Project(random_table(1)), [], Path(sys.argv[1]), stop)
+save_project(Project(random_table(1)), Path(sys.argv[1]), stop)
 """
 STOPS_WHILE_EXPORTING = """
 import os, time
@@ -83,11 +83,11 @@ def test_a_killed_window_leaves_what_was_typed_five_seconds_before(start):
 
 
 def test_a_kill_while_saving_leaves_the_old_file_whole(start, tmp_path):
-    save_project(Project(random_table(0)), [], tmp_path / "p.dtgui")
+    save_project(Project(random_table(0)), tmp_path / "p.dtgui")
     process = start(STOPS_WHILE_SAVING, tmp_path / "p.dtgui")
     process.kill()
     process.wait()
-    assert cells(open_project(tmp_path / "p.dtgui")[0].table) == cells(random_table(0))
+    assert cells(open_project(tmp_path / "p.dtgui").table) == cells(random_table(0))
 
 
 def test_the_next_run_removes_what_a_kill_left_but_not_a_save_under_way(start, tmp_path):
@@ -123,7 +123,7 @@ def test_two_windows_keep_their_own_copies():
     assert leftovers() == []
     one.clear()
     (copy,) = recovery_root().rglob("*.dtgui")
-    assert cells(open_project(copy)[0].table) == cells(random_table(1))
+    assert cells(open_project(copy).table) == cells(random_table(1))
     other.clear()
 
 

@@ -2,6 +2,7 @@
 
 import json
 import zipfile
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -16,7 +17,7 @@ from dtgui.data.formulas import formula_column
 from dtgui.data.table import Table
 from dtgui.document.edits import blank_table
 from dtgui.document.project import Project
-from dtgui.document.storage import open_project, save_project
+from dtgui.document.storage import open_project, open_tree, save_project
 from dtgui.feedback import Cancelled, UserError
 from tests.tables import cells, kinds, random_table
 
@@ -24,7 +25,7 @@ from tests.tables import cells, kinds, random_table
 # write it again.
 VERSION_1 = Path(__file__).with_name("version-1.dtgui")
 EVERY_SETTING = Recipe(
-    "code",
+    "letter",
     ("whole",),
     ("extreme",),
     ("code",),
@@ -43,7 +44,7 @@ EVERY_SETTING = Recipe(
     False,
     (
         Pin((), "whole", (0.1 + 0.2,)),
-        Pin((0,), "code", None, (("a", None), ("b",)), 1),
+        Pin((0,), "letter", None, (("a", None), ("b",)), 1),
         Pin((1,), None),
     ),
     "a",
@@ -51,6 +52,10 @@ EVERY_SETTING = Recipe(
     only="=[whole]>0",
     seed=9,
 )
+
+
+def letters(count):
+    return type_column("letter", ["ab"[row % 2] for row in range(count)])
 
 
 def described(table):
@@ -63,38 +68,34 @@ def described(table):
 def test_save_then_open_is_the_identity(tmp_path, seed):
     table = random_table(seed)
     table = table.with_column(len(table.columns), formula_column(table, "twice", "=[whole]*2"))
-    spelling = Spelling(True, "%d/%m/%Y", (("YES", "yes"),))
-    table = table.with_column(0, table.columns[0].with_info(spelling=spelling))
+    spelling = Spelling(True, "%d/%m/%Y", (("A", "a"),), "kg", ("NA",))
     tested = Recipe(test_table=random_table(seed + 1, rows=9))
-    save_project(
-        Project(table, (EVERY_SETTING, tested), {"a": "#12ab34"}), [], tmp_path / "p.dtgui"
+    table = table.with_column(
+        len(table.columns), letters(table.row_count).with_info(spelling=spelling)
     )
+    save_project(Project(table, (EVERY_SETTING, tested), {"a": "#12ab34"}), tmp_path / "p.dtgui")
 
-    project, models = open_project(tmp_path / "p.dtgui")
+    project = open_project(tmp_path / "p.dtgui")
     assert described(project.table) == described(table)
-    assert (project.recipes[0], project.colours, models) == (
-        EVERY_SETTING,
-        {"a": "#12ab34"},
-        [None] * 2,
-    )
+    assert (project.recipes[0], project.colours) == (EVERY_SETTING, {"a": "#12ab34"})
     assert described(project.recipes[1].test_table) == described(tested.test_table)
 
 
 def test_a_table_with_no_rows_is_kept(tmp_path):
-    save_project(Project(blank_table()), [None], tmp_path / "p.dtgui")
-    assert cells(open_project(tmp_path / "p.dtgui")[0].table) == {"Column 1": []}
+    save_project(Project(blank_table()), tmp_path / "p.dtgui")
+    assert cells(open_project(tmp_path / "p.dtgui").table) == {"Column 1": []}
 
 
 def test_the_grown_tree_is_kept(tmp_path):
     table = Table((type_column("x", list("1234")), type_column("y", list("aabb"))))
-    save_project(Project(table), [analyse(table, Recipe()).model], tmp_path / "p.dtgui")
-    (model,) = open_project(tmp_path / "p.dtgui")[1]
+    save_project(Project(table).with_trees([analyse(table, Recipe())]), tmp_path / "p.dtgui")
+    model = open_tree(tmp_path / "p.dtgui")
     leaves = model.route(Table((type_column("x", ["2.5", "2.6"]),)))
     assert [model.prediction(leaf) for leaf in leaves] == ["a", "b"]
 
 
 def test_a_file_of_version_1_opens():
-    project, (model,) = open_project(VERSION_1)
+    project, model = open_project(VERSION_1), open_tree(VERSION_1)
     assert cells(project.table) == {
         "size": ["1.5", "2", "ask", "8", "9", ""],
         "day": ["2024-01-31", "2024-02-01", "", "2024-02-03", "2024-02-04", "2024-02-05"],
@@ -102,7 +103,8 @@ def test_a_file_of_version_1_opens():
         "double": ["3", "4", "", "16", "18", ""],
     }
     assert project.table["double"].formula == "=[size]*2"
-    assert project.recipes == (Recipe("sold", use=("size",), pins=(Pin((), "size", (5.0,)),)),)
+    settings = replace(project.recipes[0], saved_tree=None)
+    assert settings == Recipe("sold", use=("size",), pins=(Pin((), "size", (5.0,)),))
     assert project.colours == {"yes": "#008080"}
     leaves = model.route(Table((type_column("size", ["5", "5.1", ""]),)))
     assert [model.prediction(leaf) for leaf in leaves] == ["no", "yes", "no"]
@@ -118,8 +120,8 @@ def altered(folder, change):
 
 
 def test_a_newer_file_is_refused_by_name(tmp_path):
-    with pytest.raises(UserError, match=r"bad\.dtgui: it was saved by a newer dtgui, in format 2"):
-        open_project(altered(tmp_path, lambda index: index.update(version=2)))
+    with pytest.raises(UserError, match=r"bad\.dtgui: it was saved by a newer dtgui, in format 3"):
+        open_project(altered(tmp_path, lambda index: index.update(version=3)))
 
 
 @pytest.mark.parametrize(
@@ -144,14 +146,14 @@ def test_a_file_with_wrong_contents_is_refused_by_name(tmp_path, change):
 
 
 def test_a_flipped_byte_is_refused_or_changes_nothing(tmp_path):
-    whole, expected = VERSION_1.read_bytes(), cells(open_project(VERSION_1)[0].table)
+    whole, expected = VERSION_1.read_bytes(), cells(open_project(VERSION_1).table)
     refused = 0
     for position in range(0, len(whole), 23):
         damaged = bytearray(whole)
         damaged[position] ^= 0x55
         (tmp_path / "bad.dtgui").write_bytes(damaged)
         try:
-            assert cells(open_project(tmp_path / "bad.dtgui")[0].table) == expected
+            assert cells(open_project(tmp_path / "bad.dtgui").table) == expected
         except UserError as error:
             refused += "bad.dtgui" in str(error)
     assert refused > len(whole) // 23 // 2
@@ -163,5 +165,5 @@ def test_a_save_that_stops_part_way_leaves_the_old_file(tmp_path):
 
     (tmp_path / "p.dtgui").write_text("old")
     with pytest.raises(Cancelled):
-        save_project(Project(random_table(0)), [], tmp_path / "p.dtgui", cancel)
+        save_project(Project(random_table(0)), tmp_path / "p.dtgui", cancel)
     assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]

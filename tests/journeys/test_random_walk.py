@@ -96,8 +96,8 @@ def check_trees(window, walker, scratch):
         walker.answer_dialogs()  # An export that waited for the tree may have opened one.
         if project is controller.project and not window.workspace.status_bar.working:
             break
-    save_project(project, [None] * len(project.recipes), scratch)
-    reopened, _ = open_project(scratch)
+    save_project(project, scratch)
+    reopened = open_project(scratch)
     table = replace(reopened.table, name=project.table.name)
     for recipe, shown in zip(reopened.recipes, controller.analyses, strict=True):
         assert (shown and Result(shown).to_dict()) == grown_afresh(table, recipe)

@@ -10,6 +10,7 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from dtgui.result import Result
 from tests.driving import (
     LEFT,
     choose,
@@ -75,7 +76,7 @@ def test_a_researcher_compares_criteria_prints_them_in_grey_and_comes_back(
     window = open_window()
     clicked(window, "Titanic")
     clicked(window, "Compare")
-    trees = [analysis.model.to_json() for analysis in window.controller.analyses]
+    trees = [Result(analysis).to_dict() for analysis in window.controller.analyses]
     assert [questions(each)[1,] for each in window.controller.analyses] == ["age", "pclass"]
     assert {"Information gain", "Phi (goodness of split)"} <= set(visible_texts(window.canvas))
 
@@ -96,7 +97,7 @@ def test_a_researcher_compares_criteria_prints_them_in_grey_and_comes_back(
     discard(window)
     window = open_window()
     clicked(window, "paper.dtgui")
-    assert [analysis.model.to_json() for analysis in window.controller.analyses] == trees
+    assert [Result(analysis).to_dict() for analysis in window.controller.analyses] == trees
 
     if not shutil.which("pdftoppm"):
         pytest.skip("needs pdftoppm to see that the PDF is grey")

@@ -45,7 +45,7 @@ def assert_predicts(path, expected, folder):
 
 def test_the_table_is_whole(saved):
     path, expected = saved
-    project, _ = open_project(path)
+    project = open_project(path)
     columns = project.table.columns
     assert {one.name: list(map(one.text, range(12))) for one in columns} == expected["first_cells"]
     assert {one.name: one.formula for one in columns if one.formula} == expected["formulas"]
@@ -54,7 +54,7 @@ def test_the_table_is_whole(saved):
 
 def test_every_tree_and_its_scores_are_as_they_were(saved):
     path, expected = saved
-    project, _ = open_project(path)
+    project = open_project(path)
     trees = [Result(analyse(project.table, recipe)).to_dict() for recipe in project.recipes]
     assert_holds(trees, expected["trees"])
 

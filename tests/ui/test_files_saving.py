@@ -49,9 +49,9 @@ def test_a_project_waits_for_the_tree_of_the_latest_edit(edited, tmp_path, monke
     type_text("7")  # Still in the cell's editor.
     pick_files(monkeypatch, tmp_path / "fruit.dtgui")
     command(window, "Save as")
-    project, (model,) = open_project(tmp_path / "fruit.dtgui")
+    project = open_project(tmp_path / "fruit.dtgui")
     assert project.table["size"].values.tolist() == [3, 7, 8, 9]
-    assert tuple(model.split(0).thresholds) == (7.5,)
+    assert tuple(project.recipes[0].saved_tree.split(0).thresholds) == (7.5,)
     assert (window.files.path.name, window.isWindowModified()) == ("fruit.dtgui", False)
 
 
@@ -110,7 +110,7 @@ def test_saving_on_the_way_out_keeps_changed_settings_in_a_project(edited, tmp_p
     pick_files(monkeypatch, tmp_path / "fruit")
     with answering("Save"):
         assert window.close()
-    assert open_project(tmp_path / "fruit.dtgui")[0].recipes[0].criterion == "gini"
+    assert open_project(tmp_path / "fruit.dtgui").recipes[0].criterion == "gini"
 
 
 def test_a_save_that_fails_keeps_the_window_and_the_edits(open_window, tmp_path, monkeypatch):

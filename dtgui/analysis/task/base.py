@@ -226,6 +226,7 @@ class Task(ABC):
     target: str
     classes: tuple[str, ...] = ()
     positive: str | None = None
+    numeric_classes: bool = False  # They came from a column of numbers.
 
     name: ClassVar[str]
     noun: ClassVar[str]  # what it predicts, as in "“price” is a quantity"

@@ -150,7 +150,7 @@ class Classification(Task):
     @classmethod
     def encode(cls, column: Column) -> tuple[Self, NDArray]:
         classes, codes = coded(column)
-        return cls(column.name, classes), codes
+        return cls(column.name, classes, numeric_classes=column.kind == "number"), codes
 
     def values_in(self, column: Column) -> NDArray:
         return codes_among(column, self.classes)

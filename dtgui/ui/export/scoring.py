@@ -14,7 +14,7 @@ from dtgui.data.limits import check_size
 from dtgui.data.table import Table
 from dtgui.data.write import write_table
 from dtgui.document.project import Project
-from dtgui.document.storage import open_project
+from dtgui.document.storage import open_tree
 from dtgui.feedback import Notice, Progress, UserError, plural
 from dtgui.source import refuse_overwriting
 from dtgui.ui.controller import Controller, Message
@@ -54,8 +54,9 @@ class Scorer:
     def use_saved_tree(self) -> None:
         title, folder = "Choose the project that holds the tree", self._window.files.folder
         if path := file_to_open(self._window, title, folder, tuple(PROJECT_FORMATS)):
-            load = partial(_saved_tree, path)
-            self._controller.run("Opening the tree…", load, self.score_file, must_finish=False)
+            self._controller.run(
+                "Opening the tree…", lambda _: open_tree(path), self.score_file, must_finish=False
+            )
 
     def score_file(self, model: Model) -> None:
         folder = self._window.files.folder
@@ -107,10 +108,3 @@ def _with_table(project: Project, table: Table) -> Project:
     added = table.names[len(project.table.columns) :]
     recipes = tuple(replace(recipe, ignore=(*recipe.ignore, *added)) for recipe in project.recipes)
     return replace(project, table=table, recipes=recipes)
-
-
-def _saved_tree(path: Path, progress: Progress) -> Model:
-    model = next(filter(None, open_project(path, progress)[1]), None)
-    if model is None:
-        raise UserError(f"{path.name} was saved without a tree.")
-    return model

@@ -175,14 +175,14 @@ class Saving(QObject):
 
     def _start(self, path: Path, agreed: Stamp | None, adopt: bool) -> None:
         project, file = self._controller.project, self.file
-        models = [one.model if one else None for one in self._controller.analyses]
+        analyses = self._controller.analyses
 
         def job(progress: Progress) -> None:
             # The wait for the tree, or for an earlier save, gave other programs time to write.
             if stamp_of(path) not in (None, agreed, file.stamp):
                 raise UserError(f"{path.name} changed on disk just now, so it was not replaced.")
             if is_project(path):
-                save_project(project, models, path, progress)
+                save_project(project.with_trees(analyses), path, progress)
             else:
                 write_table(project.table, path, progress)
             if adopt or same_file(file.path, path):

@@ -1,0 +1,82 @@
+"""A table's cells as Parquet. Its columns are named by position, since Parquet gives dots and
+letter case meanings of its own.
+"""
+
+from typing import IO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from dtgui.data.cells import labelled
+from dtgui.data.column import Column, ColumnInfo
+from dtgui.data.dates import within_calendar
+from dtgui.data.parquet import check_footer, write_groups
+from dtgui.data.table import Table
+from dtgui.data.texts import Texts, strings
+from dtgui.feedback import Progress
+from dtgui.schema.records import TableRecord, recorded, require, restored
+
+
+def write_cells(table: Table, file: IO[bytes], progress: Progress) -> TableRecord:
+    write_groups(table, _arrays, file, progress)
+    name = table.name.encode(errors="replace").decode()  # A file's name need not be valid text.
+    return TableRecord(name, tuple(recorded(column.info) for column in table.columns))
+
+
+def _arrays(table: Table) -> pa.Table:
+    arrays = {}
+    for position, column in enumerate(table.columns):
+        if column.is_numeric:
+            arrays[f"values_{position}"] = pa.array(column.values)
+        codes = column.strays if column.is_numeric else column.values
+        if codes is not None:
+            arrays[f"labels_{position}"] = labelled(column.labels, codes)
+    return pa.table(arrays)
+
+
+def read_cells(record: TableRecord, source: IO[bytes], progress: Progress) -> Table:
+    facts, count = pq.read_metadata(source), len(record.columns)
+    check_footer(facts, count)
+    positions = {name.partition("_")[2] for name in facts.schema.names}
+    require(positions == set(map(str, range(count))))
+    # As dictionaries, a long text that repeats a million times is held once.
+    texts = [name for name in facts.schema.names if name.startswith("labels_")]
+    file = pq.ParquetFile(source, metadata=facts, read_dictionary=texts)
+    columns = []
+    for position, info in enumerate(restored(record.columns)):
+        progress(position / count)
+        words = f"labels_{position}"
+        labels = _texts(file, words) if words in texts else None
+        columns.append(_column(info, file, position, labels))
+    table = Table(tuple(columns), record.name)
+    require(len(table.names) == count, *(len(column) == facts.num_rows for column in columns))
+    return table
+
+
+def _texts(file: pq.ParquetFile, name: str) -> Texts:
+    cells = file.read([name], use_threads=False).column(0)
+    cells.validate(full=True)
+    parts = [
+        Texts(strings(chunk.dictionary), chunk.indices.cast(pa.int32()).fill_null(-1).to_numpy())
+        for chunk in cells.chunks
+    ]
+    texts = Texts.join(parts)
+    require(not pc.any(pc.equal(texts.distinct, "")).as_py())
+    return texts
+
+
+def _column(info: ColumnInfo, file: pq.ParquetFile, position: int, texts: Texts | None) -> Column:
+    if info.kind in ("category", "text"):
+        if texts is None:
+            raise KeyError(position)
+        return Column(info, texts.codes, texts.labels)
+    cells = file.read([f"values_{position}"], use_threads=False).column(0)
+    require(cells.type == pa.float64())
+    values = cells.to_numpy()
+    require(info.kind != "date" or np.array_equal(values, within_calendar(values), equal_nan=True))
+    if texts is None:
+        return Column(info, values)
+    require(len(texts) == len(values) and np.isnan(values[texts.codes >= 0]).all())
+    return Column(info, values, texts.labels, texts.codes)
