@@ -7,10 +7,14 @@ import pytest
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 
-from dtgui.document.edits import blank_table
+from dtgui.analysis.pins import Pin
+from dtgui.document.column_edits import set_formula
+from dtgui.document.edits import blank_table, insert_columns
 from dtgui.document.project import Project
+from dtgui.result import Result
 from dtgui.ui import worker
 from tests.driving import click_button, click_cell, press, settle
+from tests.ui.files_driving import answering
 from tests.ui.grid_driving import (
     AGE,
     BUYS,
@@ -23,6 +27,7 @@ from tests.ui.grid_driving import (
     keys,
     names,
     open_pets,
+    refocus,
     select,
     selected,
     type_lines,
@@ -115,6 +120,72 @@ def test_a_table_pasted_into_a_new_sheet_brings_its_names(open_window):
     paste("size\tsold\n1,5\tno\n2,5\tyes\n")
     assert names(window.grid.view) == ["size", "sold", "Predicted"]
     assert column(window.grid.view, 0) == "1.5 2.5"
+
+
+def paste_over_all(window, text, *answers):
+    click_cell(window.grid.view, 1, PET)
+    press("Ctrl+A")
+    QGuiApplication.clipboard().setText(text)
+    with answering(*answers) as asked:
+        press("Ctrl+V")
+    refocus(window)
+    return asked
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "age\tpet\tbuys\n21\tcat\tno\n70\tdog\tyes\n",
+        "BUYS\t Age \tPet\r\nno\t21\tcat\r\nyes\t70\tdog\r\n",
+        '"pet","age","buys"\ncat,21,no\ndog,70,yes',
+    ],
+)
+def test_a_newer_table_takes_the_place_of_the_old_in_one_step(open_window, text):
+    window, grid = open_pets(open_window)
+    controller = window.controller
+    controller.document.edit(lambda old, _: set_formula(old, 3, "=[age]*12"), "Formula")
+    controller.change_recipe("Pin", pins=(Pin((), "age", (45.0,)),))
+    column_menu(window, AGE, "Sort descending")
+    recipes = controller.project.recipes
+    paste_over_all(window, text, "Replace the table")
+    assert names(grid) == ["age", "pet", "buys", "Column 4", "Predicted"]
+    assert [column(grid, at) for at in range(4)] == ["21 70", "cat dog", "no yes", "252 840"]
+    assert controller.project.recipes == recipes
+    assert controller.analysis.model.classes == ("no", "yes")
+    assert Result(controller.analysis).to_dict()["tree"]["thresholds"] == [45]
+    press("Ctrl+Z")
+    assert column(grid, AGE) == "20 50 30 60 _ 40 25 55"
+    assert controller.document.undo_label == "Pin"
+
+
+def test_a_newer_table_may_lose_and_gain_columns(open_window):
+    window, grid = open_pets(open_window, target=None, weights="age")
+    controller = window.controller
+    controller.document.edit(
+        lambda old, _: set_formula(insert_columns(old, 0), 0, "=[age]*12"), "ƒ"
+    )
+    settle(window)
+    text = "pet\tbuys\ttown\ncat\tno\tAyr\ndog\tyes\tEly\n"
+    (question,) = paste_over_all(window, text, "Replace the table")
+    assert "“age” would be removed" in question
+    assert names(grid) == ["pet", "buys", "town", "Predicted"]
+    assert (controller.recipe.weights, controller.analysis.model.target) == (None, "buys")
+    assert "“Column 4” no longer fits" in window.workspace.notice_bar.notices[0].text
+
+
+def test_names_never_become_a_row_unasked(open_window):
+    window, grid = open_pets(open_window)
+    text = "Age\tPet\tBuys\n21\tcat\tno\n"
+    paste_over_all(window, text, "Cancel")
+    assert not window.controller.document.modified
+    paste_over_all(window, text, "Paste as cells")
+    assert column(grid, AGE).startswith("21 ")
+    press("Ctrl+Z")
+    click_cell(grid, 7, AGE)
+    keys("Down", "Ctrl+V")
+    assert column(grid, AGE) == "20 50 30 60 _ 40 25 55 21"
+    paste_over_all(window, "1\tpet\tno\n2\tcat\tno\n")  # One word alike is no header.
+    assert column(grid, PET).startswith("pet cat")
 
 
 def test_what_is_done_during_heavy_work_follows_it_in_order(open_window, monkeypatch):

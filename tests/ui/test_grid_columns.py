@@ -1,11 +1,15 @@
 """Rows, columns, sorting, filtering, finding and formulas, and the grid's links to the tree."""
 
+import zipfile
+
+import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from dtgui.draw import theme
+from dtgui.result import Result
 from tests.driving import (
     LEFT,
     click,
@@ -141,6 +145,41 @@ def test_categories_are_merged(open_window):
     tick(dialog.list, "dog")
     click_button(dialog, "Merge")
     assert column(grid, PET) == "cat dog dog cat dog cat dog dog"
+
+
+@pytest.mark.parametrize("by_menu", [False, True])
+def test_a_renamed_category_keeps_its_old_name_until_it_is_forgotten(
+    open_window, tmp_path, by_menu
+):
+    window, _ = open_pets(open_window, use=["pet"], max_depth=3)
+
+    def exports_with(word):
+        settle(window)
+        result, found = Result(window.controller.analysis), []
+        for ending in (".py", ".sql", ".xlsx", ".dtgui"):
+            result.export(path := tmp_path / f"tree{ending}")
+            parts = [path.read_bytes()]
+            if zipfile.is_zipfile(path):
+                with zipfile.ZipFile(path) as archive:
+                    parts = list(map(archive.read, archive.namelist()))
+            found += [ending] * any(word in part for part in parts)
+        return found
+
+    column_menu(window, PET, "Merge categories…")
+    dialog = QApplication.activeModalWidget()
+    tick(dialog.list, "canary")
+    dialog.name.selectAll()
+    QTest.keyClicks(dialog.name, "bird")
+    click_button(dialog, "Merge")
+    refocus(window)
+    assert "“canary”" in window.workspace.notice_bar.notices[0].text
+    assert ".dtgui" in exports_with(b"canary")
+    if by_menu:
+        column_menu(window, PET, "Forget old category names")
+    else:
+        click_button(window, "Forget the old name")
+    assert exports_with(b"canary") == []
+    assert not any("canary" in each.text for each in window.workspace.notice_bar.notices)
 
 
 def test_a_stray_word_is_marked_and_one_click_away(open_window):

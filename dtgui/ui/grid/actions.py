@@ -11,7 +11,8 @@ from dtgui.data.filters import ColumnFilter, filter_formula
 from dtgui.document import column_edits, edits
 from dtgui.document.project import Project
 from dtgui.expr.parse import MAX_LENGTH
-from dtgui.feedback import UserError
+from dtgui.feedback import UserError, listed
+from dtgui.ui.controller import LAST_EDIT, Message
 from dtgui.ui.grid.headers import ColumnHeader
 from dtgui.ui.grid.selection import Area
 from dtgui.ui.grid.value_lists import FilterPopup, MergeDialog, ValueCounts, value_counts
@@ -118,12 +119,31 @@ class GridActions:
             def change(old: Project) -> Project:
                 return column_edits.merge_categories(old, old.table.names.index(name), labels, into)
 
-            self._edit("Merge categories", change, 10)
+            self._edit("Merge categories", change, 10, lambda: self._offer_to_forget(name))
 
         def ask(found: ValueCounts) -> None:
             MergeDialog(self._view.window(), found, ticked, merge).open()
 
         self._cells.queue.run("Counting", lambda _: value_counts(column), ask, 10 * len(column))
+
+    def _offer_to_forget(self, name: str) -> None:
+        if old := [label for label, _ in self._cells.table[name].spelling.merged]:
+            text = (
+                f"Exported code, the workbook and the project still hold {listed(old, 3)}, "
+                "so that new files match."
+            )
+            link = "Forget the old name" + "s" * (len(old) > 1)
+            self._controller.post(
+                LAST_EDIT, [Message(text, link, partial(self.forget_names, name))]
+            )
+
+    def forget_names(self, name: str = "") -> None:
+        name = name or self._column.name
+
+        def change(old: Project) -> Project:
+            return column_edits.forget_spellings(old, old.table.names.index(name))
+
+        self._edit("Forget old names", change)
 
     # Roles
 

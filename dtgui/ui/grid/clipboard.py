@@ -19,18 +19,22 @@ from dtgui.data.column import Column
 from dtgui.data.dates import parse_dates, spell_dates
 from dtgui.data.order import Rows
 from dtgui.data.read import ReadOptions, read_text
-from dtgui.data.table import Table
+from dtgui.data.table import Table, match_names
 from dtgui.data.texts import strings
 from dtgui.document import edits
+from dtgui.document.arrangement import SortAndFilter
+from dtgui.document.newer_table import with_newer_table
 from dtgui.document.project import Project
-from dtgui.feedback import Progress, UserError, plural
+from dtgui.feedback import Progress, UserError, listed, plural
 from dtgui.ui.controller import LAST_EDIT, Message
 from dtgui.ui.grid.model import PREDICTED, filled
 from dtgui.ui.grid.selection import Area, Selection
 from dtgui.ui.grid.view import GridView
+from dtgui.ui.widgets.dialogs import ask
 from dtgui.ui.worker import SLOW
 
 PLAIN, OURS = "text/plain", "application/x-dtgui-copy"
+_REPLACE, _AS_CELLS = "Replace the table", "Paste as cells"
 MOST_HTML_CELLS = 100_000
 _OPEN_ORDER = r"(\d\d?)[-/.](\d\d?)[-/.]\d\d"
 # LibreOffice's HTML has each date's day number beside its spelling.
@@ -95,9 +99,17 @@ class Clipboard:
             return
         data, guarded, day_first = mime.data(PLAIN), mime.hasFormat(OURS), day_first_in(mime)
         text = memoryview(data)  # type: ignore[arg-type]
-        if self._is_new_sheet() and 0 <= data.indexOf(b"\n") < data.size() - 1:
-            self._paste_table(text, ReadOptions(day_first=day_first))
-        else:
+        first_break = data.indexOf(b"\n")
+        has_rows = 0 <= first_break < data.size() - 1
+        if has_rows and self._is_new_sheet():
+            self._replace_table(text, ReadOptions(day_first=day_first))
+            return
+        answer = _AS_CELLS
+        if has_rows and self._is_at_top_left():
+            answer = self._ask_to_replace(str(text[:first_break], "utf-8", "replace"))
+        if answer == _REPLACE:
+            self._replace_table(text, ReadOptions(header_row=1, day_first=day_first))
+        elif answer:
             self._put(lambda: read_block(text, guarded), data.size() // 4, day_first=day_first)
 
     def fill(self, text: str) -> None:
@@ -107,20 +119,56 @@ class Clipboard:
         columns = self._cells.table.columns
         return all(edits.is_unnamed(column) and not filled(column).any() for column in columns)
 
-    def _paste_table(self, text: memoryview, options: ReadOptions) -> None:
+    def _is_at_top_left(self) -> bool:
+        return [(area.lines[0], area.columns[0]) for area in self._view.areas()] == [(0, 0)]
+
+    def _ask_to_replace(self, first_line: str) -> str:
+        """Only if the line is mostly the names of this table's columns."""
+        table = self._cells.table
+        fields = re.split("\t" if "\t" in first_line else "[,;|]", first_line)
+        pasted = [field.strip().strip('"') for field in fields]
+        found = match_names(table.names, pasted)
+        if 2 * len(found) <= min(len(pasted), len(table.columns)):
+            return _AS_CELLS
+        detail = (
+            "The first pasted line has the names of its columns. The pasted rows would take "
+            f"the place of its {plural(table.row_count, 'row')}, and the settings, formulas and "
+            "pins that still fit would stay."
+        )
+        if gone := [c.name for c in table.columns if c.name not in found and not c.formula]:
+            detail += f" {listed(gone)} would be removed."
+        return ask(self._view, "Replace the table?", detail, _REPLACE, _AS_CELLS)
+
+    def _replace_table(self, text: memoryview, options: ReadOptions) -> None:
         """Read like a file, so that names become names."""
+        controller, old = self._cells.controller, self._cells.table
         notices: list[Message] = []
+        target, sorts = controller.target, self._cells.arrangement != SortAndFilter()
+        # Categories keep their kind and spellings. A spreadsheet has its own way to spell numbers.
+        labelled = [c for c in old.columns if not (c.is_numeric or c.formula) and filled(c).any()]
+        orders = {column.spelling.day_first for column in old.columns} - {None}
+        if options.day_first is None and len(orders) == 1:
+            options = replace(options, day_first=orders.pop())
 
         def change(project: Project, progress: Progress) -> Project:
-            reading = read_text(str(text, "utf-8", "replace"), options)
+            like = [column.info for column in labelled]
+            reading = read_text(str(text, "utf-8", "replace"), options, progress, like)
             notices.extend(Message(notice.text) for notice in reading.notices)
-            return replace(project, table=Table(reading.table.columns, project.table.name))
+            return with_newer_table(project, reading.table, target)
 
         def then() -> None:
+            kept = {column.name for column in self._cells.table.columns if column.formula}
+            if lost := [c.name for c in old.columns if c.formula and c.name not in kept]:
+                notices.insert(
+                    0, Message(f"The formula of {listed(lost)} no longer fits, and is gone.")
+                )
+            controller.show_rows(None)
+            controller.post(LAST_EDIT, notices)
             self._view.go(0, 0)
-            self._cells.controller.post("paste", notices)
+            if sorts:
+                controller.document.arrange(SortAndFilter())
 
-        self._cells.document.edit(change, "Paste", len(text) * SLOW // 4, then)
+        controller.document.edit(change, "Paste", len(text) * SLOW // 4, then)
 
     def _put(
         self,
@@ -133,9 +181,22 @@ class Clipboard:
         selection, controller = earlier or self._view.selection(), self._cells.controller
         table, placed = selection.table, []
         guessed: list[str] = []
+        notices: list[Message] = []
+
+        def has_names(block: list[pd.Series]) -> bool:
+            """Of the very columns that it goes into, as when newer rows are added at the end."""
+            first = min((area.columns.start for area in selection.areas), default=0)
+            pairs = list(zip(table.names[first:], block, strict=False))
+            alike = (match_names([name], [cells.iloc[0]]) for name, cells in pairs)
+            return len(block[0]) > 1 < len(pairs) and all(alike)
 
         def change(project: Project, progress: Progress) -> Project:
             block = read()
+            if has_names(block):
+                block = [cells.iloc[1:].reset_index(drop=True) for cells in block]
+                notices.append(
+                    Message("The first line held the columns’ names, so it was left out.")
+                )
             for area in selection.areas if len(block[0]) else ():
                 area = _covered(area, len(block[0]), len(block), len(table.columns))
                 rows: Rows = selection.order.between(area.lines.start, area.lines.stop)
@@ -158,7 +219,8 @@ class Clipboard:
         def then() -> None:
             if guessed:
                 text = f"Dates such as {guessed[0]} were read with the month first."
-                controller.post(LAST_EDIT, [Message(text, "Read the day first", again_day_first)])
+                notices.append(Message(text, "Read the day first", again_day_first))
+            controller.post(LAST_EDIT, notices)
             if self._cells.table.row_count > table.row_count and controller.shown_rows:
                 controller.show_rows(None)  # The new rows are in no node yet.
             elif len(placed) == 1:

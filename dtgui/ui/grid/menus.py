@@ -29,7 +29,7 @@ ROW_MENU = CELL_MENU[:3]
 COLUMN_MENU = (
     ("data.target", "data.input", "data.unused"),
     ("data.sort_up", "data.sort_down", "data.unsort", "data.filter"),
-    ("edit.rename", "data.kind", "data.merge", "data.values"),
+    ("edit.rename", "data.kind", "data.merge", "data.forget", "data.values"),
     ("edit.columns_left", "edit.columns_right", "edit.duplicate_columns", "edit.delete_columns"),
 )
 PREDICTED_MENU = (("data.wrong_rows", "edit.copy", "edit.copy_names"),)
@@ -125,6 +125,8 @@ class GridMenus:
             add(f"data.kind.{kind}", text, slot, None, on_column, kind_is(kind))
         has_labels = column_is(lambda column: not (column.is_numeric or column.formula))
         add("data.merge", "Merge categories…", actions.merge_categories, enabled=has_labels)
+        has_names = column_is(lambda column: column.spelling.merged)
+        add("data.forget", "Forget old category names", actions.forget_names, enabled=has_names)
         if_rows = partial(add, enabled=lambda: cells.table.row_count)
         if_rows("data.names", "Use first row as names", actions.names_from_first_row)
 
