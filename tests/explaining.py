@@ -24,6 +24,11 @@ def steered(analysis, pins):
     return analyse(analysis.table, replace(analysis.recipe, pins=pins))
 
 
+def by_path(pins):
+    """The pins without their segments."""
+    return tuple(replace(pin, segment=()) for pin in pins)
+
+
 def questions(analysis):
     """The column asked about at each path."""
     tree, model = analysis.tree, analysis.model

@@ -8,7 +8,7 @@ from importlib.resources import files
 import pandas as pd
 
 import dtgui
-from dtgui.analysis.explain.candidates import Contest
+from dtgui.analysis.explain.candidates import NodeCandidates
 from dtgui.analysis.new_rows import read_for
 from dtgui.cli import main
 
@@ -31,7 +31,7 @@ def answers_for(model, source):
 
 
 def candidates(analysis, node, criterion=None):
-    return Contest.at(analysis, node, criterion).ranked()
+    return NodeCandidates.at(analysis, node, criterion).ranked()
 
 
 def printed(*words):

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.growing.fit import FullFit, grow_fully
+from dtgui.analysis.growing.pins import PlacedPins, place
 from dtgui.analysis.growing.predictors import choose_predictors
 from dtgui.analysis.growing.pruning import FULL
 from dtgui.analysis.growing.training import takes_one_part, training_target
@@ -89,6 +90,13 @@ class Analysis:
         return self.model.task
 
     @cached_property
+    def placed_pins(self) -> PlacedPins:
+        if self.saved is None:
+            return self.fit.placed_pins
+        pins, features = self.recipe.pins, self.problem.features
+        return place(pins, self.saved.inputs, self.table, features, self.learned, self.saved.tree)
+
+    @cached_property
     def complexity(self) -> float:
         path, size = self.fit.path, len(self.saved.tree.leaves) if self.saved else self.recipe.size
         if not isinstance(size, str):
@@ -158,7 +166,8 @@ class Analysis:
         training = self.model.figures.training_scores(
             self.tree, lambda: (self._of_learned(self.leaf_of_row), self._of_learned(self.actual))
         )
-        given = {"size": self.recipe.size, "positive": self.task.positive}
+        pins = self.placed_pins.pins
+        given = {"size": self.recipe.size, "positive": self.task.positive, "pins": pins}
         return Summary(
             self.model,
             replace(self.fit.settled, test_table=None, saved_tree=None, **given),  # type: ignore[arg-type]

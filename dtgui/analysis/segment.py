@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.analysis.checks import is_finite
-from dtgui.analysis.split import Group, Input, Reach, Split
+from dtgui.analysis.split import BranchRange, Group, Input, Split
 from dtgui.engine.tree import Tree
 from dtgui.feedback import UserError
 
@@ -70,7 +70,9 @@ class Condition:
 
     def words(self, input: Input, most: int) -> str:
         labels = tuple(label for label in self.labels if label is not None)
-        return Reach(input, *self._ends, self.blank or None in self.labels, labels).words(most)
+        return BranchRange(input, *self._ends, self.blank or None in self.labels, labels).words(
+            most
+        )
 
     @property
     def _ends(self) -> tuple[float, float]:

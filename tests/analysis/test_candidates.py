@@ -9,8 +9,8 @@ import pytest
 from scipy.stats import chi2_contingency
 
 from dtgui.analysis.analyse import analyse
-from dtgui.analysis.explain.candidates import Contest, by_criterion, resampled_winners
-from dtgui.analysis.explain.reasons import agreement_words, stability_words, verdict
+from dtgui.analysis.explain.candidates import NodeCandidates, by_criterion, resampled_winners
+from dtgui.analysis.explain.wording import agreement_words, stability_words, verdict
 from dtgui.analysis.pins import Pin
 from tests.explaining import grown, sample
 from tests.growing import analysis_of, candidates
@@ -49,7 +49,7 @@ def test_the_mutations_scores_are_the_published_ones(criterion, expected):
     scores = list(expected.values())
     assert [each.tied for each in ranked] == [scores.count(score) > 1 for score in scores]
     assert [each.column for each in ranked if each.chosen and each.wins] == ["M2"]
-    assert ranked[0].counts.tolist() == [[0, 4], [2, 0]]
+    assert ranked[0].figures.counts.tolist() == [[0, 4], [2, 0]]
 
 
 @pytest.mark.parametrize("regression", [False, True])
@@ -87,20 +87,20 @@ def test_a_column_used_once_does_not_compete_again():
 
 def test_phi_and_information_gain_part_ways_among_titanic_males():
     analysis = sample("titanic")
-    rankings = by_criterion(analysis, analysis.tree.find((1,)))
+    rankings = by_criterion(NodeCandidates.at(analysis, analysis.tree.find((1,))))
     winners = {
         name: [each.column for each in ranked if each.wins] for name, ranked in rankings.items()
     }
     assert (winners["entropy"], winners["phi"]) == (["age"], ["pclass"])
     assert "rss" not in winners
-    assert "Phi" in agreement_words(rankings)
+    assert "Phi" in agreement_words(analysis.task, rankings)
 
 
 def test_phi_is_scored_two_way_in_a_multiway_tree():
     analysis = sample("weather", splits="multiway", criterion="entropy")
     outlook = {
         name: next(each for each in ranked if each.column == "outlook")
-        for name, ranked in by_criterion(analysis, 0).items()
+        for name, ranked in by_criterion(NodeCandidates.at(analysis, 0)).items()
     }
     assert (outlook["entropy"].split.branch_count, outlook["phi"].split.branch_count) == (3, 2)
     assert outlook["entropy"].score == pytest.approx(0.2467, abs=1e-4)
@@ -113,12 +113,12 @@ def test_resampling_tells_a_sure_split_from_a_toss_up():
     # The same values shuffled within each class score alike, on other rows.
     frame["twin"] = frame["a"].groupby(y).transform(lambda part: random.permutation(part))
     analysis = grown(frame.assign(y=np.where(y, "yes", "no")), max_depth=1)
-    wins = resampled_winners(Contest.at(analysis, 0))
+    wins = resampled_winners(NodeCandidates.at(analysis, 0))
     assert wins["noise"] == 0
     assert 25 < wins["a"] < 75
     assert wins["a"] + wins["twin"] == 100
     alone = analyse(analysis.table, replace(analysis.recipe, ignore=("twin",)))
-    wins = resampled_winners(Contest.at(alone, 0))
+    wins = resampled_winners(NodeCandidates.at(alone, 0))
     assert stability_words(wins, "a", 100) == "a is chosen in 100 of 100 resamples."
 
 

@@ -7,8 +7,7 @@ import pandas as pd
 import pytest
 
 from dtgui.analysis.analyse import analyse
-from dtgui.analysis.explain.changes import what_changed
-from dtgui.analysis.explain.compare import differing_nodes, forks
+from dtgui.analysis.explain.compare import differing_nodes, forks, what_changed
 from dtgui.analysis.pins import Pin
 from tests.explaining import grown, sample
 
@@ -58,7 +57,10 @@ def test_new_categories_and_classes_shift_codes_but_change_nothing_else():
 def test_renaming_a_column_changes_nothing():
     before = grown(LINE)
     for name in ("x", "y"):
-        after = analyse(retyped(before, name, name="new"), before.recipe.renamed(name, "new"))
+        table = before.table.with_column(
+            before.table.positions[name], before.table[name].with_info(name="new")
+        )
+        after = analyse(table, before.recipe.renamed(name, "new"))
         assert what_changed(before, after) is None
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dtgui.analysis.explain.interview import Answer, outcome_words, walk
+from dtgui.analysis.explain.cases import Answer, walk
 from dtgui.analysis.explain.leaves import rule_fields, rules_table
 from dtgui.analysis.pins import Pin
 from tests.explaining import grown, sample
@@ -47,7 +47,8 @@ def test_a_case_follows_its_answers_and_stops_where_they_no_longer_fit():
     model = grown(AGES, pins=TWO_CUTS).model
     answers = [Answer.of(model.split(0), 1), Answer.of(model.split(2), 1)]
     assert walk(model, answers) == (4, 2)
-    assert outcome_words(model, 4) == ("a", "True of 2 of 3 rows like this (67%). The rest: b 1.")
+    assert model.answer(4) == "a"
+    assert model.figures.explanation(4) == "True of 2 of 3 rows like this (67%). The rest: b 1."
     moved = grown(AGES, pins=(TWO_CUTS[0], Pin((1,), "age", (45.5,)))).model
     assert walk(moved, answers) == (2, 1)
 

@@ -7,7 +7,7 @@ import pytest
 from dtgui.analysis.explain import steering
 from dtgui.analysis.pins import Pin
 from dtgui.feedback import UserError
-from tests.explaining import grown, questions, sample, steered
+from tests.explaining import by_path, grown, questions, sample, steered
 from tests.growing import candidates
 
 MALES, BOYS = (1,), (1, 0)
@@ -44,22 +44,23 @@ def test_the_mutations_trees_can_be_built_by_hand(splits, confusion):
 
 def test_a_pin_holds_the_columns_above_it(titanic):
     pins = steering.make_leaf(titanic, titanic.tree.find(BOYS))
-    assert pins == (Pin((), "sex"), Pin(MALES, "age"), Pin(BOYS, None))
+    assert by_path(pins) == (Pin((), "sex"), Pin(MALES, "age"), Pin(BOYS, None))
     assert questions(sample("titanic", size=1, pins=pins)) == {(): "sex", MALES: "age"}
 
 
 def test_another_column_drops_the_pins_below_but_another_cut_keeps_them(titanic):
     analysis = steered(titanic, steering.pin_as_it_is(titanic, titanic.tree.find(BOYS)))
-    assert split_on(analysis, MALES, "parch").recipe.pins == (Pin((), "sex"), Pin(MALES, "parch"))
+    pins = split_on(analysis, MALES, "parch").recipe.pins
+    assert by_path(pins) == (Pin((), "sex"), Pin(MALES, "parch"))
     recut = steered(analysis, steering.cut_at(analysis, *rival(analysis, MALES, "age"), [14]))
     assert recut.model.split(recut.tree.find(MALES)).thresholds == (14,)
-    assert Pin(BOYS, "sibsp") in recut.recipe.pins
+    assert Pin(BOYS, "sibsp") in by_path(recut.placed_pins.fitting)
 
 
 def test_pinning_above_keeps_the_pins_below(titanic):
     analysis = steered(titanic, steering.make_leaf(titanic, titanic.tree.find(BOYS)))
     assert steering.pin_as_it_is(analysis, 0) == analysis.recipe.pins
-    assert steering.unpin(analysis.recipe.pins, MALES) == (Pin((), "sex"),)
+    assert steering.unpin(analysis, analysis.tree.find(MALES)) == (Pin((), "sex"),)
 
 
 def test_one_step_adds_one_split_whatever_the_limits():
@@ -129,7 +130,7 @@ def test_pins_follow_their_branch_when_moved_categories_swap_the_branches():
     split = analysis.model.split(0)
     after = steered(analysis, steering.move_categories(analysis, 0, split, ["a"], 1))
     assert after.model.split(0).groups == (("a", "b", None), ("c",))
-    assert after.recipe.pins[1:] == (Pin((1,), "x"),)
+    assert by_path(after.recipe.pins[1:]) == (Pin((1,), "x"),)
     with pytest.raises(UserError, match="at least two branches"):
         steering.move_categories(analysis, 0, split, ["a", "c"], 1)
 

@@ -10,8 +10,11 @@ import pytest
 from scipy import stats as scipy_stats
 
 from dtgui.analysis.criteria import CRITERIA
-from dtgui.analysis.explain import worked
-from dtgui.analysis.explain.arithmetic import log_worth, typeset
+from dtgui.analysis.explain.arithmetic import typeset
+from dtgui.analysis.explain.candidates import Candidate
+from dtgui.analysis.explain.worked import Working
+from dtgui.analysis.task.regression import QuantityFigures
+from dtgui.engine.kernels.significance import neg_log10_p
 from dtgui.engine.scores import split_score
 from tests.explaining import grown
 from tests.growing import candidates
@@ -21,14 +24,13 @@ OUTLOOK = [[0, 4], [2, 3], [3, 2]]  # Quinlan's weather: overcast, rainy, sunny;
 
 def work(criterion, stats, log10_bonferroni=0.0):
     stats = np.array(stats, float)
-    classes = 0 if criterion == "rss" else stats.shape[1]
-    steps = worked.steps(criterion, len(stats), classes, log10_bonferroni > 0)
-    return steps, worked.work_out(steps, worked.givens(stats, not classes, log10_bonferroni))
+    figures = QuantityFigures(None, None, *stats.T) if criterion == "rss" else None
+    return Working(criterion, Candidate(None, 0.0, stats, figures, log10_bonferroni))
 
 
 def score(*arguments):
-    steps, values = work(*arguments)
-    return values[worked.result_of(steps).ref.name]
+    working = work(*arguments)
+    return working.values[working.result.ref.name]
 
 
 def random_stats(criterion, random):
@@ -104,9 +106,9 @@ def test_the_chi_square_tail_is_scipys(freedom):
     for chi_square in (1e-3, 0.5, 3.84, 60, 500, 1350, 1410):
         expected = -scipy_stats.chi2.logsf(chi_square, freedom) / math.log(10)
         if expected < 305:
-            assert log_worth(chi_square, freedom) == pytest.approx(expected, 1e-9, 1e-12)
+            assert neg_log10_p(chi_square, freedom) == pytest.approx(expected, 1e-9, 1e-12)
     normal = -(math.log(2) + scipy_stats.norm.logsf(100)) / math.log(10)
-    assert log_worth(100**2, 1) == pytest.approx(normal, 1e-12)
+    assert neg_log10_p(100**2, 1) == pytest.approx(normal, 1e-12)
 
 
 def calculator(text):
@@ -115,7 +117,7 @@ def calculator(text):
     text = re.sub(r"−log₁₀ P\(χ² ≥ (.*) \| df = (.*)\)", r"worth(\1, \2)", text)
     text = re.sub(r"\|([^|]*)\|", r"abs(\1)", text).replace("log₂", "log2").replace("²", "**2")
     text = re.sub(r"max\((.*?)\)", r"max([\1])", text).replace("−", "-").replace("×", "*")
-    return eval(text, {"log2": math.log2, "worth": log_worth})
+    return eval(text, {"log2": math.log2, "worth": neg_log10_p})
 
 
 @pytest.mark.parametrize("criterion", CRITERIA)
@@ -123,21 +125,22 @@ def test_a_calculator_gives_every_number_that_is_shown(criterion):
     random = np.random.default_rng(2)
     for _ in range(60):
         stats = random_stats(criterion, random)
-        steps, values = work(criterion, stats, random.choice([0, 1.2345678]))
-        shown = worked.rounded(steps, values)
+        adjustment = random.choice([0, 1.2345678]) * CRITERIA[criterion].is_test
+        working = work(criterion, stats, adjustment)
+        steps, values, shown = working.steps, working.values, working.rounded()
         for quantity, expr in (line for step in steps for line in step.lines.items()):
             printed = Decimal(f"{shown[quantity.ref.name]:.15g}")
             half_a_digit = 0.5001 * 10.0 ** min(printed.as_tuple().exponent, 0)
             assert calculator(typeset(expr, shown)) == pytest.approx(
                 float(printed), 1e-14, half_a_digit
             )
-        result = worked.result_of(steps).ref.name
+        result = working.result.ref.name
         assert shown[result] == pytest.approx(values[result], 5e-3, 1e-11 * values.get("RSS(t)", 1))
 
 
 def test_the_titanic_working_reads_as_in_a_textbook():
-    steps, values = work("entropy", [[18, 25], [664, 136]])
-    shown = worked.rounded(steps, values)
+    working = work("entropy", [[18, 25], [664, 136]])
+    steps, shown = working.steps, working.rounded()
     assert [typeset(expr, shown) for step in steps for expr in step.lines.values()][1::2] == [
         "−(18/43 × log₂(18/43) + 25/43 × log₂(25/43))",
         "43/843 × 0.9808 + 800/843 × 0.6577",
@@ -146,7 +149,5 @@ def test_the_titanic_working_reads_as_in_a_textbook():
 
 
 def test_no_line_leaves_the_reader_with_a_half_to_round():
-    working = worked.steps("entropy", 3, 2, False)
-    outlook = np.array([[0.0, 4], [2, 3], [3, 2]])
-    shown = worked.rounded(working, worked.work_out(working, worked.givens(outlook, False)))
+    shown = work("entropy", OUTLOOK).rounded()
     assert (shown["H(t)"], shown["H(s,t)"], shown["Gain"]) == (0.94029, 0.69354, 0.24675)

@@ -16,7 +16,7 @@ from tests.driving import (
     type_text,
     visible_texts,
 )
-from tests.explaining import column_of, questions, select
+from tests.explaining import by_path, column_of, questions, select
 
 MALES = (1,)
 
@@ -109,7 +109,7 @@ def test_a_leaf_is_made_split_one_step_and_grown(open_window):
     assert (split_at(window, MALES).input.name, split_at(window, (1, 0))) == ("age", None)
     press("Ctrl+Shift+G")
     assert split_at(window, (1, 0)).input.name == "sibsp"
-    assert window.controller.recipe.pins == (Pin((), "sex"), Pin(MALES, "age"))
+    assert by_path(window.controller.recipe.pins) == (Pin((), "sex"), Pin(MALES, "age"))
 
 
 def test_quick_steps_from_the_bare_root_all_count(open_window):

@@ -1,1 +1,6 @@
-"""Questions about a finished tree: why a split won, what changed, and how to overrule it."""
+"""Questions about a finished tree: why a split won, what changed, and how to overrule it.
+
+Read `candidates` first, then `wording` and `histograms`, which describe them. `worked` has each
+criterion's steps, in the terms of `arithmetic`. `steering` makes pins, `compare` sets two trees
+against each other, and `leaves` and `cases` need only the model.
+"""

@@ -9,26 +9,10 @@ import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from dtgui.engine.kernels.significance import neg_log10_p
 from dtgui.expr.nodes import Call, Expr, Ref, Value
 
 SUM, PRODUCT, POWER, ATOM = range(4)  # How tightly an operator binds.
-
-
-def log_worth(chi_square: float, freedom: float) -> float:
-    """−log10 of the chi-square tail, summed in logarithms so that it cannot underflow."""
-    if freedom < 1 or chi_square <= 0:
-        return 0.0
-    # Q(a + 1, x) = Q(a, x) + x^a e^-x / Γ(a + 1), starting from Q(0, x) = 0 or Q(½, x) = erfc √x.
-    x, odd = chi_square / 2, int(freedom) % 2
-    powers = (step + odd / 2 for step in range(int(freedom) // 2))
-    logs = [power * math.log(x) - x - math.lgamma(power + 1) for power in powers]
-    if odd and x < 700:
-        logs.append(math.log(math.erfc(math.sqrt(x))))
-    elif odd:
-        logs.append(-x - math.log(math.pi * x) / 2 + math.log1p(-0.5 / x + 0.75 / x**2))
-    top = max(logs)
-    return max(0.0, -(top + math.log(sum(math.exp(log - top) for log in logs))) / math.log(10))
-
 
 # Where the tail underflows, a spreadsheet takes the first terms of its continued fraction.
 _EXCEL_LOG_WORTH = (
@@ -60,7 +44,7 @@ OPERATORS = {
     "MAX": Operator(lambda *terms: max(terms), "max({joined})", "MAX({joined})"),
     "LOG2": Operator(math.log2, "log₂({0})", "LOG({0},2)"),
     "SIGN": Operator(lambda x: float(x > 0), "{0}", "SIGN({0})"),
-    "LOGWORTH": Operator(log_worth, "−log₁₀ P(χ² ≥ {0} | df = {1})", _EXCEL_LOG_WORTH),
+    "LOGWORTH": Operator(neg_log10_p, "−log₁₀ P(χ² ≥ {0} | df = {1})", _EXCEL_LOG_WORTH),
     # An empty branch or class adds nothing: 0/0 and 0 × log 0 count as 0.
     "ORZERO": Operator(lambda x: x, "{0}", "IFERROR({0},0)"),
 }

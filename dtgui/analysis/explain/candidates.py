@@ -2,54 +2,60 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.criteria import CRITERIA
+from dtgui.analysis.criteria import CRITERIA, criteria_for
 from dtgui.analysis.split import Split
+from dtgui.analysis.task.base import Figures
 from dtgui.engine import rivals
 from dtgui.engine.inputs import Problem
-from dtgui.engine.scores import split_score
+from dtgui.engine.scores import split_score, tie_margin
 from dtgui.engine.tree import Stop, Tree
-from dtgui.engine.workspace import TIE
-from dtgui.feedback import Progress, no_progress
+from dtgui.feedback import Progress, no_progress, part_of
 
 
 @dataclass(frozen=True, eq=False)
 class Candidate:
-    """One way to split a node. The arrays are by branch, laid out as in `Tree`."""
+    """One way to split a node."""
 
-    column: str
     split: Split
     score: float
-    stats: NDArray[np.float64]
-    counts: NDArray[np.int64]
-    rows: NDArray[np.int64]
+    stats: NDArray[np.float64]  # by branch, what the score is worked out from
+    figures: Any  # the task's `Figures`, by branch
     log10_bonferroni: float = 0.0
     tied: bool = False  # another candidate has the same score
     chosen: bool = False  # the tree splits the node this way
     wins: bool = False  # the criterion, left alone, would take it
 
     @classmethod
-    def at(cls, tree: Tree, node: int, split: Split) -> "Candidate":
-        children = tree.children(node)
-        stats, counts, rows = tree.stats[children], tree.counts[children], tree.rows[children]
-        return cls(split.input.name, split, float(tree.score[node]), stats, counts, rows)
+    def at(cls, tree: Tree, figures: Figures, node: int, split: Split) -> Self:
+        children = np.array(tree.children(node))
+        return cls(split, float(tree.score[node]), tree.stats[children], figures.take(children))
+
+    @property
+    def column(self) -> str:
+        return self.split.input.name
+
+    @property
+    def rows(self) -> NDArray[np.int64]:
+        return self.figures.rows
 
 
 @dataclass(frozen=True, eq=False)
-class Contest:
+class NodeCandidates:
     """One node's rows and the columns that may split them, under one criterion."""
 
     analysis: Analysis
     node: int
     criterion: str
-    rows: NDArray[np.integer]
+    rows: NDArray
 
     @classmethod
-    def at(cls, analysis: Analysis, node: int, criterion: str | None = None) -> "Contest":
+    def at(cls, analysis: Analysis, node: int, criterion: str | None = None) -> Self:
         return cls(analysis, node, criterion or analysis.model.criterion, analysis.rows_of(node))
 
     @cached_property
@@ -64,17 +70,10 @@ class Contest:
     def problem(self) -> Problem:
         """The node as the root of a problem of its own, with no pins."""
         whole = self.analysis.problem
-        multiway = whole.rules.multiway and self.criterion != "phi"
-        problem = replace(
-            whole,
-            features=tuple(whole.features[column] for column in self.columns),
-            rules=replace(whole.rules, criterion=self.criterion, multiway=multiway, max_depth=None),
-            forced=(),
-        )
-        for position, column in enumerate(self.columns):
-            if column in whole.tenths:
-                problem.tenths[position] = whole.tenths[column]
-        return problem
+        multiway = whole.rules.multiway and not CRITERIA[self.criterion].two_way
+        rules = replace(whole.rules, criterion=self.criterion, multiway=multiway, max_depth=None)
+        features = tuple(whole.features[column] for column in self.columns)
+        return replace(whole, features=features, rules=rules, forced=())
 
     @cached_property
     def names(self) -> list[str]:
@@ -84,27 +83,28 @@ class Contest:
         """Each column's best split, and the split in force if the user set it by hand."""
         if self.analysis.tree.stop[self.node] == Stop.PURE:
             return []
-        problem, rows = self.problem, self.rows
-        winner = rivals.winner(problem, rows)
+        problem, rows, model = self.problem, self.rows, self.analysis.model
+        winner = rivals.winner(problem, rows, part_of(progress, 0, 0))
         found = []
         for position, stump in enumerate(rivals.best_splits(problem, rows, progress)):
             if stump is not None:
-                split = Split.at(stump, 0, self.analysis.model.inputs[self.columns[position]])
+                split = Split.at(stump, 0, model.inputs[self.columns[position]])
                 ways = rivals.log10_bonferroni(problem, rows, position, split.branch_count)
-                candidate = Candidate.at(stump, 0, split)
+                candidate = Candidate.at(stump, model.task.figures(stump, problem, rows), 0, split)
                 found.append(replace(candidate, log10_bonferroni=ways, wins=position == winner))
         return self._in_order(self._with_split_in_force(found))
 
     def _with_split_in_force(self, found: list[Candidate]) -> list[Candidate]:
-        tree, split = self.analysis.tree, self.analysis.model.split(self.node)
-        if split is None:
+        model = self.analysis.model
+        if (split := model.split(self.node)) is None:
             return found
         if any(candidate.split == split for candidate in found):
             return [replace(candidate, chosen=candidate.split == split) for candidate in found]
-        if self.criterion != self.analysis.model.criterion:
+        if self.criterion != model.criterion:
             return found
         # A typed cut was chosen with the same cuts in view, so it pays as its rivals do.
-        own, position = Candidate.at(tree, self.node, split), self.names.index(split.input.name)
+        own = Candidate.at(model.tree, model.figures, self.node, split)
+        position = self.names.index(own.column)
         ways = rivals.log10_bonferroni(self.problem, self.rows, position, split.branch_count)
         if ways:
             own = replace(own, score=split_score(self.criterion, own.stats) - ways)
@@ -112,12 +112,11 @@ class Contest:
 
     def _in_order(self, found: list[Candidate]) -> list[Candidate]:
         """Best first; those that tie keep the order of the table's columns."""
-        tree = self.analysis.tree
         top = max((candidate.score for candidate in found), default=0.0)
-        scale = tree.stats[self.node, 2] if tree.is_regression else top
+        margin = tie_margin(self.criterion, self.analysis.tree.stats[self.node], top)
         ties: list[list[Candidate]] = []
         for candidate in sorted(found, key=lambda candidate: -candidate.score):
-            if ties and ties[-1][0].score - candidate.score <= TIE * scale:
+            if ties and ties[-1][0].score - candidate.score <= margin:
                 ties[-1].append(candidate)
             else:
                 ties.append([candidate])
@@ -130,29 +129,28 @@ class Contest:
 
 
 def by_criterion(
-    analysis: Analysis, node: int, progress: Progress = no_progress
+    at: NodeCandidates, progress: Progress = no_progress
 ) -> dict[str, list[Candidate]]:
     """The candidates under every criterion that suits the target."""
-    names = [name for name in CRITERIA if (name == "rss") == analysis.tree.is_regression]
-    contest = Contest.at(analysis, node)
-    rankings: dict[str, list[Candidate]] = {}
-    for name in names:
-        progress(len(rankings) / len(names))
-        rankings[name] = replace(contest, criterion=name).ranked()
-    return rankings
+    names = criteria_for(at.analysis.model.task.name)
+    return {name: replace(at, criterion=name).ranked(progress) for name in names}
 
 
 def resampled_winners(
-    contest: Contest, resamples: int = 100, progress: Progress = no_progress
+    at: NodeCandidates, resamples: int = 100, progress: Progress = no_progress
 ) -> dict[str, int]:
     """How often each column wins when the node's rows are drawn again, with replacement."""
-    random = np.random.default_rng(contest.analysis.settled.seed)
-    size = len(contest.rows)
-    wins = dict.fromkeys(contest.names, 0)
+    random = np.random.default_rng(at.analysis.recipe.seed)
+    size = len(at.rows)
+    wins = dict.fromkeys(at.names, 0)
     for done in range(resamples):
-        progress(done / resamples)
+        progress(share := done / resamples)
         times_drawn = np.bincount(random.integers(size, size=size), minlength=size)
-        winner = rivals.winner(contest.problem, np.repeat(contest.rows, times_drawn))
+        drawn = np.repeat(at.rows, times_drawn)
+        winner = rivals.winner(at.problem, drawn, part_of(progress, share, share))
         if winner >= 0:
-            wins[contest.names[winner]] += 1
+            wins[at.names[winner]] += 1
     return wins
+
+
+Contest = NodeCandidates  # shim

@@ -1,4 +1,4 @@
-"""Where two trees differ, and on which rows."""
+"""Where two trees differ and on which rows: side by side, or before and after an edit."""
 
 from dataclasses import dataclass
 
@@ -7,8 +7,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.criteria import CRITERIA
+from dtgui.analysis.explain.wording import NAMED, format_score, place_words
 from dtgui.analysis.model import Model
+from dtgui.feedback import plural
 
+LONGEST_PLACE = 45  # characters; a longer one pushes the news off the line, and the node glows
 Nodes = NDArray[np.intp]
 
 
@@ -64,19 +68,103 @@ def forks(a: Analysis, b: Analysis) -> list[tuple[int, int]]:
     return list(zip(first[order].tolist(), second[order].tolist(), strict=True))
 
 
+def disagreement(a: Analysis, b: Analysis) -> tuple[NDArray[np.intp], str]:
+    """The rows of their one table on which two trees disagree, and a sentence about them."""
+    rows = np.flatnonzero(b.model.figures.differs(b.predicted, a.model.task, a.predicted))
+    total = plural(a.table.row_count, "row")
+    if not len(rows):
+        return rows, f"They agree on all {total}."
+    gap = b.model.task.gap_words(a.predicted[rows], b.predicted[rows])
+    return rows, f"They disagree on {len(rows):,} of {total}{gap}."
+
+
+def headline_figures(analysis: Analysis) -> dict[str, str]:
+    """The few figures by which one tree is set against another."""
+    training, validation = analysis.summary.training, analysis.summary.validation
+    pins = len(analysis.recipe.pins)
+    unseen = "checking…" if analysis.provisional else "not tested"
+    if validation is not None:
+        unseen = validation.text(validation.headline) + (" (optimistic)" if pins else "")
+    measure = training.unit[0].upper() + training.unit[1:]
+    leaves = plural(len(analysis.tree.leaves), "leaf", "leaves")
+    return {
+        "Criterion": CRITERIA[analysis.model.criterion].title,
+        "Size": f"{leaves}, {plural(pins, 'pin')}" if pins else leaves,
+        f"{measure} on unseen rows": unseen,
+        f"{measure} on these rows": training.text(training.headline),
+    }
+
+
 def same_question(a: Analysis, b: Analysis) -> bool:
     """Whether both predict the same column in the same way, so that their answers compare."""
     same_target = _name_in(b, a, a.model.target) == b.model.target
-    return same_target and a.tree.is_regression == b.tree.is_regression
+    return same_target and a.model.task.name == b.model.task.name
 
 
-def disagreements(a: Model, by_a: NDArray, b: Model, by_b: NDArray) -> NDArray[np.intp]:
-    """The rows on which two models' predictions (class codes, or means) differ."""
-    if b.classes:
-        return np.flatnonzero(pd.Index(b.classes).get_indexer(pd.Index(a.classes))[by_a] != by_b)
-    weight, _, rss = b.tree.stats[0]
-    rounding = 1e-9 * np.sqrt(rss / weight)
-    return np.flatnonzero(~np.isclose(by_a, by_b, rtol=1e-14, atol=rounding))
+@dataclass(frozen=True, eq=False)
+class TreeChange:
+    """`nodes` and `rows` are numbered as in the new tree and the new table."""
+
+    sentence: str
+    nodes: set[int]
+    rows: NDArray[np.intp]
+
+
+def what_changed(before: Analysis, after: Analysis) -> TreeChange | None:
+    """None if nothing changed, or if the new tree answers another question altogether."""
+    if not same_question(before, after):
+        return None
+    rows, parted = _changed_rows(before, after), forks(before, after)
+    if not parted and (rows is None or not len(rows)):
+        return None
+    sentence = "The splits are the same"
+    if parted:
+        old, new = parted[0]
+        place = place_words(after.model, new)
+        if len(place) > LONGEST_PLACE:
+            place = f"At a node of {plural(after.tree.rows[new], 'row')}"
+        sentence = f"{place}, {_event(before, old, after, new)}"
+        if len(parted) > 1:
+            sentence += f", with {plural(len(parted) - 1, 'change')} elsewhere"
+    if rows is not None:
+        count = plural(len(rows), "prediction") if len(rows) else "no prediction"
+        sentence += f"; {count} changed"
+    nodes = differing_nodes(before, after)[1]
+    return TreeChange(sentence + ".", nodes, np.zeros(0, np.intp) if rows is None else rows)
+
+
+def _event(before: Analysis, old: int, after: Analysis, new: int) -> str:
+    was, now = before.model.split(old), after.model.split(new)
+    if now is None:
+        if was is not None:
+            return f"the split on {was.input.name} is gone"
+        answers = after.model.prediction(new), before.model.prediction(old)
+        return "the leaf predicts “{}” instead of “{}”".format(*answers)
+    if was is None:
+        score = format_score(after.tree.score[new])
+        title = CRITERIA[after.model.criterion].title
+        return f"a split on {now.input.name} was added ({title}: {score})"
+    if was.input.name != now.input.name:
+        return f"{now.input.name} replaced {was.input.name}"
+    for branch in range(min(was.branch_count, now.branch_count)):
+        if was.label(branch) != now.label(branch):
+            return f"“{was.words(branch, NAMED)}” became “{now.words(branch, NAMED)}”"
+    return f"the branches of {now.input.name} changed"
+
+
+def _changed_rows(before: Analysis, after: Analysis) -> NDArray[np.intp] | None:
+    """The rows of the new table that are now predicted otherwise; None if that cannot be told."""
+    old, table = before.model, after.table
+    arrays = {id(column.values) for column in before.table.columns}
+    if any(id(column.values) in arrays for column in table.columns):
+        predicted = before.predicted
+    else:
+        # No column is shared, so rows may have come or gone: ask the old tree about today's rows.
+        kinds = {column.name: column.is_numeric for column in table.columns}
+        if any(kinds.get(asked.name) != asked.is_numeric for asked in old.asked):
+            return None
+        predicted = old.figures.predictions[old.route(table)]
+    return np.flatnonzero(after.model.figures.differs(after.predicted, old.task, predicted))
 
 
 def _name_in(b: Analysis, a: Analysis, name: str) -> str:
@@ -108,8 +196,8 @@ def _fingerprints(model: Model) -> NDArray[np.uint64]:
     prints = np.where(tree.saw_blanks & (tree.child_count > 0), tree.otherwise + 1, 0)
     prints = prints.astype(np.uint64)
     np.add.at(prints, owner, parts)
-    classes = _hashes(model.classes)[tree.predictions[tree.leaves]] if model.classes else 0
-    prints[tree.leaves] = classes
+    answers, codes = model.figures.labels
+    prints[tree.leaves] = _hashes(answers)[codes[tree.leaves]]
     return prints
 
 

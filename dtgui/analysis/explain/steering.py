@@ -1,7 +1,7 @@
 """Overruling the tree. Each function gives the pins that make the tree look as the user asked.
 
 Pins form a small tree from the root: pinning a node pins the columns above it too, so that
-neither new data nor pruning can take its place away.
+neither new data nor pruning can take its place away. Each is tied to its segment at once.
 """
 
 from collections.abc import Collection, Iterable, Sequence
@@ -10,27 +10,42 @@ from dataclasses import replace
 import numpy as np
 
 from dtgui.analysis.analyse import Analysis, analyse
-from dtgui.analysis.explain.candidates import Candidate, Contest
-from dtgui.analysis.explain.reasons import no_split
-from dtgui.analysis.pins import Pin, Pins, unpin
+from dtgui.analysis.criteria import CRITERIA
+from dtgui.analysis.explain.candidates import Candidate, NodeCandidates
+from dtgui.analysis.explain.wording import no_split
+from dtgui.analysis.growing.pins import force
+from dtgui.analysis.pins import Pin, Pins
+from dtgui.analysis.recipe import Recipe
+from dtgui.analysis.segment import Condition
 from dtgui.analysis.split import Split
 from dtgui.data.cells import with_cells
 from dtgui.data.column import Column
-from dtgui.engine.tree import NodePath, Stop
+from dtgui.data.table import Table
+from dtgui.engine.grow import grow
+from dtgui.engine.tree import Stop
 from dtgui.feedback import Progress, UserError, no_progress, part_of
 
 BARE_ROOT: Pins = (Pin((), None),)
-# Their scores are totals over a node's rows; the others are averages.
-TOTALLED = ("rss", "chi-square")
+
+
+def with_pins_tied(table: Table, recipe: Recipe, progress: Progress = no_progress) -> Recipe:
+    """The recipe with no pin that goes by position, which an edit could shift."""
+    if all(pin.segment or not pin.path for pin in recipe.pins):
+        return recipe
+    return replace(recipe, pins=analyse(table, replace(recipe, folds=0), progress).placed_pins.pins)
+
+
+def unpin(analysis: Analysis, node: int) -> Pins:
+    return analysis.placed_pins.without(analysis.tree.path(node))
 
 
 def make_leaf(analysis: Analysis, node: int) -> Pins:
-    return _pinned(analysis, node, [Pin(analysis.tree.path(node), None)])
+    return _pinned(analysis, node, [_pin_at(analysis, node, None)])
 
 
 def split_on(analysis: Analysis, node: int, split: Split) -> Pins:
     """Split on this column at its best cut, which is found again whenever the data changes."""
-    return _split(analysis, node, Pin(analysis.tree.path(node), split.input.name), split)
+    return _split(analysis, node, Pin((), split.input.name), split)
 
 
 def pin_as_it_is(analysis: Analysis, node: int) -> Pins:
@@ -54,9 +69,11 @@ def cut_at(
     branches = np.searchsorted(cuts, values[~np.isnan(values)])
     if not np.bincount(branches, minlength=len(cuts) + 1).all():
         raise UserError(f"That cut of {name} would leave a branch with none of this node’s rows.")
-    pin = Pin(analysis.tree.path(node), name, thresholds=cuts, otherwise=otherwise)
-    branch_count = max(len(cuts), otherwise or 0) + 1
-    return _split(analysis, node, pin, replace(split, branch_count=branch_count))
+    return _split(analysis, node, Pin((), name, thresholds=cuts, otherwise=otherwise))
+
+
+def cut_as_typed(analysis: Analysis, node: int, split: Split, text: str) -> Pins:
+    return cut_at(analysis, node, split, typed_cuts(analysis, split, text))
 
 
 def typed_cuts(analysis: Analysis, split: Split, text: str) -> list[float]:
@@ -85,17 +102,13 @@ def move_categories(
     )
     if len(kept) < 2:
         raise UserError("A split needs at least two branches, each with a category.")
-    pin = Pin(
-        analysis.tree.path(node),
-        split.input.name,
-        groups=tuple(tuple(ordered[old]) for old in kept),
-    )
-    return _split(analysis, node, pin, replace(split, branch_count=len(kept)), origins=kept)
+    pin = Pin((), split.input.name, groups=tuple(tuple(ordered[old]) for old in kept))
+    return _split(analysis, node, pin, origins=kept)
 
 
 def split_one_step(analysis: Analysis, node: int) -> Pins:
     """Give a leaf its best split, whatever the limits and pruning say, and stop there."""
-    ranked = Contest.at(analysis, node).ranked()
+    ranked = NodeCandidates.at(analysis, node).ranked()
     if not ranked:
         raise UserError(no_split(analysis))
     best = next((candidate for candidate in ranked if candidate.wins), ranked[0])
@@ -113,17 +126,17 @@ def grow_the_rest(analysis: Analysis, node: int, progress: Progress = no_progres
     """Let the tree grow below this node again. If pruning would undo it all, pin one more split."""
     tree, path = analysis.tree, analysis.tree.path(node)
     leaves = np.flatnonzero(tree.below(node) & (tree.child_count == 0))
-    pins = analysis.recipe.pins
-    released = tuple(pin for pin in pins if pin.column is not None or not pin.is_within(path))
-    if released != pins:
-        recipe = replace(analysis.recipe, pins=released)
+    placed = analysis.placed_pins
+    held = {pin for pin in placed.fitting if pin.column is None and pin.is_within(path)}
+    if held:
+        recipe = replace(analysis.recipe, pins=_less(placed.pins, held))
         grown = analyse(analysis.table, recipe, part_of(progress, 0, 0.8)).tree
         top = grown.find(path)
         if top is not None and grown.below(top)[grown.leaves].sum() > len(leaves):
-            return released
+            return recipe.pins
     pruned = leaves[np.isin(tree.stop[leaves], (Stop.PRUNED, Stop.PINNED))]
     leaf, best = _most_promising(analysis, pruned, part_of(progress, 0.8, 1))
-    return _pinned(analysis, leaf, [Pin(tree.path(leaf), best.column)], released)
+    return _less(_pinned(analysis, leaf, [_pin_at(analysis, leaf, best.column)]), held)
 
 
 def _most_promising(
@@ -137,51 +150,66 @@ def _most_promising(
     offers = []
     for done, leaf in enumerate(leaves.tolist()):
         progress(done / len(leaves))
-        weight = 1.0 if rules.criterion in TOTALLED else tree.stats[leaf].sum()
-        ranked = Contest.at(analysis, leaf).ranked()
-        offers += [(best.score * weight, leaf, best) for best in ranked if best.wins]
+        ranked = NodeCandidates.at(analysis, leaf).ranked()
+        offers += [(leaf, best) for best in ranked if best.wins]
     if not offers:
         raise UserError("Nothing is left to split here: each leaf is pure or has reached a limit.")
-    _, leaf, best = max(offers, key=lambda offer: offer[0])
-    return leaf, best
+    is_total = CRITERIA[rules.criterion].is_total
+    return max(offers, key=lambda offer: offer[1].score * (1 if is_total else offer[1].stats.sum()))
 
 
 def _split(
-    analysis: Analysis, node: int, pin: Pin, split: Split, origins: Sequence[int] | None = None
+    analysis: Analysis, node: int, pin: Pin, split: Split | None = None, origins: Sequence[int] = ()
 ) -> Pins:
-    """Pin a split. `origins` says which of the present branches each new one continues."""
+    """Pin a split, given as at the root. `origins` are the present branches that it continues."""
     tree, present = analysis.tree, analysis.model.split(node)
+    split = split or _split_made_by(analysis, node, pin)
+    pin, depth = pin.at(tree, analysis.model.inputs, node), tree.depth[node]
+
+    def under(branch: int, below: Pin) -> Pin:
+        segment = (*pin.segment, Condition.of(split, branch), *below.segment[depth + 1 :])
+        return replace(below, path=(*pin.path, branch, *below.path[depth + 1 :]), segment=segment)
+
     branches = range(split.branch_count)
     # A leaf, and a split made by hand, grow by one step only.
-    if (tree.stop[tree.children(node)] == Stop.PINNED).all():
-        below = [Pin((*pin.path, branch), None) for branch in branches]
-    elif present is None or present.input.name != pin.column:
-        below = []
-    elif origins is not None:
-        below = _following(analysis.recipe.pins, pin.path, origins)
-    else:
-        same_shape = (present.branch_count, present.groups) == (split.branch_count, split.groups)
-        below = _following(analysis.recipe.pins, pin.path, branches if same_shape else ())
-    return _pinned(analysis, node, [pin, *below])
+    if present is None or (tree.stop[tree.children(node)] == Stop.PINNED).all():
+        return _pinned(analysis, node, [pin, *(under(each, Pin((), None)) for each in branches)])
+    if (present.branch_count, present.groups) == (split.branch_count, split.groups):
+        origins = origins or branches
+    places = {old: new for new, old in enumerate(origins) if present.input.name == pin.column}
+    below = (old for old in analysis.placed_pins.fitting if old.rests_on(pin))
+    kept = (under(places[old.path[depth]], old) for old in below if old.path[depth] in places)
+    return _pinned(analysis, node, [pin, *kept])
 
 
-def _following(pins: Pins, path: NodePath, origins: Sequence[int]) -> list[Pin]:
-    """The pins below `path`, each moved to the new place of its branch."""
-    depth, places = len(path), {old: new for new, old in enumerate(origins)}
-    return [
-        replace(pin, path=(*path, places[pin.path[depth]], *pin.path[depth + 1 :]))
-        for pin in pins
-        if len(pin.path) > depth and pin.is_within(path) and pin.path[depth] in places
-    ]
+def _split_made_by(analysis: Analysis, node: int, pin: Pin) -> Split:
+    """Only growing it tells which side the blanks take."""
+    inputs, problem = analysis.model.inputs, analysis.problem
+    rules, forced = replace(problem.rules, max_depth=0), force((pin,), inputs, analysis.table)
+    stump = grow(replace(problem, rules=rules, forced=forced), analysis.rows_of(node))
+    if len(stump) == 1:
+        raise UserError(f"That split on {pin.column} cannot divide this node’s rows.")
+    return Split.at(stump, 0, inputs[stump.column[0]])
 
 
-def _pinned(analysis: Analysis, node: int, new: Iterable[Pin], pins: Pins | None = None) -> Pins:
+def _pinned(analysis: Analysis, node: int, new: Iterable[Pin]) -> Pins:
     """The pins with `new` in place of those at and below the node, and its ancestors held."""
-    tree, path = analysis.tree, analysis.tree.path(node)
-    kept = unpin(analysis.recipe.pins if pins is None else pins, path)
-    by_path = {pin.path: pin for pin in (*kept, *new)}
-    for depth, above in enumerate(tree.lineage(node)[:-1]):
-        if not tree.pinned[above]:
-            name = analysis.model.inputs[tree.column[above]].name
-            by_path[path[:depth]] = Pin(path[:depth], name)
-    return tuple(by_path[place] for place in sorted(by_path))
+    tree, inputs = analysis.tree, analysis.model.inputs
+    free = [above for above in tree.lineage(node)[:-1] if not tree.pinned[above]]
+    holding = (_pin_at(analysis, above, inputs[tree.column[above]].name) for above in free)
+    places = {tree.path(above) for above in free}
+    replaced = [
+        pin
+        for pin, at, _ in analysis.placed_pins.misfits
+        if at in places and len(at) == len(pin.path)
+    ]
+    kept = _less(unpin(analysis, node), replaced)
+    return tuple(sorted((*kept, *holding, *new), key=lambda pin: pin.path))
+
+
+def _pin_at(analysis: Analysis, node: int, column: str | None) -> Pin:
+    return Pin((), column).at(analysis.tree, analysis.model.inputs, node)
+
+
+def _less(pins: Pins, unwanted: Collection[Pin]) -> Pins:
+    return tuple(pin for pin in pins if pin not in unwanted)

@@ -5,12 +5,13 @@ The Worked maths panel shows the steps with numbers in them, and the workbook wi
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from dtgui.analysis.explain.arithmetic import evaluate
+from dtgui.analysis.explain.candidates import Candidate
 from dtgui.expr.nodes import Expr, Ref, Value, call
 
 Branch = int | None  # None stands for the whole node, t.
@@ -34,6 +35,15 @@ class Quantity:
     def text(self, branch_count: int, classes: Sequence[str]) -> str:
         label = "" if self.class_code is None else classes[self.class_code]
         return self.symbol.format(b=branch_letter(self.branch, branch_count), j=label)
+
+    def title(self, classes: Sequence[str], total: str) -> str:
+        """What heads its column of the table. `total` is the word for what n counts."""
+        if self.class_code is not None:
+            return classes[self.class_code]
+        return f"{total}, n" if self == count(self.branch) else self.symbol.partition("(")[0]
+
+
+Table = tuple[list[Quantity], np.ndarray]  # its columns, and its cells by [branch or node, column]
 
 
 @dataclass(frozen=True)
@@ -67,98 +77,55 @@ GAIN = Quantity("Gain")
 BONFERRONI = Quantity("log₁₀ m")
 
 
-def table_of(branch_count: int, class_count: int) -> dict[Branch, list[Quantity]]:
-    """The table that the steps start from: a row for each branch, then one for the node."""
-    return {
-        b: [count(b, j) for j in (*range(class_count), None)]
-        if class_count
-        else [count(b), mean(b), rss(b)]
-        for b in (*range(branch_count), None)
-    }
+class Working:
+    """The steps from a candidate's table of counts to its score, with the value of each line."""
 
+    def __init__(self, criterion: str, candidate: Candidate) -> None:
+        method = METHODS[criterion]
+        columns, cells = method.table(candidate)
+        branches = range(len(cells) - 1)
+        # A row for each branch, then one for the node.
+        self.table = {b: [replace(each, branch=b) for each in columns] for b in (*branches, None)}
+        names = [quantity.ref.name for row in self.table.values() for quantity in row]
+        self.values = dict(zip(names, cells.astype(float).ravel().tolist(), strict=True))
+        self.values[BONFERRONI.ref.name] = float(candidate.log10_bonferroni)
+        self.steps = method.steps(branches, range(len(columns) - 1))
+        if candidate.log10_bonferroni > 0:
+            symbol, less = self.result.symbol, call("-", self.result.ref, BONFERRONI.ref)
+            formula = f"{symbol}′ = {symbol} − log₁₀ m"
+            self.steps.append(_one("Adjusted for the m splits tried", formula, f"{symbol}′", less))
+        for step in self.steps:
+            for quantity, expr in step.lines.items():
+                self.values[quantity.ref.name] = evaluate(expr, self.values)
 
-def givens(stats: NDArray, regression: bool, log10_bonferroni: float = 0.0) -> dict[str, float]:
-    """The values of `table_of`, from `stats[branch, ...]` as in `Tree.stats`."""
-    if regression:
-        weights, means, squares = stats.T
-        gaps = means - means[0]  # Exact, however large the means.
-        middle = np.average(gaps, weights=weights)
-        whole = [weights.sum(), means[0] + middle, squares.sum() + weights @ (gaps - middle) ** 2]
-        cells = np.vstack([stats, whole])
-    else:
-        cells = np.vstack([stats, stats.sum(axis=0)])
-        cells = np.column_stack([cells, cells.sum(axis=1)])
-    table = table_of(len(stats), 0 if regression else stats.shape[1])
-    names = [quantity.ref.name for row in table.values() for quantity in row]
-    values = dict(zip(names, cells.astype(float).ravel().tolist(), strict=True))
-    return values | {BONFERRONI.ref.name: float(log10_bonferroni)}
+    @property
+    def result(self) -> Quantity:
+        return list(self.steps[-1].lines)[-1]
 
-
-def steps(criterion: str, branch_count: int, class_count: int, adjusted: bool) -> list[Step]:
-    """The score is the last line of the last step. `adjusted` asks for Bonferroni's adjustment."""
-    branches, classes = range(branch_count), range(class_count)
-    if criterion == "chi-square":
-        return _chi_square(branches, classes, adjusted)
-    by_name = {
-        "entropy": _information_gain,
-        "gain-ratio": _gain_ratio,
-        "gini": _gini,
-        "phi": _phi,
-        "no-log": _no_log,
-        "rss": _rss,
-    }
-    return by_name[criterion](branches, classes)
-
-
-def key(criterion: str, class_count: int) -> str:
-    """What the letters in the criterion's formulas stand for."""
-    if criterion == "rss":
-        return "RSS adds up (value − mean)² over the rows of a branch b, or of the whole node t."
-    if criterion == "chi-square":
-        return (
-            "n(b, j) counts class j in branch b. p is the chance of so large a χ² if branch and "
-            "class were unrelated: CHISQ.DIST.RT(χ², df) in a spreadsheet."
-        )
-    branch = "P(b) is branch b’s share of the node t"
-    if criterion == "no-log" and class_count == 2:
-        return f"{branch}; p and q are the shares of the two classes."
-    logs = " log₂ x = ln x / ln 2, and 0 × log₂ 0 counts as 0."
-    in_bits = criterion in ("entropy", "gain-ratio")
-    return f"{branch}, and P(j|b) is class j’s share of the branch." + logs * in_bits
-
-
-def result_of(working: Sequence[Step]) -> Quantity:
-    return list(working[-1].lines)[-1]
-
-
-def work_out(working: Sequence[Step], given: dict[str, float]) -> dict[str, float]:
-    values = dict(given)
-    for step in working:
-        for quantity, expr in step.lines.items():
-            values[quantity.ref.name] = evaluate(expr, values)
-    return values
-
-
-def rounded(working: Sequence[Step], values: dict[str, float]) -> dict[str, float]:
-    """The values with the fewest digits that let every line be checked from the numbers shown."""
-    result = result_of(working).ref.name
-    scale = values.get(rss(None).ref.name, 1.0)
-    magnitude = _magnitude(values[result] if abs(values[result]) > NOISE * scale else scale)
-    # Three significant digits at least, and four decimals unless the score is large.
-    least = max(2 - magnitude, min(4, 5 - magnitude), 0)
-    least += _is_halfway(values[result], least, 0.005)
-    lines = [(quantity.ref.name, expr) for step in working for quantity, expr in step.lines.items()]
-    # The table's own figures may be on another scale than the score.
-    fewest = {name: max(least, 3 - _magnitude(value)) for name, value in values.items()}
-    fewest |= {name: least for name, _ in lines}
-    for extra in range(12):
-        places = {name: count + extra for name, count in fewest.items()} | {result: least}
-        shown = {name: round(value, places[name]) for name, value in values.items()}
-        if all(
-            _rounds_to(evaluate(expr, shown), places[name], shown[name]) for name, expr in lines
-        ):
-            break
-    return shown
+    def rounded(self) -> dict[str, float]:
+        """The values with the fewest digits that let every line be checked from those shown."""
+        values, result = self.values, self.result.ref.name
+        scale = values.get(rss(None).ref.name, 1.0)
+        magnitude = _magnitude(values[result] if abs(values[result]) > NOISE * scale else scale)
+        # Three significant digits at least, and four decimals unless the score is large.
+        least = max(2 - magnitude, min(4, 5 - magnitude), 0)
+        least += _is_halfway(values[result], least, 0.005)
+        lines = [
+            (quantity.ref.name, expr)
+            for step in self.steps
+            for quantity, expr in step.lines.items()
+        ]
+        # The table's own figures may be on another scale than the score.
+        fewest = {name: max(least, 3 - _magnitude(value)) for name, value in values.items()}
+        fewest |= {name: least for name, _ in lines}
+        for extra in range(12):
+            places = {name: count + extra for name, count in fewest.items()} | {result: least}
+            shown = {name: round(value, places[name]) for name, value in values.items()}
+            if all(
+                _rounds_to(evaluate(expr, shown), places[name], shown[name]) for name, expr in lines
+            ):
+                break
+        return shown
 
 
 def _rounds_to(value: float, places: int, shown: float) -> bool:
@@ -172,6 +139,25 @@ def _is_halfway(value: float, places: int, within: float) -> bool:
 
 def _magnitude(value: float) -> int:
     return math.floor(math.log10(abs(value))) if value else 0
+
+
+def _counts(candidate: Candidate) -> Table:
+    cells = np.vstack([candidate.stats, candidate.stats.sum(axis=0)])
+    columns = [count(None, j) for j in (*range(cells.shape[1]), None)]
+    return columns, np.column_stack([cells, cells.sum(axis=1)])
+
+
+def _squares(candidate: Candidate) -> Table:
+    weights, means, squares = (
+        candidate.figures.weight,
+        candidate.figures.mean,
+        candidate.figures.rss,
+    )
+    gaps = means - means[0]  # Exact, however large the means.
+    middle = np.average(gaps, weights=weights)
+    whole = [weights.sum(), means[0] + middle, squares.sum() + weights @ (gaps - middle) ** 2]
+    cells = np.vstack([np.column_stack([weights, means, squares]), whole])
+    return [count(None), mean(None), rss(None)], cells
 
 
 def _sum(terms: Iterable[Expr]) -> Expr:
@@ -286,7 +272,7 @@ def _rss(branches: range, classes: range) -> list[Step]:
     ]
 
 
-def _chi_square(branches: range, classes: range, adjusted: bool) -> list[Step]:
+def _chi_square(branches: range, classes: range) -> list[Step]:
     def expected(b: int, j: int) -> Quantity:
         return Quantity("E({b}, {j})", b, j)
 
@@ -294,7 +280,7 @@ def _chi_square(branches: range, classes: range, adjusted: bool) -> list[Step]:
         margins = call("*", count(b).ref, count(None, j).ref)
         return call("ORZERO", call("/", margins, count(None).ref))
 
-    def surprise(b: int, j: int) -> Expr:
+    def deviation(b: int, j: int) -> Expr:
         gap = call("-", count(b, j).ref, expected(b, j).ref)
         return call("ORZERO", call("/", call("SQUARE", gap), expected(b, j).ref))
 
@@ -304,15 +290,69 @@ def _chi_square(branches: range, classes: range, adjusted: bool) -> list[Step]:
     cells = [(b, j) for b in branches for j in classes]
     freedom = call("*", free(map(count, branches)), free(count(None, j) for j in classes))
     chances = {expected(b, j): by_chance(b, j) for b, j in cells}
-    pearson = _sum(surprise(b, j) for b, j in cells)
+    pearson = _sum(deviation(b, j) for b, j in cells)
     worth = call("LOGWORTH", Ref("χ²"), Ref("df"))
-    working = [
+    return [
         Step("Expected by chance", "E(b, j) = n(b) × n(t, j) / n(t)", chances),
         _one("Pearson's statistic", "χ² = Σ (n(b, j) − E(b, j))² / E(b, j)", "χ²", pearson),
         _one("Degrees of freedom", "df = (branches − 1) × (classes − 1)", "df", freedom),
         _one("Evidence against chance", "W = −log₁₀ p", "W", worth),
     ]
-    if adjusted:
-        less = call("-", Ref("W"), BONFERRONI.ref)
-        working.append(_one("Adjusted for the m splits tried", "W′ = W − log₁₀ m", "W′", less))
-    return working
+
+
+class Method(NamedTuple):
+    steps: Callable[[range, range], list[Step]]  # The score is the last line of the last step.
+    key: str  # what the letters stand for
+    table: Callable[[Candidate], Table] = _counts
+
+
+_SHARES = "P(b) is branch b’s share of the node t, and P(j|b) is class j’s share of the branch."
+_BITS = f"{_SHARES} log₂ x = ln x / ln 2, and 0 × log₂ 0 counts as 0."
+METHODS = {
+    "entropy": Method(_information_gain, _BITS),
+    "gain-ratio": Method(_gain_ratio, _BITS),
+    "gini": Method(_gini, _SHARES),
+    "phi": Method(_phi, _SHARES),
+    "no-log": Method(_no_log, f"{_SHARES} With two classes, their shares are p and q."),
+    "chi-square": Method(
+        _chi_square,
+        "n(b, j) counts class j in branch b. p is the chance of so large a χ² if branch and "
+        "class were unrelated: CHISQ.DIST.RT(χ², df) in a spreadsheet.",
+    ),
+    "rss": Method(
+        _rss,
+        "RSS adds up (value − mean)² over the rows of a branch b, or of the whole node t.",
+        _squares,
+    ),
+}
+
+
+def _old(criterion: str, stats: np.ndarray, ways: float) -> Working:  # shim
+    figures = type("F", (), dict(zip(("weight", "mean", "rss"), stats.T, strict=False)))  # shim
+    return Working(criterion, Candidate(None, 0, stats, figures, ways))  # type: ignore  # shim
+
+
+def steps(criterion: str, branches: int, classes: int, adjusted: bool) -> list[Step]:  # shim
+    return _old(criterion, np.ones((branches, classes or 3)), adjusted).steps
+
+
+def table_of(branches: int, classes: int) -> dict:  # shim
+    return _old("gini" if classes else "rss", np.ones((branches, classes or 3)), 0).table
+
+
+def givens(stats: np.ndarray, regression: bool, ways: float = 0.0) -> dict:  # shim
+    return _old("rss" if regression else "gini", stats, ways).values
+
+
+def work_out(working: list[Step], values: dict) -> dict:  # shim
+    for quantity, expr in (line for step in working for line in step.lines.items()):
+        values[quantity.ref.name] = evaluate(expr, values)
+    return values
+
+
+def result_of(working: list[Step]) -> Quantity:  # shim
+    return list(working[-1].lines)[-1]
+
+
+def key(criterion: str, class_count: int) -> str:  # shim
+    return METHODS[criterion].key

@@ -5,9 +5,9 @@ from functools import cached_property
 
 from dtgui.analysis.criteria import CRITERIA, name_of
 from dtgui.analysis.encode import feature_of, input_of
-from dtgui.analysis.growing import pins
 from dtgui.analysis.growing.defaults import default_min_leaf
 from dtgui.analysis.growing.giveaway import giveaways
+from dtgui.analysis.growing.pins import PlacedPins, force, place
 from dtgui.analysis.growing.predictors import Predictors
 from dtgui.analysis.growing.pruning import PruningPath
 from dtgui.analysis.growing.training import TrainingTarget
@@ -33,7 +33,7 @@ class FullFit:
     inputs: tuple[Input, ...]
     problem: Problem
     path: PruningPath
-    misfits: pins.Misfits
+    placed_pins: PlacedPins
 
     @cached_property
     def sources(self) -> tuple[Input, ...]:
@@ -46,7 +46,7 @@ class FullFit:
     @cached_property
     def notices(self) -> tuple[Notice, ...]:
         notices = [
-            *pins.pin_notices(self.asked.pins, self.misfits),
+            *self.placed_pins.notices,
             *self._giveaway_notices(),
             *self.predictors.notices,
             *self.training.notices,
@@ -107,13 +107,12 @@ def grow_fully(
     )
     columns = [table[name] for name in predictors.names]
     inputs, features = tuple(map(input_of, columns)), tuple(map(feature_of, columns))
-    forced, misfits = pins.force(recipe.pins, inputs, table)
+    forced = force(recipe.pins, inputs, table)
     problem = Problem(features, training.for_engine, rules, forced, training.learned)
     earlier = Earlier(before.problem, before.training.learned, before.path.tree) if before else None
     path = PruningPath.grow(
         training.task, problem, training.learned, recipe.prune_by, progress, earlier
     )
-    if ignored := pins.ignored(forced, path.tree):  # The folds must ignore them too.
-        problem = replace(problem, forced=tuple(one for one in forced if one.path not in ignored))
-        misfits |= ignored
-    return FullFit(table, recipe, settled, training, predictors, inputs, problem, path, misfits)
+    placed = place(recipe.pins, inputs, table, features, training.learned, path.tree)
+    problem = replace(problem, forced=placed.forced)  # as the folds are to follow them
+    return FullFit(table, recipe, settled, training, predictors, inputs, problem, path, placed)

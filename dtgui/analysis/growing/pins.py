@@ -1,73 +1,186 @@
 """The user's pins as the engine's forced splits. A pin that does not fit is kept, and says so."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
 
 from dtgui.analysis.pins import Pin, Pins, unpin
+from dtgui.analysis.segment import Condition
 from dtgui.analysis.split import Input
 from dtgui.data.table import Table
-from dtgui.engine.inputs import Forced
+from dtgui.engine.inputs import Feature, FindBranch, Forced
+from dtgui.engine.route import route
 from dtgui.engine.tree import NodePath, Tree
 from dtgui.feedback import Notice
 
-Misfits = dict[NodePath, str]  # why the pin at each of these places does not fit
+NAMED = 3  # categories in each condition of a notice
 
 
-def force(pins: Pins, inputs: Sequence[Input], table: Table) -> tuple[tuple[Forced, ...], Misfits]:
-    """The pins that may fit, parents first; and the rest."""
+class Misfit(NamedTuple):
+    pin: Pin
+    reached: NodePath  # as far as the tree has its segment
+    reason: str
+
+
+@dataclass(frozen=True)
+class PlacedPins:
+    """Where the pins stand in one tree."""
+
+    fitting: Pins  # tied to the segments and paths of that tree
+    misfits: tuple[Misfit, ...]
+    forced: tuple[Forced, ...]  # for the folds
+    notices: tuple[Notice, ...]
+
+    @property
+    def pins(self) -> Pins:
+        return (*self.fitting, *(misfit.pin for misfit in self.misfits))
+
+    def without(self, path: NodePath) -> Pins:
+        """The pins other than those at this node of the tree and below it."""
+        elsewhere = (each.pin for each in self.misfits if each.reached[: len(path)] != path)
+        return (*unpin(self.fitting, path), *elsewhere)
+
+
+def force(
+    pins: Pins, inputs: Sequence[Input], table: Table, exactly: bool = True
+) -> tuple[Forced, ...]:
+    """The pins that suit their columns. `exactly` is as in `Condition.branch`."""
     positions = {input.name: position for position, input in enumerate(inputs)}
-    forced: list[Forced] = []
-    misfits: Misfits = {}
-    for path, pin in sorted({pin.path: pin for pin in pins}.items()):
-        if _rests_on_a_misfit(path, misfits):
-            misfits[path] = "a pin above it does not fit"
-        elif pin.column is None:
-            forced.append(Forced(path, -1))
-        elif pin.column not in positions:
-            lack = "is not a predictor" if pin.column in table else "is not in the table"
-            misfits[path] = f"“{pin.column}” {lack}"
-        elif isinstance(found := _forced(pin, positions[pin.column], inputs), str):
-            misfits[path] = found
-        else:
-            forced.append(found)
-    return tuple(forced), misfits
+    flaws = _flaws(pins, inputs, table)
+
+    @cache  # The engine asks only once for all the pins that share a step.
+    def finder(step: Condition) -> FindBranch:
+        return lambda column, values, sides: step.branch(inputs[column], values, sides, exactly)
+
+    def forced(pin: Pin) -> Forced:
+        path = tuple(map(finder, pin.segment)) or pin.path
+        if pin.column is None:
+            return Forced(path, -1)
+        position = positions[pin.column]
+        groups = _codes(pin, inputs[position]) or None
+        return Forced(path, position, pin.thresholds, groups, pin.otherwise)
+
+    return tuple(forced(pin) for pin in pins if pin not in flaws)
 
 
-def _forced(pin: Pin, position: int, inputs: Sequence[Input]) -> Forced | str:
-    input = inputs[position]
-    if (pin.groups if input.is_numeric else pin.thresholds) is not None:
-        return f"“{input.name}” is now a {input.kind} column"
-    if pin.groups is None:
-        return Forced(pin.path, position, pin.thresholds, None, pin.otherwise)
-    codes = {label: code for code, label in enumerate((*input.levels, None))}
-    groups = tuple(tuple(codes[label] for label in group if label in codes) for group in pin.groups)
-    if not all(groups):
-        return f"“{input.name}” no longer holds the categories of one branch"
-    return Forced(pin.path, position, None, groups, pin.otherwise)
-
-
-def ignored(forced: Sequence[Forced], tree: Tree) -> Misfits:
-    """The forced splits that growing could not make."""
-    misfits = {}
-    for split in forced:
-        node = tree.find(split.path)
-        if node is None:
-            misfits[split.path] = "the tree has no such node"
+def place(
+    pins: Pins,
+    inputs: Sequence[Input],
+    table: Table,
+    features: Sequence[Feature],
+    rows: NDArray,
+    tree: Tree,
+) -> PlacedPins:
+    """Find the pins in the tree that they were forced on, which was grown from `rows`."""
+    flaws, finder = _flaws(pins, inputs, table), _Finder(tree, inputs, features, rows)
+    by_node: dict[int, Pin] = {}
+    misfits: list[Misfit] = []
+    for pin in reversed(dict.fromkeys(pins)):  # Of two at one node, the later one holds.
+        node = finder.deepest(pin.segment or pin.path)
+        if pin in flaws:
+            reason = flaws[pin]
+        elif tree.depth[node] < len(pin.path):
+            reason = f"the tree has no such {'segment' if pin.segment else 'node'}"
+        elif node in by_node:
+            reason = "a later pin has taken its node"
         elif not tree.pinned[node]:
-            misfits[split.path] = "it cannot divide the rows there"
-    return misfits
+            reason = "it cannot divide the rows there"
+        else:
+            by_node[node] = pin.at(tree, inputs, node)
+            continue
+        misfits.insert(0, Misfit(pin, tree.path(node), reason))
+    fitting = tuple(sorted(by_node.values(), key=lambda pin: pin.path))
+    # A fold groups categories afresh, from fewer rows, so its branches need only be much the same.
+    forced = force(fitting, inputs, table, exactly=False)
+    return PlacedPins(fitting, tuple(misfits), forced, _notices(fitting, misfits, inputs))
 
 
-def pin_notices(pins: Pins, misfits: Misfits) -> list[Notice]:
-    """One notice for each highest pin that does not fit. Its link removes those below it too."""
-    notices = []
+class _Finder:
+    """Follows segments down a grown tree, by the rule that they were followed with as it grew."""
+
+    def __init__(
+        self, tree: Tree, inputs: Sequence[Input], features: Sequence[Feature], rows: NDArray
+    ):
+        self._tree, self._inputs, self._features, self._all = tree, inputs, features, rows
+        self._branches: dict[tuple[int, Condition], int | None] = {}
+        self._divisions: dict[int, tuple[NDArray, NDArray]] = {}
+
+    def deepest(self, steps: Sequence[Condition | int]) -> int:
+        node = 0
+        for step in steps:
+            children = self._tree.children(node)
+            branch = self._branch(node, step) if isinstance(step, Condition) else step
+            if branch is None or branch >= len(children):
+                break
+            node = children[branch]
+        return node
+
+    def _branch(self, node: int, step: Condition) -> int | None:
+        column = self._tree.column[node]
+        if column >= 0 and (node, step) not in self._branches:
+            rows, branches = self._divide(node)
+            values = self._features[column].values[rows]
+            self._branches[node, step] = step.branch(self._inputs[column], values, branches)
+        return self._branches.get((node, step))
+
+    def _divide(self, node: int) -> tuple[NDArray, NDArray]:
+        """The rows of a node, and the branch that each takes."""
+        if node not in self._divisions:
+            tree, rows = self._tree, self._all
+            if node:
+                above, branches = self._divide(int(tree.parent[node]))
+                rows = above[branches == tree.branch(node)]
+            family = np.array([node, *tree.children(node)])
+            stump = tree.take(family, family == node)
+            self._divisions[node] = rows, route(stump, self._features, rows) - 1
+        return self._divisions[node]
+
+
+def _flaws(pins: Pins, inputs: Sequence[Input], table: Table) -> dict[Pin, str]:
+    """Why each of these pins cannot even be tried."""
+    by_name = {input.name: input for input in inputs}
+    flaws = {}
     for pin in pins:
-        path = pin.path
-        if path in misfits and not _rests_on_a_misfit(path, misfits):
+        if pin.column is None:
+            continue
+        if (input := by_name.get(pin.column)) is None:
+            lack = "is not a predictor" if pin.column in table else "is not in the table"
+            flaws[pin] = f"“{pin.column}” {lack}"
+        elif (pin.groups if input.is_numeric else pin.thresholds) is not None:
+            flaws[pin] = f"“{input.name}” is now a {input.kind} column"
+        elif pin.groups and not all(_codes(pin, input)):
+            flaws[pin] = f"“{input.name}” no longer holds the categories of one branch"
+    below = (pin for pin in pins if any(map(pin.rests_on, flaws)))
+    return flaws | dict.fromkeys(below, "a pin above it does not fit")
+
+
+def _codes(pin: Pin, input: Input) -> tuple[tuple[int, ...], ...]:
+    codes = {label: code for code, label in enumerate((*input.levels, None))}
+    groups = pin.groups or ()
+    return tuple(tuple(codes[label] for label in group if label in codes) for group in groups)
+
+
+def _notices(
+    fitting: Pins, misfits: Sequence[Misfit], inputs: Sequence[Input]
+) -> tuple[Notice, ...]:
+    """One notice for each highest pin that does not fit. Its link removes those below it too."""
+    lost = [misfit.pin for misfit in misfits]
+    notices = []
+    for pin, _, reason in misfits:
+        if not any(map(pin.rests_on, lost)):
             what = "leaf" if pin.column is None else f"split on “{pin.column}”"
-            text = f"The pinned {what} at {pin.place} does not fit: {misfits[path]}."
-            notices.append(Notice(text, "Unpin it", {"pins": unpin(pins, path)}))
-    return notices
+            steps = " and ".join(_words(step, inputs) for step in pin.segment)
+            where = f"where {steps}" if steps else f"at {pin.place}"
+            rest = (other for other in lost if other != pin and not other.rests_on(pin))
+            text = f"The pinned {what} {where} does not fit: {reason}."
+            notices.append(Notice(text, "Unpin it", {"pins": (*fitting, *rest)}))
+    return tuple(notices)
 
 
-def _rests_on_a_misfit(path: NodePath, misfits: Misfits) -> bool:
-    return any(path[:depth] in misfits for depth in range(len(path)))
+def _words(step: Condition, inputs: Sequence[Input]) -> str:
+    input = next(filter(step.suits, inputs), None)
+    return step.words(input, NAMED) if input else f"the tree asked about “{step.column}”"

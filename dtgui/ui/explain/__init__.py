@@ -1,1 +1,5 @@
-"""Why a split won, and how to overrule it."""
+"""The tabs that say why a split won, and the commands that overrule it.
+
+Read `pane`, which makes them all, then `loader`, `steer` and `why` with its two editors. Each
+other module is one tab, apart from `changes`, which reports on every re-grow.
+"""

@@ -4,17 +4,17 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QHideEvent, QKeyEvent, QShowEvent
 from PySide6.QtWidgets import QSizePolicy
 
-from dtgui.analysis.explain.interview import Answer, outcome_words, walk
+from dtgui.analysis.explain.cases import Answer, walk
 from dtgui.analysis.model import Model
 from dtgui.analysis.split import Split
 from dtgui.draw.theme import current, font
 from dtgui.feedback import plural
 from dtgui.ui.controller import Changed, Controller
-from dtgui.ui.panel import Panel
-from dtgui.ui.style import ElidedLabel, button, label
-from dtgui.ui.tabs.cells import RIGHT, Cell, Heading
-from dtgui.ui.tabs.layouts import across, down
-from dtgui.ui.tabs.listing import Listing
+from dtgui.ui.widgets.cells import RIGHT, Cell, Heading
+from dtgui.ui.widgets.controls import ElidedLabel, button, label
+from dtgui.ui.widgets.layouts import across, down
+from dtgui.ui.widgets.listing import Listing
+from dtgui.ui.widgets.panel import Panel
 
 UNKNOWN = "Don’t know"
 
@@ -68,10 +68,9 @@ class CasePanel(Panel):
         node, split, answers = self._node, model.split(self._node), list(self._answers)
         self.outcome.setVisible(split is None)
         if split is None:
-            headline, detail = outcome_words(model, node)
             self.step.set_text(f"The tree’s answer for {model.target}")
-            self.headline.set_text(headline)
-            self.outcome.setText(detail)
+            self.headline.set_text(model.answer(node))
+            self.outcome.setText(model.figures.explanation(node))
             if self.choices.hasFocus():
                 self.setFocus()
         else:

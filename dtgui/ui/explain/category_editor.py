@@ -6,18 +6,17 @@ import numpy as np
 from PySide6.QtWidgets import QMenu, QWidget
 
 from dtgui.analysis.explain import steering
-from dtgui.analysis.explain.candidates import Candidate
-from dtgui.analysis.explain.spread import CategorySpread
-from dtgui.analysis.model import format_quantity
+from dtgui.analysis.explain.histograms import CategoryHistogram
 from dtgui.analysis.split import Split
+from dtgui.analysis.task.measures import format_quantity
 from dtgui.draw.theme import current
 from dtgui.feedback import plural
 from dtgui.ui.commands import literal
-from dtgui.ui.explain.steer import Steer
-from dtgui.ui.style import button
-from dtgui.ui.tabs.cells import RIGHT, Cell, Heading, text_width
-from dtgui.ui.tabs.layouts import across, down
-from dtgui.ui.tabs.listing import Listing
+from dtgui.ui.explain.steer import Steering
+from dtgui.ui.widgets.cells import RIGHT, Cell, Heading, text_width
+from dtgui.ui.widgets.controls import button
+from dtgui.ui.widgets.layouts import across, down
+from dtgui.ui.widgets.listing import Listing
 
 MOST_BRANCHES_OFFERED = 100
 MOST_CLASSES_NAMED = 12
@@ -25,11 +24,11 @@ MENU_LETTERS = 60
 
 
 class CategoryEditor(QWidget):
-    def __init__(self, steer: Steer) -> None:
+    def __init__(self, steer: Steering) -> None:
         super().__init__()
         self._steer = steer
         self._split: Split
-        self._spread: CategorySpread
+        self._histogram: CategoryHistogram
         self._colours: list[str] = []
         self._classes: tuple[str, ...] = ()
         self._multiway = False
@@ -44,36 +43,36 @@ class CategoryEditor(QWidget):
 
     def display(
         self,
-        candidate: Candidate,
-        spread: CategorySpread,
+        split: Split,
+        histogram: CategoryHistogram,
         colours: list[str],
         classes: tuple[str, ...],
         multiway: bool,
     ) -> None:
-        self._split, self._spread = candidate.split, spread
+        self._split, self._histogram = split, histogram
         self._colours, self._classes = colours, classes
-        self._multiway = multiway or candidate.split.branch_count > 2
-        means = spread.bars.means
+        self._multiway = multiway or split.branch_count > 2
+        means = histogram.bars.means
         widest = (
-            [f"{spread.bars.rows.max():,}", "Rows"]
+            [f"{histogram.bars.rows.max():,}", "Rows"]
             if means is None
             else [*map(format_quantity, (means.min(), means.max())), "Mean"]
         )
         headings = [
-            Heading(candidate.column),
+            Heading(split.input.name),
             Heading("By class" if means is None else "", 58),
             Heading(widest[-1], text_width(widest), align=RIGHT),
             Heading("Branch", 50, align=RIGHT),
         ]
-        self.listing.fill(headings, len(spread.labels), self._cell)
+        self.listing.fill(headings, len(histogram.labels), self._cell)
         self._offer()
 
     def _cell(self, row: int, column: int) -> Cell:
-        name, bars, theme = self._spread.labels[row], self._spread.bars, current()
+        name, bars, theme = self._histogram.labels[row], self._histogram.bars, current()
         if column == 0:
             return Cell("blank", colour=theme.muted) if name is None else Cell(name)
         if column == 3:
-            branch = int(self._spread.branches[row])
+            branch = int(self._histogram.branches[row])
             side = str(branch + 1) if self._multiway else ("left", "right")[branch]
             return Cell(
                 side,
@@ -105,8 +104,8 @@ class CategoryEditor(QWidget):
         rows, split = self.listing.chosen_rows(), self._split
         if not len(rows):
             return
-        labels = [self._spread.labels[row] for row in rows]
-        sources = set(self._spread.branches[rows].tolist())
+        labels = [self._histogram.labels[row] for row in rows]
+        sources = set(self._histogram.branches[rows].tolist())
         if not self._multiway and len(sources) == 1:
             self._move(split, labels, 1 - sources.pop())
             return
@@ -122,7 +121,5 @@ class CategoryEditor(QWidget):
         self.menu.popup(self.mover.mapToGlobal(self.mover.rect().bottomLeft()))
 
     def _move(self, split: Split, labels: list[str | None], branch: int) -> None:
-        self._steer.do(
-            f"Move {plural(len(labels), 'category', 'categories')}",
-            lambda analysis, node: steering.move_categories(analysis, node, split, labels, branch),
-        )
+        label = f"Move {plural(len(labels), 'category', 'categories')}"
+        self._steer.do(label, steering.move_categories, split, labels, branch)

@@ -5,20 +5,22 @@ from dataclasses import replace
 import numpy as np
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.explain.compare import disagreements, forks, same_question
-from dtgui.analysis.explain.reasons import figures_of, node_words, place_words
-from dtgui.analysis.model import format_quantity
+from dtgui.analysis.criteria import CRITERIA, criteria_for
+from dtgui.analysis.explain.compare import disagreement, forks, headline_figures, same_question
+from dtgui.analysis.explain.steering import with_pins_tied
+from dtgui.analysis.explain.wording import node_words, place_words
 from dtgui.analysis.recipe import Recipe
+from dtgui.document.project import Project
 from dtgui.draw.theme import current
-from dtgui.feedback import plural
+from dtgui.feedback import Progress
 from dtgui.samples import SAMPLES
 from dtgui.ui.controller import Controller
-from dtgui.ui.panel import Panel
-from dtgui.ui.style import ElidedLabel, button
-from dtgui.ui.tabs.cells import Cell, Heading
-from dtgui.ui.tabs.layouts import across, down
-from dtgui.ui.tabs.listing import Listing
-from dtgui.ui.worker import Latest
+from dtgui.ui.widgets.cells import Cell, Heading
+from dtgui.ui.widgets.controls import ElidedLabel, button
+from dtgui.ui.widgets.layouts import across, down
+from dtgui.ui.widgets.listing import Listing
+from dtgui.ui.widgets.panel import Panel
+from dtgui.ui.worker import LIGHT_CELLS, Latest
 
 SIDES = ("Left tree", "Right tree")
 SMALL_TREE = 4  # leaves
@@ -28,12 +30,14 @@ def rival_of(recipe: Recipe, analysis: Analysis | None) -> Recipe:
     """A second tree worth seeing: this one without its pins, or by another criterion or size."""
     if recipe.pins or analysis is None:
         return replace(recipe, pins=())
-    if analysis.tree.is_regression:
-        return replace(
-            recipe, size=SMALL_TREE if len(analysis.tree.leaves) > SMALL_TREE else "full"
-        )
-    other = "phi" if recipe.splits == "binary" else "gain-ratio"
-    return replace(recipe, criterion=other if analysis.model.criterion == "entropy" else "entropy")
+    usual, *others = criteria_for(analysis.model.task.name)
+    if not others:
+        small = len(analysis.tree.leaves) <= SMALL_TREE
+        return replace(recipe, size="full" if small else SMALL_TREE)
+    if analysis.model.criterion != usual:
+        return replace(recipe, criterion=usual)
+    unlike = (name for name in others if CRITERIA[name].rival_for == recipe.splits)
+    return replace(recipe, criterion=next(unlike, others[0]))
 
 
 class ComparePanel(Panel):
@@ -69,24 +73,17 @@ class ComparePanel(Panel):
             )
         else:
             self._worker.submit(
-                lambda _: _differences(a, b), lambda found: self._show(a, b, *found)
+                lambda _: (*disagreement(a, b), forks(a, b)), lambda found: self._show(a, b, *found)
             )
 
-    def _show(
-        self,
-        a: Analysis,
-        b: Analysis,
-        rows: np.ndarray,
-        parted: list[tuple[int, int]],
-        summary: str,
-    ) -> None:
+    def _show(self, a: Analysis, b: Analysis, rows: np.ndarray, summary: str, parted: list) -> None:
         self._pair, self._rows, self._forks = (a, b), rows, parted
-        left, right = figures_of(a), figures_of(b)
+        left, right = headline_figures(a), headline_figures(b)
         self._figures = [(title, left[title], right[title]) for title in left]
         self.summary.set_text(summary)
         self.show_rows.setVisible(len(rows) > 0)
         self.show_rows.setEnabled(True)
-        self.steered.setVisible(self._steered_recipes() is not None)
+        self.steered.setVisible(bool(self._steered_recipes()))
         headings = [Heading(""), *map(Heading, SIDES)]
         self.listing.fill(headings, len(self._figures) + max(len(parted), 1), self._cell)
 
@@ -115,32 +112,22 @@ class ComparePanel(Panel):
         if self._pair[0].table is self.controller.project.table:
             self.controller.show_rows(self._rows, "The trees disagree")
 
-    def _steered_recipes(self) -> tuple[Recipe, ...] | None:
+    def _steered_recipes(self) -> tuple[Recipe, ...]:
         """The pinned trees that come with the open sample, unless they are already shown."""
         project = self.controller.project
-        for sample in SAMPLES:
-            if (
-                sample.name == project.table.name
-                and sample.steered
-                and sample.steered != project.recipes
-            ):
-                asked = {pin.column for recipe in sample.steered for pin in recipe.pins} - {None}
-                return sample.steered if asked <= set(project.table.names) else None
-        return None
+        steered = next((each.steered for each in SAMPLES if each.name == project.table.name), ())
+        asked = {pin.column for recipe in steered for pin in recipe.pins} - {None}
+        shown = tuple(
+            replace(recipe, pins=tuple(replace(pin, segment=()) for pin in recipe.pins))
+            for recipe in project.recipes
+        )
+        return steered if steered != shown and asked <= set(project.table.names) else ()
 
     def _apply_steered(self) -> None:
+        def steer(old: Project, progress: Progress) -> Project:
+            tied = (with_pins_tied(old.table, recipe, progress) for recipe in recipes)
+            return replace(old, recipes=tuple(tied))
+
         if recipes := self._steered_recipes():
-            edit = self.controller.document.edit
-            edit(lambda old, _: replace(old, recipes=recipes), "Show the pinned trees")
-
-
-def _differences(a: Analysis, b: Analysis) -> tuple[np.ndarray, list[tuple[int, int]], str]:
-    rows = disagreements(a.model, a.predicted, b.model, b.predicted)
-    total = plural(a.table.row_count, "row")
-    summary = (
-        f"They disagree on {len(rows):,} of {total}" if len(rows) else f"They agree on all {total}"
-    )
-    if len(rows) and a.tree.is_regression:
-        gap = np.abs(a.predicted[rows] - b.predicted[rows]).mean()
-        summary += f", by {format_quantity(gap)} on average"
-    return rows, forks(a, b), summary + "."
+            # It grows the trees, so it must not be taken for a light edit.
+            self.controller.document.edit(steer, "Show the pinned trees", LIGHT_CELLS + 1)

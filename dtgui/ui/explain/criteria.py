@@ -3,16 +3,15 @@
 from functools import partial
 
 from dtgui.analysis.criteria import CRITERIA
-from dtgui.analysis.explain.candidates import Candidate, by_criterion
-from dtgui.analysis.explain.reasons import SHORT_TITLES, agreement_words, format_score
+from dtgui.analysis.explain.candidates import Candidate, NodeCandidates, by_criterion
+from dtgui.analysis.explain.wording import agreement_words, format_score
 from dtgui.draw.theme import current
 from dtgui.ui.controller import Changed, Controller
-from dtgui.ui.explain.inquiry import Inquiry
-from dtgui.ui.panel import Panel
-from dtgui.ui.tabs.cells import RIGHT, Cell, Heading
-from dtgui.ui.tabs.layouts import down
-from dtgui.ui.tabs.listing import Listing
-from dtgui.ui.tabs.note import Note
+from dtgui.ui.explain.loader import CandidateLoader
+from dtgui.ui.widgets.cells import RIGHT, Cell, Heading
+from dtgui.ui.widgets.layouts import down
+from dtgui.ui.widgets.listing import Listing, Note
+from dtgui.ui.widgets.panel import Panel
 from dtgui.ui.worker import Latest
 
 Rankings = dict[str, list[Candidate]]
@@ -21,9 +20,9 @@ Rankings = dict[str, list[Candidate]]
 class CriteriaPanel(Panel):
     """Clicking a score picks it for the worked maths; `listing.confirmed` asks to see them."""
 
-    def __init__(self, controller: Controller, inquiry: Inquiry) -> None:
+    def __init__(self, controller: Controller, loader: CandidateLoader) -> None:
         super().__init__(controller)
-        self._inquiry = inquiry
+        self._loader = loader
         self._worker = Latest(self)
         self._criteria: list[str] = []
         self._columns: list[str] = []
@@ -33,19 +32,18 @@ class CriteriaPanel(Panel):
         self.listing.picked.connect(self._pick)
         self.note = Note()
         self.body.setLayout(down((self.listing, 1), self.note, margins=(8, 2, 8, 6)))
-        inquiry.ranked_changed.connect(self.invalidate)
+        loader.ranked_changed.connect(self.invalidate)
         controller.watch(Changed.SELECTION, self.invalidate)
 
     def refresh(self) -> None:
-        contest = self._inquiry.contest
+        at = self._loader.at
         self._worker.cancel()
         self.note.set_text("Scoring every column under every criterion…")
-        if contest and self._inquiry.is_current:
-            job = partial(by_criterion, contest.analysis, contest.node)
-            self._worker.submit(job, partial(self._show, contest.criterion))
+        if at and self._loader.is_current:
+            self._worker.submit(partial(by_criterion, at), partial(self._show, at))
 
-    def _show(self, in_force: str, rankings: Rankings) -> None:
-        everyone = [each for name in (in_force, *rankings) for each in rankings[name]]
+    def _show(self, at: NodeCandidates, rankings: Rankings) -> None:
+        everyone = [each for name in (at.criterion, *rankings) for each in rankings[name]]
         if not everyone:
             self.show_empty("No column can split these rows, under any criterion.")
             return
@@ -57,17 +55,12 @@ class CriteriaPanel(Panel):
             for name, ranked in rankings.items()
             for each in reversed(ranked)
         }
-        headings = [
-            Heading(
-                SHORT_TITLES[name],
-                72 if len(rankings) > 1 else 120,
-                RIGHT,
-                f"{CRITERIA[name].title}. {CRITERIA[name].sentence}",
-            )
-            for name in rankings
-        ]
+        width, criteria = 72 if len(rankings) > 1 else 120, [CRITERIA[name] for name in rankings]
+        headings = (
+            Heading(c.score_title, width, RIGHT, f"{c.title}. {c.sentence}") for c in criteria
+        )
         self.listing.fill([Heading("Column"), *headings], len(self._columns), self._cell)
-        self.note.set_text(agreement_words(rankings))
+        self.note.set_text(agreement_words(at.analysis.model.task, rankings))
 
     def _cell(self, row: int, column: int) -> Cell:
         if column == 0:
@@ -81,10 +74,7 @@ class CriteriaPanel(Panel):
         return Cell(format_score(candidate.score), tip)
 
     def _pick(self, row: int, column: int) -> None:
-        if (
-            (contest := self._inquiry.contest)
-            and self._inquiry.is_current
-            and not self._worker.busy
-        ):
-            criterion = self._criteria[column - 1] if column else contest.criterion
-            self._inquiry.pick(self._best.get((criterion, self._columns[row])), criterion)
+        at = self._loader.at
+        if at and self._loader.is_current and not self._worker.busy:
+            criterion = self._criteria[column - 1] if column else at.criterion
+            self._loader.pick(self._best.get((criterion, self._columns[row])), criterion)

@@ -11,12 +11,11 @@ from dtgui.analysis.explain.candidates import Candidate
 from dtgui.analysis.explain.worked import branch_letter
 from dtgui.analysis.model import Model
 from dtgui.draw.theme import current
-from dtgui.ui.charts import Chart
 from dtgui.ui.controller import Controller
-from dtgui.ui.explain.worked import CandidatePanel, ReadingView
-from dtgui.ui.explain.worked_page import html_table
-from dtgui.ui.tabs.layouts import across
-from dtgui.ui.tabs.plotting import curve, write
+from dtgui.ui.explain.loader import CandidateLoader
+from dtgui.ui.explain.worked import CandidatePanel, ReadingView, html_table
+from dtgui.ui.widgets.charts import Chart
+from dtgui.ui.widgets.layouts import across
 
 MOST_BRANCHES = 8
 
@@ -31,27 +30,26 @@ def with_log(p: NDArray) -> NDArray:
 
 
 class LessonPanel(CandidatePanel):
-    def __init__(self, controller: Controller) -> None:
-        super().__init__(controller)
+    def __init__(self, controller: Controller, loader: CandidateLoader) -> None:
+        super().__init__(controller, loader)
         self.chart = Chart("Log or no log")
         self.words = ReadingView("What the curves say")
         self.body.setLayout(across((self.chart, 4), (self.words, 5), margins=(6, 2, 8, 2)))
 
     def describe(self, model: Model, candidate: Candidate, criterion: str) -> None:
-        if not model.classes:
+        task = model.task
+        if task.positive is None:
             self.show_empty(
-                "These curves are about the share of a class. The target is a quantity."
+                f"These curves are about the share of a class. The target is {task.noun}."
             )
             return
-        analysis = self.controller.analysis
-        positive = analysis.settled.positive if analysis else None
-        code = model.classes.index(positive) if positive in model.classes else -1
+        code = task.classes.index(task.positive)
         sizes = candidate.stats.sum(axis=1)
         branches = np.sort(np.argsort(-sizes, kind="stable")[:MOST_BRANCHES])
         branches = branches[sizes[branches] > 0]
         shares = candidate.stats[branches, code] / sizes[branches]
         letters = [branch_letter(branch, len(sizes)) for branch in branches]
-        self._draw(shares, letters, f"p, the share of “{model.classes[code]}”")
+        self._draw(shares, letters, f"p, the share of “{task.positive}”")
         labels = [candidate.split.label(branch) for branch in branches]
         self.words.setHtml(_words(candidate, letters, labels, shares, len(model.classes)))
 
@@ -65,15 +63,15 @@ class LessonPanel(CandidatePanel):
         for share, letter in zip(shares, letters, strict=True):
             dotted = pg.mkPen(theme.muted, style=Qt.PenStyle.DotLine)
             self.chart.plot([share, share], [-1, 1], pen=dotted)
-            write(self.chart, letter, theme.text, (share, 1), (0.5, 1.05), bold=True)
+            self.chart.write(letter, theme.text, (share, 1), (0.5, 1.05), bold=True)
         for score, colour, name, place, anchor in (
             (without_log, theme.good, "no log", (0.2, -0.6), (0, 0)),
             (with_log, theme.accent, "log", (0.07, 0.65), (0, 1)),
         ):
-            curve(self.chart, p, score(p), colour)
+            self.chart.curve(p, score(p), colour)
             dots = {"symbol": "o", "symbolSize": 9, "symbolBrush": colour, "symbolPen": theme.panel}
             self.chart.plot(shares, score(shares), pen=None, **dots)
-            write(self.chart, name, colour, place, anchor, bold=True)
+            self.chart.write(name, colour, place, anchor, bold=True)
 
 
 def _words(

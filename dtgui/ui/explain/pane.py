@@ -7,13 +7,13 @@ from PySide6.QtWidgets import QTabWidget, QWidget
 from dtgui.ui.commands import Commands
 from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.explain.case import CasePanel
+from dtgui.ui.explain.changes import ChangeReporter
 from dtgui.ui.explain.comparison import SIDES, ComparePanel, rival_of
 from dtgui.ui.explain.criteria import CriteriaPanel
-from dtgui.ui.explain.inquiry import Inquiry
 from dtgui.ui.explain.lesson import LessonPanel
+from dtgui.ui.explain.loader import CandidateLoader
 from dtgui.ui.explain.rules import RulesPanel
-from dtgui.ui.explain.steer import Steer
-from dtgui.ui.explain.watcher import Watcher
+from dtgui.ui.explain.steer import Steering
 from dtgui.ui.explain.why import WhyPanel
 from dtgui.ui.explain.worked import WorkedPanel
 
@@ -22,14 +22,14 @@ class ExplainPane(QTabWidget):
     def __init__(self, controller: Controller, commands: Commands) -> None:
         super().__init__()
         self._controller = controller
-        self._inquiry = inquiry = Inquiry(controller, self)
-        steer = Steer(controller, self)
+        self._loader = loader = CandidateLoader(controller, self)
+        steering = Steering(controller, commands, self)
         for index in range(len(SIDES)):
-            Watcher(controller, index, self)
-        self.why = WhyPanel(controller, inquiry, steer)
-        self.worked = WorkedPanel(controller)
-        self.criteria = CriteriaPanel(controller, inquiry)
-        self.lesson = LessonPanel(controller)
+            ChangeReporter(controller, index, self)
+        self.why = WhyPanel(controller, loader, steering)
+        self.worked = WorkedPanel(controller, loader)
+        self.criteria = CriteriaPanel(controller, loader)
+        self.lesson = LessonPanel(controller, loader)
         self.rules = RulesPanel(controller)
         self.case = CasePanel(controller)
         self.comparison = ComparePanel(controller)
@@ -46,7 +46,6 @@ class ExplainPane(QTabWidget):
         self.tabBar().setAccessibleName("Explanations")
         self._start_afresh()
 
-        steer.add_commands(commands)
         commands.add(
             "tree.compare",
             "Compare",
@@ -64,7 +63,6 @@ class ExplainPane(QTabWidget):
             lambda: controller.analysis,
             section="tabs",
         )
-        inquiry.pick_changed.connect(self._hand_over)
         self.criteria.listing.confirmed.connect(lambda: self.setCurrentWidget(self.worked))
         self.currentChanged.connect(self._follow_tab)
         controller.watch(Changed.PROJECT, self._follow_project)
@@ -107,8 +105,4 @@ class ExplainPane(QTabWidget):
 
     def _follow_tab(self) -> None:
         about_a_node = (self.why, self.worked, self.criteria, self.lesson)
-        self._inquiry.set_wanted(self.currentWidget() in about_a_node)
-
-    def _hand_over(self) -> None:
-        for panel in (self.worked, self.lesson):
-            panel.show_candidate(self._inquiry.picked, self._inquiry.criterion)
+        self._loader.set_wanted(self.currentWidget() in about_a_node)

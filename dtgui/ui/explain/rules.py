@@ -6,16 +6,16 @@ import numpy as np
 from PySide6.QtGui import QGuiApplication
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.explain.leaves import Field, rule_fields, rules_table
+from dtgui.analysis.explain.leaves import LeafField, rule_fields, rules_table
 from dtgui.data.blocks import block_text
 from dtgui.draw.theme import font
 from dtgui.feedback import Progress, plural
 from dtgui.ui.controller import Changed, Controller
-from dtgui.ui.panel import Panel
-from dtgui.ui.style import ElidedLabel, button
-from dtgui.ui.tabs.cells import LEFT, RIGHT, Cell, Heading, text_width
-from dtgui.ui.tabs.layouts import across, down
-from dtgui.ui.tabs.listing import Listing
+from dtgui.ui.widgets.cells import LEFT, RIGHT, Cell, Heading, text_width
+from dtgui.ui.widgets.controls import ElidedLabel, button
+from dtgui.ui.widgets.layouts import across, down
+from dtgui.ui.widgets.listing import Listing
+from dtgui.ui.widgets.panel import Panel
 from dtgui.ui.worker import Latest
 
 WIDEST_FIELD = 110
@@ -28,7 +28,7 @@ class RulesPanel(Panel):
         super().__init__(controller, "Once there is a tree, each of its leaves is a rule here.")
         self._worker = Latest(self)
         self._analysis: Analysis | None = None
-        self._fields: list[Field] = []
+        self._fields: list[LeafField] = []
         self._leaves = np.zeros(0, np.intp)
         self._sorted_by, self._falling = 0, False
         self.listing = Listing("Rules", many=True, copy=self._copy_chosen)
@@ -59,7 +59,7 @@ class RulesPanel(Panel):
                 lambda _: rule_fields(analysis.model), lambda fields: self._show(analysis, fields)
             )
 
-    def _show(self, analysis: Analysis, fields: list[Field]) -> None:
+    def _show(self, analysis: Analysis, fields: list[LeafField]) -> None:
         self._analysis, self._fields = analysis, fields
         leaves, keys = analysis.tree.leaves, fields[self._sorted_by].values
         keys = -keys[leaves] if self._falling else keys[leaves]

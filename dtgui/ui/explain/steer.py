@@ -9,16 +9,14 @@ from PySide6.QtWidgets import QPushButton
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.explain import steering
-from dtgui.analysis.explain.steering import Pins
+from dtgui.analysis.pins import Pins
 from dtgui.engine.tree import NodePath, Stop
 from dtgui.feedback import Progress
 from dtgui.ui.commands import Commands
 from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.worker import Latest
 
-Move = Callable[[Analysis, int], Pins]
-# Gives the node to select afterwards, too.
-LongMove = Callable[[Analysis, int, Progress], tuple[int, Pins]]
+Move = Callable[[Analysis, int, Progress], tuple[int, Pins]]  # gives the node to select, too
 START, STEP = "Start from the bare root", "Take the next step"
 
 
@@ -27,9 +25,47 @@ def can_step(controller: Controller) -> bool:
     analysis, recipe = controller.analysis, controller.recipe
     if analysis is None or analysis.recipe != recipe:  # The tree is yet to catch up.
         return any(pin.column is None for pin in recipe.pins)
-    stats = analysis.tree.stats[analysis.tree.stop == Stop.PINNED]
-    mixed = stats[:, 2] > 0 if analysis.tree.is_regression else (stats > 0).sum(axis=1) > 1
-    return bool(mixed.any())
+    return bool(analysis.model.figures.mixed[analysis.tree.stop == Stop.PINNED].any())
+
+
+def can_grow(analysis: Analysis, node: int) -> bool:
+    stops = analysis.tree.stop[analysis.tree.below(node)]
+    return bool(((stops == Stop.PINNED) | (stops == Stop.PRUNED)).any())
+
+
+def _can_pin(analysis: Analysis, node: int) -> bool:
+    return analysis.tree.stop[node] == Stop.SPLIT and not analysis.tree.pinned[node]
+
+
+def _can_unpin(analysis: Analysis, node: int) -> bool:
+    return len(steering.unpin(analysis, node)) < len(analysis.placed_pins.pins)
+
+
+def _unless(*stops: Stop) -> Callable[[Analysis, int], bool]:
+    return lambda analysis, node: analysis.tree.stop[node] not in stops
+
+
+def _at_node(change: Callable[..., Pins], *arguments: object) -> Move:
+    return lambda analysis, node, _: (node, change(analysis, node, *arguments))
+
+
+def _grow(analysis: Analysis, node: int, progress: Progress) -> tuple[int, Pins]:
+    return node, steering.grow_the_rest(analysis, node, progress)
+
+
+def _step(analysis: Analysis, node: int, progress: Progress) -> tuple[int, Pins]:
+    return steering.next_step(analysis, progress)
+
+
+_pin, _leaf = _at_node(steering.pin_as_it_is), _at_node(steering.make_leaf)
+_split, _unpin = _at_node(steering.split_one_step), _at_node(steering.unpin)
+NODE_COMMANDS = {
+    "pin": ("Pin this split", "Ctrl+Shift+P", _pin, _can_pin),
+    "leaf": ("Make a leaf", "Ctrl+M", _leaf, _unless(Stop.PINNED)),
+    "split": ("Split one step", "Ctrl+J", _split, _unless(Stop.SPLIT, Stop.PURE)),
+    "grow": ("Grow the rest from here", "Ctrl+Shift+G", _grow, can_grow),
+    "unpin": ("Unpin", "Ctrl+U", _unpin, _can_unpin),
+}
 
 
 class StepButton(QPushButton):
@@ -56,108 +92,46 @@ class StepButton(QPushButton):
         )
 
 
-class Steer(QObject):
+class Steering(QObject):
     """Requests wait their turn, so that each one sees the tree that the last one made."""
 
-    def __init__(self, controller: Controller, parent: QObject) -> None:
+    def __init__(self, controller: Controller, commands: Commands, parent: QObject) -> None:
         super().__init__(parent)
         self._controller = controller
-        self._waiting: deque[tuple[str, LongMove, NodePath]] = deque()
+        self._waiting: deque[tuple[str, Move, NodePath]] = deque()
         self._worker = Latest(self)
         self._worker.busy_changed.connect(self._proceed)
         controller.watch(Changed.TREE | Changed.WORK, self._follow)
+        for name, (text, keys, _, allowed) in NODE_COMMANDS.items():
+            run, enabled = partial(self.run, name), partial(self._allows, allowed)
+            commands.add(f"tree.{name}", text, run, keys, enabled, section="node")
+        add = partial(commands.add, section="tree")
+        step, clear = partial(self._request, STEP, _step), partial(self._set, "Unpin all", ())
+        add("tree.start", START, self._start_bare, "Shift+F8", lambda: controller.analysis)
+        add("tree.step", STEP, step, "F8", lambda: can_step(controller))
+        add("tree.unpin_all", "Unpin all", clear, None, lambda: controller.recipe.pins)
+
+    def run(self, name: str) -> None:
+        """Carry out one of `NODE_COMMANDS` at the selected node."""
+        text, _, move, _ = NODE_COMMANDS[name]
+        self._request(text, move)
+
+    def do(self, label: str, change: Callable[..., Pins], *arguments: object) -> None:
+        """Apply a function of `steering` to the selected node."""
+        self._request(label, _at_node(change, *arguments))
+
+    def _allows(self, allowed: Callable[[Analysis, int], bool]) -> bool:
+        analysis = self._controller.analysis
+        return analysis is not None and allowed(analysis, self._controller.node)
 
     def _follow(self) -> None:
         if self._controller.changed & (Changed.FILE | Changed.ACTIVE):
             self._forget()
         self._proceed()
 
-    def add_commands(self, commands: Commands) -> None:
-        controller = self._controller
-        for name, text, slot, keys, enabled in (
-            ("pin", "Pin this split", self.pin, "Ctrl+Shift+P", self._can_pin),
-            ("leaf", "Make a leaf", self.make_leaf, "Ctrl+M", self._can_make_leaf),
-            ("split", "Split one step", self.split_one_step, "Ctrl+J", self._can_split),
-            ("grow", "Grow the rest from here", self.grow_the_rest, "Ctrl+Shift+G", self.can_grow),
-            ("unpin", "Unpin", self.unpin, "Ctrl+U", self._can_unpin),
-            ("start", START, self.start_bare, "Shift+F8", lambda: controller.analysis),
-            ("step", STEP, self.next_step, "F8", lambda: can_step(controller)),
-            ("unpin_all", "Unpin all", self.unpin_all, None, lambda: controller.recipe.pins),
-        ):
-            section = "tree" if name in ("start", "step", "unpin_all") else "node"
-            run = partial(controller.queue.in_turn, slot)
-            commands.add(f"tree.{name}", text, run, keys, enabled, section=section)
-
-    def do(self, label: str, move: Move) -> None:
-        """Apply a function of `steering` to the selected node."""
-        self._request(label, lambda analysis, node, _: (node, move(analysis, node)))
-
-    def pin(self) -> None:
-        self.do("Pin this split", steering.pin_as_it_is)
-
-    def make_leaf(self) -> None:
-        self.do("Make a leaf", steering.make_leaf)
-
-    def split_one_step(self) -> None:
-        self.do("Split one step", steering.split_one_step)
-
-    def grow_the_rest(self) -> None:
-        self._request(
-            "Grow the rest",
-            lambda analysis, node, progress: (
-                node,
-                steering.grow_the_rest(analysis, node, progress),
-            ),
-        )
-
-    def next_step(self) -> None:
-        self._request(
-            STEP,
-            lambda analysis, _, progress: steering.next_step(analysis, progress),
-        )
-
-    def unpin(self) -> None:
-        self._set("Unpin", steering.unpin(self._controller.recipe.pins, self._path()))
-
-    def unpin_all(self) -> None:
-        self._set("Unpin all", ())
-
-    def start_bare(self) -> None:
+    def _start_bare(self) -> None:
         self._set(START, steering.BARE_ROOT)
         self._controller.select(())
-
-    def can_grow(self) -> bool:
-        analysis, node = self._controller.analysis, self._controller.node
-        if analysis is None:
-            return False
-        stops = analysis.tree.stop[analysis.tree.below(node)]
-        return bool(((stops == Stop.PINNED) | (stops == Stop.PRUNED)).any())
-
-    def _stop(self) -> Stop | None:
-        analysis = self._controller.analysis
-        return Stop(analysis.tree.stop[self._controller.node]) if analysis else None
-
-    def _can_pin(self) -> bool:
-        analysis = self._controller.analysis
-        return bool(
-            analysis
-            and self._stop() == Stop.SPLIT
-            and not analysis.tree.pinned[self._controller.node]
-        )
-
-    def _can_make_leaf(self) -> bool:
-        return self._stop() not in (None, Stop.PINNED)
-
-    def _can_split(self) -> bool:
-        return self._stop() not in (None, Stop.SPLIT, Stop.PURE)
-
-    def _can_unpin(self) -> bool:
-        pins = self._controller.recipe.pins
-        return steering.unpin(pins, self._path()) != pins
-
-    def _path(self) -> NodePath:
-        analysis = self._controller.analysis
-        return analysis.tree.path(self._controller.node) if analysis else ()
 
     def _set(self, label: str, pins: Pins) -> None:
         self._forget()
@@ -167,9 +141,10 @@ class Steer(QObject):
         self._waiting.clear()
         self._worker.cancel()
 
-    def _request(self, label: str, move: LongMove) -> None:
-        self._waiting.append((label, move, self._path()))
-        self._proceed()
+    def _request(self, label: str, move: Move) -> None:
+        if analysis := self._controller.analysis:
+            self._waiting.append((label, move, analysis.tree.path(self._controller.node)))
+            self._proceed()
 
     def _proceed(self) -> None:
         controller = self._controller

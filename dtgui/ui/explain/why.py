@@ -7,24 +7,24 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain import steering
-from dtgui.analysis.explain.candidates import Candidate, Contest, resampled_winners
-from dtgui.analysis.explain.reasons import SHORT_TITLES, format_score, stability_words, verdict
-from dtgui.analysis.explain.spread import CategorySpread, NumberSpread, spread_of
+from dtgui.analysis.explain.candidates import Candidate, NodeCandidates, resampled_winners
+from dtgui.analysis.explain.histograms import CategoryHistogram, NumberHistogram, histogram_of
+from dtgui.analysis.explain.wording import format_score, stability_words, verdict
 from dtgui.draw.theme import blend, current, font
 from dtgui.feedback import plural
 from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.explain.category_editor import CategoryEditor
 from dtgui.ui.explain.cut_editor import CutEditor
-from dtgui.ui.explain.inquiry import Inquiry
-from dtgui.ui.explain.steer import Steer
-from dtgui.ui.explain.worked_page import MOST_CELLS, WorkedPage, count_cells
-from dtgui.ui.panel import Panel
-from dtgui.ui.style import button, tooltip
-from dtgui.ui.tabs.cells import RIGHT, Cell, Heading, text_width
-from dtgui.ui.tabs.layouts import across, down
-from dtgui.ui.tabs.listing import Listing
-from dtgui.ui.tabs.note import Note
+from dtgui.ui.explain.loader import CandidateLoader
+from dtgui.ui.explain.steer import Steering, can_grow
+from dtgui.ui.explain.worked import MOST_CELLS, WorkedPage, count_cells
+from dtgui.ui.widgets.cells import RIGHT, Cell, Heading, text_width
+from dtgui.ui.widgets.controls import button, tooltip
+from dtgui.ui.widgets.layouts import across, down
+from dtgui.ui.widgets.listing import Listing, Note
+from dtgui.ui.widgets.panel import Panel
 from dtgui.ui.worker import Latest
 
 RESAMPLES = 100
@@ -37,11 +37,11 @@ Offer = tuple[str, Callable[[], None]]
 
 
 class WhyPanel(Panel):
-    def __init__(self, controller: Controller, inquiry: Inquiry, steer: Steer) -> None:
+    def __init__(self, controller: Controller, loader: CandidateLoader, steer: Steering) -> None:
         super().__init__(controller, "Once there is a tree, click a node to see why it was split.")
-        self._inquiry, self._steer = inquiry, steer
-        self._spreads, self._resampling = Latest(self), Latest(self)
-        self._listed: Contest | None = None
+        self._loader, self._steer = loader, steer
+        self._histograms, self._resampling = Latest(self), Latest(self)
+        self._listed: NodeCandidates | None = None
         self._offers: list[Offer] = []
         self.picked: Candidate | None = None
         self.ranking = Listing("Candidate splits")
@@ -73,35 +73,35 @@ class WhyPanel(Panel):
         self._ticks = QTimer(self, interval=200)
         self._ticks.timeout.connect(self._count_resamples)
         self._resampling.busy_changed.connect(self._follow_resampling)
-        inquiry.pick_changed.connect(self.invalidate)
+        loader.pick_changed.connect(self.invalidate)
         controller.watch(Changed.SELECTION, self.invalidate)
 
     def refresh(self) -> None:
-        inquiry, contest = self._inquiry, self._inquiry.contest
+        loader, at = self._loader, self._loader.at
         self._resampling.cancel()
-        self._spreads.cancel()
-        if contest is None or not inquiry.is_current:
+        self._histograms.cancel()
+        if at is None or not loader.is_current:
             # A quick answer replaces the last one with no flicker between them.
-            if contest is None or not inquiry.ranked or self._is_slow():
+            if at is None or not loader.ranked or self._is_slow():
                 self.show_empty("Ranking the columns…")
             return
-        ranked, analysis = inquiry.ranked, contest.analysis
+        ranked, analysis = loader.ranked, at.analysis
         if not ranked:
-            self.show_empty(f"This is a leaf. {verdict(analysis, contest.node, ranked)}")
+            self.show_empty(f"This is a leaf. {verdict(analysis, at.node, ranked)}")
             return
-        if contest is not self._listed:
-            self._list(contest, ranked)
+        if at is not self._listed:
+            self._list(at, ranked)
         # The pick may have been made under another criterion, in another tab.
-        wanted = inquiry.picked or ranked[0]
+        wanted = loader.picked or ranked[0]
         picked = self.picked = min(
             ranked, key=lambda each: (each is not wanted, each.column != wanted.column)
         )
         self.ranking.go_to(ranked.index(picked))
-        self.note.set_text(verdict(analysis, contest.node, ranked))
-        self._offer(contest, picked)
-        self._spreads.submit(
-            lambda _: (spread_of(contest, picked.split), _arithmetic(contest, picked)),
-            lambda found: self._show_detail(contest, picked, *found),
+        self.note.set_text(verdict(analysis, at.node, ranked))
+        self._offer(at, picked)
+        self._histograms.submit(
+            lambda progress: (histogram_of(at, picked.split, progress), _arithmetic(at, picked)),
+            lambda found: self._show_detail(at, picked, *found),
         )
 
     def _is_slow(self) -> bool:
@@ -109,8 +109,8 @@ class WhyPanel(Panel):
         assert analysis
         return analysis.tree.rows[self.controller.node] * len(analysis.model.inputs) > QUICK_CELLS
 
-    def _list(self, contest: Contest, ranked: list[Candidate]) -> None:
-        self._listed = contest
+    def _list(self, at: NodeCandidates, ranked: list[Candidate]) -> None:
+        self._listed = at
         top = max(candidate.score for candidate in ranked)
         listings = Counter(candidate.column for candidate in ranked)
 
@@ -129,7 +129,7 @@ class WhyPanel(Panel):
             colour = theme.accent if candidate.chosen else blend(theme.muted, theme.panel, 0.5)
             return Cell(tip=tip, bar=[(max(candidate.score, 0) / top if top > 0 else 0, colour)])
 
-        title, rows = SHORT_TITLES[contest.criterion], plural(len(contest.rows), "row")
+        title, rows = CRITERIA[at.criterion].score_title, plural(len(at.rows), "row")
         names = text_width([rows, *map(name, ranked[:MOST_MEASURED])])
         # Short names leave their room to the bars.
         short = len(ranked) <= MOST_MEASURED and names <= SHORT_NAMES
@@ -140,64 +140,55 @@ class WhyPanel(Panel):
         ]
         self.ranking.fill(headings, len(ranked), cell)
 
-    def _offer(self, contest: Contest, picked: Candidate) -> None:
-        tree, steer = contest.analysis.tree, self._steer
+    def _offer(self, at: NodeCandidates, picked: Candidate) -> None:
+        tree, run = at.analysis.tree, self._steer.run
+        is_leaf = not tree.child_count[at.node]
         first: Offer = ("Split on this", self._split_on_picked)
         if picked.chosen:
-            first = (
-                ("Unpin", steer.unpin)
-                if tree.pinned[contest.node]
-                else ("Pin this split", steer.pin)
-            )
-        is_leaf = not tree.child_count[contest.node]
-        second = (
-            ("Grow the rest", steer.grow_the_rest) if is_leaf else ("Make a leaf", steer.make_leaf)
-        )
-        self._offers = [first, second]
+            text, name = ("Unpin", "unpin") if tree.pinned[at.node] else ("Pin this split", "pin")
+            first = (text, partial(run, name))
+        text, name = ("Grow the rest", "grow") if is_leaf else ("Make a leaf", "leaf")
+        self._offers = [first, (text, partial(run, name))]
         for each, (text, _) in zip(self.buttons, self._offers, strict=True):
             each.setText(text)
-        self.buttons[1].setEnabled(not is_leaf or steer.can_grow())
+        self.buttons[1].setEnabled(not is_leaf or can_grow(at.analysis, at.node))
 
     def _show_detail(
         self,
-        contest: Contest,
+        at: NodeCandidates,
         picked: Candidate,
-        spread: NumberSpread | CategorySpread,
+        histogram: NumberHistogram | CategoryHistogram,
         arithmetic: str,
     ) -> None:
-        if not self._inquiry.is_current:
+        if not self._loader.is_current:
             return
         self.arithmetic.set_text(arithmetic)
         has_room = self.height() - self.note.height() >= ROOM_FOR_ARITHMETIC
         self.arithmetic.setVisible(bool(arithmetic) and has_room)
-        model, colours = contest.analysis.model, self.controller.class_colours()
-        if isinstance(spread, NumberSpread):
-            # Gain ratio places its cuts by gain.
-            score = "gain" if contest.criterion in ("entropy", "gain-ratio") else "score"
-            self.cuts.display(picked, spread, colours, model.target, score)
+        model, colours = at.analysis.model, self.controller.class_colours()
+        if isinstance(histogram, NumberHistogram):
+            score = CRITERIA[at.criterion].cut_score
+            self.cuts.display(picked.split, histogram, colours, model.target, score)
             self.detail.setCurrentWidget(self.cuts)
         else:
-            multiway = contest.problem.rules.multiway
-            self.categories.display(picked, spread, colours, model.classes, multiway)
+            multiway = at.problem.rules.multiway
+            self.categories.display(picked.split, histogram, colours, model.classes, multiway)
             self.detail.setCurrentWidget(self.categories)
 
     def _pick(self, row: int) -> None:
-        if self._listed and self._inquiry.is_current:
-            self._inquiry.pick(self._inquiry.ranked[row], self._listed.criterion)
+        if self._listed and self._loader.is_current:
+            self._loader.pick(self._loader.ranked[row], self._listed.criterion)
 
     def _split_on_picked(self) -> None:
-        if (picked := self.picked) and self._inquiry.is_current and not picked.chosen:
-            self._steer.do(
-                f"Split on {picked.column}",
-                lambda analysis, node: steering.split_on(analysis, node, picked.split),
-            )
+        if (picked := self.picked) and self._loader.is_current and not picked.chosen:
+            self._steer.do(f"Split on {picked.column}", steering.split_on, picked.split)
 
     def _resample(self) -> None:
         if self._resampling.busy:
             self.invalidate()
-        elif (contest := self._listed) and (picked := self.picked):
+        elif (at := self._listed) and (picked := self.picked):
             self._resampling.submit(
-                partial(resampled_winners, contest, RESAMPLES),
+                partial(resampled_winners, at, RESAMPLES),
                 lambda wins: self.note.set_text(stability_words(wins, picked.column, RESAMPLES)),
             )
 
@@ -212,11 +203,11 @@ class WhyPanel(Panel):
             self.note.set_text(f"Resampling: {ticket.share * RESAMPLES:.0f} of {RESAMPLES} done…")
 
 
-def _arithmetic(contest: Contest, candidate: Candidate) -> str:
+def _arithmetic(at: NodeCandidates, candidate: Candidate) -> str:
     """The last line of the working, if it is short enough to take in at a glance."""
     if count_cells(candidate) > MOST_CELLS:
         return ""
-    line = WorkedPage(contest.analysis.model, candidate, contest.criterion).last_line
+    line = WorkedPage(at.analysis.model, candidate, at.criterion).last_line
     return line if len(line) <= ONE_LINE else ""
 
 

@@ -1,22 +1,34 @@
 """The Worked maths panel: from the table of counts to the score, one line at a time."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
+from html import escape
 
+import numpy as np
 from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication, QResizeEvent, QTextOption
 from PySide6.QtWidgets import QTextBrowser
 
 from dtgui.analysis.criteria import CRITERIA
+from dtgui.analysis.explain import worked
+from dtgui.analysis.explain.arithmetic import number_text, typeset
 from dtgui.analysis.explain.candidates import Candidate
 from dtgui.analysis.model import Model
-from dtgui.draw.theme import LIGHT, current, font
+from dtgui.draw.theme import LIGHT, Theme, current, font
 from dtgui.feedback import Progress
 from dtgui.ui.controller import Controller
-from dtgui.ui.explain.worked_page import MOST_CELLS, WorkedPage, count_cells
-from dtgui.ui.panel import Panel
-from dtgui.ui.style import ElidedLabel, button, label
-from dtgui.ui.tabs.layouts import across, down
+from dtgui.ui.explain.loader import CandidateLoader
+from dtgui.ui.widgets.controls import ElidedLabel, button, label
+from dtgui.ui.widgets.layouts import across, down
+from dtgui.ui.widgets.panel import Panel
 from dtgui.ui.worker import Latest
+
+LONGEST_UNBROKEN = 24  # characters of a branch's label
+MOST_CELLS = 400  # Beyond this nobody would read the working, and laying it out would be felt.
+MOST_CLASSES_ACROSS = 8  # more are listed down the page
+
+Line = tuple[str, str, str]  # the symbol, the formula with numbers in it, and the value
 
 
 class ReadingView(QTextBrowser):
@@ -40,18 +52,15 @@ class ReadingView(QTextBrowser):
 class CandidatePanel(Panel):
     """A panel about the candidate that is picked in Why this split."""
 
-    def __init__(self, controller: Controller) -> None:
+    def __init__(self, controller: Controller, loader: CandidateLoader) -> None:
         super().__init__(controller)
-        self._picked: tuple[Model, Candidate, str] | None = None
-
-    def show_candidate(self, candidate: Candidate | None, criterion: str) -> None:
-        analysis = self.controller.analysis
-        self._picked = (analysis.model, candidate, criterion) if analysis and candidate else None
-        self.invalidate()
+        self._loader = loader
+        loader.pick_changed.connect(self.invalidate)
 
     def refresh(self) -> None:
-        if self._picked:
-            self.describe(*self._picked)
+        loader = self._loader
+        if loader.at and loader.picked:
+            self.describe(loader.at.analysis.model, loader.picked, loader.criterion)
         else:
             self.show_empty("No column splits these rows. Click a node that asks a question.")
 
@@ -60,15 +69,15 @@ class CandidatePanel(Panel):
 
 
 class WorkedPanel(CandidatePanel):
-    def __init__(self, controller: Controller) -> None:
-        super().__init__(controller)
+    def __init__(self, controller: Controller, loader: CandidateLoader) -> None:
+        super().__init__(controller, loader)
         self._page: WorkedPage | None = None
         self._worker = Latest(self)
         self.view = ReadingView("Worked maths")
         self.title = ElidedLabel(role="muted")
         self.result = label(role="title")
         copy = button("Copy", "link")
-        copy.setToolTip("Copy the working, for a document or a spreadsheet")
+        copy.setToolTip("Copy the working, for a document or a histogramsheet")
         copy.clicked.connect(self._copy)
         head = across(self.result, (self.title, 1), copy)
         self.body.setLayout(down(head, (self.view, 1), gap=0, margins=(12, 2, 6, 0)))
@@ -83,14 +92,14 @@ class WorkedPanel(CandidatePanel):
             return
         theme = current()
 
-        def typeset(progress: Progress) -> tuple[WorkedPage, str]:
+        def lay_out(progress: Progress) -> tuple[WorkedPage, str]:
             page = WorkedPage(model, candidate, criterion)
             return page, page.html(theme)
 
-        self._worker.submit(typeset, partial(self._show, f"{title} for {candidate.column}"))
+        self._worker.submit(lay_out, partial(self._show, f"{title} for {candidate.column}"))
 
-    def _show(self, title: str, typeset: tuple[WorkedPage, str]) -> None:
-        page, html = typeset
+    def _show(self, title: str, laid_out: tuple["WorkedPage", str]) -> None:
+        page, html = laid_out
         self._page, bar = page, self.view.verticalScrollBar()
         place = bar.value()  # Kept, so that a line can be watched while the data is edited.
         self.view.setHtml(html)
@@ -105,3 +114,120 @@ class WorkedPanel(CandidatePanel):
             data.setHtml(self._page.html(LIGHT))
             QGuiApplication.clipboard().setMimeData(data)
             self.controller.status("Copied the working.")
+
+
+def count_cells(candidate: Candidate) -> int:
+    return len(candidate.stats) * int(candidate.stats.any(axis=0).sum())
+
+
+class WorkedPage:
+    def __init__(self, model: Model, candidate: Candidate, criterion: str) -> None:
+        self._classes = list(model.classes)
+        if len(self._classes) > 2:  # Classes that the node lacks would only add zeros.
+            present = np.flatnonzero(candidate.stats.any(axis=0))
+            candidate = replace(candidate, stats=candidate.stats[:, present])
+            self._classes = [self._classes[code] for code in present]
+        working = worked.Working(criterion, candidate)
+        self._branches, self._values = len(candidate.stats), working.rounded()
+        self.result = self._number(working.result)
+        self.table = self._table(candidate, working)
+        self.steps = [(step.name, step.formula, self._lines(step)) for step in working.steps]
+        self.key = worked.METHODS[criterion].key
+
+    @property
+    def last_line(self) -> str:
+        return _equation(self.steps[-1][2][-1])
+
+    def text(self) -> str:
+        """With tabs between the table's cells, so that it pastes into a histogramsheet."""
+        lines = ["\t".join(" ".join(cell.split()) for cell in row) for row in self.table]
+        for name, formula, working in self.steps:
+            lines += ["", f"{name}: {formula}", *map(_equation, working)]
+        return "\n".join([*lines, "", self.key])
+
+    def html(self, theme: Theme) -> str:
+        key = f'<p style="color:{theme.muted}; margin-top:6px">{escape(self.key)}</p>'
+        return self._table_html(theme) + self._steps_html(theme) + key
+
+    def _number(self, quantity: worked.Quantity) -> str:
+        return number_text(self._values[quantity.ref.name])
+
+    def _table(self, candidate: Candidate, working: worked.Working) -> list[list[str]]:
+        sizes = [working.values[worked.count(branch).ref.name] for branch in range(self._branches)]
+        total = "rows" if np.array_equal(sizes, candidate.rows) else "weight"
+        titles = (quantity.title(self._classes, total) for quantity in working.table[None])
+        rows = [["", candidate.column, *titles]]
+        for branch, row in working.table.items():
+            label = "whole node" if branch is None else candidate.split.label(branch)
+            letter = worked.branch_letter(branch, self._branches)
+            rows.append([letter, label, *map(self._number, row)])
+        return rows
+
+    def _lines(self, step: worked.Step) -> list[Line]:
+        return [
+            (
+                quantity.text(self._branches, self._classes),
+                typeset(expr, self._values),
+                self._number(quantity),
+            )
+            for quantity, expr in step.lines.items()
+        ]
+
+    def _table_html(self, theme: Theme) -> str:
+        rows = [
+            [f"<i>{letter}</i>", _label(label), *map(escape, numbers)]
+            for letter, label, *numbers in self.table
+        ]
+        if len(self._classes) > max(MOST_CLASSES_ACROSS, self._branches):
+            rows = [[f"{letter} {label}", *numbers] for letter, label, *numbers in rows]
+            return html_table(list(zip(*rows, strict=True)), theme, names=1, has_total=True)
+        return html_table(rows, theme, has_total=True)
+
+    def _steps_html(self, theme: Theme) -> str:
+        parts = []
+        for name, formula, lines in self.steps:
+            general = f'<span style="color:{theme.muted}">{_unbroken(formula)}</span>'
+            parts.append(
+                f'<p style="margin:3px 0 0 0"><b>{escape(name)}</b>&nbsp;&nbsp; {general}</p>'
+            )
+            colour = theme.accent if lines is self.steps[-1][2] else theme.text
+            for line in lines:
+                *working, value = dict.fromkeys(line)
+                terms = " = ".join(
+                    " + ".join(map(_unbroken, side.split(" + "))) for side in working
+                )
+                answer = f'=&nbsp;<b style="color:{colour}">{value}</b>'
+                parts.append(
+                    f'<p style="margin:0 0 0 50px; text-indent:-43px">{terms} {answer}</p>'
+                )
+        return "".join(parts)
+
+
+def html_table(
+    rows: Sequence[Sequence[str]], theme: Theme, names: int = 2, has_total: bool = False
+) -> str:
+    """Cells are HTML. The first row has the titles, and figures follow the `names` columns."""
+    ruled = (0, len(rows) - 2) if has_total else (0,)
+    lines = []
+    for position, row in enumerate(rows):
+        look = "padding:0 7px;" + f"color:{theme.muted};" * (position == 0)
+        look += f"border-bottom:1px solid {theme.border}" * (position in ruled)
+        cells = (
+            f'<td align="{"left" if at < names else "right"}" valign="bottom" style="{look}">'
+            f"{text}</td>"
+            for at, text in enumerate(row)
+        )
+        lines.append(f"<tr>{''.join(cells)}</tr>")
+    return f'<table cellspacing="0">{"".join(lines)}</table>'
+
+
+def _label(text: str) -> str:
+    return _unbroken(text) if len(text) <= LONGEST_UNBROKEN else escape(text)
+
+
+def _unbroken(text: str) -> str:
+    return escape(text).replace(" ", "&nbsp;")
+
+
+def _equation(line: Line) -> str:
+    return " = ".join(dict.fromkeys(line))

@@ -15,9 +15,9 @@ from PySide6.QtWidgets import QHeaderView, QLabel, QSizePolicy, QTableView
 from dtgui.draw.theme import font
 from dtgui.feedback import Progress
 from dtgui.ui.commands import offer_copy
-from dtgui.ui.style import tooltip
 from dtgui.ui.widgets import cells
 from dtgui.ui.widgets.cells import MOST_LINES, PADDING, ROW_HEIGHT, Cell, Heading, Index
+from dtgui.ui.widgets.controls import tooltip
 from dtgui.ui.worker import Latest
 
 Role = Qt.ItemDataRole

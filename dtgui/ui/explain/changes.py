@@ -5,14 +5,14 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.explain.changes import Change, what_changed
+from dtgui.analysis.explain.compare import TreeChange, what_changed
 from dtgui.ui.controller import Changed, Controller, Message
 from dtgui.ui.explain.comparison import SIDES
 from dtgui.ui.worker import Latest
 
 
-class Watcher(QObject):
-    """Watches the tree of one recipe. A provisional tree is never the one compared against."""
+class ChangeReporter(QObject):
+    """Follows the tree of one recipe. A provisional tree is never the one compared against."""
 
     def __init__(self, controller: Controller, index: int, parent: QObject) -> None:
         super().__init__(parent)
@@ -41,7 +41,7 @@ class Watcher(QObject):
         if not after.provisional:
             self._settled = after
 
-    def _tell(self, analysis: Analysis, change: Change | None) -> None:
+    def _tell(self, analysis: Analysis, change: TreeChange | None) -> None:
         controller = self._controller
         controller.mark(self._index, change.nodes if change else set())
         messages = []
@@ -52,6 +52,6 @@ class Watcher(QObject):
             messages = [Message(side + change.sentence, link, show if link else None)]
         controller.post(self._topic, messages)
 
-    def _show_rows(self, analysis: Analysis, change: Change) -> None:
+    def _show_rows(self, analysis: Analysis, change: TreeChange) -> None:
         if analysis.table is self._controller.project.table:
             self._controller.show_rows(change.rows, "Prediction changed")

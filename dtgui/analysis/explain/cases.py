@@ -4,13 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
-import numpy as np
-
-from dtgui.analysis.model import Model, format_quantity
+from dtgui.analysis.model import Model
 from dtgui.analysis.split import Split
-from dtgui.feedback import plural
-
-OTHER_CLASSES_NAMED = 3
 
 
 @dataclass(frozen=True)
@@ -45,25 +40,3 @@ def walk(model: Model, answers: Sequence[Answer]) -> tuple[int, int]:
             unknown.add(split.input.name)
         node = model.tree.children(node)[split.otherwise if branch is None else branch]
     return node, used
-
-
-def outcome_words(model: Model, leaf: int) -> tuple[str, str]:
-    """A leaf's prediction, and a sentence on the rows behind it."""
-    tree = model.tree
-    rows = plural(int(tree.rows[leaf]), "row")
-    if tree.is_regression:
-        weight, _, rss = tree.stats[leaf]
-        spread = format_quantity(float(np.sqrt(rss / weight)))
-        sentence = f"The mean of {rows} like this, which typically lie {spread} from it."
-        return model.answer(leaf), sentence
-    counts, predicted = tree.counts[leaf], tree.predictions[leaf]
-    share = counts[predicted] / tree.rows[leaf]
-    others = [
-        code for code in np.argsort(-counts, kind="stable") if code != predicted and counts[code]
-    ]
-    rest = ", ".join(
-        f"{model.classes[code]} {counts[code]:,}" for code in others[:OTHER_CLASSES_NAMED]
-    )
-    more = " and more" if len(others) > OTHER_CLASSES_NAMED else ""
-    sentence = f"True of {counts[predicted]:,} of {rows} like this ({share:.0%})."
-    return model.classes[predicted], sentence + (f" The rest: {rest}{more}." if rest else "")

@@ -2,14 +2,14 @@
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from dtgui.analysis.explain.candidates import Candidate, Contest
+from dtgui.analysis.explain.candidates import Candidate, NodeCandidates
 from dtgui.feedback import Progress
 from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.worker import Latest
 
 
-class Inquiry(QObject):
-    """Works only while it is wanted. `contest` is None until the first answer has come."""
+class CandidateLoader(QObject):
+    """Works only while it is wanted. `at` is None until the first answer has come."""
 
     ranked_changed = Signal()
     pick_changed = Signal()
@@ -17,7 +17,7 @@ class Inquiry(QObject):
     def __init__(self, controller: Controller, parent: QObject) -> None:
         super().__init__(parent)
         self._controller = controller
-        self.contest: Contest | None = None
+        self.at: NodeCandidates | None = None
         self.ranked: list[Candidate] = []
         self.picked: Candidate | None = None
         self.criterion = ""  # the one under which `picked` was found
@@ -29,10 +29,8 @@ class Inquiry(QObject):
 
     @property
     def is_current(self) -> bool:
-        contest, controller = self.contest, self._controller
-        return bool(
-            contest and contest.analysis is controller.analysis and contest.node == controller.node
-        )
+        at, controller = self.at, self._controller
+        return bool(at and at.analysis is controller.analysis and at.node == controller.node)
 
     def set_wanted(self, wanted: bool) -> None:
         self._wanted = wanted
@@ -51,31 +49,31 @@ class Inquiry(QObject):
     def _ask(self) -> None:
         analysis, node = self._controller.analysis, self._controller.node
         if analysis is None:
-            self.contest, self.ranked = None, []
+            self.at, self.ranked = None, []
             self.pick(None, "")
         elif not self.is_current:
 
-            def rank(progress: Progress) -> tuple[Contest, list[Candidate]]:
-                contest = Contest.at(analysis, node)
-                return contest, contest.ranked(progress)
+            def rank(progress: Progress) -> tuple[NodeCandidates, list[Candidate]]:
+                at = NodeCandidates.at(analysis, node)
+                return at, at.ranked(progress)
 
             self._worker.submit(rank, lambda found: self._accept(*found))
 
-    def _accept(self, contest: Contest, ranked: list[Candidate]) -> None:
+    def _accept(self, at: NodeCandidates, ranked: list[Candidate]) -> None:
         # A rival that the user is studying stays picked while the data changes under it.
-        stays = self.picked and not self.picked.chosen and self._same_place(contest)
+        stays = self.picked and not self.picked.chosen and self._same_place(at)
         column = self.picked.column if stays and self.picked else None
-        self.contest, self.ranked = contest, ranked
+        self.at, self.ranked = at, ranked
         self.ranked_changed.emit()
         favourite = min(
             ranked,
             key=lambda each: (each.column != column, not each.chosen, not each.wins),
             default=None,
         )
-        self.pick(favourite, contest.criterion)
+        self.pick(favourite, at.criterion)
 
-    def _same_place(self, new: Contest) -> bool:
-        old = self.contest
+    def _same_place(self, new: NodeCandidates) -> bool:
+        old = self.at
         return (
             old is not None
             and old.analysis.recipe == new.analysis.recipe

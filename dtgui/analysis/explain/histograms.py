@@ -5,27 +5,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.analysis.explain.candidates import Contest
+from dtgui.analysis.explain.candidates import NodeCandidates
 from dtgui.analysis.split import Split
+from dtgui.analysis.task.base import Bars, Floats
 from dtgui.engine.rivals import cut_scores
+from dtgui.feedback import Progress, no_progress
 
-Floats = NDArray[np.float64]
 BARS = 24
 CURVE_STEPS = 400
 TAIL = 0.005  # The share of rows at each end that may be folded into the last bar.
 
 
 @dataclass(frozen=True, eq=False)
-class Bars:
-    """Rows by bar; `counts[bar, class]` for classes, or else each bar's mean (NaN if empty)."""
-
-    rows: NDArray[np.int64]
-    counts: NDArray[np.int64] | None
-    means: Floats | None
-
-
-@dataclass(frozen=True, eq=False)
-class NumberSpread:
+class NumberHistogram:
     edges: Floats
     bars: Bars  # one between each two edges, then one for the blanks
     cuts: Floats  # every allowed cut, rising
@@ -44,7 +36,7 @@ class NumberSpread:
 
 
 @dataclass(frozen=True, eq=False)
-class CategorySpread:
+class CategoryHistogram:
     """The node's categories (None is blank) by branch, and within a branch the largest first."""
 
     labels: list[str | None]
@@ -52,17 +44,19 @@ class CategorySpread:
     bars: Bars
 
 
-def spread_of(contest: Contest, split: Split) -> NumberSpread | CategorySpread:
-    position = contest.names.index(split.input.name)
-    values = contest.problem.features[position].values[contest.rows]
+def histogram_of(
+    at: NodeCandidates, split: Split, progress: Progress = no_progress
+) -> NumberHistogram | CategoryHistogram:
+    position = at.names.index(split.input.name)
+    values = at.problem.features[position].values[at.rows]
     if not split.input.is_numeric:
-        return _categories(contest, split, values)
+        return _categories(at, split, values)
     blank, edges = np.isnan(values), _edges(values, split)
     count = len(edges) - 1
     bar_of = np.where(blank, count, np.searchsorted(edges[1:-1], values))
-    bars = _bars(contest, bar_of, count + 1)
-    cuts, scores = cut_scores(contest.problem, contest.rows, position)
-    return NumberSpread(edges, bars, cuts, scores, outline(cuts, scores, edges[0], edges[-1]))
+    bars = _bars(at, bar_of, count + 1)
+    cuts, scores = cut_scores(at.problem, at.rows, position, progress)
+    return NumberHistogram(edges, bars, cuts, scores, outline(cuts, scores, edges[0], edges[-1]))
 
 
 def outline(cuts: Floats, scores: Floats, low: float, high: float) -> NDArray[np.intp]:
@@ -98,7 +92,7 @@ def _edges(values: Floats, split: Split) -> Floats:
     return np.linspace(low - margin, high + margin, BARS + 1)
 
 
-def _categories(contest: Contest, split: Split, codes: NDArray[np.int32]) -> CategorySpread:
+def _categories(at: NodeCandidates, split: Split, codes: NDArray[np.int32]) -> CategoryHistogram:
     names = (*split.input.levels, None)
     codes = np.where(codes < 0, len(names) - 1, codes)
     sizes = np.bincount(codes, minlength=len(names))
@@ -108,17 +102,11 @@ def _categories(contest: Contest, split: Split, codes: NDArray[np.int32]) -> Cat
     order = np.lexsort((-sizes[present], branches))
     bar_of = np.zeros(len(names), np.intp)
     bar_of[present[order]] = np.arange(len(present))
-    bars = _bars(contest, bar_of[codes], len(present))
-    return CategorySpread([names[code] for code in present[order]], branches[order], bars)
+    bars = _bars(at, bar_of[codes], len(present))
+    return CategoryHistogram([names[code] for code in present[order]], branches[order], bars)
 
 
-def _bars(contest: Contest, bar_of: NDArray[np.intp], count: int) -> Bars:
-    target, rows = contest.problem.target, contest.rows
-    values, sizes = target.values[rows], np.bincount(bar_of, minlength=count)
-    if classes := target.class_count:
-        counts = np.bincount(bar_of * classes + values, minlength=count * classes)
-        return Bars(sizes, counts.reshape(count, classes), None)
-    weights = np.ones(len(rows)) if target.weights is None else target.weights[rows]
-    with np.errstate(invalid="ignore"):
-        means = np.bincount(bar_of, values * weights, count) / np.bincount(bar_of, weights, count)
-    return Bars(sizes, None, means)
+def _bars(at: NodeCandidates, bar_of: NDArray[np.intp], count: int) -> Bars:
+    target = at.problem.target
+    weights = None if target.weights is None else target.weights[at.rows]
+    return at.analysis.model.task.bars(bar_of, count, target.values[at.rows], weights)
