@@ -158,7 +158,7 @@ def test_pins_by_position_are_tied_in_a_saved_project(tmp_path):
     customers().to_csv(tmp_path / "old.csv", index=False)
     words = "--target", "y", "--splits", "multiway", "--max-depth", 1, "--pin", "root.0=tenure"
     growing.printed("grow", tmp_path / "old.csv", *words, "--export", tmp_path / "old.dtgui")
-    recipe = growing.analysis_of(tmp_path / "old.dtgui").recipe
+    recipe = replace(growing.analysis_of(tmp_path / "old.dtgui").recipe, saved_tree=None)
     after = analyse(from_frame(typed(customers(), "Annual", LONGER)), recipe)
     (node,) = np.flatnonzero(after.tree.pinned)
     assert after.model.rule_words(node) == [f"contract is {MONTHLY}"]

@@ -32,7 +32,11 @@ def with_pins_tied(table: Table, recipe: Recipe, progress: Progress = no_progres
     """The recipe with no pin that goes by position, which an edit could shift."""
     if all(pin.segment or not pin.path for pin in recipe.pins):
         return recipe
-    return replace(recipe, pins=analyse(table, replace(recipe, folds=0), progress).placed_pins.pins)
+    try:
+        analysis = analyse(table, replace(recipe, folds=0), progress)
+    except UserError:  # With no tree there are no segments, and growing will say why.
+        return recipe
+    return replace(recipe, pins=analysis.placed_pins.pins)
 
 
 def unpin(analysis: Analysis, node: int) -> Pins:

@@ -12,34 +12,33 @@ from dtgui.ui.worker import Latest
 
 
 class ChangeReporter(QObject):
-    """Follows the tree of one recipe. A provisional tree is never the one compared against."""
+    """Follows the tree of one recipe."""
 
     def __init__(self, controller: Controller, index: int, parent: QObject) -> None:
         super().__init__(parent)
         self._controller, self._index = controller, index
         self._topic = f"change {index}"
-        self._settled: Analysis | None = None
+        self._before: Analysis | None = None  # what the newest tree is compared with
         self._seen: Analysis | None = None
         self._worker = Latest(self)
         controller.watch(Changed.PROJECT | Changed.TREE, self._compare)
 
-    def _forget(self) -> None:
-        self._settled = None
-        self._worker.cancel()
-        self._controller.post(self._topic, [])
-
     def _compare(self) -> None:
-        before, after = self._settled, [*self._controller.analyses, None][self._index]
-        if after is self._seen:
+        last, after = self._seen, [*self._controller.analyses, None][self._index]
+        if after is last:
             return
         self._seen = after
-        if after is None:
-            self._forget()
+        if after is None or last is None:
+            self._before = None
+            self._worker.cancel()
+            self._controller.post(self._topic, [])
             return
-        if before is not None:
+        # The size of a provisional tree is only a guess, unless pins hold every node.
+        is_settled = not last.provisional or last.tree.pinned.all()
+        if is_settled and (last.table, last.recipe) != (after.table, after.recipe):
+            self._before = last
+        if before := self._before:
             self._worker.submit(lambda _: what_changed(before, after), partial(self._tell, after))
-        if not after.provisional:
-            self._settled = after
 
     def _tell(self, analysis: Analysis, change: TreeChange | None) -> None:
         controller = self._controller
