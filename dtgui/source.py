@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from dtgui.analysis.explain.steering import with_pins_tied
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.settings import recipe_for
 from dtgui.atomic import Stamp, refuse_overwriting, stamp_of  # noqa: F401  # shim
@@ -55,6 +56,12 @@ class Opened:
         gone = [name for name in earlier.table.names if name not in table]
         recipes = tuple(reduce(Recipe.without_column, gone, each) for each in earlier.recipes)
         return replace(self, project=replace(earlier, table=table, recipes=recipes))
+
+    def ready_to_edit(self, progress: Progress = no_progress) -> "Opened":
+        """With every pin tied to its segment, so that no edit can shift it to another."""
+        table = self.project.table
+        recipes = tuple(with_pins_tied(table, recipe, progress) for recipe in self.project.recipes)
+        return replace(self, project=replace(self.project, recipes=recipes))
 
 
 def open_source(

@@ -27,8 +27,8 @@ class Project:
     def with_trees(self, analyses: Sequence[Analysis | None]) -> Self:
         """Ready to save: each recipe with the tree that was grown from it, if there is one."""
         recipes = (
-            replace(recipe, saved_tree=analysis.model) if analysis else recipe
-            for recipe, analysis in zip(self.recipes, analyses, strict=True)
+            replace(recipe, pins=one.placed_pins.pins, saved_tree=one.model) if one else recipe
+            for recipe, one in zip(self.recipes, analyses, strict=True)
         )
         return replace(self, recipes=tuple(recipes))
 

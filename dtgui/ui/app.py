@@ -49,7 +49,7 @@ def show(frame_or_path: Any = None, **settings: Any) -> MainWindow:
 
     _load_kernels()
     # Read before there is a window, so that bad input raises in the caller's code.
-    opened = None if frame_or_path is None else open_source(frame_or_path, settings)
+    opened = None if frame_or_path is None else open_source(frame_or_path, settings).ready_to_edit()
     window = MainWindow()
     window.build()
     window.show()

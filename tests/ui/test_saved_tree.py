@@ -12,7 +12,6 @@ from dtgui.document.storage import open_project, open_tree, save_project
 from dtgui.samples import open_sample
 from tests.driving import choose, click_button, press, settle, type_into
 from tests.growing import grown, printed
-from tests.ui.files_driving import command
 
 
 @pytest.fixture
@@ -20,7 +19,7 @@ def older(tmp_path):
     """Its settings give a tree that asks about sex. An earlier method is said to have asked age."""
     table = open_sample("titanic").table
     earlier = analyse(table, Recipe("survived", size=3, pins=(Pin((), "age"),)))
-    project = Project(table, (Recipe("survived", size=3),)).with_trees([earlier])
+    project = Project(table, (Recipe("survived", size=3, saved_tree=earlier.model),))
     save_project(project, tmp_path / "older.dtgui")
     return tmp_path / "older.dtgui"
 

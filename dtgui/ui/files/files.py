@@ -204,7 +204,10 @@ class Files(QObject):
                 offer.append(Message("Another encoding or separator may help.", "Choose…", choose))
             self._controller.post("unreadable", offer)
 
-        self._controller.run(label, job, done, failed, must_finish=False)
+        def work(progress: Progress) -> Opened:
+            return job(progress).ready_to_edit(progress)
+
+        self._controller.run(label, work, done, failed, must_finish=False)
 
     def show(self, opened: Opened) -> None:
         self._opened, self._saving.file = opened, OpenFile.of(opened)
