@@ -98,13 +98,13 @@ def export_text(
     from dtgui.export.text import rules_text
 
     summary, analysis = parts_of(tree)
-    model, numeric = summary.model, summary.model.task.numeric_classes
+    model = summary.model
     if ending == ".sql":
         columns = analysis.table.columns if analysis else ()
         stored = [column.name for column in columns if not column.formula]
-        return sql_text(model, summary.table_name, dialect, stored, progress, numeric)
+        return sql_text(model, summary.table_name, dialect, stored, progress)
     if ending == ".py":
-        return python_text(model, progress, numeric_classes=numeric)
+        return python_text(model, progress)
     if ending == ".dot":
         return dot_text(model, progress)
     return rules_text(model, progress)

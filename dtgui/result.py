@@ -1,5 +1,6 @@
 """A grown tree as Python, the command and the estimators see it."""
 
+import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -14,7 +15,7 @@ from pandas.api.types import infer_dtype
 
 from dtgui.analysis.analyse import Analysis, analyse
 from dtgui.analysis.model import Model
-from dtgui.analysis.new_rows import read_for
+from dtgui.analysis.new_rows import new_rows
 from dtgui.analysis.summary import Summary
 from dtgui.data.options import naming_flag
 from dtgui.document.privacy import tree_alone
@@ -73,7 +74,10 @@ class Result:
 
     def leaves(self, frame_or_path: Any) -> NDArray[np.int32]:
         """The node in which each row ends."""
-        return self.model.route(read_for(self.model, frame_or_path))
+        rows = new_rows(self.model, frame_or_path)
+        for text in rows.warnings:
+            warnings.warn(text, stacklevel=3)
+        return rows.leaves
 
     @cached_property
     def answers(self) -> Any:

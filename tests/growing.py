@@ -9,7 +9,7 @@ import pandas as pd
 
 import dtgui
 from dtgui.analysis.explain.candidates import NodeCandidates
-from dtgui.analysis.new_rows import read_for
+from dtgui.analysis.new_rows import new_rows
 from dtgui.cli import main
 
 
@@ -27,7 +27,7 @@ def analysis_of(source, **settings):
 
 def answers_for(model, source):
     """The engine's class or mean for each row."""
-    return [model.prediction(leaf) for leaf in model.route(read_for(model, source))]
+    return [model.prediction(leaf) for leaf in new_rows(model, source).leaves]
 
 
 def candidates(analysis, node, criterion=None):

@@ -17,8 +17,7 @@ from dtgui.analysis.growing.pruning import FULL
 from dtgui.analysis.growing.training import takes_one_part, training_target
 from dtgui.analysis.growing.validation import CrossValidation, cross_validate
 from dtgui.analysis.model import Model
-from dtgui.analysis.new_rows import prepared
-from dtgui.analysis.other_file import target_in
+from dtgui.analysis.new_rows import new_rows, target_in
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.summary import Sizes, Summary
 from dtgui.analysis.task.base import FEW_ROWS, Figures, Rows, ScoredRows, Task
@@ -38,6 +37,7 @@ class _Unseen(NamedTuple):
     actual: NDArray
     nodes: NDArray[np.integer]
     words: str
+    warnings: tuple[str, ...] = ()  # about a test file
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -127,7 +127,7 @@ class Analysis:
     def scored_rows(self, unseen: bool) -> ScoredRows:
         """The rows behind the scores. With a test file, the unseen ones are rows of that file."""
         if unseen and self._unseen:
-            figures, rows, actual, nodes, _ = self._unseen
+            figures, rows, actual, nodes, *_ = self._unseen
             return ScoredRows(rows, actual, figures.predictions.take(nodes))
         return ScoredRows(self.learned, *map(self._of_learned, (self.actual, self.predicted)))
 
@@ -142,8 +142,8 @@ class Analysis:
             rows = np.flatnonzero(self.task.known(actual))
             if not len(rows):
                 raise UserError(f"The test file “{test.name}” has no values of “{model.target}”.")
-            nodes = model.route(prepared(model, test))[rows]
-            return _Unseen(model.figures, rows, actual[rows], nodes, f"the rows of “{test.name}”")
+            new, words = new_rows(model, test), f"the rows of “{test.name}”"
+            return _Unseen(model.figures, rows, actual[rows], new.leaves[rows], words, new.warnings)
         if tested is not None:
             marker = self.recipe.test_column
             words = plural(len(tested), "held-out row") + f" marked in “{marker}”" * bool(marker)
@@ -208,7 +208,9 @@ class Analysis:
         return Sizes(path.leaves, path.alphas, training, validated, best)
 
     def _notices(self) -> tuple[Notice, ...]:
-        notices = list(self.fit.notices)
+        warnings = self._unseen.warnings if self._unseen else ()
+        notices = [Notice(f"In the test file, {text}", about_cells=True) for text in warnings]
+        notices += self.fit.notices
         stop, size = self.tree.stop[0], self.recipe.size
         if self.saved:
             text = "This is the tree that was saved. Growing it again now would give another."

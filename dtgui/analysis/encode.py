@@ -1,5 +1,6 @@
 """Columns as the engine's arrays. Each is worked out once, and forgotten with its column."""
 
+import math
 from collections.abc import Callable
 from functools import wraps
 from typing import NamedTuple, TypeVar
@@ -104,6 +105,21 @@ def is_whole(column: Column) -> bool:
     return not has_fraction(values[:64]) and not any(map(has_fraction, blocks))
 
 
+def sizes_in(values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A sample of the numbers without their signs, rising. Zero is zero on any scale."""
+    sizes = np.sort(np.abs(thinned(values)))
+    return sizes[(sizes > 1e-300) & (sizes < 1e300)]
+
+
+def _usual_sizes(values: NDArray[np.float64]) -> tuple[float, float] | None:
+    """The tenth and ninetieth centiles, widened to powers of two so as to give no row away."""
+    sizes = sizes_in(values)
+    if len(sizes) < 20:
+        return None
+    low, high = (math.frexp(sizes[at * len(sizes) // 10])[1] for at in (1, 9))
+    return 2.0 ** (low - 1), 2.0**high
+
+
 @per_column
 def input_of(column: Column) -> Input:
     levels = () if column.is_numeric else coded(column).levels
@@ -111,7 +127,8 @@ def input_of(column: Column) -> Input:
     zero_one = whole and not any(
         ((part < 0) | (part > 1)).any() for part in (thinned(column.values), column.values)
     )
-    return Input(column.info, levels, whole, zero_one)
+    usual = _usual_sizes(column.values) if column.kind == "number" else None
+    return Input(column.info, levels, whole, zero_one, usual)
 
 
 @per_column

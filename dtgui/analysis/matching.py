@@ -28,7 +28,8 @@ class Matcher:
         merged = dict(input.spelling.merged)
         few = input.kind == "category" and len(input.levels) <= FEW_CATEGORIES
         every = not input.formula and (few or not brief)
-        known = _converted(input) | merged | {level: level for level in input.levels}
+        known = _converted(input) | merged | dict.fromkeys(input.spelling.blanks, "")
+        known |= {level: level for level in input.levels}
         wanted = {*merged.values(), *(input.levels if every else ())}
         keys = [(match_key(form), label) for form, label in known.items()]
         keys += [
@@ -43,13 +44,15 @@ class Matcher:
             if label in wanted and re.search(r"[^\W\d]", key)
         }
         rest = (pair for pair in known.items() if every and match_key(pair[0]) not in self.loose)
-        self.exact = {copy: label for form, label in rest for copy in _as_written(form)} | known
+        self.exact = {
+            copy: label for form, label in rest if label for copy in _as_written(form)
+        } | known
         self.has_doubled_spaces = any("  " in level for level in input.levels)
         self._forms, self._keys = _by_label(self.exact), _by_label(self.loose)
 
     def label(self, text: str) -> str:
-        """The text itself if it means no label."""
-        return self.exact.get(text) or self.loose.get(match_key(text), text)
+        """Empty if the text means a blank, and the text itself if it means no label."""
+        return self.exact.get(text, self.loose.get(match_key(text), text))
 
     def forms(self, labels: Sequence[str]) -> list[str]:
         return [form for label in labels for form in self._forms[label]]

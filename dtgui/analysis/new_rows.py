@@ -1,138 +1,223 @@
-"""Read new rows just as the rows that a tree learned from were read."""
+"""Send new rows down a tree: to predict, or to test. They are read as the tree's own rows were."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
-from os import PathLike
-from pathlib import Path
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from dtgui.analysis.encode import input_of, label_counts, sizes_in
 from dtgui.analysis.matching import matcher_of
 from dtgui.analysis.model import Model
 from dtgui.analysis.split import Input
+from dtgui.analysis.task.measures import format_quantity
 from dtgui.data.cells import as_kind
 from dtgui.data.column import Column, ColumnInfo
-from dtgui.data.formulas import computed, in_order, reads
-from dtgui.data.frames import frame_names, from_frame
-from dtgui.data.options import GUESS_ALL, Like, ReadOptions
+from dtgui.data.formulas import computed, in_order, reads, sources
+from dtgui.data.frames import frame_names
+from dtgui.data.kinds import BLANK_WORD, stray_notice
+from dtgui.data.options import GUESS_ALL, ReadOptions
 from dtgui.data.read import read_table
 from dtgui.data.spellings import merged
-from dtgui.data.table import Table
+from dtgui.data.table import Table, match_names
 from dtgui.data.texts import Texts, strings
-from dtgui.feedback import Notice, Progress, UserError, did_you_mean, listed, no_progress
+from dtgui.feedback import Progress, UserError, did_you_mean, listed, no_progress, plural
+
+MANY_UNSEEN = 0.1  # a share of the rows
+
+
+@dataclass(frozen=True, eq=False)
+class NewRows:
+    table: Table  # as it was read; of a DataFrame, only what the tree needs
+    leaves: NDArray[np.int32]
+    warnings: tuple[str, ...]  # what may make the answers wrong; every route shows these
+    remarks: tuple[str, ...]  # what reading guessed, and the odd unseen category
+
+
+def new_rows(
+    model: Model, source: object, progress: Progress = no_progress, options: ReadOptions = GUESS_ALL
+) -> NewRows:
+    """`source` is a path, a DataFrame, or a table from `read_test_table`."""
+    known, asked = _known(model), [input.name for input in model.asked]
+    remarks = []
+    if isinstance(source, pd.DataFrame):
+        source, known = _needed_part(source, known, asked)
+    if isinstance(source, Table):
+        table = source
+    else:
+        # The other columns only pass through, so their labels stay as they were written.
+        options = replace(options, merge_spellings=False)
+        reading = read_table(source, options, progress, [input.info for input in known.values()])
+        table, remarks = reading.table, [notice.text for notice in reading.notices]
+    ready, warnings = _gathered(table, known, asked)
+    for input in (input for input in model.asked if not input.is_numeric):
+        for text, many in _unseen_categories(input, ready[input.name]):
+            (warnings if many else remarks).append(text)
+    leaves = model.route(ready if asked else table)
+    return NewRows(table, leaves, tuple(warnings), tuple(r for r in remarks if r not in warnings))
+
+
+def read_test_table(table: Table, source: object, progress: Progress = no_progress) -> Table:
+    """Read a file or a DataFrame as `table` was read, to serve as a recipe's `test_table`."""
+    test = read_table(source, GUESS_ALL, progress, [column.info for column in table.columns]).table
+    return replace(test, name="test") if isinstance(source, pd.DataFrame) else test
+
+
+def target_in(test: Table, table: Table, target: str) -> Column:
+    """The test file's target, typed, spelled or worked out as it is in `table`."""
+    known = {name: input_of(table[name]) for name in (target, *sources(table, target))}
+    found = match_names(table.names, test.names)
+    if target in found:
+        return _spelled_like(known[target], _typed_like(known[target], test[found[target]]))
+    if not all(name in found or input.formula for name, input in known.items()):
+        raise UserError(f"The test file “{test.name}” has no column named “{target}”.")
+    return _gathered(test, known, [target])[0][target]
 
 
 def needed(model: Model) -> dict[str, Input]:
     """The columns that the tree asks about, and those that their formulas read."""
-    known = {input.name: input for input in (*model.sources, *model.inputs)}
-    found, waiting = {}, [input.name for input in reversed(model.asked)]
+    return _with_sources(_known(model), [input.name for input in model.asked])
+
+
+def _known(model: Model) -> dict[str, Input]:
+    return {input.name: input for input in (*model.sources, *model.inputs)}
+
+
+def _with_sources(
+    known: Mapping[str, Input], names: Sequence[str], given: Collection[str] = ()
+) -> dict[str, Input]:
+    """These columns, and those that their formulas read. A `given` formula needs no others."""
+    found, waiting = {}, list(reversed(names))
     while waiting:
         name = waiting.pop()
         if name not in known:
             raise UserError(f"The tree is damaged: it knows nothing of the column “{name}”.")
         if name not in found:
             found[name] = known[name]
-            waiting += sorted(reads(formula)) if (formula := known[name].formula) else []
+            formula = None if name in given else known[name].formula
+            waiting += sorted(reads(formula)) if formula else []
     return found
 
 
-def read_for(model: Model, source: Any) -> Table:
-    """A DataFrame or a file, ready for the tree. Of a frame, only what is needed is read."""
-    if not is_frame(source):
-        return prepared(model, read_file(model, Path(source), no_progress, GUESS_ALL)[0])
-    names, wanted = frame_names(source)[0], _plan(model, None)
-    if not wanted.keys() <= set(names):
-        wanted = _plan(model, names)
-    places = [place for place, name in enumerate(names) if name in wanted]
-    if not places:
-        return prepared(model, Table((Column(ColumnInfo("", "number"), np.zeros(len(source))),)))
-    # Built from single columns, which are views; taking several at once would copy them.
-    frame = pd.DataFrame({names[at]: source.iloc[:, at].array for at in places}, copy=False)
-    return prepared(model, from_frame(frame, like=_like(wanted)))
-
-
-def is_frame(source: Any) -> bool:
-    """False for a path. Anything else is refused."""
-    if not isinstance(source, pd.DataFrame | str | PathLike):
-        raise UserError(f"A table must be a DataFrame or a path, not a {type(source).__name__}.")
-    return isinstance(source, pd.DataFrame)
-
-
-def prepared(model: Model, table: Table) -> Table:
-    """With labels spelled as the tree knows them, and its formula columns worked out."""
-    plan = _plan(model, table.names)
-    for name, input in plan.items():
-        table = table.with_column(table.positions[name], typed_like(input, table[name]))
-    formulas = {name: input.formula for name, input in needed(model).items() if name not in plan}
-    for name in in_order(formulas):
-        formula = formulas[name] or ""
-        if reads(formula) <= table.positions.keys():
-            place = table.positions.get(name, len(table.columns))
-            table = table.with_column(place, computed(table, name, formula))
-    return table
-
-
-def _plan(model: Model, names: Sequence[str] | None) -> dict[str, Input]:
-    """The columns to take from a table with these names; None stands for one that has them all.
+def _plan(
+    known: Mapping[str, Input], wanted: Sequence[str], names: Sequence[str]
+) -> tuple[dict[str, str], list[str]]:
+    """The columns to take, each with its name among `names`; then the formulas to work out.
 
     A formula is worked out afresh if possible, and otherwise its saved values serve.
     """
-    inputs = needed(model)
-    present = set(inputs if names is None else names)
-    available = {name for name, input in inputs.items() if name in present and not input.formula}
-    workable = set()
-    for name in in_order({name: input.formula for name, input in inputs.items()}):
-        if reads(inputs[name].formula or "") <= available:
+    found, inputs = match_names(known, names), _with_sources(known, wanted)
+    formulas = in_order({name: input.formula for name, input in inputs.items()})
+    workable: set[str] = set()
+    for name in formulas:
+        if reads(inputs[name].formula or "") <= workable | found.keys():
             workable.add(name)
-        if name in workable or name in present:
-            available.add(name)
-    plan, missing, waiting = {}, set(), [input.name for input in model.asked]
-    seen = set()
-    while waiting:
-        if (name := waiting.pop()) in seen:
-            continue
-        seen.add(name)
-        if name in present and name not in workable:
-            plan[name] = inputs[name]
-        elif formula := inputs[name].formula:
-            waiting += reads(formula)
-        else:
-            missing.add(name)
-    if missing:
-        hint = did_you_mean(min(missing), (name for name in names or () if name not in inputs))
-        columns = f"column{'s' * (len(missing) > 1)} {listed(sorted(missing))}"
+    given = found.keys() - workable
+    inputs = _with_sources(known, wanted, given)
+    if missing := sorted(inputs.keys() - given - set(formulas)):
+        hint = did_you_mean(missing[0], (name for name in names if name not in found.values()))
+        columns = f"column{'s' * (len(missing) > 1)} {listed(missing)}"
         raise UserError(f"The tree needs the {columns}, which the new table lacks{hint}")
-    return plan
+    taken = {name: found[name] for name in inputs if name in given}
+    return taken, [name for name in formulas if name in inputs and name not in given]
 
 
-def _like(inputs: Mapping[str, Input]) -> Like:
-    return [input.info for input in inputs.values()]
+def _needed_part(
+    frame: pd.DataFrame, known: Mapping[str, Input], asked: Sequence[str]
+) -> tuple[pd.DataFrame | Table, dict[str, Input]]:
+    """A frame may be far wider than the tree, and its other columns need no reading."""
+    names = frame_names(frame)[0]
+    taken, needs = _plan(known, asked, names)[0], _with_sources(known, asked)
+    if not taken:
+        return Table((Column(ColumnInfo("", "number"), np.zeros(len(frame))),)), needs
+    # Built from single columns, which are views; taking several at once would copy them.
+    columns = {name: frame.iloc[:, names.index(name)].array for name in taken.values()}
+    return pd.DataFrame(columns, copy=False), needs
 
 
-def read_file(
-    model: Model, path: Path, progress: Progress, options: ReadOptions
-) -> tuple[Table, tuple[Notice, ...]]:
-    # The other columns only pass through, so their labels stay as they were written.
-    options = replace(options, merge_spellings=False)
-    reading = read_table(path, options, progress, like=_like(needed(model)))
-    return reading.table, reading.notices
+def _gathered(
+    table: Table, known: Mapping[str, Input], wanted: Sequence[str]
+) -> tuple[Table, list[str]]:
+    """A table with the wanted columns as the tree knows them, and warnings about them."""
+    taken, formulas = _plan(known, wanted, table.names)
+    given = {name: _typed_like(known[name], table[own]) for name, own in taken.items()}
+    matched = {name: _spelled_like(known[name], column) for name, column in given.items()}
+    warnings = list(_on_names(taken))
+    for name, column in matched.items():
+        warnings += _on_values(known[name], given[name], column)
+    # Formulas see what they see in exported code, which cannot list thousands of categories.
+    read = {name for formula in formulas for name in reads(known[formula].formula or "")}
+    columns = [_spelled_like(known[name], given[name], brief=True) for name in read & given.keys()]
+    worked = Table(tuple(columns) or table.columns[:1])
+    for name in formulas:
+        matched[name] = computed(worked, name, known[name].formula or "")
+        worked = worked.with_column(len(worked.columns), matched[name])
+    return Table(tuple(matched.values())), warnings
 
 
-def typed_like(input: Input, column: Column) -> Column:
-    """The column as the kind that `input` was, with its labels in the spellings known."""
+def _typed_like(input: Input, column: Column) -> Column:
     column = as_kind(column, input.kind)
-    if not input.is_numeric:
-        matcher = matcher_of(input)
-        labels = {
-            label: matcher.label(label) for label in column.labels.difference([*input.levels])
-        }
-        texts = merged(Texts(strings(column.labels), column.values), labels)
-        return replace(column, values=texts.codes, labels=texts.labels)
     if column.strays is not None and len(column.labels) > 1 and column.blanks().all():
         example = column.text(int(np.argmax(column.strays >= 0)))[:40]
         raise UserError(
             f"The tree needs {input.kind}s in “{input.name}”, not text like “{example}”."
         )
-    return column
+    return column if column.name == input.name else column.with_info(name=input.name)
+
+
+def _spelled_like(input: Input, column: Column, brief: bool = False) -> Column:
+    if input.is_numeric or not (others := _other_labels(input, column)):
+        return column
+    matcher = matcher_of(input, brief)
+    labels = {text: label for text in others if (label := matcher.label(text)) != text}
+    texts = merged(Texts(strings(column.labels), column.values), labels)
+    return replace(column, values=texts.codes, labels=texts.labels)
+
+
+def _other_labels(input: Input, column: Column) -> list[str]:
+    return column.labels[~column.labels.isin(input.levels)].tolist()
+
+
+def _on_names(taken: Mapping[str, str]) -> Iterable[str]:
+    if pairs := {own: name for name, own in taken.items() if own != name}:
+        verb = "is" if len(pairs) == 1 else "are"
+        yield f"{listed(list(pairs))} {verb} taken for the tree's {listed(list(pairs.values()))}."
+
+
+def _on_values(input: Input, given: Column, matched: Column) -> Iterator[str]:
+    name = f"“{input.name}”"
+    if stray := stray_notice(given):
+        yield stray.text
+    if len(matched) and matched.take(slice(1)).blanks()[0] and matched.blanks().all():
+        yield f"{name} is blank in every row, although the tree needs it."
+    elif input.usual and len(sizes := sizes_in(matched.values)):
+        (low, high), middle = input.usual, float(sizes[len(sizes) // 2])
+        leeway = 2 if len(sizes) >= 10 else 10  # A few rows may simply be unusual ones.
+        if not low / leeway <= middle <= high * leeway:
+            yield (
+                f"{name} seems to be on another scale: its values are about "
+                f"{format_quantity(middle, 2)} in size, and the tree learned from values of "
+                f"{format_quantity(low, 1)} to {format_quantity(high, 1)}, for the most part."
+            )
+    elif matched is not given:
+        matcher = matcher_of(input)
+        texts = (text for text in _other_labels(input, given) if text not in matcher.exact)
+        if loose := [text for text in texts if matcher.label(text) != text]:
+            more = f", and likewise {plural(len(loose) - 1, 'other spelling')}" * (len(loose) > 1)
+            yield f"{name} has “{loose[0]}”, which is taken for “{matcher.label(loose[0])}”{more}."
+
+
+def _unseen_categories(input: Input, column: Column) -> Iterator[tuple[str, bool]]:
+    """A sentence if there are any, and whether they are many."""
+    unseen = ~column.labels.isin(input.levels)
+    if not unseen.any():
+        return
+    # Words such as NA go where blanks go in any case.
+    counts = label_counts(column) * (unseen & ~np.asarray(column.labels.str.match(BLANK_WORD)))
+    if rows := int(counts.sum()):
+        kinds = plural(int(np.count_nonzero(counts)), "category", "categories")
+        example = column.labels[int(counts.argmax())][:40]
+        text = f"“{input.name}” has {kinds} that the tree never saw, such as “{example}”, in "
+        text += f"{plural(rows, 'row')}; they go the way that blanks go."
+        yield text, rows >= MANY_UNSEEN * len(column)

@@ -15,7 +15,7 @@ from dtgui.analysis.growing.defaults import (
     suits,
     task_for,
 )
-from dtgui.analysis.other_file import read_test_table
+from dtgui.analysis.new_rows import read_test_table
 from dtgui.analysis.pins import Pin, Pins, overlaid
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.column import Column, spell

@@ -1,14 +1,12 @@
 """A split in the user's terms: the one place where a branch's condition is spelled out."""
 
 import math
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
-from dtgui.data.column import Described, spell, to_datetime
+from dtgui.data.column import Described, spell
 from dtgui.engine.tree import Tree
-from dtgui.expr.nodes import Expr, Ref, Value, call
 from dtgui.expr.values import DAY
 from dtgui.feedback import either
 
@@ -24,10 +22,7 @@ class Input(Described):
     levels: tuple[str, ...] = ()  # the categories, in natural order
     whole: bool = False  # only whole numbers, or dates with no time of day
     zero_one: bool = False
-
-
-def _is_one_of(column: Expr, labels: Sequence[str]) -> Expr:
-    return call("IN", column, *map(Value, labels))
+    usual: tuple[float, float] | None = None  # roughly, the sizes that most of its numbers have
 
 
 @dataclass(frozen=True)
@@ -66,24 +61,6 @@ class BranchRange:
 
     def words(self, most: int | None = None) -> str:
         return self._all_words if most is None or len(self.labels) <= most else self._words(most)
-
-    def condition(self, is_one_of: Callable[[Expr, Sequence[str]], Expr] = _is_one_of) -> Expr:
-        """A branch's own test. What passes no branch's test goes to the split's `otherwise`."""
-        column = Ref(self.input.name)
-        is_blank = call("ISBLANK", column)
-        tests: list[Expr] = []
-        if not self.input.is_numeric:
-            tests += [is_one_of(column, self.labels)] if self.labels else []
-        elif self.low < self.high:
-            for operator, cut in ((">", self.low), ("<=", self.high)):
-                if math.isfinite(cut):
-                    value = to_datetime(cut) if self.input.kind == "date" else cut
-                    tests.append(call(operator, column, Value(value)))
-            tests = tests or [call("NOT", is_blank)]
-        if not tests:
-            return is_blank
-        test = tests[0] if len(tests) == 1 else call("AND", *tests)
-        return call("OR", test, is_blank) if self.blank else test
 
     @cached_property
     def _all_words(self) -> str:

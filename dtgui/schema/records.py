@@ -77,6 +77,7 @@ class InputRecord(Record):
     levels: tuple[str, ...] = ()
     whole: bool = False
     zero_one: bool = False
+    usual: tuple[float, float] | None = None
 
     def __post_init__(self) -> None:
         require(len(set(self.levels)) == len(self.levels))

@@ -152,9 +152,9 @@ def test_a_lone_leaf_exports(tmp_path):
 
 def test_classes_that_are_numbers_come_back_as_numbers(tmp_path):
     model = grown(AGES.assign(y=[0, 0, 0, 0, 10, 10]), criterion="gini").model
-    scored = on_duckdb(sql_text(model, "t", numeric_classes=True), AGES, "t")
+    scored = on_duckdb(sql_text(model, "t"), AGES, "t")
     assert scored["predicted"].tolist() == [0, 0, 0, 0, 10, 10]
-    assert loaded(python_text(model, numeric_classes=True), tmp_path)({"age": 50}) == 10
+    assert loaded(python_text(model), tmp_path)({"age": 50}) == 10
 
 
 def test_the_python_runs_with_no_packages(tmp_path):

@@ -23,6 +23,21 @@ def saved(request):
     return FOLDER / f"{request.param}.dtgui", expected
 
 
+def real_shares(path, leaves):
+    project = open_project(path)
+    table, recipe = project.table, project.recipes[0]
+    analysis = analyse(table, recipe)
+    classes = table[analysis.model.target]
+    weights = pd.crosstab(
+        analysis.model.leaf_numbers[analysis.leaf_of_row],
+        classes.labels[classes.values],
+        table[recipe.weights].values,
+        aggfunc="sum",
+        normalize="index",
+    )
+    return weights.loc[leaves].add_prefix("share of ").to_dict("list")
+
+
 def assert_holds(found, expected, place="json"):
     """All that was there is still there. Later versions may add keys."""
     if isinstance(expected, dict):
@@ -68,4 +83,6 @@ def test_saving_it_again_changes_nothing(saved, tmp_path):
     again = tmp_path / "again.dtgui"
     assert_holds(grown(path, "--export", again), expected["trees"][0])
     assert_holds(grown(again), expected["trees"][0])
+    if path.stem == "weights":  # 0.1.0 let class weights into the shares that it saved.
+        expected["predictions"] |= real_shares(path, expected["predictions"]["leaf"])
     assert_predicts(again, expected, tmp_path)

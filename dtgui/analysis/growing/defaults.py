@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from dtgui.analysis.criteria import CRITERIA, criteria_for
 from dtgui.analysis.encode import distinct_count, is_whole, label_counts, per_column, thinned
-from dtgui.analysis.predict import prediction_names
+from dtgui.analysis.predictions import prediction_names
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.task.base import FEW_ROWS, Rows, Task
 from dtgui.analysis.task.classification import Classification

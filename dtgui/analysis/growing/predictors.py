@@ -7,7 +7,7 @@ from dtgui.analysis.encode import distinct_count, feature_of
 from dtgui.analysis.growing.defaults import has_values, identifies_rows
 from dtgui.analysis.growing.screening import screen_columns
 from dtgui.analysis.growing.training import TrainingTarget
-from dtgui.analysis.predict import prediction_names
+from dtgui.analysis.predictions import prediction_names
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.column import Column
 from dtgui.data.formulas import sources

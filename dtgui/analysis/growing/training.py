@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from dtgui.analysis.criteria import name_of
 from dtgui.analysis.growing.defaults import default_criterion, default_target, has_values, task_for
 from dtgui.analysis.growing.folds import Folds, Sampling
-from dtgui.analysis.other_file import target_in
+from dtgui.analysis.new_rows import target_in
 from dtgui.analysis.recipe import DEFAULT_FOLDS, Recipe
 from dtgui.analysis.task.base import Mask, Rows, Task
 from dtgui.data.column import Column

@@ -68,12 +68,13 @@ def branch_test(reach: Reach, blank_passes: Collection[str] = (), brief: bool = 
     return tests[0] if len(tests) == 1 else call("AND", *tests)
 
 
-def answers(model: Model, numeric_classes: bool) -> Callable[[int], str | float]:
+def answers(model: Model) -> Callable[[int], str | float]:
     """What each leaf returns. Classes from a column of numbers come back as numbers."""
-    if not numeric_classes or not all(math.isfinite(float(label)) for label in model.classes):
+    labels = model.classes
+    if not model.task.numeric_classes or not all(math.isfinite(float(one)) for one in labels):
         return model.prediction
-    whole = all(label.lstrip("-").isdigit() for label in model.classes)
-    return lambda leaf: (int if whole and model.classes else float)(model.prediction(leaf))
+    number = int if all(label.lstrip("-").isdigit() for label in labels) else float
+    return lambda leaf: number(model.prediction(leaf))
 
 
 def formula_of(input: Input, sources: Mapping[str, Input]) -> Expr:

@@ -50,9 +50,7 @@ def predict(row):
 '''
 
 
-def python_text(
-    model: Model, progress: Progress = no_progress, numeric_classes: bool = False
-) -> str:
+def python_text(model: Model, progress: Progress = no_progress) -> str:
     inputs = needed(model)
     formulas = formulas_of(inputs)
     plain = [input for input in inputs.values() if not input.formula]
@@ -62,7 +60,7 @@ def python_text(
         lines += _respelling(input)
     for name, expr in formulas.items():
         lines.append(f"row[{name!r}] = {_checked(name, render(expr, PYTHON, _cell))}")
-    lines += _decisions(model, numeric_classes, progress)
+    lines += _decisions(model, progress)
     body = "".join(f"    {line}\n" for line in lines)
     readers = ("read_number", "read_date", "read_label", "unguarded")
     used = ["is_blank", *(name for name in readers if f"{name}(" in body)]
@@ -111,14 +109,14 @@ def _value(value: object) -> str:
     return f"read_date({str(value)!r})" if isinstance(value, datetime) else PYTHON.value(value)
 
 
-def _decisions(model: Model, numeric_classes: bool, progress: Progress) -> Iterator[str]:
+def _decisions(model: Model, progress: Progress) -> Iterator[str]:
     notation = replace(PYTHON, template=_template, value=_value)
 
     @cache
     def test(node: int) -> str:
         return render(branch_test(model.reach(node)), notation, _cell, within="AND")
 
-    answer = answers(model, numeric_classes)
+    answer = answers(model)
     for clause in clauses(model, MAX_NESTING, progress):
         indent = "    " * clause.depth
         if clause.tested:

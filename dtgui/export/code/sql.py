@@ -9,7 +9,7 @@ from typing import Any
 
 from dtgui.analysis.model import Model
 from dtgui.analysis.new_rows import needed
-from dtgui.analysis.predict import displaced
+from dtgui.analysis.predictions import displaced
 from dtgui.analysis.split import Input
 from dtgui.export.code.dialects import PADDING, Dialect, dialect_named
 from dtgui.export.code.program import answers, branch_test, clauses, may_be_guarded
@@ -36,11 +36,10 @@ def sql_text(
     dialect: str | None = None,
     columns: Sequence[str] = (),
     progress: Progress = no_progress,
-    numeric_classes: bool = False,
 ) -> str:
     """`columns` are the table's own, so that one already named `predicted` can make way."""
     engine = dialect_named(dialect)
-    writer = _SqlWriter(model, engine, numeric_classes)
+    writer = _SqlWriter(model, engine)
     refusals = [f"    WHEN {test} THEN NULL" for test in dict.fromkeys(writer.refusals())]
     lines, length = [*refusals], 0
     # SQL Server nests ten CASEs at most, and SQLite's parser not many more. A formula may need all.
@@ -85,8 +84,8 @@ def _kept(columns: Sequence[str], engine: Dialect) -> str:
 class _SqlWriter:
     """Spells a model's tests and answers for one engine."""
 
-    def __init__(self, model: Model, engine: Dialect, numeric_classes: bool) -> None:
-        self._answer = answers(model, numeric_classes)
+    def __init__(self, model: Model, engine: Dialect) -> None:
+        self._answer = answers(model)
         self._model, self._engine, self._inputs = model, engine, needed(model)
         self.formulas = inlined(self._inputs)
         self.test, self._subject = cache(self._test), cache(self._spelled_subject)

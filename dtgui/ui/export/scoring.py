@@ -9,16 +9,16 @@ from typing import Any
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.model import Model
-from dtgui.analysis.predict import prediction_columns, scored
+from dtgui.analysis.predictions import prediction_columns, scored
+from dtgui.atomic import refuse_overwriting
 from dtgui.data.limits import check_size
 from dtgui.data.table import Table
 from dtgui.data.write import write_table
 from dtgui.document.project import Project
 from dtgui.document.storage import open_tree
 from dtgui.feedback import Notice, Progress, UserError, plural
-from dtgui.source import refuse_overwriting
 from dtgui.ui.controller import Controller, Message
-from dtgui.ui.dialogs import PROJECT_FORMATS, TABLE_FORMATS, file_to_open, file_to_save
+from dtgui.ui.widgets.dialogs import PROJECT_FORMATS, TABLE_FORMATS, file_to_open, file_to_save
 
 TOPIC = "predictions"
 
@@ -94,13 +94,13 @@ class Scorer:
 
 def _own_rows(analysis: Analysis, table: Table) -> Table:
     check_size(table.row_count, len(table.columns) + len(analysis.model.classes) + 2)
-    columns = prediction_columns(analysis.model, table)
+    columns = prediction_columns(analysis.model, analysis.model.route(table))
     # Formulas and settings refer to the table's own names, so the new columns give way.
     taken = {name.lower() for name in table.names}
     endings = chain([""], (f" ({number})" for number in count(2)))
     ending = next(e for e in endings if all((c.name + e).lower() not in taken for c in columns))
     added = (column.with_info(name=column.name + ending) for column in columns)
-    return Table((*table.columns, *added), table.name)
+    return table.with_columns((*table.columns, *added))
 
 
 def _with_table(project: Project, table: Table) -> Project:

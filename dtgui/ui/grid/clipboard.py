@@ -12,10 +12,8 @@ import pandas as pd
 from PySide6.QtCore import QByteArray, QMimeData
 from PySide6.QtGui import QGuiApplication
 
-from dtgui.analysis.predict import predicted_column
 from dtgui.data.blocks import block_html, block_text, read_block
 from dtgui.data.cells import texts
-from dtgui.data.column import Column
 from dtgui.data.dates import parse_dates, spell_dates
 from dtgui.data.order import Rows
 from dtgui.data.read import ReadOptions, read_text
@@ -61,7 +59,7 @@ class Clipboard:
         def job(progress: Progress) -> tuple[Table, QByteArray, str]:
             if predicted:
                 blank = edits.blank_column(PREDICTED, table.row_count)
-                column: Column = predicted_column(analysis) if analysis else blank
+                column = analysis.task.column(PREDICTED, analysis.predicted) if analysis else blank
                 columns.append(column.with_info(name=edits.unused_names(table, [PREDICTED])[0]))
             block, text = Table(tuple(columns)).take(selection.rows()), QByteArray()
             for piece in block_text(block, names, progress):

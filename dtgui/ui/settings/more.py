@@ -10,7 +10,7 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QCheckBox, QFormLayout, QWidget
 
 from dtgui.analysis.criteria import CRITERIA
-from dtgui.analysis.other_file import read_test_table
+from dtgui.analysis.new_rows import read_test_table
 from dtgui.analysis.recipe import DEFAULT_FOLDS, MAX_FOLDS, Recipe
 from dtgui.ui.commands import literal
 from dtgui.ui.controller import Controller
