@@ -35,7 +35,7 @@ def photograph(name, sample, pose):
     settle(window)
     pose(window)
     settle(window)
-    wait_until(lambda: not any(canvas.glide.running for canvas in window.canvas.canvases))
+    wait_until(lambda: not any(canvas.animation.running for canvas in window.canvas.canvases))
     window.grab().save(str(IMAGES / f"{name}.png"), quality=0)  # as small as PNG gets
     discard(window)
 

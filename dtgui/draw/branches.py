@@ -1,24 +1,20 @@
-"""Branches as ribbons: as wide as their share of all rows, and striped by class."""
+"""Branches as ribbons: as wide as their share of all rows, and striped as the palette says."""
 
-from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QTransform
 
-from dtgui.draw.batch import pen
-from dtgui.draw.inks import GREY, Inks
+from dtgui.draw.palette import Palette
 from dtgui.draw.scene import Scene
-from dtgui.draw.theme import blend
+from dtgui.draw.shapes import Curve, Shapes
+from dtgui.draw.theme import GREY, blend
 
 _THINNEST = 1.5  # a narrower ribbon is drawn as a line
-_SWAP_AXES = QTransform(0, 1, 1, 0, 0, 0)
 
 
-class Route(NamedTuple):
-    """A ribbon in a tree that runs down the page; a sideways tree swaps the axes."""
+class _Ribbon(NamedTuple):
+    """Measured across and along the tree, whichever way it runs."""
 
     source: float  # its low side, at the parent
     target: float  # its low side, at the child
@@ -29,51 +25,51 @@ class Route(NamedTuple):
     stop: float
     lean: float  # how far a strand's turn shifts for each pixel that it lies across the ribbon
     pivot: float  # the strand whose turn does not shift
+    sideways: bool
+
+    def strand(self, offset: float, backwards: bool = False) -> Curve:
+        """The curve that lies `offset` from the low side, from the parent to the child."""
+        source, target = self.source + offset, self.target + offset
+        middle = (self.turn + self.straighten) / 2 + self.lean * (offset - self.pivot)
+        middle = min(max(middle, self.turn), self.straighten)
+        across = [source] * 3 + [target] * 3
+        along = [self.start, self.turn, middle, middle, self.straighten, self.stop]
+        if backwards:
+            across, along = across[::-1], along[::-1]
+        curve = [0.0] * 12
+        curve[::2], curve[1::2] = (along, across) if self.sideways else (across, along)
+        return tuple(curve)
 
 
-def paint_branches(
-    painter: QPainter, scene: Scene, inks: Inks, items: NDArray[np.intp], zoom: float
-) -> None:
-    theme, nodes = inks.theme, scene.nodes[items]
-    ribbons: dict[str, list[QPainterPath]] = defaultdict(list)
-    lines: dict[str, list[QPainterPath]] = defaultdict(list)
-    codes = inks.codes(nodes).tolist()
-    for node, code, route in zip(nodes.tolist(), codes, _routes(scene, items), strict=True):
-        if route.width < _THINNEST:
-            lines[inks.palette[code].colour].append(_centre_line(route))
-        elif scene.tree.is_regression:
-            ribbons[inks.palette[code].colour].append(_stripe(route, 0, route.width))
-        else:
-            low = 0.0
-            for ink, share in inks.stripes(scene.tree.counts[node]):
-                # Each runs a little under the next, so that no seam shows between them.
-                high = low + share * route.width
-                ribbons[ink.colour].append(_stripe(route, low, min(high + 0.3, route.width)))
-                low = high
+def branch_shapes(scene: Scene, palette: Palette, items: NDArray[np.intp], zoom: float) -> Shapes:
+    theme, nodes, shapes = palette.theme, scene.nodes[items], Shapes()
     strength = 0.75 if theme is GREY or theme.dark else 0.5
-    painter.setPen(Qt.PenStyle.NoPen)
-    for colour, paths in ribbons.items():
-        painter.setBrush(QColor(blend(theme.panel, colour, strength)))
-        _draw(painter, scene, paths)
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    for colour, paths in lines.items():
-        painter.setPen(pen(blend(theme.panel, colour, strength + 0.2), max(1.2, 1 / zoom)))
-        _draw(painter, scene, paths)
+    fills, lines = palette.fills_of(nodes), []
+    for node, fill, ribbon in zip(nodes.tolist(), fills, _ribbons(scene, items), strict=True):
+        if ribbon.width < _THINNEST:
+            lines.append((ribbon, blend(theme.panel, fill.colour, strength + 0.2)))
+            continue
+        low = 0.0
+        for stripe, share in palette.stripes(node, fill):
+            # Each runs a little under the next, so that no seam shows between them.
+            high = low + share * ribbon.width
+            sides = ribbon.strand(low), ribbon.strand(min(high + 0.3, ribbon.width), backwards=True)
+            shapes.path(sides, blend(theme.panel, stripe.colour, strength))
+            low = high
+    for ribbon, colour in lines:  # Last, so that no ribbon hides them.
+        shapes.path([ribbon.strand(ribbon.width / 2)], "", colour, max(1.2, 1 / zoom))
+    return shapes
 
 
-def trace_branches(painter: QPainter, scene: Scene, items: NDArray[np.intp], colour: str) -> None:
+def centre_lines(scene: Scene, items: NDArray[np.intp], colour: str) -> Shapes:
     """A line down the middle of some branches, such as those that one row takes."""
-    painter.setBrush(Qt.BrushStyle.NoBrush)
-    painter.setPen(pen(colour, 3))
-    _draw(painter, scene, [_centre_line(route) for route in _routes(scene, items)])
+    shapes = Shapes()
+    for ribbon in _ribbons(scene, items):
+        shapes.path([ribbon.strand(ribbon.width / 2)], "", colour, 3)
+    return shapes
 
 
-def _draw(painter: QPainter, scene: Scene, paths: list[QPainterPath]) -> None:
-    for path in paths:
-        painter.drawPath(_SWAP_AXES.map(path) if scene.style.sideways else path)
-
-
-def _routes(scene: Scene, items: NDArray[np.intp]) -> list[Route]:
+def _ribbons(scene: Scene, items: NDArray[np.intp]) -> list[_Ribbon]:
     across, along, breadth, length = scene.x, scene.y, scene.width, scene.height
     if scene.style.sideways:
         across, along, breadth, length = along, across, length, breadth
@@ -92,35 +88,4 @@ def _routes(scene: Scene, items: NDArray[np.intp]) -> list[Route]:
     lean = -1.15 * travel / (np.hypot(travel, room) + room + 1)
     pivot = trunk + np.sign(travel) * scene.flow[parents] / 4 - source
     columns = (source, target, width, start - 1, turn, straighten, along[items] + 1, lean, pivot)
-    return list(map(Route, *(column.tolist() for column in columns)))
-
-
-def _centre_line(route: Route) -> QPainterPath:
-    path = QPainterPath()
-    path.moveTo(route.source + route.width / 2, route.start)
-    _descend(path, route, route.width / 2)
-    return path
-
-
-def _stripe(route: Route, low: float, high: float) -> QPainterPath:
-    path = QPainterPath()
-    path.moveTo(route.source + low, route.start)
-    _descend(path, route, low)
-    source, target, middle = route.source + high, route.target + high, _middle(route, high)
-    path.lineTo(target, route.stop)
-    path.lineTo(target, route.straighten)
-    path.cubicTo(target, middle, source, middle, source, route.turn)
-    path.lineTo(source, route.start)
-    return path
-
-
-def _descend(path: QPainterPath, route: Route, strand: float) -> None:
-    source, target, middle = route.source + strand, route.target + strand, _middle(route, strand)
-    path.lineTo(source, route.turn)
-    path.cubicTo(source, middle, target, middle, target, route.straighten)
-    path.lineTo(target, route.stop)
-
-
-def _middle(route: Route, strand: float) -> float:
-    middle = (route.turn + route.straighten) / 2 + route.lean * (strand - route.pivot)
-    return min(max(middle, route.turn), route.straighten)
+    return [_Ribbon._make([*row, scene.style.sideways]) for row in np.transpose(columns).tolist()]

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from math import ceil
 from typing import NamedTuple, Self
 
+from dtgui.draw.fonts import Fonts
 from dtgui.draw.layout import Gap
-from dtgui.draw.lettering import Typecase
-from dtgui.draw.wording import Face, Wording
+from dtgui.draw.wording import CardText, Wording
 
 PAD = 8  # between a card's side and its text
 SPACE = 8  # between two texts on one line
@@ -58,58 +58,58 @@ class Style:
 class CardSize:
     """One size for all the questions of a scene, or for all its answers."""
 
-    def __init__(self, faces: Sequence[Face], case: Typecase, spacing: Spacing, widest: float):
-        self._case = case
-        titles = {face.title for face in faces}
-        asides = {face.aside for face in faces} - {""}
-        feet = {(face.foot, face.foot_aside) for face in faces}
-        aside = max((case.title.width(text) + SPACE for text in asides), default=0)
+    def __init__(self, texts: Sequence[CardText], fonts: Fonts, spacing: Spacing, widest: float):
+        self._fonts = fonts
+        titles = {text.title for text in texts}
+        asides = {text.aside for text in texts} - {""}
+        feet = {(text.foot, text.foot_aside) for text in texts}
+        aside = max((fonts.title.width(text) + SPACE for text in asides), default=0)
         foot = max(
-            (case.small.width(a) + (b != "") * (SPACE + case.small.width(b)) for a, b in feet),
+            (fonts.small.width(a) + (b != "") * (SPACE + fonts.small.width(b)) for a, b in feet),
             default=0,
         )
-        self._title_width = max(min(widest, max(map(case.title.width, titles), default=0)), 1)
-        self._titles = case.title.wrap_apart(titles, self._title_width, 3)
+        self._title_width = max(min(widest, max(map(fonts.title.width, titles), default=0)), 1)
+        self._titles = fonts.title.wrap_apart(titles, self._title_width, 3)
         lines = [line for wrapped in self._titles.values() for line in wrapped]
-        title = max(map(case.title.width, lines), default=0)
+        title = max(map(fonts.title.width, lines), default=0)
         self.lines = max(map(len, self._titles.values()), default=1)
         self.width = max(_NARROWEST, ceil(max(title + aside, foot)) + 2 * PAD)
         self._room = self.width - 2 * PAD - aside
-        self.bar_top = spacing.top + self.lines * case.title.line_height + spacing.above_bar
+        self.bar_top = spacing.top + self.lines * fonts.title.line_height + spacing.above_bar
         self.foot_top = self.bar_top + spacing.bar + spacing.below_bar
-        self.height = self.foot_top + case.small.line_height + spacing.bottom
+        self.height = self.foot_top + fonts.small.line_height + spacing.bottom
 
     def title(self, text: str) -> list[str]:
-        return self._titles.get(text) or self._case.title.wrap(text, self._room, self.lines)
+        return self._titles.get(text) or self._fonts.title.wrap(text, self._room, self.lines)
 
 
 def card_sizes(
-    wording: Wording, nodes: Sequence[int], case: Typecase, spacing: Spacing
+    wording: Wording, nodes: Sequence[int], fonts: Fonts, spacing: Spacing
 ) -> tuple[CardSize, CardSize]:
     """The size of questions and the size of answers."""
     splits = wording.tree.child_count
-    questions = [wording.face(node, spacing.terse) for node in nodes if splits[node]]
-    answers = [wording.face(node, spacing.terse) for node in nodes if not splits[node]]
+    questions = [wording.card(node, spacing.terse) for node in nodes if splits[node]]
+    answers = [wording.card(node, spacing.terse) for node in nodes if not splits[node]]
     return (
-        CardSize(questions, case, spacing, _WIDEST_TERSE if spacing.terse else _WIDEST_QUESTION),
-        CardSize(answers, case, spacing, _WIDEST_TERSE / 2 if spacing.terse else _WIDEST_ANSWER),
+        CardSize(questions, fonts, spacing, _WIDEST_TERSE if spacing.terse else _WIDEST_QUESTION),
+        CardSize(answers, fonts, spacing, _WIDEST_TERSE / 2 if spacing.terse else _WIDEST_ANSWER),
     )
 
 
-def cut_lines(text: str, case: Typecase) -> list[str]:
+def cut_lines(text: str, fonts: Fonts) -> list[str]:
     """A condition on a number or a date, which is never broken in the middle."""
-    if case.label.width(text) <= _ONE_LINE_LABEL:
+    if fonts.label.width(text) <= _ONE_LINE_LABEL:
         return [text]
     return re.split(" (?=or |and |to )", text, maxsplit=1)
 
 
-def label_lines(text: str, case: Typecase, most_lines: int) -> list[str]:
+def label_lines(text: str, fonts: Fonts, most_lines: int) -> list[str]:
     """A list of categories on one line, or else on a few lines of even length."""
-    whole = case.label.width(text)
+    whole = fonts.label.width(text)
     if whole <= _ONE_LINE_LABEL:
         return [text]
     width = min(max(whole * 0.6, 0.8 * _ONE_LINE_LABEL), _WIDEST_LABEL)
-    return case.label.wrap(text, width, most_lines)
+    return fonts.label.wrap(text, width, most_lines)
 
 
 class Label(NamedTuple):
@@ -118,6 +118,6 @@ class Label(NamedTuple):
     height: float
 
     @classmethod
-    def of(cls, lines: list[str], case: Typecase) -> Self:
-        width = ceil(max(map(case.label.width, lines))) + 2 * LABEL_PAD
-        return cls(lines, width, len(lines) * case.label.line_height + 3)
+    def of(cls, lines: list[str], fonts: Fonts) -> Self:
+        width = ceil(max(map(fonts.label.width, lines))) + 2 * LABEL_PAD
+        return cls(lines, width, len(lines) * fonts.label.line_height + 3)

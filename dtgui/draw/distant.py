@@ -5,19 +5,25 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QLineF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
-from dtgui.draw.inks import Inks
 from dtgui.draw.paint import Marks
-from dtgui.draw.scene import Box, Scene
+from dtgui.draw.palette import Palette
+from dtgui.draw.scene import Scene
+from dtgui.draw.shapes import Box
 from dtgui.draw.theme import blend
 
 _GRAIN = 3  # of things that fall within this many pixels of each other, one is drawn
 
 
 def paint_distant(
-    painter: QPainter, scene: Scene, inks: Inks, marks: Marks, view: Box, to_screen: QTransform
+    painter: QPainter,
+    scene: Scene,
+    palette: Palette,
+    marks: Marks,
+    view: Box,
+    to_screen: QTransform,
 ) -> None:
     """Paint in the screen's coordinates. The work is bounded by the pixels, not by the nodes."""
-    theme = inks.theme
+    theme = palette.theme
     width = np.maximum(0.9 * scene.width * to_screen.m11(), _GRAIN)
     height = np.maximum(scene.height * to_screen.m22(), _GRAIN)
     x = (scene.x + scene.width / 2) * to_screen.m11() + to_screen.dx()
@@ -44,9 +50,9 @@ def paint_distant(
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     specks(cards[scene.child_count[cards] > 0], blend(theme.border, theme.muted, 0.35))
     leaves = cards[scene.child_count[cards] == 0]
-    codes = inks.codes(scene.nodes[leaves])
+    codes = palette.codes(scene.nodes[leaves])
     for code in np.unique(codes).tolist():
-        specks(leaves[codes == code], inks.palette[code].colour)
+        specks(leaves[codes == code], palette.fills[code].colour)
     if marks.found:
         specks(_thinned(np.array(sorted(marks.found)), spot), "#f2c200", 1)
     if marks.lit:

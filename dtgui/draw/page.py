@@ -1,17 +1,24 @@
-"""A page of one or two figures, arranged so that their text is as large as it can be."""
+"""One or two trees with their captions, arranged so that their text is as large as it can be."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import product
 from math import ceil, inf
 
-from PySide6.QtCore import QRectF
-from PySide6.QtGui import QColor, QPaintEngine, QPainter
+import numpy as np
 
-from dtgui.draw.cards import AIRY, ROOMY, TALL, TERSE, TIGHT
-from dtgui.draw.figure import Caption, Figure
+from dtgui.analysis.criteria import CRITERIA
+from dtgui.analysis.model import Model
+from dtgui.analysis.summary import Summary
+from dtgui.draw.cards import AIRY, ROOMY, TALL, TERSE, TIGHT, Spacing, Style
+from dtgui.draw.fonts import LACKING_LETTERS, Font, Fonts, printable
+from dtgui.draw.layout import largest_splits, open_mask
+from dtgui.draw.paint import Marks, add_difference, add_pin, tree_shapes
 from dtgui.draw.scene import Scene
-from dtgui.feedback import Progress, part_of
+from dtgui.draw.shapes import Shapes
+from dtgui.draw.targets import look_of
+from dtgui.draw.theme import Theme
+from dtgui.feedback import Progress, part_of, plural
 
 DPI = 96  # a page is measured in pixels of this size
 _MM = DPI / 25.4
@@ -39,6 +46,90 @@ PRESETS = {
     "column": Preset("Journal column (88 mm)", ((88 * _MM, 230 * _MM),), 6, 0.72, 0.9, True),
 }
 _NATURAL = Preset("Natural size", ((inf, inf),), 24, 1, 1, trimmed=True)
+
+
+class Figure:
+    """One tree of a page, from its node `root` down. Of two, each is headed by its criterion."""
+
+    def __init__(
+        self,
+        summary: Summary,
+        beside: Sequence[Model],
+        theme: Theme,
+        colours: Mapping[str, str],
+        root: int,
+        differing: Collection[int],
+    ) -> None:
+        model, self.root, self.differing, self.fonts = summary.model, root, list(differing), Fonts()
+        wording, palette = look_of(model)
+        self.wording = wording(model, label_letters=300)  # Paper has no tooltips.
+        self.palette = palette(self.wording, theme, colours, beside)
+        self.leaves = int(model.leaf_counts[root])
+        self._open = model.tree.child_count > 0
+        purpose, criterion = f"Decision tree for {model.target}", CRITERIA[model.criterion].title
+        rows, leaves = self.wording.rows(0), plural(len(model.tree.leaves), "leaf", "leaves")
+        self.title = criterion if beside else purpose
+        self.facts = [purpose, rows, leaves] if beside else [rows, criterion, leaves]
+        self.facts.append(f"{summary.training.phrase} on these rows")
+        if unseen := summary.validation:
+            self.facts.append(f"{unseen.phrase} on unseen rows ({summary.validated_by})")
+
+    def fold_to(self, most_nodes: int) -> None:
+        tree = self.wording.tree
+        self._open = open_mask(tree, largest_splits(tree, self.root, most_nodes))
+        self.leaves = min(self.leaves, most_nodes // 2 + 1)
+
+    def scene(self, sideways: bool, spacing: Spacing) -> Scene:
+        style = Style(sideways, spacing, label_lines=14, most_measured=len(self._open))
+        return Scene(self.wording, self.fonts, style, self._open, self.root)
+
+    def shapes(self, scene: Scene, progress: Progress) -> Iterator[Shapes]:
+        differing = np.flatnonzero(np.isin(scene.nodes, self.differing))
+        marks = Marks(differing=set(differing.tolist()))
+        return tree_shapes(scene, self.palette, marks, progress=progress)
+
+
+class Caption:
+    """The title, facts and legend of a figure, set to a width."""
+
+    def __init__(self, figure: Figure, scene: Scene, width: float) -> None:
+        fonts, theme = figure.fonts, figure.palette.theme
+        self.text, self._width, self.height = Shapes(), width, 0.0
+        self._paragraph(figure.title, fonts.heading, theme.text)
+        if figure.root:
+            place = figure.wording.place(figure.root)
+            self._paragraph(f"The branch where {place}", fonts.body, theme.text)
+        facts = ["Whole tree: " * bool(figure.root) + figure.facts[0], *figure.facts[1:]]
+        for line in _joined(facts, fonts.body, width):
+            self._paragraph(line, fonts.body, theme.muted)
+        self.legend = figure.palette.legend(fonts.body, width)
+        if scene.style.spacing.terse and figure.wording.terse_key:
+            self.legend.add_note(figure.wording.terse_key)
+        if figure.differing:
+            self.legend.add_note("differs from the other tree", add_difference)
+        if scene.tree.pinned[scene.nodes].any():
+            self.legend.add_note("pinned", add_pin)
+        self.legend_top = self.height + 1
+        self.height = self.legend_top + self.legend.height
+        if fonts.lacks_letters:
+            self._paragraph(LACKING_LETTERS, fonts.body, theme.bad)
+
+    def _paragraph(self, text: str, font: Font, colour: str) -> None:
+        lines = font.wrap(printable(text), self._width, 6)
+        self.text.text(lines, 0, self.height, font, colour)
+        self.height += len(lines) * font.line_height + 3
+
+
+def _joined(facts: Sequence[str], font: Font, width: float) -> list[str]:
+    """Lines that break between facts."""
+    lines = [facts[0]]
+    for fact in facts[1:]:
+        longer = f"{lines[-1]} · {fact}"
+        if font.width(longer) <= width:
+            lines[-1] = longer
+        else:
+            lines.append(fact)
+    return lines
 
 
 class Page:
@@ -73,27 +164,19 @@ class Page:
             self.height = ceil(used + trees * self.scale)
         self._spare = (self.height - used - trees * self.scale) / (len(scenes) if stacked else 1)
 
-    def paint(self, painter: QPainter, progress: Progress) -> None:
-        """In the page's own pixels; the caller scales the painter."""
-        if painter.paintEngine().type() != QPaintEngine.Type.Raster:  # An image comes white.
-            painter.fillRect(QRectF(0, 0, self.width, self.height), QColor("#ffffff"))
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+    def layers(self, progress: Progress) -> Iterator[tuple[Shapes, float, float, float]]:
+        """From the back: shapes, their scale, and the x and y of their origin on the page."""
         x = y = self._preset.margin
+        share, caption_scale = 1 / len(self.figures), self._preset.caption_scale
         for index, (figure, scene) in enumerate(zip(self.figures, self.scenes, strict=True)):
-            width, head = self._widths[index], self._heads[index]
-            painter.save()
-            painter.translate(x, y)
-            painter.scale(self._preset.caption_scale, self._preset.caption_scale)
-            self._captions[index].paint(painter)
-            painter.restore()
-            painter.save()
-            left = x + (width - scene.span[0] * self.scale) / 2
-            painter.translate(left, y + head + min(self._spare / 2, 48))
-            painter.scale(self.scale, self.scale)
-            painter.translate(-scene.bounds[0], -scene.bounds[1])
-            share = 1 / len(self.figures)
-            figure.paint(painter, scene, part_of(progress, index * share, (index + 1) * share))
-            painter.restore()
+            width, head, caption = self._widths[index], self._heads[index], self._captions[index]
+            yield caption.text, caption_scale, x, y
+            yield caption.legend.shapes, caption_scale, x, y + caption.legend_top * caption_scale
+            left = x + (width - scene.span[0] * self.scale) / 2 - scene.bounds[0] * self.scale
+            top = y + head + min(self._spare / 2, 48) - scene.bounds[1] * self.scale
+            step = part_of(progress, index * share, (index + 1) * share)
+            for shapes in figure.shapes(scene, step):
+                yield shapes, self.scale, left, top
             if self._stacked:
                 y += head + scene.span[1] * self.scale + self._spare + _BETWEEN_FIGURES
             else:

@@ -17,12 +17,11 @@ from dtgui.draw.cards import (
     cut_lines,
     label_lines,
 )
-from dtgui.draw.folds import shown_levels
-from dtgui.draw.layout import boxed, tidy
-from dtgui.draw.lettering import Typecase
+from dtgui.draw.fonts import Fonts
+from dtgui.draw.layout import boxed, shown_levels, tidy
+from dtgui.draw.shapes import Box
 from dtgui.draw.wording import Wording
 
-Box = tuple[float, float, float, float]  # left, top, right, bottom
 LABEL_GAP = 4  # between a label and its card
 CHIP_DROP = CHIP_HEIGHT - 2  # how far a chip hangs below its card
 MOST_TIDIED = 20_000  # cards; to tidy more would pause the window
@@ -38,9 +37,9 @@ class Scene:
     """
 
     def __init__(
-        self, wording: Wording, case: Typecase, style: Style, is_open: NDArray[np.bool_], root: int
+        self, wording: Wording, fonts: Fonts, style: Style, is_open: NDArray[np.bool_], root: int
     ) -> None:
-        self.wording, self.tree, self.case, self.style = wording, wording.tree, case, style
+        self.wording, self.tree, self.fonts, self.style = wording, wording.tree, fonts, style
         levels = shown_levels(self.tree, root, is_open)
         self.nodes = np.concatenate(levels)
         self.level_starts = np.cumsum([0, *map(len, levels)])
@@ -62,17 +61,17 @@ class Scene:
 
     def label(self, item: int) -> Label:
         if item not in self._labels:
-            node, lettering = int(self.nodes[item]), self.case.label
+            node, font = int(self.nodes[item]), self.fonts.label
             text = self.wording.label(node)
             if self.wording.model.inputs[self.tree.column[self.tree.parent[node]]].is_numeric:
                 lines = [
-                    lettering.shorten(line, self._label_room) for line in cut_lines(text, self.case)
+                    font.shorten(line, self._label_room) for line in cut_lines(text, self.fonts)
                 ]
             elif self._all_measured:
-                lines = label_lines(text, self.case, self.style.label_lines)
+                lines = label_lines(text, self.fonts, self.style.label_lines)
             else:
-                lines = lettering.wrap(text, self._label_room, 2)
-            self._labels[item] = Label.of(lines, self.case)
+                lines = font.wrap(text, self._label_room, 2)
+            self._labels[item] = Label.of(lines, self.fonts)
         return self._labels[item]
 
     def card_box(self, item: int) -> Box:
@@ -94,7 +93,7 @@ class Scene:
         half = CHIP_HEIGHT / 2
         if self.folded[item]:
             chip = self.wording.chip(int(self.nodes[item]))
-            half = ceil(self.case.label.width(chip) / 2) + LABEL_PAD
+            half = ceil(self.fonts.label.width(chip) / 2) + LABEL_PAD
         middle, end = (left + right) / 2, bottom + CHIP_DROP
         return middle - half, end - CHIP_HEIGHT, middle + half, end
 
@@ -149,7 +148,7 @@ class Scene:
     def _measure(self) -> None:
         self._all_measured = len(self) <= self.style.most_measured
         sample = self.nodes if self._all_measured else self._sample()
-        sizes = card_sizes(self.wording, sample.tolist(), self.case, self.style.spacing)
+        sizes = card_sizes(self.wording, sample.tolist(), self.fonts, self.style.spacing)
         self.question, self.answer = sizes
         self.width = np.where(self.is_leaf, self.answer.width, self.question.width).astype(float)
         self.height = np.where(self.is_leaf, self.answer.height, self.question.height).astype(float)
@@ -161,7 +160,7 @@ class Scene:
             self._label_room = _SHORT_LABELS if short else _LONG_LABELS
             self._label_sizes[1:] = (
                 self._label_room + 2 * LABEL_PAD,
-                Label.of(["", ""], self.case).height,
+                Label.of(["", ""], self.fonts).height,
             )
         elif len(self) > 1:
             self._label_sizes[1:] = [self.label(item)[1:] for item in range(1, len(self))]
@@ -171,9 +170,9 @@ class Scene:
         tree, splits, leaves = self.tree, self.nodes[~self.is_leaf], self.nodes[self.is_leaf]
         sample = [splits[np.unique(tree.column[splits], return_index=True)[1][:300]]]
         sample += [nodes[np.argsort(-tree.rows[nodes])[:40]] for nodes in (splits, leaves)]
-        if not tree.is_regression:
-            sample.append(leaves[np.unique(tree.predictions[leaves], return_index=True)[1]])
-        return np.concatenate(sample)
+        model = self.wording.model
+        answers = np.unique(model.figures.predictions[leaves], return_index=True)[1]
+        return np.concatenate([*sample, leaves[answers[: len(model.classes)]]])
 
     def _place(self) -> None:
         sideways, spacing = self.style.sideways, self.style.spacing

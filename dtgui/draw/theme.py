@@ -51,6 +51,19 @@ DARK = Theme(
     bad="#ff8d84",
     bad_soft="#46262a",
 )
+GREY = Theme(
+    dark=False,
+    window="#ffffff",
+    panel="#ffffff",
+    text="#000000",
+    muted="#4a4a4a",
+    border="#b4b4b4",
+    accent="#000000",
+    accent_soft="#eeeeee",
+    good="#000000",
+    bad="#000000",
+    bad_soft="#eeeeee",
+)
 
 # After Okabe and Ito, and Paul Tol: neighbours differ in lightness as well as in hue.
 _PALETTE = (

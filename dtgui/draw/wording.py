@@ -4,10 +4,12 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from dtgui.analysis.model import Model, format_quantity
-from dtgui.draw.lettering import printable
+from dtgui.analysis.model import Model
+from dtgui.analysis.task.classification import ClassFigures
+from dtgui.analysis.task.measures import format_quantity
+from dtgui.analysis.task.regression import QuantityFigures
+from dtgui.draw.fonts import printable
 from dtgui.feedback import plural
 
 _CLASSES_DESCRIBED = 8
@@ -15,13 +17,14 @@ _LABELS_DESCRIBED = 60
 _LONGEST_DESCRIBED = 1500  # letters of one line in a tooltip
 
 
-class Face(NamedTuple):
-    """The text in the four corners of a card."""
+class CardText(NamedTuple):
+    """The text in the four corners of a card. A terse card has only the two on its left."""
 
     title: str
-    aside: str
     foot: str
-    foot_aside: str
+    aside: str = ""
+    foot_aside: str = ""
+    bold_aside: bool = False
 
 
 def percent(share: float) -> str:
@@ -31,35 +34,27 @@ def percent(share: float) -> str:
     return ">99%" if 0.995 <= share < 1 - 1e-12 else f"{share:.0%}"
 
 
-def spread(stats: NDArray) -> NDArray:
-    """The standard deviation of a numeric target, from nodes' weight, mean and RSS."""
-    return np.sqrt(np.maximum(stats[..., 2], 0) / stats[..., 0])
-
-
 class Wording:
+    """What can be said whatever is predicted. The subclasses add their own figures."""
+
+    terse_key = ""  # explains the foot of a terse leaf
+    weighted_parts = "Figures"
+
     def __init__(self, model: Model, label_letters: int = 64) -> None:
         """Categories that would take a branch's label past `label_letters` are only counted."""
-        self.model, self.tree, self._label_letters = model, model.tree, label_letters
-        self._faces: dict[int, Face] = {}
+        self.model, self.tree, self.figures = model, model.tree, model.figures
+        self._label_letters = label_letters
+        self._cards: dict[tuple[int, bool], CardText] = {}
 
     @cached_property
     def weighted(self) -> bool:
-        tree = self.tree
-        if tree.is_regression:
-            return not np.isclose(tree.stats[0, 0], tree.rows[0])
-        return not np.allclose(tree.stats[0], tree.counts[0])
+        return not np.allclose(self.figures.total_weight, self.tree.rows)
 
-    def quantity(self, value: float) -> str:
-        return format_quantity(value, self.model.digits)
-
-    def face(self, node: int, terse: bool = False) -> Face:
-        if node not in self._faces:
-            self._faces[node] = self._word(node)
-        face = self._faces[node]
-        if terse:
-            foot = face.foot.rpartition(" ")[0] if " of " in face.foot else face.foot
-            return Face(face.title, "", foot, "")
-        return face
+    def card(self, node: int, terse: bool = False) -> CardText:
+        if (node, terse) not in self._cards:
+            text = self._question(node) if self.tree.child_count[node] else self._leaf(node, terse)
+            self._cards[node, terse] = CardText(text.title, text.foot) if terse else text
+        return self._cards[node, terse]
 
     def label(self, node: int) -> str:
         """The condition on the branch that leads to this node."""
@@ -79,14 +74,13 @@ class Wording:
     def describe(self, node: int) -> str:
         """A few plain lines with whole names, for a tooltip or a screen reader."""
         tree, model = self.tree, self.model
-        rows = int(tree.rows[node])
         if tree.child_count[node]:
             lines = [f"Splits on {model.inputs[tree.column[node]].name}"]
         else:
             lines = [f"Predicts {model.answer(node)}"]
         if node:
             lines.append(f"Where {self.place(node)}")
-        lines.append(f"{plural(rows, 'row')}, {percent(rows / tree.rows[0])} of all")
+        lines.append(f"{self.rows(node)}, {self._part_of_all(node)}")
         lines += self._contents(node)
         if not tree.child_count[node]:
             lines.append(model.why_leaf(node))
@@ -97,36 +91,74 @@ class Wording:
             for line in lines
         )
 
+    def rows(self, node: int) -> str:
+        return plural(int(self.tree.rows[node]), "row")
+
+    def class_rows(self, code: int) -> str:
+        """How many rows one of the model's classes has."""
+        return ""
+
+    def _part_of_all(self, node: int) -> str:
+        return f"{percent(int(self.tree.rows[node]) / int(self.tree.rows[0]))} of all"
+
+    def _question(self, node: int) -> CardText:
+        name = printable(self.model.inputs[self.tree.column[node]].name)
+        question = name if name.endswith(("?", "？", "؟")) else name + "?"
+        return CardText(question, self.rows(node), foot_aside=self._question_figure(node))
+
+    def _question_figure(self, node: int) -> str:
+        return self._part_of_all(node)
+
+    def _leaf(self, node: int, terse: bool) -> CardText:
+        return CardText(printable(self.model.answer(node)), self.rows(node))
+
     def _contents(self, node: int) -> list[str]:
-        stats, counts = self.tree.stats[node], self.tree.counts[node]
-        if self.tree.is_regression:
-            mean, deviation = self.quantity(stats[1]), format_quantity(float(spread(stats)))
-            return [f"Mean {self.model.target} {mean}, standard deviation {deviation}"]
-        present = [code for code in np.argsort(-stats, kind="stable") if counts[code]]
+        return []
+
+
+class ClassWording(Wording):
+    figures: ClassFigures
+    terse_key = "“6 of 7”: rows that a leaf gets right"
+    weighted_parts = "Bars and percentages"
+
+    def class_rows(self, code: int) -> str:
+        return plural(int(self.figures.counts[0, code]), "row")
+
+    def _leaf(self, node: int, terse: bool) -> CardText:
+        share = percent(self.figures.shares[node, self.figures.predictions[node]])
+        evidence = self.figures.evidence(node)
+        foot = evidence.rpartition(" ")[0] if terse else evidence
+        return CardText(printable(self.model.answer(node)), foot, share, bold_aside=True)
+
+    def _contents(self, node: int) -> list[str]:
+        shares, counts = self.figures.shares[node], self.figures.counts[node]
+        present = [code for code in np.argsort(-shares, kind="stable") if counts[code]]
         basis = " of the weight" if self.weighted else ""
         lines = [
             f"{self.model.classes[code]}: {plural(int(counts[code]), 'row')}"
-            f" ({percent(stats[code] / stats.sum())}{basis})"
+            f" ({percent(shares[code])}{basis})"
             for code in present[:_CLASSES_DESCRIBED]
         ]
         if others := len(present[_CLASSES_DESCRIBED:]):
             lines.append(f"and {plural(others, 'more class', 'more classes')}")
         return lines
 
-    def _word(self, node: int) -> Face:
-        tree = self.tree
-        count, stats = int(tree.rows[node]), tree.stats[node].tolist()
-        rows = plural(count, "row")
-        if tree.child_count[node]:
-            name = printable(self.model.inputs[tree.column[node]].name)
-            question = name if name.endswith(("?", "？", "؟")) else name + "?"
-            if tree.is_regression:
-                return Face(question, "", rows, f"mean {self.quantity(stats[1])}")
-            return Face(question, "", rows, f"{percent(count / int(tree.rows[0]))} of all")
-        if tree.is_regression:
-            deviation = float(spread(tree.stats[node]))
-            return Face(self.quantity(stats[1]), "mean", rows, f"± {format_quantity(deviation, 3)}")
-        code = tree.predictions[node]
-        answer = printable(self.model.classes[code])
-        right = int(tree.counts[node, code])
-        return Face(answer, percent(stats[code] / sum(stats)), f"{right:,} of {rows}", "")
+
+class QuantityWording(Wording):
+    figures: QuantityFigures
+
+    def __init__(self, model: Model, label_letters: int = 64) -> None:
+        super().__init__(model, label_letters)
+        self.statistic = self.figures.task.statistic
+        self.weighted_parts = f"{self.statistic.capitalize()}s and spreads"
+
+    def _question_figure(self, node: int) -> str:
+        return f"{self.statistic} {self.model.answer(node)}"
+
+    def _leaf(self, node: int, terse: bool) -> CardText:
+        spread = f"± {format_quantity(float(self.figures.deviation[node]), 3)}"
+        return CardText(self.model.answer(node), self.rows(node), self.statistic, spread)
+
+    def _contents(self, node: int) -> list[str]:
+        centre = f"{self.statistic.capitalize()} {self.model.target} {self.model.answer(node)}"
+        return [f"{centre}, standard deviation {format_quantity(self.figures.deviation[node])}"]

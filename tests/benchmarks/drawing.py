@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QApplication
 
 import dtgui
 from dtgui.analysis.analyse import analyse
-from dtgui.draw import files
+from dtgui.draw.picture import Picture
 from dtgui.samples import SAMPLES, open_sample
 from dtgui.ui.canvas.canvas import Canvas
 from dtgui.ui.canvas.overview import Overview
@@ -69,9 +69,10 @@ def against_plot_tree():
         plot_tree(peer, filled=True, ax=figure.subplots())
         figure.savefig(io.BytesIO(), format="svg")
 
-    ours = milliseconds(lambda: (analysis.model._splits.clear(), files.svg_text([analysis])))
+    picture = Picture([analysis.summary])
+    ours = milliseconds(lambda: (analysis.model._splits.clear(), picture.encode(".svg")))
     print(f"{leaves} leaves to SVG: {ours:.0f} ms")
-    print(f"  to PNG: {milliseconds(lambda: files.png_bytes([analysis]), 1):.0f} ms")
+    print(f"  to PNG: {milliseconds(lambda: picture.encode('.png'), 1):.0f} ms")
     if "--no-peer" not in sys.argv:
         theirs = milliseconds(plot, 1)
         print(f"  plot_tree to SVG: {theirs:.0f} ms, {theirs / ours:.0f} times as long")

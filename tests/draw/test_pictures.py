@@ -10,14 +10,15 @@ from xml.etree import ElementTree
 import numpy as np
 import pandas as pd
 import pytest
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QImage, QPainter
+from PySide6.QtSvg import QSvgRenderer
 
 import dtgui
 from dtgui.analysis.analyse import analyse
-from dtgui.draw import files
-from dtgui.draw.formats import Options, encode, page_of
-from dtgui.draw.subject import Subject, subjects_of
-from dtgui.feedback import Cancelled, UserError, no_progress
+from dtgui.analysis.explain.compare import differing_nodes
+from dtgui.draw.page import PRESETS
+from dtgui.draw.picture import Picture
+from dtgui.feedback import Cancelled, UserError
 from dtgui.samples import open_sample
 from tests.draw.trees import WORDS, model_of, overlaps, random_shape
 
@@ -51,12 +52,16 @@ def texts(svg):
     return [element.text for element in ElementTree.fromstring(svg).iter(f"{SVG}text")]
 
 
+def picture(analysis, **options):
+    return Picture([analysis.summary], **options)
+
+
 def written(analysis, **options):
-    return texts(files.svg_text([analysis], **options))
+    return texts(picture(analysis, **options).encode(".svg"))
 
 
 def scene_in_picture(analysis):
-    return page_of(subjects_of([analysis], 0), Options()).scenes[0]
+    return picture(analysis).page().scenes[0]
 
 
 def pixels(image):
@@ -78,8 +83,10 @@ def pdf_text(path):
 
 
 def made_up(leaves, **more):
+    """The summary of a real tree, with a made-up one in its place."""
     rng = np.random.default_rng(0)
-    return [Subject(model_of(random_shape(rng, leaves), rng, **more), "A made-up tree", ["facts"])]
+    model = model_of(random_shape(rng, leaves), rng, **more)
+    return replace(sample("weather", folds=0).summary, model=model)
 
 
 def test_the_picture_says_what_the_textbook_does(titanic):
@@ -98,14 +105,14 @@ def test_a_branch_is_drawn_alone_and_named(titanic):
 
 
 def test_png_is_300_dpi_with_a_white_margin(titanic, tmp_path):
-    files.save_picture([titanic], tmp_path / "tree.PNG")
+    picture(titanic).save(tmp_path / "tree.PNG")
     image = QImage(str(tmp_path / "tree.PNG"))
     assert image.dotsPerMeterX() * 0.0254 == pytest.approx(300, abs=0.1)
     assert_white_margin(image, 50)
 
 
 def test_pdf_keeps_text_as_text(titanic, tmp_path):
-    files.save_picture([titanic], tmp_path / "tree.pdf")
+    picture(titanic).save(tmp_path / "tree.pdf")
     text = pdf_text(tmp_path / "tree.pdf")
     assert "664 of 800 rows" in text and "≤ 9.5" in text
 
@@ -114,25 +121,32 @@ def test_pdf_keeps_text_as_text(titanic, tmp_path):
     ("preset", "widths"), [("slide", [338.7]), ("a4", [210, 297]), ("column", [88])]
 )
 def test_presets_have_their_size_in_millimetres(titanic, preset, widths):
-    image = files.image([titanic], preset=preset)
+    image = picture(titanic, preset=preset).image()
     assert min(abs(image.width() / 300 * 25.4 - width) for width in widths) < 0.1
     assert_white_margin(image)
 
 
 def test_greyscale_has_no_colour_and_chosen_colours_are_used(titanic):
-    chosen = {"colours": {"died": "#12ab34"}, "most_pixels": 400_000}
-    assert (pixels(files.image([titanic], **chosen)) == (0x12, 0xAB, 0x34)).all(axis=2).any()
-    assert not np.ptp(pixels(files.image([titanic], greyscale=True, **chosen)), axis=2).any()
+    chosen = {"colours": {"died": "#12ab34"}}
+    assert (
+        (pixels(picture(titanic, **chosen).image(most_pixels=400_000)) == (0x12, 0xAB, 0x34))
+        .all(axis=2)
+        .any()
+    )
+    assert not np.ptp(
+        pixels(picture(titanic, greyscale=True, **chosen).image(most_pixels=400_000)), axis=2
+    ).any()
 
 
-@pytest.mark.parametrize("preset", [None, *files.PRESETS])
+@pytest.mark.parametrize("preset", [None, *PRESETS])
 def test_one_picture_of_two_trees_marks_where_they_differ(preset):
     both = [sample("titanic", criterion=name, max_depth=2, folds=0) for name in ("entropy", "phi")]
-    words = texts(files.svg_text(both, preset=preset))
+    first, second = differing_nodes(*both)
+    pair = Picture([each.summary for each in both], preset=preset, differing=(first, second))
+    words = texts(pair.encode(".svg"))
     assert words.count("sex?") == words.count("differs from the other tree") == 2
-    first, second = subjects_of(both, 0)
-    assert 2 in first.differing and 2 in second.differing and 0 not in first.differing
-    assert_white_margin(files.image(both, preset=preset, most_pixels=10**6), 4)
+    assert 2 in first and 2 in second and 0 not in first
+    assert_white_margin(pair.image(most_pixels=10**6), 4)
 
 
 def test_means_that_share_a_large_offset_can_be_told_apart():
@@ -145,19 +159,19 @@ def test_means_that_share_a_large_offset_can_be_told_apart():
 def test_a_tree_of_one_leaf(values):
     analysis = dtgui.grow(pd.DataFrame({"x": list("abab"), "y": values}), target="y").analysis
     assert str(values[0]) in written(analysis)
-    assert_white_margin(files.image([analysis]))
+    assert_white_margin(picture(analysis).image())
 
 
 def test_svg_is_valid_for_any_label():
     names = [*WORDS, "\x00\ufffe]]>", 'font-family="x"']
-    subjects = made_up(12, classes=names, words=names[::-1])
-    subjects = [replace(subjects[0], title="<b>&\x1b", facts=["<i>\x00&"])]
-    words = texts(encode(".svg", subjects, Options(), no_progress))
-    assert 'font-family="x"' in words and "<b>&" in [word.strip() for word in words]
+    summary = made_up(12, classes=names, words=names[::-1], target="<b>&\x1b")
+    summary = replace(summary, validation=summary.training, validated_by="<i>\x00&")
+    words = [word.strip() for word in texts(Picture([summary]).encode(".svg"))]
+    assert 'font-family="x"' in words and "Decision tree for <b>&" in words
 
 
 def test_500_leaves_are_all_in_the_picture():
-    words = texts(encode(".svg", made_up(500), Options(), no_progress))
+    words = texts(Picture([made_up(500)]).encode(".svg"))
     assert sum(word.endswith("?") for word in words) == 499
     assert sum(" of " in word and word.endswith("rows") for word in words) == 500
 
@@ -168,11 +182,11 @@ def test_500_leaves_are_all_in_the_picture():
 )
 def test_a_tree_too_big_to_read_is_refused(ending, leaves, preset):
     with pytest.raises(UserError, match=f"A tree of {leaves:,} leaves is too big"):
-        encode(ending, made_up(leaves), Options(preset), no_progress)
+        Picture([made_up(leaves)], preset=preset).encode(ending)
 
 
 def test_a_folded_picture_is_never_refused():
-    words = texts(encode(".svg", made_up(20_001), Options(fold=True), no_progress))
+    words = texts(Picture([made_up(20_001)], fold=True).encode(".svg"))
     assert any(word.startswith("+") and word.endswith("leaves") for word in words)
 
 
@@ -183,29 +197,52 @@ def test_a_refused_or_cancelled_export_leaves_the_old_file(titanic, tmp_path):
     path = tmp_path / "tree.pdf"
     path.write_text("old")
     with pytest.raises(Cancelled):
-        files.save_picture([titanic], path, progress=cancel)
+        picture(titanic).save(path, cancel)
     with pytest.raises(UserError, match="slide, a4, column"):
-        files.save_picture([titanic], path, preset="poster")
+        picture(titanic, preset="poster").save(path)
     with pytest.raises(UserError, match="no node number 99"):
-        files.save_picture([titanic], path, root=99)
+        picture(titanic, root=99).save(path)
     assert path.read_text() == "old" and list(tmp_path.iterdir()) == [path]
+
+
+@pytest.mark.parametrize("ending", [".png", ".pdf"])
+def test_cancelling_leaves_no_painter_half_done(titanic, ending, qtlog):
+    def cancel(share):
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        picture(titanic).encode(ending, cancel)
+    assert [record.message for record in qtlog.records] == []
+
+
+@pytest.mark.parametrize("sideways", [False, True])
+def test_the_svg_shows_what_the_png_does(titanic, sideways):
+    slide = picture(titanic, preset="slide", sideways=sideways)
+    drawn = slide.image(most_pixels=1280 * 720)
+    read = QImage(drawn.size(), drawn.format())
+    with QPainter(read) as painter:
+        QSvgRenderer(slide.encode(".svg")).render(painter)
+    inked = (pixels(drawn) < 255).any(axis=2)
+    differs = (np.abs(pixels(read).astype(int) - pixels(drawn)) > 60).any(axis=2)
+    assert differs.sum() < 0.1 * inked.sum()
 
 
 def test_a_worker_thread_draws_the_same(titanic):
     with ThreadPoolExecutor(1) as pool:
-        assert pool.submit(files.svg_text, [titanic]).result() == files.svg_text([titanic])
+        assert pool.submit(written, titanic).result() == written(titanic)
 
 
 WITHOUT_AN_APPLICATION = """
 from concurrent.futures import ThreadPoolExecutor
 import dtgui, pandas
-from dtgui.draw import files
+from dtgui.draw.picture import Picture
 
-tree = [dtgui.grow(pandas.DataFrame({"x": list("aabb"), "y": list("ppqq")})).analysis]
+tree = dtgui.grow(pandas.DataFrame({"x": list("aabb"), "y": list("ppqq")})).analysis
+picture = Picture([tree.summary], {"p": "#123456"}, differing=[{1}])
 with ThreadPoolExecutor(1) as pool:
-    on_a_worker = pool.submit(files.svg_text, tree).result()
-    assert on_a_worker == files.svg_text(tree) == files.svg_text(tree) and ">x?<" in on_a_worker
-    assert files.image(tree).width() > 1000
+    on_a_worker = pool.submit(picture.encode, ".svg").result()
+    assert on_a_worker == picture.encode(".svg") == picture.encode(".svg")
+    assert b">x?<" in on_a_worker and picture.encode(".png")[1:4] == b"PNG"
 
     from PySide6.QtWidgets import QApplication
     assert QApplication.instance() is None
@@ -232,10 +269,10 @@ def test_c01_nothing_touches_and_long_similar_names_can_be_told_apart(case):
 def test_c02_every_export_holds_all_63_boxes_with_a_margin(case, tmp_path):
     analysis = case("C02", "value", criterion="rss")
     assert sum(bool(re.fullmatch(r"\d+ rows?", word)) for word in written(analysis)) == 63
-    image = files.image([analysis])
+    image = picture(analysis).image()
     assert image.dotsPerMeterX() * 0.0254 == pytest.approx(300, abs=0.1)
     assert_white_margin(image, 50)
-    files.save_picture([analysis], tmp_path / "tree.pdf")
+    picture(analysis).save(tmp_path / "tree.pdf")
     text = pdf_text(tmp_path / "tree.pdf")
     assert (text.count("?"), text.count("1 row")) == (31, 32)
 
@@ -251,7 +288,7 @@ def test_c04_east_asian_labels_have_glyphs_or_a_warning_and_stay_text(case):
     words, scene = written(analysis), scene_in_picture(analysis)
     assert {"天気?", "曇り", "晴れ", "低迷", "好调", "Decision tree for 판매"} <= set(words)
     assert overlaps(scene) == []
-    assert scene.case.lacks_letters == any("no font" in word for word in words)
+    assert scene.fonts.lacks_letters == any("no font" in word for word in words)
 
 
 def test_c05_all_14_classes_are_listed_and_named_on_their_leaves(case):
@@ -263,7 +300,7 @@ def test_c05_all_14_classes_are_listed_and_named_on_their_leaves(case):
 def test_c08_leaves_and_legend_count_each_class_by_its_label(case):
     analysis = case("C08", "bolts", criterion="entropy")
     wording = scene_in_picture(analysis).wording
-    leaves = {wording.face(leaf).title: wording.face(leaf).foot for leaf in analysis.tree.leaves}
+    leaves = {wording.card(leaf).title: wording.card(leaf).foot for leaf in analysis.tree.leaves}
     assert leaves == {"2": "3 of 3 rows", "4": "5 of 5 rows", "10": "7 of 7 rows"}
     words = written(analysis)
     legend = words[words.index("2") :][:6]
@@ -271,7 +308,7 @@ def test_c08_leaves_and_legend_count_each_class_by_its_label(case):
 
 
 def test_a_folded_tree_is_folded_until_a_slide_of_it_can_be_read():
-    subjects = subjects_of([sample("houses", size=40, folds=0)], 0)
-    whole, folded = (page_of(subjects, Options("slide", fold=fold)) for fold in (False, True))
+    houses = sample("houses", size=40, folds=0)
+    whole, folded = (picture(houses, preset="slide", fold=fold).page() for fold in (False, True))
     assert whole.scale < 0.9 <= folded.scale
     assert folded.scenes[0].folded.any() and len(folded.scenes[0]) >= 11

@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from dtgui.draw.cards import PAD, ROOMY, TERSE, TIGHT
-from dtgui.draw.folds import largest_splits, open_mask
-from dtgui.draw.layout import Gap, tidy
+from dtgui.draw.layout import Gap, largest_splits, open_mask, tidy
 from tests.draw.trees import WORDS, model_of, overlaps, random_shape, scene_of
 
 pytestmark = pytest.mark.usefixtures("qapp")
@@ -20,9 +19,9 @@ def random_model(seed):
 def assert_text_fits(scene):
     for item, node in enumerate(scene.nodes.tolist()):
         face, size, title = (
-            scene.wording.face(node, scene.style.spacing.terse),
+            scene.wording.card(node, scene.style.spacing.terse),
             scene.size(item),
-            scene.case.title,
+            scene.fonts.title,
         )
         lines = size.title(face.title)
         assert title.width(lines[0]) + title.width(face.aside) <= size.width - 2 * PAD + 0.5

@@ -4,11 +4,13 @@ import numpy as np
 
 from dtgui.analysis.model import Model
 from dtgui.analysis.split import Input
+from dtgui.analysis.task.classification import ClassFigures, Classification
+from dtgui.analysis.task.regression import QuantityFigures, Regression
 from dtgui.data.column import ColumnInfo
 from dtgui.draw.cards import Style
-from dtgui.draw.lettering import Typecase
+from dtgui.draw.fonts import Fonts
 from dtgui.draw.scene import Scene
-from dtgui.draw.wording import Wording
+from dtgui.draw.targets import look_of
 from dtgui.engine.tree import Stop, Tree
 
 WORDS = (
@@ -40,7 +42,7 @@ def random_shape(rng, leaves, widest=2, chain=False):
     return np.array([len(children[node]) for node in order], np.int32)
 
 
-def model_of(child_count, rng, classes=("no", "yes"), words=("a", "b", "c")):
+def model_of(child_count, rng, classes=("no", "yes"), words=("a", "b", "c"), target="outcome"):
     """With no classes, the target is a number. Even columns hold numbers, odd ones categories."""
     size, split = len(child_count), child_count > 0
     levels = tuple(f"{words[i % len(words)]} {i}" for i in range(max(child_count.max(), 2)))
@@ -76,18 +78,21 @@ def model_of(child_count, rng, classes=("no", "yes"), words=("a", "b", "c")):
     }
     add_up = Tree(**fields, rows=None, counts=None, stats=None).add_up
     counts = add_up(counts)
-    rows, stats = counts.sum(axis=1), counts.astype(float)
-    if not classes:
-        values = rng.normal(500, 200, size) * ~split
-        means = add_up(rows * values) / rows
-        stats = np.column_stack([rows, means, add_up(rows * values**2) - rows * means**2 + rows])
-    tree = Tree(**fields, rows=rows, counts=counts[:, : len(classes)], stats=stats)
-    return Model(tree, "outcome", tuple(classes), inputs, "entropy" if classes else "rss")
+    rows = counts.sum(axis=1)
+    tree = Tree(**fields, rows=rows, counts=None, stats=None)
+    if classes:
+        figures = ClassFigures(Classification(target, tuple(classes)), rows, counts, 1.0 * counts)
+        return Model(tree, figures, inputs, "entropy")
+    values = rng.normal(500, 200, size) * ~split
+    means = add_up(rows * values) / rows
+    rss = add_up(rows * values**2) - rows * means**2 + rows
+    figures = QuantityFigures(Regression(target), rows, 1.0 * rows, means, rss)
+    return Model(tree, figures, inputs, "rss")
 
 
 def scene_of(model, is_open=None, root=0, **style):
     is_open = model.tree.child_count > 0 if is_open is None else is_open
-    return Scene(Wording(model), Typecase(), Style(**style), is_open, root)
+    return Scene(look_of(model)[0](model), Fonts(), Style(**style), is_open, root)
 
 
 def overlaps(scene):

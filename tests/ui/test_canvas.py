@@ -42,7 +42,7 @@ def shown_paths(canvas):
 
 
 def screen_colours(canvas):
-    wait_until(lambda: not canvas.glide.running)
+    wait_until(lambda: not canvas.animation.running)
     image = canvas.grab().toImage()
     return {
         f"#{rgb & 0xFFFFFF:06x}" for rgb in np.unique(np.frombuffer(image.constBits(), np.uint32))
@@ -179,7 +179,7 @@ def test_zoom_selection_and_folds_survive_a_regrow_but_not_another_file(open_win
     zoom, root = canvas.camera.zoom, middle(canvas, ())
     choose(window.findChild(QComboBox, "criterion"), "Phi")
     settle(window)
-    assert canvas.scene.wording.face(2).title == "pclass?"
+    assert canvas.scene.wording.card(2).title == "pclass?"
     assert canvas.camera.zoom == zoom and middle(canvas, ()).x() == root.x()
     assert (0, 0) not in shown_paths(canvas) and canvas.scene.nodes[canvas.marks.selected] == 2
     window.controller.document.mark_saved(window.controller.project)
@@ -188,11 +188,11 @@ def test_zoom_selection_and_folds_survive_a_regrow_but_not_another_file(open_win
     assert canvas.camera.sees(canvas.scene.bounds) and not canvas.scene.folded.any()
 
 
-def test_cards_glide_but_the_new_tree_is_there_at_once(open_window):
+def test_cards_move_but_the_new_tree_is_there_at_once(open_window):
     window = open_window("titanic", **TEXTBOOK)
     canvas, seen = window.canvas.active, []
     window.canvas.drawn.connect(
-        lambda analysis: seen.append((canvas.scene.tree is analysis.tree, canvas.glide.running))
+        lambda analysis: seen.append((canvas.scene.tree is analysis.tree, canvas.animation.running))
     )
     window.controller.change_recipe("Size", size=2)
     settle(window)

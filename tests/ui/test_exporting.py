@@ -105,7 +105,7 @@ def test_a_branch_is_previewed_and_saved_in_grey_for_a_journal(open_window, pick
     press("Ctrl+E")
     dialog = preview(window)
     assert not dialog.view.pixmap().toImage().allGray()
-    choose(dialog.subject, "The selected branch")
+    choose(dialog.part, "The selected branch")
     choose(dialog.preset, "Journal")
     click(dialog.greyscale, dialog.greyscale.rect().topLeft() + QPoint(8, 8))
     assert preview(window).view.pixmap().toImage().allGray()
@@ -115,7 +115,7 @@ def test_a_branch_is_previewed_and_saved_in_grey_for_a_journal(open_window, pick
     pick(window, "Picture with preview")
     dialog = preview(window)
     assert dialog.look == {"preset": "column", "greyscale": True}
-    choose(dialog.subject, "The selected branch")
+    choose(dialog.part, "The selected branch")
     picks.append(tmp_path / "males.svg")
     click_button(dialog, "Save SVG…")
     settle(window)
@@ -129,7 +129,7 @@ def test_a_big_tree_can_be_drawn_as_its_largest_nodes(open_window, picks, tmp_pa
     picks += [tmp_path / "whole.svg", tmp_path / "largest.svg"]
     pick(window, "SVG picture")
     pick(window, "Picture with preview")
-    choose(preview(window).subject, "The largest nodes")
+    choose(preview(window).part, "The largest nodes")
     click_button(preview(window), "Save SVG…")
     settle(window)
     whole, largest = (texts_in(tmp_path / f"{name}.svg") for name in ("whole", "largest"))
@@ -141,7 +141,7 @@ def test_compared_trees_are_drawn_together_or_alone(open_window, picks, tmp_path
     picks += [tmp_path / "both.svg", tmp_path / "right.svg"]
     pick(window, "SVG picture")
     pick(window, "Picture with preview")
-    choose(preview(window).subject, "Right tree")
+    choose(preview(window).part, "Right tree")
     click_button(preview(window), "Save SVG…")
     settle(window)
     both, right = texts_in(tmp_path / "both.svg"), texts_in(tmp_path / "right.svg")

@@ -11,16 +11,16 @@ from PySide6.QtWidgets import QWidget
 
 from dtgui.analysis.model import Model
 from dtgui.draw import theme
-from dtgui.draw.batch import grown
 from dtgui.draw.distant import paint_distant
-from dtgui.draw.inks import Inks
-from dtgui.draw.lettering import Typecase
-from dtgui.draw.paint import Marks, paint_tree
+from dtgui.draw.fonts import Fonts
+from dtgui.draw.paint import Marks, tree_shapes
+from dtgui.draw.palette import Palette
 from dtgui.draw.scene import Scene
-from dtgui.draw.wording import Wording
+from dtgui.draw.shapes import grown
+from dtgui.draw.targets import look_of
+from dtgui.ui.canvas.animation import CardAnimation
 from dtgui.ui.canvas.camera import DISTANT, Camera
 from dtgui.ui.canvas.folding import Folding, least_zoom
-from dtgui.ui.canvas.glide import Glide
 
 
 class Canvas(QWidget):
@@ -36,9 +36,9 @@ class Canvas(QWidget):
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setMouseTracking(True)
         self.setMinimumSize(160, 100)
-        self.camera, self.folding, self.glide = Camera(), Folding(), Glide(self)
+        self.camera, self.folding, self.animation = Camera(), Folding(), CardAnimation(self)
         self.scene: Scene | None = None
-        self.inks: Inks | None = None
+        self.tree_palette: Palette | None = None
         self.marks = Marks()
         self.sideways = False
         self.selected: int | None = None  # a node, as are the next
@@ -46,9 +46,8 @@ class Canvas(QWidget):
         self.message = ""  # shown while there is no tree
         self.faded = False
         self._marked: dict[str, NDArray[np.intp]] = {}
-        self._wording: Wording | None = None
         self._look: tuple = ()
-        self._case = Typecase()
+        self._fonts = Fonts()
         self._whole = False  # whether the user asked to see it all, however small
         self.view_changed.connect(self.update)
 
@@ -61,13 +60,16 @@ class Canvas(QWidget):
         if look == self._look:
             return
         self._look = look
-        self.inks = Inks(model, *look[1:]) if model else None
-        if model is (self._wording.model if self._wording else None):
+        before, self.tree_palette = self.tree_palette and self.tree_palette.wording, None
+        if model:
+            wording, palette = look_of(model)
+            words = before if before and before.model is model else wording(model)
+            self.tree_palette = palette(words, *look[1:])
+        if model is (before and before.model):
             self.view_changed.emit()
             return
-        self._wording = Wording(model) if model else None
         self.selected, self.lit, self._marked = None, None, {}
-        self._case = Typecase()  # It remembers every text, so it lasts for one tree.
+        self._fonts = Fonts()  # It remembers every text, so it lasts for one tree.
         self.rebuild()
 
     def start_afresh(self) -> None:
@@ -76,8 +78,8 @@ class Canvas(QWidget):
 
     def pick_out(self, selected: int | None, lit: int | None) -> None:
         self.selected, self.lit = selected, lit
-        if self._wording and selected is not None:
-            self.setAccessibleDescription(self._wording.describe(selected))
+        if self.scene and selected is not None:
+            self.setAccessibleDescription(self.scene.wording.describe(selected))
         self._find_marks()
 
     def mark(self, kind: str, nodes: Collection[int]) -> None:
@@ -98,15 +100,15 @@ class Canvas(QWidget):
             self.marks = replace(self.marks, hovered=item)
             self.update()
 
-    def rebuild(self, anchor: int | None = None, glide: bool = True) -> None:
+    def rebuild(self, anchor: int | None = None, animate: bool = True) -> None:
         """Lay the tree out again. The node `anchor` keeps its place on the canvas if it can."""
         old, camera, before = self.scene, self.camera, self.camera.transform
-        shown = old and self.glide.frame(old)
-        self.glide.stop()
+        shown = old and self.animation.frame(old)
+        self.animation.stop()
         self.scene = None
-        if self._wording:
-            fit = self.size() if camera.fitting else None
-            scene = self.scene = self.folding.scene(self._wording, self._case, self.sideways, fit)
+        if self.tree_palette:
+            wording, fit = self.tree_palette.wording, self.size() if camera.fitting else None
+            scene = self.scene = self.folding.scene(wording, self._fonts, self.sideways, fit)
             item = 0 if anchor is None else max(scene.nearest_item(anchor), 0)
             if old and anchor is not None and (was := old.nearest_item(anchor)) >= 0:
                 camera.centre += QPointF(scene.x[item] - old.x[was], scene.y[item] - old.y[was])
@@ -114,8 +116,8 @@ class Canvas(QWidget):
             camera.follow(scene, self.size(), item)
             if not len(scene.cards_in(camera.view)):
                 camera.bring_into_view(scene.card_box(item))
-            if shown and glide and self.isVisible():
-                self.glide.begin(shown, scene, before * camera.transform.inverted()[0])
+            if shown and animate and self.isVisible():
+                self.animation.begin(shown, scene, before * camera.transform.inverted()[0])
         self._find_marks()
         self.view_changed.emit()
 
@@ -124,7 +126,7 @@ class Canvas(QWidget):
     def fit(self, whole: bool = True) -> None:
         """Show all that is unfolded; or, if not `whole`, as much of it as can be read."""
         self.camera.fitting, self._whole = True, whole
-        self.rebuild(glide=False)
+        self.rebuild(animate=False)
 
     def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
         if anchor is None:
@@ -204,26 +206,27 @@ class Canvas(QWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.scene and self.camera.fitting and not self.folding.everything:
-            self.rebuild(glide=False)
+            self.rebuild(animate=False)
         elif self.scene:
             self.camera.follow(self.scene, self.size())
             self.view_changed.emit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        colours, camera = theme.current(), self.camera
+        colours, camera, palette = theme.current(), self.camera, self.tree_palette
         with QPainter(self) as painter:
             painter.fillRect(self.rect(), QColor(colours.window))
-            if self.scene is None or self.inks is None:
+            if self.scene is None or palette is None:
                 painter.setPen(QColor(colours.muted))
                 flags = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap
                 painter.drawText(self.rect().adjusted(24, 0, -24, 0), flags, self.message)
                 return
-            scene = self.glide.frame(self.scene)
+            scene = self.animation.frame(self.scene)
             if camera.zoom < DISTANT:
-                paint_distant(painter, scene, self.inks, self.marks, camera.view, camera.transform)
+                paint_distant(painter, scene, palette, self.marks, camera.view, camera.transform)
             else:
                 painter.setTransform(camera.transform)
-                paint_tree(painter, scene, self.inks, self.marks, camera.view, camera.zoom)
+                for shapes in tree_shapes(scene, palette, self.marks, camera.view, camera.zoom):
+                    shapes.paint(painter)
                 painter.resetTransform()
             if self.faded:
                 painter.fillRect(self.rect(), QColor("#70" + colours.window[1:]))

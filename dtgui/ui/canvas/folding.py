@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QSize
 
 from dtgui.draw.cards import AIRY, FLAT, ROOMY, SNUG, TERSE, TIGHT, WIDE, Spacing, Style
-from dtgui.draw.folds import largest_splits, open_mask
-from dtgui.draw.lettering import Typecase
+from dtgui.draw.fonts import Fonts
+from dtgui.draw.layout import largest_splits, open_mask
 from dtgui.draw.scene import Scene
 from dtgui.draw.wording import Wording
 from dtgui.engine.tree import NodePath, Tree
@@ -57,14 +57,14 @@ class Folding:
         found = (tree.find(self.focus[:depth]) for depth in range(len(self.focus), -1, -1))
         return next(node for node in found if node is not None)
 
-    def scene(self, wording: Wording, case: Typecase, sideways: bool, fit: QSize | None) -> Scene:
+    def scene(self, wording: Wording, fonts: Fonts, sideways: bool, fit: QSize | None) -> Scene:
         """With a size to `fit`, choose afresh how much to show and how tightly."""
         tree = wording.tree
         root = self.root(tree)
 
         def build(spacing: Spacing) -> Scene:
             style = Style(sideways, spacing)
-            return Scene(wording, case, style, self._open_splits(tree, root), root)
+            return Scene(wording, fonts, style, self._open_splits(tree, root), root)
 
         if self.everything:
             return build(ROOMY)

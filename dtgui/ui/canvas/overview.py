@@ -4,9 +4,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
-from dtgui.draw.batch import pen
 from dtgui.draw.distant import paint_distant
 from dtgui.draw.paint import Marks
+from dtgui.draw.shapes import pen
 from dtgui.ui.canvas.canvas import Canvas
 
 _WIDTH, _HEIGHT, _PAD = 156, 88, 8
@@ -37,29 +37,29 @@ class Overview(QWidget):
         self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        scene, inks = self._canvas.scene, self._canvas.inks
-        if scene is None or inks is None:
+        scene, palette = self._canvas.scene, self._canvas.tree_palette
+        if scene is None or palette is None:
             return
         ratio, frame = self.devicePixelRatioF(), QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5)
-        if self._mapped != (scene, inks, ratio):
-            self._mapped, self._map = (scene, inks, ratio), QPixmap(self.size() * ratio)
+        if self._mapped != (scene, palette, ratio):
+            self._mapped, self._map = (scene, palette, ratio), QPixmap(self.size() * ratio)
             self._map.setDevicePixelRatio(ratio)
             self._map.fill(Qt.GlobalColor.transparent)
             with QPainter(self._map) as painter:
                 # Painted at twice the size and shrunk, for a finer grain.
                 painter.scale(0.5, 0.5)
                 doubled = self._from_scene() * QTransform.fromScale(2, 2)
-                paint_distant(painter, scene, inks, Marks(), scene.bounds, doubled)
+                paint_distant(painter, scene, palette, Marks(), scene.bounds, doubled)
         left, top, right, bottom = self._canvas.camera.view
         seen = self._from_scene().mapRect(QRectF(QPointF(left, top), QPointF(right, bottom)))
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(pen(inks.theme.border))
-            painter.setBrush(QColor(inks.theme.panel))
+            painter.setPen(pen(palette.theme.border))
+            painter.setBrush(QColor(palette.theme.panel))
             painter.drawRoundedRect(frame, 7, 7)
             painter.drawPixmap(0, 0, self._map)
-            painter.setPen(pen(inks.theme.accent, 1.2))
-            painter.setBrush(QColor("#20" + inks.theme.accent[1:]))
+            painter.setPen(pen(palette.theme.accent, 1.2))
+            painter.setBrush(QColor("#20" + palette.theme.accent[1:]))
             painter.drawRoundedRect(
                 seen.adjusted(-1, -1, 1, 1) & frame.adjusted(2, 2, -2, -2), 3, 3
             )

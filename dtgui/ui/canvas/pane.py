@@ -9,11 +9,11 @@ from PySide6.QtWidgets import QFrame, QMenu, QWidget
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.compare import differing_nodes
-from dtgui.draw.figure import LACKING_LETTERS
+from dtgui.draw.fonts import LACKING_LETTERS
 from dtgui.feedback import plural
 from dtgui.ui.canvas.canvas import Canvas
-from dtgui.ui.canvas.colours import LegendBar
 from dtgui.ui.canvas.frame import CanvasFrame
+from dtgui.ui.canvas.legend_bar import LegendBar
 from dtgui.ui.canvas.search import SearchBox, matching_nodes
 from dtgui.ui.canvas.view_menu import NODE_COMMANDS, ZoomButtons, add_view_commands
 from dtgui.ui.commands import Commands
@@ -125,7 +125,7 @@ class CanvasPane(QWidget):
             differing = differing_nodes(first, second) if first and second else (set(), set())
             for canvas, nodes in zip(self.canvases, differing, strict=True):
                 canvas.mark("differing", nodes)
-            lacking = any(c.scene and c.scene.case.lacks_letters for c in self.canvases)
+            lacking = any(c.scene and c.scene.fonts.lacks_letters for c in self.canvases)
             controller.post("fonts", [Message(LACKING_LETTERS)] if lacking else [])
         self.legend.describe(self.active)
         self._entitle(comparing)

@@ -20,7 +20,7 @@ def matching_nodes(model: Model, text: str) -> NDArray[np.intp]:
         return [code for code, name in enumerate(names) if wanted in name.casefold()]
 
     found = np.isin(tree.column, holding(tuple(column.name for column in model.inputs)))
-    found[tree.leaves[np.isin(tree.predictions[tree.leaves], holding(model.classes))]] = True
+    found |= (tree.child_count == 0) & np.isin(model.figures.predictions, holding(model.classes))
     owners = np.repeat(np.arange(len(tree)), np.diff(tree.rule_start))
     columns = tree.column[owners]
     for column in np.unique(columns).tolist():

@@ -10,26 +10,17 @@ from PySide6.QtGui import QGuiApplication, QImage
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.criteria import CRITERIA
+from dtgui.analysis.explain.compare import differing_nodes
+from dtgui.atomic import refuse_overwriting
+from dtgui.draw.picture import Picture
 from dtgui.export.dialects import COMMON, DIALECTS
+from dtgui.exports import FORMATS, PICTURES, export, export_text, what_it_holds
 from dtgui.feedback import Progress, UserError
-from dtgui.result import PICTURES, export, export_text
-from dtgui.source import refuse_overwriting
 from dtgui.ui.controller import ERROR, Controller, Message
 from dtgui.ui.dialogs import file_to_save
-from dtgui.ui.export.previews import Picture, PictureDialog, Preview, TextDialog
+from dtgui.ui.export.previews import PictureDialog, Preview, TextDialog
 from dtgui.ui.worker import Failed
 
-KINDS = {
-    ".png": "PNG picture",
-    ".svg": "SVG picture",
-    ".pdf": "PDF picture",
-    ".xlsx": "Excel workbook",
-    ".html": "HTML report",
-    ".sql": "SQL",
-    ".py": "Python function",
-    ".txt": "Rules in plain words",
-    ".dot": "Graphviz DOT",
-}
 _FEW_LEAVES = 8  # These can be read at any size, so folding is not offered.
 
 
@@ -37,7 +28,7 @@ class Exporter:
     def __init__(self, controller: Controller, window: Any) -> None:
         self._controller, self._window = controller, window
         self._folder: Path | None = None
-        self._look: dict[str, Any] = {}  # the size and inks of the last picture previewed
+        self._look: dict[str, Any] = {}  # the size and colours of the last picture previewed
 
     def when_ready(self, act: Callable[[Analysis], object]) -> None:
         def start() -> None:
@@ -62,7 +53,7 @@ class Exporter:
         self._copy(replace(self._whole(analysis), preset="slide", fold=True))
 
     def preview_picture(self, analysis: Analysis) -> None:
-        dialog = PictureDialog(self._window, self._subjects(analysis), **self._look)
+        dialog = PictureDialog(self._window, self._parts(analysis), **self._look)
 
         def copy() -> None:
             dialog.accept()
@@ -85,7 +76,7 @@ class Exporter:
         dialects = {COMMON.title: None} | {each.title: key for key, each in DIALECTS.items()}
         write = partial(export_text, analysis, ending)
         dialog = TextDialog(
-            self._window, KINDS[ending], write, dialects if ending == ".sql" else {}
+            self._window, FORMATS[ending].title, write, dialects if ending == ".sql" else {}
         )
 
         def save() -> None:
@@ -101,24 +92,28 @@ class Exporter:
 
     def _whole(self, analysis: Analysis) -> Picture:
         """What the canvas shows: one tree, or both."""
-        trees = tuple(filter(None, self._controller.analyses))
+        trees = list(filter(None, self._controller.analyses))
         return Picture(
-            trees, self._colours(analysis), sideways=self._window.canvas.sideways or None
+            [tree.summary for tree in trees],
+            self._colours(analysis),
+            sideways=self._window.canvas.sideways or None,
+            differing=differing_nodes(*trees) if len(trees) > 1 else (),
         )
 
-    def _subjects(self, analysis: Analysis) -> dict[str, Picture]:
+    def _parts(self, analysis: Analysis) -> dict[str, Picture]:
+        """What the preview offers to show."""
         whole, node = self._whole(analysis), self._controller.node
-        subjects = {"The whole tree": whole}
-        if len(whole.analyses) > 1:
-            subjects = {"Both trees": whole}
-            for side, each in zip(("Left", "Right"), whole.analyses, strict=True):
+        alone, parts = replace(whole, differing=()), {"The whole tree": whole}
+        if len(whole.summaries) > 1:
+            parts = {"Both trees": whole}
+            for side, each in zip(("Left", "Right"), whole.summaries, strict=True):
                 title = f"{side} tree: {CRITERIA[each.model.criterion].title}"
-                subjects[title] = replace(whole, analyses=(each,))
-        if any(len(each.tree.leaves) > _FEW_LEAVES for each in whole.analyses):
-            subjects["The largest nodes"] = replace(whole, fold=True)
+                parts[title] = replace(alone, summaries=[each])
+        if any(len(each.model.tree.leaves) > _FEW_LEAVES for each in whole.summaries):
+            parts["The largest nodes"] = replace(whole, fold=True)
         if node:
-            subjects["The selected branch"] = replace(whole, analyses=(analysis,), root=node)
-        return subjects
+            parts["The selected branch"] = replace(alone, summaries=[analysis.summary], root=node)
+        return parts
 
     def _copy(self, picture: Picture) -> None:
         def copied(drawn: QImage) -> None:
@@ -133,7 +128,9 @@ class Exporter:
         suggested = (self._folder or files.folder) / f"{Path(name).name} tree{ending}"
         if ending == ".py":  # So that it can be imported.
             suggested = suggested.with_name(suggested.name.replace(" ", "_"))
-        path = file_to_save(dialog or self._window, "Export", suggested, {ending: KINDS[ending]})
+        path = file_to_save(
+            dialog or self._window, "Export", suggested, {ending: FORMATS[ending].title}
+        )
         if path is None:
             return None
         if dialog:
@@ -165,10 +162,15 @@ class Exporter:
             self._write(path, partial(export, analysis, **given, **options), failed)
 
     def _write(
-        self, path: Path, write: Callable[[Path, Progress], object], failed: Failed | None = None
+        self,
+        path: Path,
+        write: Callable[[Path, Progress], str | None],
+        failed: Failed | None = None,
     ) -> None:
-        def done(nothing: None) -> None:
-            self._controller.status(f"Exported {path.name}.")
+        """`write` returns the line that says which data the file holds, unless it is a picture."""
+
+        def done(holds: str | None) -> None:
+            self._controller.status(f"Exported. {holds or what_it_holds(path)}")
 
         self._controller.post(ERROR, [])
         self._controller.run(f"Exporting {path.name}…", partial(write, path), done, failed)

@@ -1,54 +1,22 @@
 """Dialogs that show an export before it is copied or saved."""
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QGuiApplication, QImage, QPixmap
-from PySide6.QtWidgets import (
-    QCheckBox,
-    QComboBox,
-    QDialog,
-    QHBoxLayout,
-    QPlainTextEdit,
-    QPushButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QPlainTextEdit, QPushButton, QWidget
 
-from dtgui.analysis.analyse import Analysis
-from dtgui.draw.files import PRESETS, image, save_picture
+from dtgui.draw.page import PRESETS
+from dtgui.draw.picture import Picture
 from dtgui.feedback import Progress, UserError
 from dtgui.ui.style import button, label
+from dtgui.ui.widgets.layouts import across, down
 from dtgui.ui.worker import Job, Latest
 
 MOST_CHARACTERS = 60_000  # of text in a preview; more would be slow to lay out
 PREVIEW_SIZE = (720, 400)
-
-
-@dataclass(frozen=True)
-class Picture:
-    """What to draw, and how."""
-
-    analyses: tuple[Analysis, ...]
-    colours: Mapping[str, str]
-    root: int = 0
-    preset: str | None = None
-    greyscale: bool = False
-    sideways: bool | None = None
-    fold: bool = False
-
-    @property
-    def options(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "analyses"}
-
-    def image(self, progress: Progress, most_pixels: int | None = None) -> QImage:
-        return image(self.analyses, progress=progress, most_pixels=most_pixels, **self.options)
-
-    def save(self, path: Path, progress: Progress) -> None:
-        save_picture(self.analyses, path, progress=progress, **self.options)
 
 
 class Preview(QDialog):
@@ -60,13 +28,11 @@ class Preview(QDialog):
         self.worker = Latest(self)
         self.note = label(role="muted")
         self.note.setWordWrap(True)
-        self.choices, self._buttons = QHBoxLayout(), QHBoxLayout()
-        self._buttons.addWidget(self.note, 1)
+        self.choices, self._buttons = across(), across((self.note, 1))
         self.add_button("Close", self.reject)
-        layout = QVBoxLayout(self)
-        layout.addLayout(self.choices)
-        layout.addWidget(view, 1)
-        layout.addLayout(self._buttons)
+        self.setLayout(
+            down(self.choices, (view, 1), self._buttons, gap=6, margins=(11, 11, 11, 11))
+        )
         self.finished.connect(self._end)
 
     def _end(self) -> None:
@@ -108,7 +74,7 @@ class PictureDialog(Preview):
     def __init__(
         self,
         window: QWidget,
-        subjects: Mapping[str, Picture],
+        pictures: Mapping[str, Picture],
         preset: str | None = None,
         greyscale: bool = False,
     ) -> None:
@@ -118,9 +84,9 @@ class PictureDialog(Preview):
         self.view.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.view.setMinimumSize(PREVIEW_SIZE[0] + 16, PREVIEW_SIZE[1] + 16)
         self.view.setStyleSheet("background: palette(mid); border-radius: 8px")
-        self._subjects = subjects
+        self._pictures = pictures
         self._presets = {"Natural size": None} | {item.title: key for key, item in PRESETS.items()}
-        self.subject = self.add_choice("Show", subjects)
+        self.part = self.add_choice("Show", pictures)
         self.preset = self.add_choice("Size", self._presets)
         self.preset.setCurrentIndex(list(self._presets.values()).index(preset))
         self.greyscale = QCheckBox("Greyscale")
@@ -137,7 +103,7 @@ class PictureDialog(Preview):
 
     @property
     def picture(self) -> Picture:
-        return replace(self._subjects[self.subject.currentText()], **self.look)
+        return replace(self._pictures[self.part.currentText()], **self.look)
 
     def refresh(self) -> None:
         picture, ratio = self.picture, self.devicePixelRatioF()

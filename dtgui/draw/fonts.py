@@ -8,8 +8,9 @@ from os.path import commonprefix
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QFontMetricsF, QTextLayout, QTextOption
 
-from dtgui.draw.theme import font
+from dtgui.draw import theme
 
+LACKING_LETTERS = "Some letters cannot be drawn: this computer has no font for their script."
 # XML forbids most of these, and the rest would break a line or turn it round.
 _UNPRINTABLE = re.compile(
     "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+"
@@ -24,25 +25,25 @@ def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text)
 
 
-class Lettering:
+class Font:
     """One size and weight of type. It belongs to the thread that made it."""
 
     def __init__(self, size: int, bold: bool = False) -> None:
-        self.font = font(size, bold)
+        self.qt = theme.font(size, bold)
         # Unhinted letters keep their measured widths at every zoom and in every file format.
-        self.font.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
-        self.font.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
-        self.font.setKerning(size > _LARGEST_UNKERNED)
+        self.qt.setHintingPreference(QFont.HintingPreference.PreferNoHinting)
+        self.qt.setStyleStrategy(QFont.StyleStrategy.NoSubpixelAntialias)
+        self.qt.setKerning(size > _LARGEST_UNKERNED)
         self.line_height = size + 3
         self.baseline = self.line_height / 2 + size * 0.36  # centres the capitals
         self.lacks_letters = False
-        self._metrics = QFontMetricsF(self.font)
+        self._metrics = QFontMetricsF(self.qt)
         self._widths: dict[str, float] = {}
         self._wrapped: dict[tuple[str, float, int], list[str]] = {}
 
     def width(self, text: str) -> float:
         width = self._widths.get(text)
-        if width is None and not self.font.kerning() and _PLAIN.fullmatch(text):
+        if width is None and not self.qt.kerning() and _PLAIN.fullmatch(text):
             width = self._widths[text] = sum(map(self.width, text))
         elif width is None:
             width = self._widths[text] = self._metrics.horizontalAdvance(text)
@@ -86,7 +87,7 @@ class Lettering:
         """The lines of the text; the last one holds all that is left."""
         option = QTextOption()
         option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        layout = QTextLayout(text, self.font)
+        layout = QTextLayout(text, self.qt)
         layout.setTextOption(option)
         layout.beginLayout()
         starts: list[int] = []
@@ -99,17 +100,17 @@ class Lettering:
         return [units[start:stop].decode("utf-16-le").strip() for start, stop in spans]
 
 
-class Typecase:
-    """The letterings of one picture or canvas."""
+class Fonts:
+    """The fonts of one picture or canvas."""
 
     def __init__(self) -> None:
-        self.heading = Lettering(17, bold=True)
-        self.title = Lettering(13, bold=True)
-        self.body = Lettering(12)
-        self.label = Lettering(11, bold=True)
-        self.small = Lettering(11)
+        self.heading = Font(17, bold=True)
+        self.title = Font(13, bold=True)
+        self.body = Font(12)
+        self.label = Font(11, bold=True)
+        self.small = Font(11)
 
     @property
     def lacks_letters(self) -> bool:
         """Whether any text measured so far has letters that no installed font can draw."""
-        return any(lettering.lacks_letters for lettering in vars(self).values())
+        return any(font.lacks_letters for font in vars(self).values())

@@ -1,4 +1,4 @@
-"""Cards glide from where they were to where they now are. They say the new thing all the way."""
+"""Cards move from where they were to where they now are. They say the new thing all the way."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,7 +13,7 @@ _MILLISECONDS = 200
 _MOST_CARDS = 200
 
 
-class Glide(QVariantAnimation):
+class CardAnimation(QVariantAnimation):
     def __init__(self, canvas: QWidget) -> None:
         super().__init__(canvas)
         self.setDuration(_MILLISECONDS)
@@ -21,7 +21,7 @@ class Glide(QVariantAnimation):
         self.setEndValue(0.0)
         self.setEasingCurve(QEasingCurve.Type.OutCubic)
         self.valueChanged.connect(lambda: canvas.update())
-        self._way_back = np.zeros((2, 0))
+        self._offsets = np.zeros((2, 0))
 
     @property
     def running(self) -> bool:
@@ -40,14 +40,14 @@ class Glide(QVariantAnimation):
                 starts.append(old_to_new.map(*before[path]))
             else:  # A new card comes out of its parent.
                 starts.append(starts[new.parent[item]] if item else tuple(centres[:, 0]))
-        self._way_back = np.array(starts).T - centres
-        if np.abs(self._way_back).max() > 1.5:
+        self._offsets = np.array(starts).T - centres
+        if np.abs(self._offsets).max() > 1.5:
             self.start()
 
     def frame(self, scene: Scene) -> Scene:
         if not self.running:
             return scene
-        x, y = self._way_back * self.currentValue()
+        x, y = self._offsets * self.currentValue()
         return scene.moved(scene.x + x, scene.y + y)
 
 

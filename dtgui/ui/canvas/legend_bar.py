@@ -7,7 +7,6 @@ from PySide6.QtGui import QColor, QHelpEvent, QIcon, QMouseEvent, QPainter, QPai
 from PySide6.QtWidgets import QColorDialog, QMenu, QSizePolicy, QToolTip, QWidget
 
 from dtgui.draw.legend import MORE, Legend
-from dtgui.feedback import plural
 from dtgui.ui.canvas.canvas import Canvas
 from dtgui.ui.commands import literal
 from dtgui.ui.controller import Controller
@@ -34,17 +33,15 @@ class LegendBar(QWidget):
         self.update()
 
     def legend(self) -> Legend | None:
-        if self._canvas is None or not (self._canvas.scene and self._canvas.inks):
+        if not (self._canvas and self._canvas.scene and self._canvas.tree_palette):
             return None
-        scene = self._canvas.scene
-        return Legend(scene.wording, self._canvas.inks, scene.case, self.width(), most_lines=2)
+        return self._canvas.tree_palette.legend(self._canvas.scene.fonts.body, self.width(), 2)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if legend := self.legend():
             with QPainter(self) as painter:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
                 painter.translate(0, (self.height() - legend.height) // 2)
-                legend.batch.paint(painter)
+                legend.shapes.paint(painter)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         over = self._code_at(event.position()) is not None
@@ -72,9 +69,8 @@ class LegendBar(QWidget):
         return analysis.model.classes if analysis else ()
 
     def _entry(self, code: int) -> str:
-        analysis = self._controller.analysis
-        assert analysis is not None
-        return f"{self._classes[code]}: {plural(int(analysis.tree.counts[0, code]), 'row')}"
+        assert self._canvas and self._canvas.scene
+        return f"{self._classes[code]}: {self._canvas.scene.wording.class_rows(code)}"
 
     def _code_at(self, point: QPointF) -> int | None:
         legend = self.legend()

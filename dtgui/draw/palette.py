@@ -1,0 +1,168 @@
+"""The colour of each node, the bar on its card, and their key."""
+
+from collections.abc import Mapping, Sequence
+from math import ceil, floor, inf, log10
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.analysis.model import Model
+from dtgui.draw.fonts import Font
+from dtgui.draw.legend import Legend
+from dtgui.draw.shapes import BAR, DOT, TRACK, Box, Fill, Shapes, grown
+from dtgui.draw.theme import GREY, Theme, blend, class_colours
+from dtgui.draw.wording import ClassWording, QuantityWording, Wording
+
+_GREYS = ("#bdbdbd", "#262626", "#777777")
+_HATCHES = ("", "/", "|", "-", "\\", "/\\", "|-")
+_RAMP = ("#3560c4", "#1f97b8", "#45b380", "#dfb22e", "#dc6a1e")
+_SHADES = 12
+_MOST_STRIPES = 24
+
+
+class Palette:
+    """One grey for every node. The subclasses colour nodes by what they predict."""
+
+    def __init__(
+        self, wording: Wording, theme: Theme, colours: Mapping[str, str], beside: Sequence[Model]
+    ) -> None:
+        """`colours` are those chosen for classes. Trees shown `beside` this one share its axis."""
+        self.wording, self.theme = wording, theme
+        self.edge = blend(theme.border, theme.muted, 0.2)
+        self.neutral = Fill(blend(theme.border, theme.muted, 0.45))
+        self.fills = [self.neutral]
+        self._choose_fills(colours, beside)
+
+    def codes(self, nodes: NDArray) -> NDArray[np.intp]:
+        """The place in `fills` of what each node predicts."""
+        return np.zeros(len(nodes), np.intp)
+
+    def fills_of(self, nodes: NDArray) -> list[Fill]:
+        return [self.fills[code] for code in self.codes(nodes).tolist()]
+
+    def stripes(self, node: int, fill: Fill) -> list[tuple[Fill, float]]:
+        """How the branch into a node is divided, given the node's own fill."""
+        return [(fill, 1)]
+
+    def add_bar(self, shapes: Shapes, node: int, box: Box, fill: Fill) -> None: ...
+
+    def legend(self, font: Font, width: float, most_lines: float = inf) -> Legend:
+        legend = Legend(font, self.theme, width, most_lines)
+        self._add_key(legend)
+        if self.wording.weighted:
+            legend.add_note(f"{self.wording.weighted_parts} are weighted")
+        return legend
+
+    def _choose_fills(self, colours: Mapping[str, str], beside: Sequence[Model]) -> None: ...
+
+    def _add_key(self, legend: Legend) -> None: ...
+
+
+class ClassPalette(Palette):
+    """A fill for each class."""
+
+    wording: ClassWording
+
+    def codes(self, nodes: NDArray) -> NDArray[np.intp]:
+        return self.wording.figures.predictions[nodes]
+
+    def stripes(self, node: int, fill: Fill) -> list[tuple[Fill, float]]:
+        return self._stripes(self.wording.figures.counts[node])
+
+    def add_bar(self, shapes: Shapes, node: int, box: Box, fill: Fill) -> None:
+        left, top, right, bottom = box
+        length, radius = right - left, (bottom - top) / 3
+        for stripe, share in self._stripes(self.wording.figures.weights[node]):
+            stop = left + length * share
+            gap = 1 if stop < right - 0.01 and stop - left > 2.5 else 0
+            shapes.swatch(BAR, (left, top, stop - gap, bottom), radius, stripe)
+            left = stop
+
+    def _stripes(self, amounts: NDArray) -> list[tuple[Fill, float]]:
+        """Each class's share of the amounts. Past two dozen classes, the smallest go together."""
+        listed = amounts.tolist()
+        total = sum(listed)
+        present = [code for code, amount in enumerate(listed) if amount > 0]
+        kept = present
+        if len(present) > _MOST_STRIPES:
+            kept = sorted(sorted(present, key=lambda code: -listed[code])[:_MOST_STRIPES])
+        stripes = [(self.fills[code], listed[code] / total) for code in kept]
+        if kept is not present:
+            stripes.append((self.neutral, 1 - sum(share for _, share in stripes)))
+        return stripes
+
+    def _choose_fills(self, colours: Mapping[str, str], beside: Sequence[Model]) -> None:
+        classes = self.wording.model.classes
+        if self.theme is not GREY:
+            self.fills = [Fill(colour) for colour in class_colours(classes, colours)]
+            return
+        # Three greys and seven hatches have no common factor, so 21 classes pass before a repeat.
+        hatches = _HATCHES if len(classes) > len(_GREYS) else ("",)
+        codes = range(len(classes))
+        self.fills = [Fill(_GREYS[code % 3], hatches[code % len(hatches)]) for code in codes]
+
+    def _add_key(self, legend: Legend) -> None:
+        counts = list(map(self.wording.class_rows, range(len(self.fills))))
+        legend.add_classes(self.wording.model.classes, counts, self.fills)
+
+
+class QuantityPalette(Palette):
+    """A fill for each step along an axis that all cards share."""
+
+    wording: QuantityWording
+
+    def codes(self, nodes: NDArray) -> NDArray[np.intp]:
+        places = self._on_axis(self.wording.figures.predictions[nodes])
+        return np.minimum(places * _SHADES, _SHADES - 1).astype(np.intp)
+
+    def add_bar(self, shapes: Shapes, node: int, box: Box, fill: Fill) -> None:
+        figures, (left, top, right, bottom) = self.wording.figures, box
+        values = figures.predictions[node] + figures.deviation[node] * np.array([-1, 0, 1])
+        low, centre, high = (left + (right - left) * self._on_axis(values)).tolist()
+        y = (top + bottom) / 2
+        shapes.box(TRACK, (left, y - 0.75, right, y + 0.75), 0, self.edge)
+        self._add_spread(shapes, (low, top, high, bottom), centre, fill)
+
+    def _choose_fills(self, colours: Mapping[str, str], beside: Sequence[Model]) -> None:
+        ramp = ("#c4c4c4", "#1a1a1a") if self.theme is GREY else _RAMP
+        self.fills = [Fill(_shade(ramp, step / (_SHADES - 1))) for step in range(_SHADES)]
+        task = self.wording.model.task
+        sharing: list = [self.wording.figures, *(m.figures for m in beside if m.task == task)]
+        self._low, self._high = _rounded_outward(
+            min(float((each.predictions - each.deviation).min()) for each in sharing),
+            max(float((each.predictions + each.deviation).max()) for each in sharing),
+        )
+
+    def _add_key(self, legend: Legend) -> None:
+        def example(shapes: Shapes, x: float, y: float, theme: Theme) -> None:
+            self._add_spread(shapes, (x - 16, y - 3, x + 16, y + 3), x, self.neutral)
+
+        text = self.wording.figures.text
+        legend.add_scale(text(self._low), text(self._high), self.fills)
+        legend.add_note(f"{self.wording.statistic} ± standard deviation", example, 32)
+
+    def _on_axis(self, values: NDArray) -> NDArray:
+        """From 0 to 1."""
+        if self._high <= self._low:
+            return np.full(np.shape(values), 0.5)
+        return (values - self._low) / (self._high - self._low)
+
+    def _add_spread(self, shapes: Shapes, band: Box, centre: float, fill: Fill) -> None:
+        """A band for the spread, and a dot on it for the prediction."""
+        y, half = (band[1] + band[3]) / 2, (band[3] - band[1]) / 2
+        dot = grown((centre, y, centre, y), half + 0.8)
+        shapes.box(BAR, band, half, fill.colour)
+        shapes.box(DOT, dot, half + 0.8, self.theme.text, self.theme.panel)
+
+
+def _rounded_outward(low: float, high: float) -> tuple[float, float]:
+    if not 0 < high - low < inf:
+        return low, high
+    step = 10.0 ** (floor(log10(high - low)) - 1)
+    return floor(low / step) * step, ceil(high / step) * step
+
+
+def _shade(ramp: Sequence[str], share: float) -> str:
+    place = share * (len(ramp) - 1)
+    step = min(int(place), len(ramp) - 2)
+    return blend(ramp[step], ramp[step + 1], place - step)
