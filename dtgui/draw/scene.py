@@ -170,9 +170,8 @@ class Scene:
         tree, splits, leaves = self.tree, self.nodes[~self.is_leaf], self.nodes[self.is_leaf]
         sample = [splits[np.unique(tree.column[splits], return_index=True)[1][:300]]]
         sample += [nodes[np.argsort(-tree.rows[nodes])[:40]] for nodes in (splits, leaves)]
-        model = self.wording.model
-        answers = np.unique(model.figures.predictions[leaves], return_index=True)[1]
-        return np.concatenate([*sample, leaves[answers[: len(model.classes)]]])
+        answers = self.wording.figures.labels[1][leaves]
+        return np.concatenate([*sample, leaves[np.unique(answers, return_index=True)[1]]])
 
     def _place(self) -> None:
         sideways, spacing = self.style.sideways, self.style.spacing

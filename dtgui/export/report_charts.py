@@ -9,6 +9,7 @@ import numpy as np
 
 from dtgui.analysis.summary import Summary
 from dtgui.analysis.task.base import Curve, FindRows, ScoreChart
+from dtgui.analysis.ticks import round_step
 
 ACCENT, MUTED, GRID = "#5a48d8", "#626b7f", "#e8ebf1"
 WIDTH, HEIGHT = 400, 250
@@ -113,9 +114,7 @@ class _Axes:
 
 def _ticks(low: float, high: float, spell: Spell) -> dict[float, str]:
     """Round values that span the range in about five steps."""
-    rough = (high - low or 1) / 5
-    unit = 10.0 ** math.floor(math.log10(rough))
-    step = next(unit * times for times in (1, 2, 5, 10) if unit * times >= rough * 0.999)
+    step = round_step((high - low or 1) / 5)
     counts = range(math.floor(low / step), max(1, math.ceil(high / step)) + 1)
     return {count * step: spell(count * step) for count in counts}
 

@@ -24,7 +24,7 @@ from PySide6.QtCore import (
 )
 from PySide6.QtWidgets import QApplication
 
-from dtgui.draw.libraries import missing_library
+from dtgui.draw import missing_library
 from dtgui.feedback import UserError
 
 _WITHOUT_WINDOW = "“dtgui grow FILE” works without one."

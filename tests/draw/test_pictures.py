@@ -5,6 +5,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from types import SimpleNamespace
 from xml.etree import ElementTree
 
 import numpy as np
@@ -16,6 +17,7 @@ from PySide6.QtSvg import QSvgRenderer
 import dtgui
 from dtgui.analysis.analyse import analyse
 from dtgui.analysis.explain.compare import differing_nodes
+from dtgui.analysis.task.regression import Regression
 from dtgui.draw.page import PRESETS
 from dtgui.draw.picture import Picture
 from dtgui.feedback import Cancelled, UserError
@@ -160,6 +162,27 @@ def test_a_tree_of_one_leaf(values):
     analysis = dtgui.grow(pd.DataFrame({"x": list("abab"), "y": values}), target="y").analysis
     assert str(values[0]) in written(analysis)
     assert_white_margin(picture(analysis).image())
+
+
+def test_a_new_kind_of_quantity_is_drawn_under_its_own_name():
+    class Median(Regression):
+        statistic = "median"
+
+    summary = made_up(3, classes=())
+    figures = replace(summary.model.figures, task=Median("outcome"))
+    summary = replace(summary, model=replace(summary.model, figures=figures))
+    words = texts(Picture([summary]).encode(".svg"))
+    assert words.count("median") == 3 and not any("mean" in word for word in words)
+
+
+def test_figures_of_an_unknown_kind_are_drawn_plainly(titanic):
+    known = titanic.model.figures
+    shared = {
+        name: getattr(known, name) for name in ("task", "predictions", "total_weight", "text")
+    }
+    model = replace(titanic.model, figures=SimpleNamespace(**shared))
+    words = texts(Picture([replace(titanic.summary, model=model)]).encode(".svg"))
+    assert {"sex?", "survived", "466 rows"} <= set(words)
 
 
 def test_svg_is_valid_for_any_label():

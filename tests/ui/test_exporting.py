@@ -3,6 +3,7 @@
 import sqlite3
 import threading
 from xml.etree import ElementTree
+from zipfile import ZipFile
 
 import pandas as pd
 import pytest
@@ -12,6 +13,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 from dtgui.analysis import analyse
+from dtgui.document.storage import open_tree
 from dtgui.export import workbook
 from dtgui.export.workbook import extract
 from dtgui.ui.export.previews import Preview
@@ -80,6 +82,28 @@ def test_each_file_takes_one_command_and_a_name(open_window, picks, tmp_path):
     assert b"<td>1.5</td>" in (tmp_path / "rows.html").read_bytes()
     assert b"<td>1.5</td>" not in (tmp_path / "tree.html").read_bytes()
     assert len(list(tmp_path.iterdir())) == 6
+
+
+def test_ignored_columns_are_shared_only_when_asked_and_each_export_says_so(
+    open_window, picks, tmp_path
+):
+    window = open_window(FRAME.assign(owner=["Ann", "Bob"] * 3), target="y", ignore=["owner"])
+    for text, name, holds in (
+        ("Excel workbook", "tree.xlsx", "the rows that the tree was grown and tested on"),
+        ("Excel workbook with the whole table", "all.xlsx", "the table, with the columns and rows"),
+        ("Project with the tree alone", "tree.dtgui", "the tree, with the cuts"),
+        ("PNG picture", "tree.png", "the tree, with the cuts"),
+    ):
+        picks.append(tmp_path / name)
+        pick(window, text)
+        settle(window)
+        assert f"{name} holds {holds}" in said(window)
+    assert "Ann" not in words(values(tmp_path / "tree.xlsx"), "Data")
+    assert column(values(tmp_path / "all.xlsx"), "owner") == ["Ann", "Bob"] * 3
+    assert not any(
+        name.endswith(".parquet") for name in ZipFile(tmp_path / "tree.dtgui").namelist()
+    )
+    assert open_tree(tmp_path / "tree.dtgui").predicts_like(window.controller.analysis.model)
 
 
 def test_the_report_tells_what_reading_left_out(open_window, picks, tmp_path):

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
 )
 
 import dtgui
-from dtgui.draw.libraries import PACKAGES
+from dtgui.draw import PACKAGES
 from dtgui.draw.theme import current
 from dtgui.feedback import UserError
 from dtgui.ui import tree_job

@@ -20,7 +20,8 @@ def matching_nodes(model: Model, text: str) -> NDArray[np.intp]:
         return [code for code, name in enumerate(names) if wanted in name.casefold()]
 
     found = np.isin(tree.column, holding(tuple(column.name for column in model.inputs)))
-    found |= (tree.child_count == 0) & np.isin(model.figures.predictions, holding(model.classes))
+    answers, answer_of = model.figures.labels
+    found |= (tree.child_count == 0) & np.isin(answer_of, holding(answers))
     owners = np.repeat(np.arange(len(tree)), np.diff(tree.rule_start))
     columns = tree.column[owners]
     for column in np.unique(columns).tolist():

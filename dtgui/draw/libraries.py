@@ -1,1 +1,0 @@
-from dtgui.draw import *  # noqa: F403  # shim
