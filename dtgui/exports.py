@@ -110,10 +110,10 @@ def export_text(
     return rules_text(model, progress)
 
 
-def svg_of(tree: Any, colours: Mapping[str, str]) -> str:
-    from dtgui.draw.files import svg_text
+def svg_of(summary: "Summary", colours: Mapping[str, str]) -> str:
+    from dtgui.draw.picture import Picture
 
-    return svg_text([tree], colours=colours, fold=True)
+    return Picture([summary], colours, fold=True).encode(".svg").decode()
 
 
 def _text(job: _Job) -> None:
@@ -122,26 +122,26 @@ def _text(job: _Job) -> None:
 
 
 def _picture(job: _Job) -> None:
-    from dtgui.draw.files import save_picture
+    from dtgui.draw.picture import Picture
 
-    options = job.options
-    look = options.preset, options.greyscale, options.root, options.colours
-    save_picture([job.with_rows()], job.path, *look, job.progress)
+    look = job.options
+    picture = Picture([job.summary], look.colours, look.root, look.preset, look.greyscale)
+    picture.save(job.path, job.progress)
 
 
 def _workbook(job: _Job) -> None:
-    from dtgui.draw.files import png_bytes
+    from dtgui.draw.picture import Picture
     from dtgui.export.workbook import write_workbook
 
     analysis, options = job.with_rows(), job.options
-    picture = png_bytes([analysis], colours=options.colours, fold=True)
+    picture = Picture([job.summary], options.colours, fold=True).encode(".png")
     write_workbook(analysis, job.path, picture, job.progress, options.sample, options.whole_table)
 
 
 def _report(job: _Job) -> None:
     from dtgui.export.report import report_html
 
-    options, svg = job.options, svg_of(job.with_rows(), job.options.colours)
+    options, svg = job.options, svg_of(job.summary, job.options.colours)
     analysis = job.with_rows() if options.include_rows else job.analysis
     html = report_html(job.summary, svg, analysis, options.include_rows, options.reading)
     _write_text(job.path, html)

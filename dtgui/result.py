@@ -115,7 +115,7 @@ class Result:
         return f"<Result target={self.model.target!r} leaves={len(self.model.tree.leaves)}>"
 
     def _repr_svg_(self) -> str:
-        return svg_of(self.analysis, self.options.get("colours", {}))
+        return svg_of(self.summary, self.options.get("colours", {}))
 
 
 def _classes_in(frame: Any, analysis: Analysis) -> Any:

@@ -244,7 +244,9 @@ def test_the_svg_shows_what_the_png_does(titanic, sideways):
     drawn = slide.image(most_pixels=1280 * 720)
     read = QImage(drawn.size(), drawn.format())
     with QPainter(read) as painter:
-        QSvgRenderer(slide.encode(".svg")).render(painter)
+        # Qt's reader takes only one font's name.
+        svg = re.sub(b'font-family="[^"]+"', b'font-family="Inter"', slide.encode(".svg"))
+        QSvgRenderer(svg).render(painter)
     inked = (pixels(drawn) < 255).any(axis=2)
     differs = (np.abs(pixels(read).astype(int) - pixels(drawn)) > 60).any(axis=2)
     assert differs.sum() < 0.1 * inked.sum()

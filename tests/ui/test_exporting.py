@@ -110,7 +110,7 @@ def test_the_report_tells_what_reading_left_out(open_window, picks, tmp_path):
     (tmp_path / "sizes.csv").write_text("Spring survey\n\n" + FRAME.to_csv(index=False))
     window = open_window(tmp_path / "sizes.csv")
     picks.append(tmp_path / "tree.html")
-    pick(window, "HTML report")
+    pick(window, "HTML report with the rows")
     settle(window)
     assert "above the table" in (tmp_path / "tree.html").read_text(encoding="utf-8")
 
@@ -210,8 +210,10 @@ def test_text_is_previewed_then_saved(open_window, picks, tmp_path, text, ending
 
 def test_an_export_waits_for_the_validated_tree(open_window, picks, tmp_path, monkeypatch):
     window = open_window("titanic")
-    go_on, validate = threading.Event(), analyse.validate
-    monkeypatch.setattr(analyse, "validate", lambda *given: go_on.wait(60) and validate(*given))
+    go_on, validate = threading.Event(), analyse.cross_validate
+    monkeypatch.setattr(
+        analyse, "cross_validate", lambda *given: go_on.wait(60) and validate(*given)
+    )
     type_into(window.grid.view, 0, window.controller.project.table.positions["age"], "77.5")
     wait_until(lambda: window.controller.analysis.provisional)
     picks.append(tmp_path / "tree.xlsx")
