@@ -5,9 +5,9 @@ thread. `Document.commit` then makes it the present, at once.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, ref
 
 from dtgui.data.table import Table
 from dtgui.document.history import WayBack, way_back
@@ -18,7 +18,7 @@ Change = Callable[[Project, Progress], Project]
 
 
 @dataclass(frozen=True)
-class Step:
+class UndoStep:
     """One entry of the undo or the redo list."""
 
     label: str
@@ -33,7 +33,7 @@ class Revision:
     label: str
     project: Project
     patch: WayBack
-    step: Step | None = None
+    step: UndoStep | None = None
 
 
 def revised(old: Project, new: Project, label: str) -> Revision | None:
@@ -45,9 +45,10 @@ def revised(old: Project, new: Project, label: str) -> Revision | None:
     return Revision(label, new, way_back(old, new, new.moved_since(old.table)))
 
 
-def reverted(old: Project, step: Step) -> Revision:
-    new = step.patch.restore(old)
-    return Revision(step.label, new, way_back(old, new, step.patch.move.reversed()), step)
+def reverted(old: Project, step: UndoStep) -> Revision:
+    move = step.patch.move.reversed()
+    new = replace(step.patch.restore(old), origin=(ref(old.table), move))
+    return Revision(step.label, new, way_back(old, new, move), step)
 
 
 class Document:
@@ -55,8 +56,8 @@ class Document:
 
     def __init__(self) -> None:
         self.project = Project(Table(()))
-        self.undo_steps: list[Step] = []
-        self.redo_steps: list[Step] = []
+        self.undo_steps: list[UndoStep] = []
+        self.redo_steps: list[UndoStep] = []
         # Undo rebuilds a project, so states are told apart by number and not by identity.
         self._numbers = count()
         self._states: WeakKeyDictionary[Project, int] = WeakKeyDictionary()
@@ -85,7 +86,7 @@ class Document:
 
     def commit(self, revision: Revision) -> None:
         """`revision` must have been worked out from the present project."""
-        step, back = revision.step, Step(revision.label, revision.patch, self._state)
+        step, back = revision.step, UndoStep(revision.label, revision.patch, self._state)
         if step is None:
             self.undo_steps.append(back)
             self.redo_steps.clear()

@@ -86,7 +86,7 @@ class Controller(QObject):
         self.document.opened.connect(self._follow_file)
         self.document.edited.connect(self._follow_edit)
         self.document.arranged.connect(partial(self.tell, Changed.ROWS))
-        self.queue.refused.connect(self.fail)
+        self.queue.failed.connect(self.fail)
         self.queue.busy_changed.connect(self._follow_work)
 
     def watch(self, what: Changed, callback: Callable[[], object]) -> None:

@@ -2,16 +2,14 @@
 
 from collections.abc import Callable
 from functools import partial
-from weakref import ref
 
 from PySide6.QtCore import QObject, Signal
 
 from dtgui.data.moves import RowMove
 from dtgui.data.order import RowOrder
-from dtgui.data.table import Table
-from dtgui.document.arrangement import SortAndFilter
-from dtgui.document.document import Change, Document, Revision, Step, reverted, revised
+from dtgui.document.document import Change, Document, Revision, UndoStep, reverted, revised
 from dtgui.document.project import Project
+from dtgui.document.sort_and_filter import SortAndFilter
 from dtgui.feedback import Progress
 from dtgui.ui.worker import SLOW, Queue
 
@@ -30,7 +28,6 @@ class QueuedDocument(QObject, Document):
         super().__init__(queue)
         self._queue = queue
         self.arrangement, self.order = SortAndFilter(), RowOrder(0)
-        self._moved = ref(self.project.table), RowMove(0)
 
     def load(self, project: Project) -> None:
         self._queue.drop_edits()
@@ -67,12 +64,6 @@ class QueuedDocument(QObject, Document):
             "Sorting and filtering", lambda _: new.applied(table, order, old), done, cells
         )
 
-    def moved_since(self, table: Table) -> RowMove:
-        """How the rows of `table` line up with the present ones: from the top, unless known."""
-        (source, move), now = self._moved, self.project.table
-        known = source() is table is not now
-        return move if known else RowMove.at_end(table.row_count, now.row_count)
-
     def settle(self) -> None:
         """Take in a half-typed cell and let the edits under way end, as saving and closing must."""
         # Keys that were waiting may open an editor, and its text may start more work.
@@ -80,7 +71,7 @@ class QueuedDocument(QObject, Document):
         self.settling.emit()
         self._queue.finish_edits()
 
-    def _revert(self, label: str, steps: list[Step]) -> None:
+    def _revert(self, label: str, steps: list[UndoStep]) -> None:
         if steps:
             step = steps[-1]
             self._start(label, lambda old, _: reverted(old, step), step.patch.cells)
@@ -105,8 +96,6 @@ class QueuedDocument(QObject, Document):
             revision, self.arrangement, self.order = prepared
             if revision:
                 self.commit(revision)
-                if revision.project.table is not old.table:
-                    self._moved = ref(old.table), revision.patch.move
                 self.edited.emit(revision.patch.move)
             if then:
                 then()

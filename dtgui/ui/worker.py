@@ -139,7 +139,7 @@ class Queue(Worker):
     for it. One that is `submit`ted, such as a save, has its own copy, and edits go on beside it.
     """
 
-    refused = Signal(Exception)  # by a job that was `run`, or by an action in its turn
+    failed = Signal(Exception)  # by a job that was `run`, or by an action in its turn
 
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
@@ -164,8 +164,8 @@ class Queue(Worker):
             return
         try:
             action()
-        except (UserError, Cancelled) as error:
-            self.refused.emit(error)
+        except Exception as error:  # Whatever it is, the actions after it must have their turn.
+            self.failed.emit(error)
 
     def run(self, label: str, job: Job, done: Done, cells: int) -> None:
         """Call in turn. A job that touches few `cells` is done at once, on this thread."""
@@ -178,7 +178,7 @@ class Queue(Worker):
                 self._edit,
                 lambda progress: [job(progress)],
                 lambda value: self._end_edit(lambda: done(value)),
-                lambda error: self._end_edit(lambda: self.refused.emit(error)),
+                lambda error: self._end_edit(lambda: self.failed.emit(error)),
             )
 
     def finish_edits(self) -> None:

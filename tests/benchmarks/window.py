@@ -84,7 +84,9 @@ def samples():
         window = opened()
         window.files.open_sample(sample.name)
         settle(window)
-        used = window.controller.project.table.positions[window.controller.analysis.settled.use[0]]
+        used = window.controller.project.table.positions[
+            window.controller.analysis.summary.settings.use[0]
+        ]
         report(f"Key press to tree, {sample.name}", np.median(list(edits(window, used, 9))))
         discard(window)
 

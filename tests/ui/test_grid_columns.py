@@ -114,10 +114,10 @@ def test_the_tree_can_grow_from_the_filtered_rows(open_window):
 def test_the_header_menu_sets_roles_and_kinds(open_window):
     window, _ = open_pets(open_window)
     column_menu(window, AGE, "Leave out of the tree")
-    assert window.controller.analysis.settled.use == ("pet",)
+    assert window.controller.analysis.summary.settings.use == ("pet",)
     column_menu(window, AGE, "Use as a predictor")
     column_menu(window, PET, "Predict this column")
-    assert window.controller.analysis.settled.use == ("age", "buys")
+    assert window.controller.analysis.summary.settings.use == ("age", "buys")
     click_header(window.grid.view, AGE)
     command(window, "Categories")
     assert window.controller.project.table["age"].kind == "category"

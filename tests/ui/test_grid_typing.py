@@ -197,7 +197,7 @@ def test_programs_can_set_cells_but_not_predictions(open_window):
     assert model.setData(model.index(7, BUYS), "yes")
     assert not model.setData(model.index(7, PREDICTED), "no")
     settle(window)
-    assert window.controller.analysis.training.accuracy == 1
+    assert window.controller.analysis.summary.training.accuracy == 1
     type_into(grid, 0, PREDICTED, "x")
     assert column(grid, PREDICTED) == "no yes no yes yes yes no yes"
 

@@ -20,9 +20,9 @@ from dtgui.data.read import ReadOptions, read_text
 from dtgui.data.table import Table, match_names
 from dtgui.data.texts import strings
 from dtgui.document import edits
-from dtgui.document.arrangement import SortAndFilter
 from dtgui.document.newer_table import with_newer_table
 from dtgui.document.project import Project
+from dtgui.document.sort_and_filter import SortAndFilter
 from dtgui.feedback import Progress, UserError, listed, plural
 from dtgui.ui.controller import LAST_EDIT, Message
 from dtgui.ui.grid.model import PREDICTED, filled

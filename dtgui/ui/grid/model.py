@@ -19,8 +19,8 @@ from dtgui.data.moves import RowMove
 from dtgui.data.order import Mask, RowOrder
 from dtgui.data.table import Table
 from dtgui.document import edits
-from dtgui.document.arrangement import SortAndFilter
 from dtgui.document.column_edits import delete_columns
+from dtgui.document.sort_and_filter import SortAndFilter
 from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.grid.predictions import Predictions
 from dtgui.ui.widgets.controls import tooltip
@@ -229,7 +229,7 @@ class GridModel(QAbstractTableModel):
     def _follow(self) -> None:
         document, shown = self.document, self.controller.shown_rows
         old, table = self.table, document.project.table
-        move = document.moved_since(old)
+        move = document.project.moved_since(old)
         arranged = table is old and document.arrangement is not self.arrangement
         order = self.order if document.order is self._arranged else document.order
         self.arrangement, self._arranged = document.arrangement, document.order

@@ -21,7 +21,7 @@ from dtgui.ui.commands import Commands
 from dtgui.ui.controller import LAST_EDIT, Changed, Controller, Message
 from dtgui.ui.settings.fields import Choice, Picker, describe, in_force, some_sizes
 from dtgui.ui.settings.more import MoreSettings
-from dtgui.ui.settings.predictors import Predictors
+from dtgui.ui.settings.predictors import PredictorList
 from dtgui.ui.widgets.controls import button, label
 from dtgui.ui.widgets.layouts import across
 
@@ -54,7 +54,7 @@ class RecipeBar(QFrame):
         self.side.picked.connect(controller.set_active)
         self._add("", self.side, "Tree", "The tree that these settings belong to.")
         self.target = self._choice("Predict", "target", 100, "The column to predict.")
-        self.predictors = Picker("all columns", partial(Predictors, controller))
+        self.predictors = Picker("all columns", partial(PredictorList, controller))
         self._add("from", self.predictors, "Predictors", "The columns the tree may ask about.")
         self.criterion = self._choice("Criterion", "criterion", 130, "How a split is scored.")
         self.criterion.show_value(

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QPoint, QRect, QSize, Qt, Signal
+from PySide6.QtCore import QPoint, QRect, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import (
     QComboBox,
@@ -67,21 +67,19 @@ class Choice(QComboBox):
         self._narrowest, self._widest = narrowest, max(narrowest, widest)
         self.setItemDelegate(QStyledItemDelegate(self))  # The usual one ignores style sheets.
         self._entries: list[tuple[str, Any]] = []
-        self._showing = False
         self.setMaxVisibleItems(18)
         self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.currentIndexChanged.connect(self._report)
 
     def show_value(self, value: Any, entries: Sequence[tuple[str, Any]] | None = None) -> None:
         """`entries` are pairs of a title and its value."""
-        self._showing = True
-        if entries is not None and list(entries) != self._entries:
-            self._entries = list(entries)
-            self.clear()
-            self.addItems([title for title, _ in entries])
-        values = [value for _, value in self._entries]
-        self.setCurrentIndex(values.index(value) if value in values else -1)
-        self._showing = False
+        with QSignalBlocker(self):
+            if entries is not None and list(entries) != self._entries:
+                self._entries = list(entries)
+                self.clear()
+                self.addItems([title for title, _ in entries])
+            values = [value for _, value in self._entries]
+            self.setCurrentIndex(values.index(value) if value in values else -1)
         self.updateGeometry()
 
     def sizeHint(self) -> QSize:
@@ -111,7 +109,7 @@ class Choice(QComboBox):
         super().showPopup()
 
     def _report(self, index: int) -> None:
-        if index >= 0 and not self._showing:
+        if index >= 0:
             self.picked.emit(self._entries[index][1])
 
 
@@ -123,20 +121,14 @@ class Count(QSpinBox):
     def __init__(self, lowest: int, highest: int = 10**9, suffix: str = "") -> None:
         super().__init__(minimum=lowest, maximum=highest, suffix=suffix)
         self.setKeyboardTracking(False)
-        self._shown: int | None = None
         self.setMinimumWidth(96)
-        self.valueChanged.connect(self._report)
+        self.valueChanged.connect(self.picked)
 
     def show_value(self, value: int) -> None:
         # Left alone when unchanged, so that a new tree does not wipe what is being typed.
         if value != self.value():
-            self._shown = value
-            self.setValue(value)
-
-    def _report(self, value: int) -> None:
-        shown, self._shown = self._shown, None
-        if shown is None:
-            self.picked.emit(value)
+            with QSignalBlocker(self):
+                self.setValue(value)
 
 
 class Popover(QFrame):

@@ -11,7 +11,7 @@ from dtgui.ui.widgets.controls import button, tooltip
 from dtgui.ui.widgets.layouts import across, down
 
 
-class Predictors(Popover):
+class PredictorList(Popover):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._names: list[str] = []
