@@ -22,12 +22,12 @@ from dtgui.samples import SAMPLES, open_sample
 from dtgui.source import Opened, Source, open_source
 from dtgui.ui.commands import Commands, literal
 from dtgui.ui.controller import Changed, Controller, Message
-from dtgui.ui.dialogs import READABLE, ask, file_to_open
 from dtgui.ui.files import recent
 from dtgui.ui.files.autosave import Autosave
 from dtgui.ui.files.reading_dialog import ReadingDialog
 from dtgui.ui.files.saving import OpenFile, Saving
-from dtgui.ui.grid.pasted_dates import day_first_in
+from dtgui.ui.grid.clipboard import day_first_in
+from dtgui.ui.widgets.dialogs import READABLE, ask, file_to_open
 
 
 class Files(QObject):

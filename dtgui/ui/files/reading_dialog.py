@@ -10,9 +10,7 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QFormLayout,
-    QHBoxLayout,
     QTableView,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -20,10 +18,11 @@ from dtgui.data.read import Reading
 from dtgui.data.table import Table
 from dtgui.feedback import UserError
 from dtgui.source import Source
-from dtgui.ui.dialogs import buttons
 from dtgui.ui.grid.headers import KIND_WORDS
 from dtgui.ui.grid.model import ROOT, Index, Role
-from dtgui.ui.style import button, label
+from dtgui.ui.widgets.controls import button, label
+from dtgui.ui.widgets.dialogs import buttons
+from dtgui.ui.widgets.layouts import across, down
 from dtgui.ui.worker import Latest
 
 _PREVIEW_ROWS, _NOTICES_SHOWN, _WIDEST_COLUMN = 200, 4, 240
@@ -111,26 +110,14 @@ class ReadingDialog(QDialog):
         self.preview.horizontalHeader().sectionClicked.connect(self._pick_column)
         self._remarks, self._error = label(role="muted"), label(role="error")
         self._accept = button("Read it this way", "primary")
-        self._lay_out()
+        self._remarks.setWordWrap(True)
+        self._error.setWordWrap(True)
+        preview = down((self.preview, 1), self._remarks, self._error, gap=6)
+        body, ending = across(form, (preview, 1), gap=20), buttons(self, self._accept)
+        self.setLayout(down((body, 1), ending, gap=12, margins=(20, 20, 20, 16)))
+        self.resize(1040, 560)
         self.finished.connect(self._worker.cancel)
         self._change()
-
-    def _lay_out(self) -> None:
-        right = QVBoxLayout()
-        right.addWidget(self.preview, 1)
-        for text in (self._remarks, self._error):
-            text.setWordWrap(True)
-            right.addWidget(text)
-        body = QHBoxLayout()
-        body.setSpacing(20)
-        body.addLayout(self._form)
-        body.addLayout(right, 1)
-        layout = QVBoxLayout(self)
-        layout.setContentsMargins(20, 20, 20, 16)
-        layout.setSpacing(12)
-        layout.addLayout(body, 1)
-        layout.addWidget(buttons(self, self._accept))
-        self.resize(1040, 560)
 
     def _picker(self, option: str) -> QComboBox:
         picker = QComboBox()
@@ -151,14 +138,12 @@ class ReadingDialog(QDialog):
     def _choose(self, option: str, index: int) -> None:
         value = self._pickers[option].itemData(index)
         # Where the names are and what the columns hold are facts about one sheet.
-        self._change(
-            **{option: value}, **({"header_row": None, "kinds": ()} if option == "sheet" else {})
-        )
+        forgotten = {"header_row": None, "kinds": ()} if option == "sheet" else {}
+        self._change(**{option: value}, **forgotten)
 
     def _change_kind(self) -> None:
-        self._change(
-            **self.source.options.with_kind(self._columns.currentText(), self._kind.currentData())
-        )
+        name, kind = self._columns.currentText(), self._kind.currentData()
+        self._change(**self.source.options.with_kind(name, kind))
 
     def _change(self, **changes: Any) -> None:
         self.source = self.source.with_options(**changes)
@@ -183,9 +168,9 @@ class ReadingDialog(QDialog):
         self._pick_column(position)
         remarks = [notice.text for notice in reading.notices]
         more = len(remarks) - _NOTICES_SHOWN
-        self._say(
-            "\n".join([*remarks[:_NOTICES_SHOWN], *[f"… and {more:,} more."] * (more > 0)]), ""
-        )
+        if more > 0:
+            remarks[_NOTICES_SHOWN:] = [f"… and {more:,} more."]
+        self._say("\n".join(remarks), "")
 
     def _refuse(self, error: Exception) -> None:
         if not isinstance(error, UserError):
@@ -195,8 +180,8 @@ class ReadingDialog(QDialog):
         self._say("", str(error))
 
     def _say(self, remarks: str, error: str) -> None:
-        for widget, text in ((self._remarks, remarks), (self._error, error)):
-            widget.setText(text)
+        self._remarks.setText(remarks)
+        self._error.setText(error)
         self._error.setVisible(bool(error))
         self._accept.setEnabled(not error)
         self._kind.setEnabled(not error)
@@ -204,9 +189,8 @@ class ReadingDialog(QDialog):
     def _pick_column(self, position: int) -> None:
         if position >= 0:
             self._columns.setCurrentIndex(position)
-            self._kind.setCurrentIndex(
-                self._kind.findData(self._model.table.columns[position].kind)
-            )
+            kind = self._model.table.columns[position].kind
+            self._kind.setCurrentIndex(self._kind.findData(kind))
 
 
 def _guess(reading: Reading, option: str) -> Any:

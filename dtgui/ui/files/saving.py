@@ -16,8 +16,8 @@ from dtgui.document.storage import PROJECT_ENDING, is_project, save_project
 from dtgui.feedback import Progress, UserError
 from dtgui.source import Opened
 from dtgui.ui.controller import ERROR, Controller, Message
-from dtgui.ui.dialogs import PROJECT_FORMATS, TABLE_FORMATS, ask, file_to_save
 from dtgui.ui.files import recent
+from dtgui.ui.widgets.dialogs import PROJECT_FORMATS, TABLE_FORMATS, ask, file_to_save
 
 _TOPIC = "saving"
 _PLAIN = {".csv": (",", ""), ".tsv": ("\t", "")}

@@ -1,6 +1,7 @@
 """What the window shows until a table is open."""
 
 import random
+from collections.abc import Callable
 from pathlib import Path
 
 from PySide6.QtCore import QPointF, QRect, QRectF, QSize, Qt
@@ -18,22 +19,21 @@ from PySide6.QtWidgets import (
     QAbstractButton,
     QFrame,
     QGridLayout,
-    QHBoxLayout,
     QLabel,
+    QLayout,
     QScrollArea,
     QSizePolicy,
-    QVBoxLayout,
     QWidget,
 )
 
 from dtgui.document.recovery import Leftover
 from dtgui.draw import theme
-from dtgui.draw.theme import icon
 from dtgui.samples import SAMPLES, Sample
 from dtgui.ui.commands import literal
 from dtgui.ui.files.files import Files
 from dtgui.ui.files.recent import recent_files
-from dtgui.ui.style import ElidedLabel, button, label, tooltip
+from dtgui.ui.widgets.controls import ElidedLabel, button, label, tooltip
+from dtgui.ui.widgets.layouts import across, down
 
 Align = Qt.AlignmentFlag
 _EMBLEM = 60
@@ -44,34 +44,17 @@ class StartPage(QScrollArea):
     def __init__(self, files: Files) -> None:
         super().__init__(widgetResizable=True)
         self._files = files
-        self._leftovers, self._recent = QVBoxLayout(), QVBoxLayout()
-        self._recent.setSpacing(0)
-        ways = QHBoxLayout()
-        ways.setSpacing(12)
-        ways.addWidget(self._drop_zone(), 1)
-        ways.addWidget(self._recent_card(), 1)
-
+        self._leftovers, self._recent = down(gap=12), down(gap=0)
+        title = label("Recent files", "title")
+        title.setIndent(8)
+        recent = _frame("card", down(title, self._recent, None, gap=6, margins=(10, 14, 10, 8)))
+        ways = across((self._drop_zone(), 1), (recent, 1), gap=12)
+        samples = down(label("Or begin with a sample", "title"), self._samples(), gap=12)
+        top = down(_heading(), down(self._leftovers, ways, gap=12), gap=20)
         content = QWidget(maximumWidth=_WIDTH)
-        column = QVBoxLayout(content)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(12)
-        column.addStretch(2)
-        column.addLayout(_heading())
-        column.addSpacing(8)
-        column.addLayout(self._leftovers)
-        column.addLayout(ways)
-        column.addSpacing(10)
-        column.addWidget(label("Or begin with a sample", "title"))
-        column.addLayout(self._samples())
-        column.addStretch(3)
-
-        page = _frame("backdrop")
-        centred = QHBoxLayout(page)
-        centred.setContentsMargins(28, 20, 28, 20)
-        centred.addStretch()
-        centred.addWidget(content, 100)
-        centred.addStretch()
-        self.setWidget(page)
+        content.setLayout(down(None, top, samples, None, gap=22))
+        page = across(None, (content, 100), None, margins=(28, 20, 28, 20))
+        self.setWidget(_frame("backdrop", page))
         self.setFrameShape(QFrame.Shape.NoFrame)
         files.changed.connect(self._refresh)
 
@@ -86,48 +69,24 @@ class StartPage(QScrollArea):
             super().keyPressEvent(event)
 
     def _drop_zone(self) -> QWidget:
-        zone, buttons = _frame("drop"), QHBoxLayout()
-        zone.setMinimumHeight(212)
-        buttons.setSpacing(8)
-        buttons.addStretch()
-        for text, role, slot in (
-            ("Open a file…", "primary", self._files.choose),
-            ("New table", "", self._files.new),
-            ("Paste a table", "", self._files.paste),
-        ):
-            made = button(text, role)
-            made.clicked.connect(lambda _=False, slot=slot: slot())
-            buttons.addWidget(made)
-        buttons.addStretch()
-        layout = QVBoxLayout(zone)
-        layout.setSpacing(6)
-        layout.addStretch()
-        layout.addWidget(label("Drop a table here", "headline"), 0, Align.AlignCenter)
+        files = self._files
+        ways = (
+            _wired(button("Open a file…", "primary"), files.choose),
+            _wired(button("New table"), files.new),
+            _wired(button("Paste a table"), files.paste),
+        )
+        headline = label("Drop a table here", "headline")
         formats = label("CSV, Excel, OpenDocument, Parquet or a dtgui project", "muted")
-        layout.addWidget(formats, 0, Align.AlignCenter)
-        layout.addSpacing(14)
-        layout.addLayout(buttons)
-        layout.addStretch()
+        words = down(across(None, headline, None), across(None, formats, None), gap=6)
+        zone = _frame("drop", down(None, words, across(None, *ways, None, gap=8), None, gap=20))
+        zone.setMinimumHeight(212)
         return zone
-
-    def _recent_card(self) -> QWidget:
-        card = _frame("card")
-        title = label("Recent files", "title")
-        title.setIndent(8)
-        layout = QVBoxLayout(card)
-        layout.setContentsMargins(10, 14, 10, 8)
-        layout.setSpacing(6)
-        layout.addWidget(title)
-        layout.addLayout(self._recent)
-        layout.addStretch()
-        return card
 
     def _samples(self) -> QGridLayout:
         grid = QGridLayout()
         grid.setSpacing(12)
         for position, sample in enumerate(SAMPLES):
-            card = _SampleCard(sample)
-            card.clicked.connect(lambda _=False, name=sample.name: self._files.open_sample(name))
+            card = _wired(_SampleCard(sample), self._files.open_sample, sample.name)
             grid.addWidget(card, *divmod(position, _CARDS_ACROSS))
         return grid
 
@@ -140,9 +99,7 @@ class StartPage(QScrollArea):
                 old.deleteLater()
         paths = recent_files()[:_RECENT_SHOWN]
         for path in paths:
-            row = _RecentFile(path)
-            row.clicked.connect(lambda _=False, path=path: self._files.open(path))
-            self._recent.addWidget(row)
+            self._recent.addWidget(_wired(_RecentFile(path), self._files.open, path))
         if not paths:
             empty = label("The files that you open will be listed here.", "muted")
             empty.setIndent(8)
@@ -151,46 +108,30 @@ class StartPage(QScrollArea):
             self._leftovers.addWidget(self._offer(leftover))
 
     def _offer(self, leftover: Leftover) -> QWidget:
-        card = _frame("card")
-        line = QHBoxLayout(card)
-        line.setContentsMargins(18, 10, 10, 10)
-        line.setSpacing(8)
-        line.addWidget(ElidedLabel(leftover.sentence, "title"), 1)
-        for text, role, slot in (
-            ("Discard", "", self._files.discard),
-            ("Recover", "primary", self._files.recover),
-        ):
-            made = button(text, role)
-            made.clicked.connect(lambda _=False, slot=slot: slot(leftover))
-            line.addWidget(made)
-        return card
+        sentence = ElidedLabel(leftover.sentence, "title")
+        discard = _wired(button("Discard"), self._files.discard, leftover)
+        recover = _wired(button("Recover", "primary"), self._files.recover, leftover)
+        line = across((sentence, 1), discard, recover, gap=8, margins=(18, 10, 10, 10))
+        return _frame("card", line)
 
 
-def _frame(role: str) -> QFrame:
+def _wired(clickable: QAbstractButton, action: Callable, *arguments: object) -> QAbstractButton:
+    clickable.clicked.connect(lambda: action(*arguments))
+    return clickable
+
+
+def _frame(role: str, layout: QLayout) -> QFrame:
     frame = QFrame()
     frame.setProperty("role", role)
+    frame.setLayout(layout)
     return frame
 
 
-def _heading() -> QHBoxLayout:
-    logo = QLabel()
-    logo.setPixmap(icon("app").pixmap(56, 56))
-    words = QVBoxLayout()
-    words.setSpacing(2)
-    words.addStretch()
-    words.addWidget(label("dtgui", "headline"))
-    words.addWidget(
-        label(
-            "Open a table and see its decision tree. Change a cell and watch it grow again.",
-            "muted",
-        )
-    )
-    words.addStretch()
-    heading = QHBoxLayout()
-    heading.setSpacing(14)
-    heading.addWidget(logo)
-    heading.addLayout(words, 1)
-    return heading
+def _heading() -> QLayout:
+    logo = QLabel(pixmap=theme.icon("app").pixmap(56, 56))
+    purpose = "Open a table and see its decision tree. Change a cell and watch it grow again."
+    words = down(label("dtgui", "headline"), label(purpose, "muted"))
+    return across(logo, (words, 1), gap=14)
 
 
 class _Tile(QAbstractButton):
