@@ -7,13 +7,10 @@ from os import PathLike
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from dtgui.analysis.explain.steering import with_pins_tied
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.settings import recipe_for
 from dtgui.atomic import Stamp, refuse_overwriting, stamp_of  # noqa: F401  # shim
-from dtgui.data.frames import read_frame
 from dtgui.data.options import GUESS_ALL, Reading, ReadOptions, take_read_options
 from dtgui.data.read import read_table, read_text
 from dtgui.document.project import Project
@@ -99,7 +96,5 @@ def _open(given: Any, options: ReadOptions, progress: Progress) -> Opened:
         return Opened(open_project(Path(given), progress), path=path, stamp=stamp)
     if isinstance(given, Project):
         return Opened(given)
-    if isinstance(given, pd.DataFrame):
-        reading = read_frame(given)
-        return Opened(Project(reading.table), reading)
-    raise UserError(f"A table must be a DataFrame or a path, not a {type(given).__name__}.")
+    reading = read_table(given)  # A DataFrame; anything else is refused.
+    return Opened(Project(reading.table), reading)

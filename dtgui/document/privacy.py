@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from dtgui.analysis.encode import coded
+from dtgui.analysis.encode import coded, distinct_count
 from dtgui.analysis.model import Model
 from dtgui.analysis.new_rows import needed
 from dtgui.analysis.pins import Pin
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.split import Group, Input
 from dtgui.analysis.summary import Summary
+from dtgui.analysis.task.classification import MAX_CLASSES
 from dtgui.data.column import ColumnInfo
 from dtgui.data.table import Table
 from dtgui.document.project import Project
@@ -59,13 +60,18 @@ def _target(recipe: Recipe) -> str | None:
 
 
 def _labels(table: Table, name: str | None) -> set[str]:
-    return set(coded(table[name]).levels) if name is not None and name in table else set()
+    """Those of a pruned table's column. Numbers count only if they are few enough for classes."""
+    if name is None or name not in table:
+        return set()
+    if not (column := table[name]).is_numeric:
+        return set(column.labels.tolist())
+    return set(coded(column).levels) if distinct_count(column) <= MAX_CLASSES else set()
 
 
 def _recipe(recipe: Recipe, table: Table) -> Recipe:
     test, model = recipe.test_table, recipe.saved_tree
     if _target(recipe) and (recipe.class_weight or recipe.positive):
-        classes = _labels(table, _target(recipe)) | _labels(test or Table(()), _target(recipe))
+        classes = _labels(table, _target(recipe)).union(model.classes if model else ())
         weights = tuple(pair for pair in recipe.class_weight if pair[0] in classes)
         positive = recipe.positive if recipe.positive in classes else None
         recipe = replace(recipe, class_weight=weights, positive=positive)
