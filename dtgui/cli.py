@@ -11,8 +11,7 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Any, NoReturn
 
-from dtgui.analysis.criteria import CRITERIA
-from dtgui.analysis.recipe import PRUNING_COSTS, SPLIT_STYLES
+from dtgui.analysis.criteria import CRITERIA, PRUNING_COSTS, SPLIT_STYLES
 from dtgui.atomic import refuse_overwriting, remove_unfinished
 from dtgui.exports import FORMATS, ExportOptions, check_export
 from dtgui.feedback import UserError, plural

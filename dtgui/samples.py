@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, replace
 from importlib.resources import as_file, files
-from typing import TYPE_CHECKING
 
 from dtgui.analysis.pins import Pin
 from dtgui.analysis.recipe import Recipe
+from dtgui.data.formulas import formula_column
+from dtgui.data.read import read_table
+from dtgui.document.project import Project
 from dtgui.feedback import UserError
-
-if TYPE_CHECKING:
-    from dtgui.document.project import Project
 
 
 @dataclass(frozen=True)
@@ -99,12 +98,7 @@ def sample_named(name: str) -> Sample:
     raise UserError(f"There is no sample “{name}”: the samples are {names}.")
 
 
-def open_sample(name: str) -> "Project":
-    # Here, so that the start page can list the samples before pandas loads.
-    from dtgui.data.formulas import formula_column
-    from dtgui.data.read import read_table
-    from dtgui.document.project import Project
-
+def open_sample(name: str) -> Project:
     sample = sample_named(name)
     with as_file(files("dtgui.resources") / "samples" / f"{name}.csv") as path:
         table = read_table(path).table

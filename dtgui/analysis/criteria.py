@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+SPLIT_STYLES = ("binary", "multiway")
+PRUNING_COSTS = ("impurity", "errors")
+
 
 class Criterion(NamedTuple):
     title: str

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Self
 
 from dtgui.analysis.checks import check_choice, check_whole, is_finite, is_whole
-from dtgui.analysis.criteria import CRITERIA
+from dtgui.analysis.criteria import CRITERIA, PRUNING_COSTS, SPLIT_STYLES
 from dtgui.analysis.pins import Pins
 from dtgui.expr.parse import parse, references, rename
 from dtgui.feedback import UserError
@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 DEFAULT_FOLDS = 5
 MAX_FOLDS = 100
 MAX_DEPTH = 200
-SPLIT_STYLES = ("binary", "multiway")
-PRUNING_COSTS = ("impurity", "errors")
 
 
 @dataclass(frozen=True)
