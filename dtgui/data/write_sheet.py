@@ -16,6 +16,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import xlsxwriter
+from numpy.typing import NDArray
 from xlsxwriter.utility import xl_col_to_name, xl_range
 
 from dtgui.data.cells import spelled, would_be_misread
@@ -27,7 +28,7 @@ from dtgui.data.workbook import LABELS_PROPERTY, ROWS_PROPERTY
 from dtgui.expr.values import DAY
 from dtgui.feedback import Progress, UserError, part_of
 
-_SHEET_ROWS, _CELL_CHARACTERS, _PROPERTY_CHARACTERS = 1_048_576, 32_767, 255
+SHEET_ROWS, CELL_CHARACTERS, _PROPERTY_CHARACTERS = 1_048_576, 32_767, 255
 _FIRST_SERIAL = 61  # Excel's calendar is wrong before March 1900.
 _BATCH_CELLS = 200_000
 _SHEET = "xl/worksheets/sheet1.xml"
@@ -67,13 +68,13 @@ def write_sheet(table: Table, path: Path, progress: Progress) -> None:
 
 def _check_fits(table: Table) -> None:
     longest = [np.max(one.labels.str.len().to_numpy(), initial=0) for one in table.columns]
-    if table.row_count >= _SHEET_ROWS:
+    if table.row_count >= SHEET_ROWS:
         raise UserError(
-            f"A sheet holds only {_SHEET_ROWS - 1:,} rows, so save this table as CSV or Parquet."
+            f"A sheet holds only {SHEET_ROWS - 1:,} rows, so save this table as CSV or Parquet."
         )
-    if max(longest) > _CELL_CHARACTERS:
+    if max(longest) > CELL_CHARACTERS:
         raise UserError(
-            f"“{table.names[np.argmax(longest)]}” has a cell of over {_CELL_CHARACTERS:,} "
+            f"“{table.names[np.argmax(longest)]}” has a cell of over {CELL_CHARACTERS:,} "
             "characters, which a sheet cannot hold, so save this table as CSV or Parquet."
         )
 
@@ -115,14 +116,20 @@ def rows_xml(
     return as_bytes(concatenated('<row r="', numbers, '">', cells, "</row>"))
 
 
+def held_as_number(column: Column) -> NDArray[np.bool_]:
+    """The numbers or dates that a sheet holds exactly."""
+    values = column.values
+    if column.kind != "date":
+        return np.isfinite(values)
+    return (to_serials(values) >= _FIRST_SERIAL) & (np.round(values, 3) == values)
+
+
 def _cells(column: Column, formula: str) -> pa.Array:
     """Each cell after its address: a number where a sheet holds the value exactly, or else text."""
     if not column.is_numeric:
         return _text_cells(column, formula)
-    values, exact = column.values, np.isfinite(column.values)
-    if column.kind == "date":
-        values = to_serials(values)
-        exact &= (values >= _FIRST_SERIAL) & (np.round(column.values, 3) == column.values)
+    values = to_serials(column.values) if column.kind == "date" else column.values
+    exact = held_as_number(column)
     cells = concatenated(f">{formula}<v>", pa.array(values).cast(STRING), "</v></c>")
     if exact.all():
         return cells
