@@ -7,7 +7,7 @@ from dtgui.engine.inputs import Problem
 from dtgui.engine.layers import Layer, assemble
 from dtgui.engine.pins import Pins
 from dtgui.engine.prune import prune
-from dtgui.engine.reuse import Earlier, reuse_of
+from dtgui.engine.reuse import Earlier, Reuse, reuse_of
 from dtgui.engine.splitter import LevelSplitter, roots
 from dtgui.engine.tree import Stop, Tree
 from dtgui.feedback import Progress, no_progress
@@ -22,17 +22,28 @@ def grow(
     earlier: Earlier | None = None,
 ) -> Tree:
     """The full tree of these rows, of which there must be one. `earlier` only saves time."""
+    reuse = reuse_of(earlier, problem, rows)
+    tree = assemble(_layers(problem, rows, progress, reuse))
+    if reuse:
+        tree = reuse.complete(tree)
+    undone = (tree.stop == Stop.NO_GAIN) & (tree.child_count > 0)
+    return prune(tree, ~undone)[0] if undone.any() else tree
+
+
+def _layers(
+    problem: Problem, rows: NDArray, progress: Progress, reuse: Reuse | None
+) -> list[Layer]:
     rules, done, step = problem.rules, 0.0, 0.0
     splitter = LevelSplitter(problem, rows, lambda share: progress(done + share * step))
-    pins, reuse = Pins(splitter), reuse_of(earlier, problem, rows)
-    nodes, usable = roots(len(rows)), np.ones((len(problem.features), 1), bool)
+    pins, nodes = Pins(splitter), roots(len(rows))
+    usable = np.ones((len(problem.features), 1), bool)
     layers: list[Layer] = []
     while len(nodes):
         splitter.begin(nodes)
-        stop, sizes, depth = nodes["stop"], nodes["end"] - nodes["start"], len(layers)
+        stop, depth = nodes["stop"], len(layers)
         if rules.max_depth is not None and depth >= rules.max_depth:
             stop[stop == SPLIT] = Stop.DEPTH
-        stop[(stop == SPLIT) & (sizes < rules.min_split)] = Stop.TOO_FEW_ROWS
+        stop[(stop == SPLIT) & (splitter.sizes < rules.min_split)] = Stop.TOO_FEW_ROWS
         if reuse:
             reuse.stop_unchanged(nodes)
         # The depth is not known in advance, so each level reports a share of what is left.
@@ -53,9 +64,7 @@ def grow(
             usable[parents["column"][nodes["parent"]], np.arange(len(nodes))] = False
         else:
             usable = np.ones((len(usable), len(nodes)), bool)
-    tree = reuse.complete(assemble(layers)) if reuse else assemble(layers)
-    undone = (tree.stop == Stop.NO_GAIN) & (tree.child_count > 0)
-    return prune(tree, ~undone)[0] if undone.any() else tree
+    return layers
 
 
 def _undo_gainless(parents: NDArray[np.void], nodes: NDArray[np.void]) -> None:

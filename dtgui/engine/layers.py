@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from dtgui.engine.kernels.arrays import NODE
 from dtgui.engine.tree import Tree, links
 
 
 class Layer(NamedTuple):
     nodes: NDArray[np.void]
-    counts: NDArray[np.int64]
+    counts: NDArray  # In a narrow type if there are many, since the Tree will copy them.
     stats: NDArray[np.float64]  # No columns for classes without weights.
     lows: NDArray[np.float64]  # These three are as in `LevelSplits`, without its gaps.
     highs: NDArray[np.float64]
@@ -24,11 +25,11 @@ class Layer(NamedTuple):
 
 
 def assemble(layers: list[Layer]) -> Tree:
-    """Empties `layers`."""
-    fields = [list(arrays) for arrays in zip(*layers, strict=True)]
-    layers.clear()
-    whole = Layer(*map(_join, fields))
-    nodes, (rule_values, rule_branches) = whole.nodes, whole.rules()
+    records, counts, *others = zip(*layers, strict=True)
+    # numpy joins structured arrays slowly.
+    nodes = np.frombuffer(b"".join(level.tobytes() for level in records), NODE)
+    whole = Layer(nodes, np.concatenate(counts, dtype=np.int64), *map(np.concatenate, others))
+    rule_values, rule_branches = whole.rules()
     linked, score = links(nodes["children"].copy()), nodes["score"].copy()
     if not whole.counts.shape[1]:  # From the nodes, so that the buckets leave no trace of rounding.
         rss = whole.stats[:, 2]
@@ -41,22 +42,11 @@ def assemble(layers: list[Layer]) -> Tree:
         score=score,
         rows=nodes["end"] - nodes["start"],
         counts=whole.counts,
-        stats=whole.stats if whole.stats.size else whole.counts.astype(np.float64),
+        stats=whole.stats if whole.stats.size else whole.counts,
         rule_start=np.append(0, nodes["rule_size"].cumsum()).astype(np.int64),
         rule_values=rule_values,
         rule_branches=rule_branches,
     )
-
-
-def _join(arrays: list[NDArray]) -> NDArray:
-    """Concatenate, letting go of each part once it is copied: with many classes they are huge."""
-    end = sum(map(len, arrays))
-    whole = np.empty((end, *arrays[0].shape[1:]), arrays[0].dtype)
-    while arrays:
-        part = arrays.pop()
-        whole[end - len(part) : end] = part
-        end -= len(part)
-    return whole
 
 
 @np.errstate(all="ignore")

@@ -3,7 +3,7 @@
 A subtree depends only on its own rows, so the result is the tree that growing afresh gives.
 """
 
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -68,10 +68,11 @@ class Reuse:
     def complete(self, tree: Tree) -> Tree:
         """The new tree, with the old subtrees in place of the nodes that were stopped."""
         old, size = self._old, len(tree)
-        arrays = {
-            field.name: np.concatenate([getattr(tree, field.name), getattr(old, field.name)])
-            for field in fields(Tree)
-        }
+        # Both trees as one, but for the figures, which are too large to copy whole.
+        nothing = np.empty((size + len(old), 0))
+        arrays: dict[str, NDArray] = {"counts": nothing, "stats": nothing}
+        for name in {field.name for field in fields(Tree)} - arrays.keys():
+            arrays[name] = np.concatenate([getattr(tree, name), getattr(old, name)])
         arrays["first_child"][size:] += size
         arrays["rule_start"] = np.append(tree.rule_start[:-1], old.rule_start + tree.rule_start[-1])
         both, stand_in = Tree(**arrays), np.arange(size + len(old))
@@ -79,7 +80,16 @@ class Reuse:
         levels = [stand_in[:1]]
         while len(level := levels[-1]):
             levels.append(stand_in[runs(both.first_child[level], both.child_count[level])])
-        return both.take(np.concatenate(levels))
+        nodes = np.concatenate(levels)
+
+        def picked(from_new: NDArray, from_old: NDArray) -> NDArray:
+            figures = from_old[(nodes - size).clip(0)]
+            figures[nodes < size] = from_new[nodes[nodes < size]]
+            return figures
+
+        counts = picked(tree.counts, old.counts)
+        stats = counts if tree.stats is tree.counts else picked(tree.stats, old.stats)
+        return replace(both.take(nodes), counts=counts, stats=stats)
 
 
 def reuse_of(earlier: Earlier | None, problem: Problem, rows: NDArray[np.integer]) -> Reuse | None:

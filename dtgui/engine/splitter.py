@@ -19,6 +19,7 @@ from dtgui.engine.tree import runs
 from dtgui.feedback import Progress
 
 NONE = np.empty(0)
+MANY_COUNTS = 10_000
 ROWS_A_NODE = 200  # Visiting a node takes as long as counting this many rows.
 
 
@@ -87,6 +88,7 @@ class LevelSplitter:
         rows, self.splits = self.splits.rows, self.splits._replace(rows=self.level.rows)
         totals, classes = np.zeros((len(nodes), self._width)), self.settings.class_count
         self.level = level = self.level._replace(rows=rows, nodes=nodes, totals=totals)
+        self.sizes = nodes["end"] - nodes["start"]
         self._counts = counts = np.zeros((len(nodes), classes), np.int64)
         self._stats = stats = np.zeros((len(nodes), self._stats_width))
         self._by_nodes(
@@ -125,11 +127,11 @@ class LevelSplitter:
 
     def layer(self) -> Layer:
         """What a Tree needs of the current level."""
-        nodes, out = self.level.nodes, self.splits
+        nodes, counts, out = self.level.nodes, self._counts, self.splits
         at = runs(nodes["start"], nodes["rule_size"])
-        return Layer(
-            nodes, self._counts, self._stats, out.lows[at], out.highs[at], out.branches[at]
-        )
+        if counts.size > MANY_COUNTS:
+            counts = counts.astype(np.min_scalar_type(counts.max()))
+        return Layer(nodes, counts, self._stats, out.lows[at], out.highs[at], out.branches[at])
 
     def children(self) -> NDArray[np.void]:
         """The nodes of the next level. Each parent's rows stay where they were."""
@@ -137,22 +139,19 @@ class LevelSplitter:
         sizes = self.splits.child_rows[runs(nodes["start"], nodes["children"])]
         children = np.zeros(len(sizes), NODE)
         parent = children["parent"] = np.arange(len(nodes)).repeat(nodes["children"])
-        passed_on = (nodes["end"] - nodes["start"]) * (nodes["children"] > 0)
+        passed_on = self.sizes * (nodes["children"] > 0)
         ends = children["end"] = sizes.cumsum() + (nodes["end"] - passed_on.cumsum())[parent]
         children["start"] = ends - sizes
         return children
 
-    def _sizes(self, indices: NDArray[np.int64]) -> NDArray[np.int64]:
-        return (self.level.nodes["end"] - self.level.nodes["start"])[indices]
-
     def _effort(self, indices: NDArray[np.int64]) -> int:
-        return int(self._sizes(indices).sum()) + ROWS_A_NODE * len(indices)
+        return int(self.sizes[indices].sum()) + ROWS_A_NODE * len(indices)
 
     def _parts(self, indices: NDArray[np.int64], count: int) -> list[NDArray[np.int64]]:
         """Runs of nodes with about equal numbers of rows."""
         if count == 1 or len(indices) == 1:
             return [indices]
-        sizes = self._sizes(indices)
+        sizes = self.sizes[indices]
         middles = np.cumsum(sizes) - sizes / 2
         cuts = np.searchsorted(middles, np.arange(1, count) * sizes.sum() / count)
         return [part for part in np.split(indices, cuts) if len(part)]

@@ -33,7 +33,9 @@ class Tree:
     pinned: NDArray[np.bool_]
     rows: NDArray[np.int64]
     counts: NDArray[np.int64]  # [node, class], unweighted; no columns for a numeric target
-    stats: NDArray[np.float64]  # [node, class] of weights; or [node, (weight, mean, RSS)]
+    # [node, class] of weights, or [node, (weight, mean, RSS)]. For classes without weights it is
+    # `counts` itself, as with many classes these two are nearly all of a tree's memory.
+    stats: NDArray
     rule_start: NDArray[np.int64]
     rule_values: NDArray[np.float64]
     rule_branches: NDArray[np.int32]
@@ -117,7 +119,7 @@ class Tree:
         """A tree of these nodes, given breadth first. Those not among `splits` become leaves."""
         children, stop = self.child_count[nodes] * splits, self.stop[nodes]
         rule_sizes = (self.rule_start[nodes + 1] - self.rule_start[nodes]) * splits
-        rule = runs(self.rule_start[nodes], rule_sizes)
+        rule, counts = runs(self.rule_start[nodes], rule_sizes), self.counts[nodes]
         stop[(children == 0) & (stop == Stop.SPLIT)] = Stop.PRUNED
         return Tree(
             **links(children),
@@ -128,8 +130,8 @@ class Tree:
             stop=stop,
             pinned=self.pinned[nodes],
             rows=self.rows[nodes],
-            counts=self.counts[nodes],
-            stats=self.stats[nodes],
+            counts=counts,
+            stats=counts if self.stats is self.counts else self.stats[nodes],
             rule_start=np.append(0, rule_sizes.cumsum()),
             rule_values=self.rule_values[rule],
             rule_branches=self.rule_branches[rule],

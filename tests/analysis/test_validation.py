@@ -53,6 +53,8 @@ def test_the_score_does_not_flatter_on_small_weak_tables():
         ("glass", {"balance": True}),
         ("glass", {"prune_by": "errors"}),
         ("houses", {"max_depth": 4, "weights": "rooms"}),
+        ("penguins", {"target": "flipper_length_mm", "criterion": "gini", "max_depth": 3}),
+        ("titanic", {"target": "age", "criterion": "gini", "max_depth": 3, "prune_by": "errors"}),
     ],
 )
 def test_every_sizes_cost_equals_predicting_row_by_row(name, settings):

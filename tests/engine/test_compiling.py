@@ -8,8 +8,12 @@ from importlib import import_module
 from pkgutil import iter_modules
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from dtgui.analysis.analyse import analyse
+from dtgui.analysis.recipe import Recipe
+from dtgui.data.frames import from_frame
 from dtgui.engine import compiler, kernels, rivals
 from dtgui.engine.grow import grow
 from dtgui.engine.route import route
@@ -122,6 +126,15 @@ def test_every_wait_for_the_compiler_can_be_cancelled(compiling, work):
     problem = problem_of([np.arange(60_000.0)], np.arange(60_000) % 2)
     with pytest.raises(Cancelled):
         work(problem, all_rows(problem), cancel_after(2))
+
+
+def test_screening_a_column_of_many_values_can_be_cancelled_while_it_waits(compiling):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(12_000, 8))).add_prefix("x")
+    frame["town"] = [f"town {number}" for number in rng.integers(30, size=len(frame))]
+    frame["y"] = np.where(frame.x0 > 0, "yes", "no")
+    with pytest.raises(Cancelled):
+        analyse(from_frame(frame), Recipe(target="y"), cancel_after(30))
 
 
 def test_plain_python_can_be_cancelled_within_a_level(compiling):

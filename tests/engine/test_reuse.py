@@ -7,8 +7,9 @@ from dtgui.engine import reuse, splitter
 from dtgui.engine.grow import grow
 from dtgui.engine.inputs import Feature
 from dtgui.engine.kernels.criteria import NAMES
+from dtgui.engine.prune import prune
 from dtgui.engine.tree import Tree
-from tests.engine.tables import all_rows, random_problem
+from tests.engine.tables import all_rows, problem_of, random_problem
 
 
 def edited(problem, rng):
@@ -58,3 +59,15 @@ def test_one_edit_searches_few_nodes(monkeypatch):
     monkeypatch.setattr(splitter.LevelSplitter, "split", counting)
     grow(edited(problem, np.random.default_rng(0)), rows, earlier=earlier)
     assert 0 < len(searched) < len(earlier.tree) / 20
+
+
+def test_a_tree_without_weights_holds_its_class_counts_only_once(monkeypatch):
+    monkeypatch.setattr(reuse, "FEWEST_CELLS", 0)
+    y = np.arange(900) // 2
+    problem = problem_of([np.arange(900.0)], y)
+    earlier = reuse.Earlier(problem, all_rows(problem), grow(problem, all_rows(problem)))
+    problem = problem_of([np.arange(900.0)], np.append(7, y[1:]))
+    again = grow(problem, all_rows(problem), earlier=earlier)
+    for tree in (earlier.tree, again, prune(again, again.depth < 3)[0]):
+        assert np.shares_memory(tree.stats, tree.counts)
+    assert again.counts[0, [0, 7, 449]].tolist() == [1, 3, 2]

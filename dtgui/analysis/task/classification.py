@@ -19,6 +19,7 @@ from dtgui.engine.tree import Tree
 from dtgui.feedback import Notice, UserError, listed, plural
 
 MAX_CLASSES = 500
+CLASSES_AT_ONCE = 32  # A full tree's array by [node, class] can take hundreds of megabytes.
 POSITIVE_LABELS = ("1", "yes", "y", "true", "positive")
 OTHER_CLASSES_NAMED = 3
 CHANCE_GAP = 2.5  # standard errors
@@ -254,7 +255,7 @@ class Classification(Task):
             return weight - tree.stats.max(axis=1)
         if cost == "entropy":
             shares = _shares(tree.stats)
-            return -(tree.stats * np.log2(np.where(shares > 0, shares, 1))).sum(axis=1)
+            return -_row_products(tree.stats, np.log2(shares, out=shares, where=shares > 0))
         return weight - _row_products(tree.stats, tree.stats) / weight
 
     def row_costs(
@@ -267,12 +268,20 @@ class Classification(Task):
         cost: str,
     ) -> Floats:
         """Impurity is the squared error of the shares: on a tree's own rows, Gini × rows."""
-        held = tree.add_up(tally(leaves, values, tree.stats.shape, weights).astype(float))
+        held, agreeing = np.zeros(len(tree)), np.zeros(len(tree))
+        for first in range(0, len(self.classes), CLASSES_AT_ONCE):
+            stats = tree.stats[:, first : first + CLASSES_AT_ONCE]
+            codes = np.arange(first, first + stats.shape[1])
+            own = slice(None) if stats.shape == tree.stats.shape else np.isin(values, codes)
+            own_weights = None if weights is None else weights[own]
+            part = tree.add_up(tally(leaves[own], values[own] - first, stats.shape, own_weights))
+            claimed = figures.predictions[:, None] == codes if cost == "errors" else stats
+            held, agreeing = held + part.sum(axis=1), agreeing + _row_products(part, claimed)
         if cost == "errors":
-            return held.sum(axis=1) - held[np.arange(len(tree)), figures.predictions]
+            return held - agreeing
         weight = tree.stats.sum(axis=1)
         squares = _row_products(tree.stats, tree.stats) / weight**2
-        return held.sum(axis=1) * (1 + squares) - 2 * _row_products(held, tree.stats) / weight
+        return held * (1 + squares) - 2 * agreeing / weight
 
     def training_losses(
         self, tree: Tree, figures: ClassFigures, problem: Problem, rows: Rows
@@ -287,7 +296,8 @@ class Classification(Task):
 
     def residuals(self, tree: Tree, figures: Any, leaves: NDArray, values: NDArray) -> Floats:
         commonest = np.argsort(-tree.stats[0], kind="stable")[:20, None]
-        return (values == commonest) - _shares(tree.stats).T[commonest, leaves]
+        shares = tree.stats[leaves, commonest] / tree.stats.sum(axis=1)[leaves]
+        return (values == commonest) - shares
 
     def follows_order(self, values: NDArray, row_count: int | None) -> bool:
         """Each class has one stretch to itself, and not just because it occurs once."""
