@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 
 from dtgui.analysis.checks import is_finite
 from dtgui.analysis.split import BranchRange, Group, Input, Split
+from dtgui.engine.inputs import Feature
+from dtgui.engine.route import route
 from dtgui.engine.tree import Tree
 from dtgui.feedback import UserError
 
@@ -97,6 +99,52 @@ def segment_of(tree: Tree, inputs: Sequence[Input], node: int) -> Segment:
         Condition.of(Split.at(tree, above, inputs[tree.column[above]]), branch)
         for above, branch in zip(lineage, tree.path(node), strict=False)
     )
+
+
+class SegmentFinder:
+    """Follows segments down a tree, given the features and the rows that it was grown from."""
+
+    def __init__(
+        self, tree: Tree, inputs: Sequence[Input], features: Sequence[Feature], rows: NDArray
+    ):
+        self._tree, self._inputs, self._features, self._all = tree, inputs, features, rows
+        self._branches: dict[tuple[int, Condition], int | None] = {}
+        self._divisions: dict[int, tuple[NDArray, NDArray]] = {}
+
+    def find(self, segment: Segment) -> int | None:
+        node = self.deepest(segment)
+        return node if self._tree.depth[node] == len(segment) else None
+
+    def deepest(self, steps: Sequence[Condition | int]) -> int:
+        """The last node on the way that the tree has. A step may also be a branch's number."""
+        node = 0
+        for step in steps:
+            children = self._tree.children(node)
+            branch = self._branch(node, step) if isinstance(step, Condition) else step
+            if branch is None or branch >= len(children):
+                break
+            node = children[branch]
+        return node
+
+    def _branch(self, node: int, step: Condition) -> int | None:
+        column = self._tree.column[node]
+        if column >= 0 and (node, step) not in self._branches:
+            rows, branches = self._divide(node)
+            values = self._features[column].values[rows]
+            self._branches[node, step] = step.branch(self._inputs[column], values, branches)
+        return self._branches.get((node, step))
+
+    def _divide(self, node: int) -> tuple[NDArray, NDArray]:
+        """The rows of a node, and the branch that each takes."""
+        if node not in self._divisions:
+            tree, rows = self._tree, self._all
+            if node:
+                above, branches = self._divide(int(tree.parent[node]))
+                rows = above[branches == tree.branch(node)]
+            family = np.array([node, *tree.children(node)])
+            stump = tree.take(family, family == node)
+            self._divisions[node] = rows, route(stump, self._features, rows) - 1
+        return self._divisions[node]
 
 
 def _among(labels: Group, input: Input, codes: NDArray) -> NDArray[np.bool_]:

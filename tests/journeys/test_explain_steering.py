@@ -131,6 +131,18 @@ def test_an_edit_is_told_and_a_typed_cut_outlasts_it(open_window):
     assert split_at(window, ()).thresholds == (1.75,)
 
 
+def test_a_pinned_cut_stays_with_its_contract_when_a_new_one_is_typed(open_window):
+    contracts = ["Month-to-month"] * 8 + ["One year"] * 8
+    frame = pd.DataFrame({"contract": contracts, "tenure": [*range(8)] * 2})
+    window = open_window(frame.assign(y=list("aaaaaaba" + "bbbbbbab")), splits="multiway")
+    select(window, (0,))
+    type_cut(window, "2.5")
+    type_into(window.grid.view, 7, 0, "Annual")
+    assert split_at(window, ()).groups == (("Annual",), ("Month-to-month",), ("One year",))
+    assert (split_at(window, (0,)), split_at(window, (1,)).thresholds) == (None, (2.5,))
+    assert "does not fit" not in notices(window)
+
+
 def test_a_deleted_row_changes_only_the_predictions_that_moved(open_window):
     frame = pd.DataFrame({"x": [0.5, 1.5, 2.5, 3.5, 4.5, 5.5], "y": list("aaabbb")})
     window = open_window(frame)

@@ -129,27 +129,27 @@ class NodeCandidates:
 
 
 def by_criterion(
-    at: NodeCandidates, progress: Progress = no_progress
+    candidates: NodeCandidates, progress: Progress = no_progress
 ) -> dict[str, list[Candidate]]:
     """The candidates under every criterion that suits the target."""
-    names = criteria_for(at.analysis.model.task.name)
-    return {name: replace(at, criterion=name).ranked(progress) for name in names}
+    names = criteria_for(candidates.analysis.model.task.name)
+    return {name: replace(candidates, criterion=name).ranked(progress) for name in names}
 
 
 def resampled_winners(
-    at: NodeCandidates, resamples: int = 100, progress: Progress = no_progress
+    candidates: NodeCandidates, resamples: int = 100, progress: Progress = no_progress
 ) -> dict[str, int]:
     """How often each column wins when the node's rows are drawn again, with replacement."""
-    random = np.random.default_rng(at.analysis.recipe.seed)
-    size = len(at.rows)
-    wins = dict.fromkeys(at.names, 0)
+    random = np.random.default_rng(candidates.analysis.recipe.seed)
+    size = len(candidates.rows)
+    wins = dict.fromkeys(candidates.names, 0)
     for done in range(resamples):
         progress(share := done / resamples)
         times_drawn = np.bincount(random.integers(size, size=size), minlength=size)
-        drawn = np.repeat(at.rows, times_drawn)
-        winner = rivals.winner(at.problem, drawn, part_of(progress, share, share))
+        drawn = np.repeat(candidates.rows, times_drawn)
+        winner = rivals.winner(candidates.problem, drawn, part_of(progress, share, share))
         if winner >= 0:
-            wins[at.names[winner]] += 1
+            wins[candidates.names[winner]] += 1
     return wins
 
 

@@ -45,17 +45,17 @@ class CategoryHistogram:
 
 
 def histogram_of(
-    at: NodeCandidates, split: Split, progress: Progress = no_progress
+    candidates: NodeCandidates, split: Split, progress: Progress = no_progress
 ) -> NumberHistogram | CategoryHistogram:
-    position = at.names.index(split.input.name)
-    values = at.problem.features[position].values[at.rows]
+    position = candidates.names.index(split.input.name)
+    values = candidates.problem.features[position].values[candidates.rows]
     if not split.input.is_numeric:
-        return _categories(at, split, values)
+        return _categories(candidates, split, values)
     blank, edges = np.isnan(values), _edges(values, split)
     count = len(edges) - 1
     bar_of = np.where(blank, count, np.searchsorted(edges[1:-1], values))
-    bars = _bars(at, bar_of, count + 1)
-    cuts, scores = cut_scores(at.problem, at.rows, position, progress)
+    bars = _bars(candidates, bar_of, count + 1)
+    cuts, scores = cut_scores(candidates.problem, candidates.rows, position, progress)
     return NumberHistogram(edges, bars, cuts, scores, outline(cuts, scores, edges[0], edges[-1]))
 
 
@@ -92,7 +92,9 @@ def _edges(values: Floats, split: Split) -> Floats:
     return np.linspace(low - margin, high + margin, BARS + 1)
 
 
-def _categories(at: NodeCandidates, split: Split, codes: NDArray[np.int32]) -> CategoryHistogram:
+def _categories(
+    candidates: NodeCandidates, split: Split, codes: NDArray[np.int32]
+) -> CategoryHistogram:
     names = (*split.input.levels, None)
     codes = np.where(codes < 0, len(names) - 1, codes)
     sizes = np.bincount(codes, minlength=len(names))
@@ -102,11 +104,13 @@ def _categories(at: NodeCandidates, split: Split, codes: NDArray[np.int32]) -> C
     order = np.lexsort((-sizes[present], branches))
     bar_of = np.zeros(len(names), np.intp)
     bar_of[present[order]] = np.arange(len(present))
-    bars = _bars(at, bar_of[codes], len(present))
+    bars = _bars(candidates, bar_of[codes], len(present))
     return CategoryHistogram([names[code] for code in present[order]], branches[order], bars)
 
 
-def _bars(at: NodeCandidates, bar_of: NDArray[np.intp], count: int) -> Bars:
-    target = at.problem.target
-    weights = None if target.weights is None else target.weights[at.rows]
-    return at.analysis.model.task.bars(bar_of, count, target.values[at.rows], weights)
+def _bars(candidates: NodeCandidates, bar_of: NDArray[np.intp], count: int) -> Bars:
+    target = candidates.problem.target
+    weights = None if target.weights is None else target.weights[candidates.rows]
+    return candidates.analysis.model.task.bars(
+        bar_of, count, target.values[candidates.rows], weights
+    )

@@ -16,7 +16,7 @@ from dtgui.analysis.explain.wording import no_split
 from dtgui.analysis.growing.pins import force
 from dtgui.analysis.pins import Pin, Pins
 from dtgui.analysis.recipe import Recipe
-from dtgui.analysis.segment import Condition
+from dtgui.analysis.segment import Condition, Segment, SegmentFinder
 from dtgui.analysis.split import Split
 from dtgui.data.cells import with_cells
 from dtgui.data.column import Column
@@ -37,6 +37,14 @@ def with_pins_tied(table: Table, recipe: Recipe, progress: Progress = no_progres
     except UserError:  # With no tree there are no segments, and growing will say why.
         return recipe
     return replace(recipe, pins=analysis.placed_pins.pins)
+
+
+def node_of(analysis: Analysis, segment: Segment) -> int:
+    model, features = analysis.model, analysis.problem.features
+    node = SegmentFinder(model.tree, model.inputs, features, analysis.learned).find(segment)
+    if node is None:
+        raise UserError("That node is no longer in the tree.")
+    return node
 
 
 def unpin(analysis: Analysis, node: int) -> Pins:

@@ -5,15 +5,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.analysis.pins import Pin, Pins, unpin
-from dtgui.analysis.segment import Condition
+from dtgui.analysis.segment import Condition, SegmentFinder
 from dtgui.analysis.split import Input
 from dtgui.data.table import Table
 from dtgui.engine.inputs import Feature, FindBranch, Forced
-from dtgui.engine.route import route
 from dtgui.engine.tree import NodePath, Tree
 from dtgui.feedback import Notice
 
@@ -76,7 +74,7 @@ def place(
     tree: Tree,
 ) -> PlacedPins:
     """Find the pins in the tree that they were forced on, which was grown from `rows`."""
-    flaws, finder = _flaws(pins, inputs, table), _Finder(tree, inputs, features, rows)
+    flaws, finder = _flaws(pins, inputs, table), SegmentFinder(tree, inputs, features, rows)
     by_node: dict[int, Pin] = {}
     misfits: list[Misfit] = []
     for pin in reversed(dict.fromkeys(pins)):  # Of two at one node, the later one holds.
@@ -97,47 +95,6 @@ def place(
     # A fold groups categories afresh, from fewer rows, so its branches need only be much the same.
     forced = force(fitting, inputs, table, exactly=False)
     return PlacedPins(fitting, tuple(misfits), forced, _notices(fitting, misfits, inputs))
-
-
-class _Finder:
-    """Follows segments down a grown tree, by the rule that they were followed with as it grew."""
-
-    def __init__(
-        self, tree: Tree, inputs: Sequence[Input], features: Sequence[Feature], rows: NDArray
-    ):
-        self._tree, self._inputs, self._features, self._all = tree, inputs, features, rows
-        self._branches: dict[tuple[int, Condition], int | None] = {}
-        self._divisions: dict[int, tuple[NDArray, NDArray]] = {}
-
-    def deepest(self, steps: Sequence[Condition | int]) -> int:
-        node = 0
-        for step in steps:
-            children = self._tree.children(node)
-            branch = self._branch(node, step) if isinstance(step, Condition) else step
-            if branch is None or branch >= len(children):
-                break
-            node = children[branch]
-        return node
-
-    def _branch(self, node: int, step: Condition) -> int | None:
-        column = self._tree.column[node]
-        if column >= 0 and (node, step) not in self._branches:
-            rows, branches = self._divide(node)
-            values = self._features[column].values[rows]
-            self._branches[node, step] = step.branch(self._inputs[column], values, branches)
-        return self._branches.get((node, step))
-
-    def _divide(self, node: int) -> tuple[NDArray, NDArray]:
-        """The rows of a node, and the branch that each takes."""
-        if node not in self._divisions:
-            tree, rows = self._tree, self._all
-            if node:
-                above, branches = self._divide(int(tree.parent[node]))
-                rows = above[branches == tree.branch(node)]
-            family = np.array([node, *tree.children(node)])
-            stump = tree.take(family, family == node)
-            self._divisions[node] = rows, route(stump, self._features, rows) - 1
-        return self._divisions[node]
 
 
 def _flaws(pins: Pins, inputs: Sequence[Input], table: Table) -> dict[Pin, str]:

@@ -36,14 +36,14 @@ class CriteriaPanel(Panel):
         controller.watch(Changed.SELECTION, self.invalidate)
 
     def refresh(self) -> None:
-        at = self._loader.at
+        candidates = self._loader.candidates
         self._worker.cancel()
         self.note.set_text("Scoring every column under every criterion…")
-        if at and self._loader.is_current:
-            self._worker.submit(partial(by_criterion, at), partial(self._show, at))
+        if candidates and self._loader.is_current:
+            self._worker.submit(partial(by_criterion, candidates), partial(self._show, candidates))
 
-    def _show(self, at: NodeCandidates, rankings: Rankings) -> None:
-        everyone = [each for name in (at.criterion, *rankings) for each in rankings[name]]
+    def _show(self, candidates: NodeCandidates, rankings: Rankings) -> None:
+        everyone = [each for name in (candidates.criterion, *rankings) for each in rankings[name]]
         if not everyone:
             self.show_empty("No column can split these rows, under any criterion.")
             return
@@ -60,7 +60,7 @@ class CriteriaPanel(Panel):
             Heading(c.score_title, width, RIGHT, f"{c.title}. {c.sentence}") for c in criteria
         )
         self.listing.fill([Heading("Column"), *headings], len(self._columns), self._cell)
-        self.note.set_text(agreement_words(at.analysis.model.task, rankings))
+        self.note.set_text(agreement_words(candidates.analysis.model.task, rankings))
 
     def _cell(self, row: int, column: int) -> Cell:
         if column == 0:
@@ -74,7 +74,7 @@ class CriteriaPanel(Panel):
         return Cell(format_score(candidate.score), tip)
 
     def _pick(self, row: int, column: int) -> None:
-        at = self._loader.at
-        if at and self._loader.is_current and not self._worker.busy:
-            criterion = self._criteria[column - 1] if column else at.criterion
+        candidates = self._loader.candidates
+        if candidates and self._loader.is_current and not self._worker.busy:
+            criterion = self._criteria[column - 1] if column else candidates.criterion
             self._loader.pick(self._best.get((criterion, self._columns[row])), criterion)

@@ -9,7 +9,7 @@ from dtgui.ui.worker import Latest
 
 
 class CandidateLoader(QObject):
-    """Works only while it is wanted. `at` is None until the first answer has come."""
+    """Works only while it is wanted. `candidates` is None until the first answer has come."""
 
     ranked_changed = Signal()
     pick_changed = Signal()
@@ -17,7 +17,7 @@ class CandidateLoader(QObject):
     def __init__(self, controller: Controller, parent: QObject) -> None:
         super().__init__(parent)
         self._controller = controller
-        self.at: NodeCandidates | None = None
+        self.candidates: NodeCandidates | None = None
         self.ranked: list[Candidate] = []
         self.picked: Candidate | None = None
         self.criterion = ""  # the one under which `picked` was found
@@ -29,8 +29,12 @@ class CandidateLoader(QObject):
 
     @property
     def is_current(self) -> bool:
-        at, controller = self.at, self._controller
-        return bool(at and at.analysis is controller.analysis and at.node == controller.node)
+        candidates, controller = self.candidates, self._controller
+        return bool(
+            candidates
+            and candidates.analysis is controller.analysis
+            and candidates.node == controller.node
+        )
 
     def set_wanted(self, wanted: bool) -> None:
         self._wanted = wanted
@@ -49,31 +53,31 @@ class CandidateLoader(QObject):
     def _ask(self) -> None:
         analysis, node = self._controller.analysis, self._controller.node
         if analysis is None:
-            self.at, self.ranked = None, []
+            self.candidates, self.ranked = None, []
             self.pick(None, "")
         elif not self.is_current:
 
             def rank(progress: Progress) -> tuple[NodeCandidates, list[Candidate]]:
-                at = NodeCandidates.at(analysis, node)
-                return at, at.ranked(progress)
+                candidates = NodeCandidates.at(analysis, node)
+                return candidates, candidates.ranked(progress)
 
             self._worker.submit(rank, lambda found: self._accept(*found))
 
-    def _accept(self, at: NodeCandidates, ranked: list[Candidate]) -> None:
+    def _accept(self, candidates: NodeCandidates, ranked: list[Candidate]) -> None:
         # A rival that the user is studying stays picked while the data changes under it.
-        stays = self.picked and not self.picked.chosen and self._same_place(at)
+        stays = self.picked and not self.picked.chosen and self._same_place(candidates)
         column = self.picked.column if stays and self.picked else None
-        self.at, self.ranked = at, ranked
+        self.candidates, self.ranked = candidates, ranked
         self.ranked_changed.emit()
         favourite = min(
             ranked,
             key=lambda each: (each.column != column, not each.chosen, not each.wins),
             default=None,
         )
-        self.pick(favourite, at.criterion)
+        self.pick(favourite, candidates.criterion)
 
     def _same_place(self, new: NodeCandidates) -> bool:
-        old = self.at
+        old = self.candidates
         return (
             old is not None
             and old.analysis.recipe == new.analysis.recipe

@@ -1,12 +1,12 @@
 """The leaves as a table of rules, linked to the canvas and the grid."""
 
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from PySide6.QtGui import QGuiApplication
 
-from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.explain.leaves import LeafField, rule_fields, rules_table
+from dtgui.analysis.model import Model
 from dtgui.data.blocks import block_text
 from dtgui.draw.theme import font
 from dtgui.feedback import Progress, plural
@@ -27,7 +27,7 @@ class RulesPanel(Panel):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "Once there is a tree, each of its leaves is a rule here.")
         self._worker = Latest(self)
-        self._analysis: Analysis | None = None
+        self._model: Model | None = None
         self._fields: list[LeafField] = []
         self._leaves = np.zeros(0, np.intp)
         self._sorted_by, self._falling = 0, False
@@ -50,18 +50,20 @@ class RulesPanel(Panel):
         controller.watch(Changed.FILE, self.listing.scrollToTop)
         controller.watch(Changed.SELECTION, self.invalidate)
 
-    def refresh(self) -> None:
-        analysis = self.controller.analysis
-        if analysis is self._analysis:
-            self._follow_selection()
-        elif analysis:
-            self._worker.submit(
-                lambda _: rule_fields(analysis.model), lambda fields: self._show(analysis, fields)
-            )
+    @property
+    def _is_current(self) -> bool:
+        return bool(self.controller.analysis and self.controller.analysis.model is self._model)
 
-    def _show(self, analysis: Analysis, fields: list[LeafField]) -> None:
-        self._analysis, self._fields = analysis, fields
-        leaves, keys = analysis.tree.leaves, fields[self._sorted_by].values
+    def refresh(self) -> None:
+        if self._is_current:
+            self._follow_selection()
+        elif analysis := self.controller.analysis:
+            model = analysis.model
+            self._worker.submit(lambda _: rule_fields(model), partial(self._show, model))
+
+    def _show(self, model: Model, fields: list[LeafField]) -> None:
+        self._model, self._fields = model, fields
+        leaves, keys = model.tree.leaves, fields[self._sorted_by].values
         keys = -keys[leaves] if self._falling else keys[leaves]
         leaves = self._leaves = leaves[np.lexsort((fields[0].values[leaves], keys))]
         headings = [self._heading(position, leaves) for position in range(len(fields))]
@@ -88,21 +90,21 @@ class RulesPanel(Panel):
         again = column == self._sorted_by
         self._falling = not self._falling if again else not self._fields[column].is_words
         self._sorted_by = column
-        if self._analysis:
-            self._show(self._analysis, self._fields)
+        if self._model:
+            self._show(self._model, self._fields)
 
     def _follow_selection(self) -> None:
         node = self.controller.node
         rows = np.flatnonzero(self._leaves == node)
-        if len(rows) and self._analysis is self.controller.analysis:
+        if len(rows) and self._is_current:
             self.listing.go_to(int(rows[0]), max(self.listing.currentIndex().column(), 0))
         else:
             self.listing.selectionModel().clear()
         self.note.set_text(f"{plural(len(self._leaves), 'rule')}, scored on the rows learned from")
 
     def _select(self, row: int) -> None:
-        if self._analysis and self._analysis is self.controller.analysis:
-            self.controller.select(self._analysis.tree.path(self._leaves[row]))
+        if self._model and self._is_current:
+            self.controller.select(self._model.tree.path(self._leaves[row]))
 
     def _copy_chosen(self) -> None:
         self._copy(self._leaves[self.listing.chosen_rows()])

@@ -10,13 +10,14 @@ from PySide6.QtWidgets import QPushButton
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.explain import steering
 from dtgui.analysis.pins import Pins
-from dtgui.engine.tree import NodePath, Stop
+from dtgui.analysis.segment import Segment, segment_of
+from dtgui.engine.tree import Stop
 from dtgui.feedback import Progress
 from dtgui.ui.commands import Commands
 from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.worker import Latest
 
-Move = Callable[[Analysis, int, Progress], tuple[int, Pins]]  # gives the node to select, too
+Move = Callable[[Analysis, int, Progress], tuple[int, Pins]]  # gives the node it acted on, too
 START, STEP = "Start from the bare root", "Take the next step"
 
 
@@ -98,7 +99,7 @@ class Steering(QObject):
     def __init__(self, controller: Controller, commands: Commands, parent: QObject) -> None:
         super().__init__(parent)
         self._controller = controller
-        self._waiting: deque[tuple[str, Move, NodePath]] = deque()
+        self._waiting: deque[tuple[str, Move, Segment]] = deque()
         self._worker = Latest(self)
         self._worker.busy_changed.connect(self._proceed)
         controller.watch(Changed.TREE | Changed.WORK, self._follow)
@@ -143,7 +144,9 @@ class Steering(QObject):
 
     def _request(self, label: str, move: Move) -> None:
         if analysis := self._controller.analysis:
-            self._waiting.append((label, move, analysis.tree.path(self._controller.node)))
+            node = 0 if label == STEP else self._controller.node
+            segment = segment_of(analysis.tree, analysis.model.inputs, node)
+            self._waiting.append((label, move, segment))
             self._proceed()
 
     def _proceed(self) -> None:
@@ -153,24 +156,22 @@ class Steering(QObject):
         if analysis is None:
             self._waiting.clear()
         elif self._waiting and not working and analysis.recipe == recipe:
-            label, move, path = self._waiting.popleft()
-            node = analysis.tree.find(path)
+            label, move, segment = self._waiting.popleft()
             if label == STEP and not can_step(controller):  # A press too many ends quietly.
                 self._waiting.clear()
                 return
-            if node is None:
-                self._waiting.clear()
-                controller.fail("That node is no longer in the tree.")
-                return
+
+            def job(progress: Progress) -> tuple[int, Pins]:
+                return move(analysis, steering.node_of(analysis, segment), progress)
 
             def done(outcome: tuple[int, Pins]) -> None:
                 # Pins made for settings that have since changed would undo that change.
                 if controller.recipe == recipe:
                     controller.change_recipe(label, pins=outcome[1])
-                    if outcome[0] != node:
+                    if label == STEP:
                         controller.select(analysis.tree.path(outcome[0]))
 
-            self._worker.submit(lambda progress: move(analysis, node, progress), done, self._fail)
+            self._worker.submit(job, done, self._fail)
 
     def _fail(self, error: Exception) -> None:
         self._waiting.clear()

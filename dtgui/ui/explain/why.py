@@ -77,31 +77,34 @@ class WhyPanel(Panel):
         controller.watch(Changed.SELECTION, self.invalidate)
 
     def refresh(self) -> None:
-        loader, at = self._loader, self._loader.at
+        loader, candidates = self._loader, self._loader.candidates
         self._resampling.cancel()
         self._histograms.cancel()
-        if at is None or not loader.is_current:
+        if candidates is None or not loader.is_current:
             # A quick answer replaces the last one with no flicker between them.
-            if at is None or not loader.ranked or self._is_slow():
+            if candidates is None or not loader.ranked or self._is_slow():
                 self.show_empty("Ranking the columns…")
             return
-        ranked, analysis = loader.ranked, at.analysis
+        ranked, analysis = loader.ranked, candidates.analysis
         if not ranked:
-            self.show_empty(f"This is a leaf. {verdict(analysis, at.node, ranked)}")
+            self.show_empty(f"This is a leaf. {verdict(analysis, candidates.node, ranked)}")
             return
-        if at is not self._listed:
-            self._list(at, ranked)
+        if candidates is not self._listed:
+            self._list(candidates, ranked)
         # The pick may have been made under another criterion, in another tab.
         wanted = loader.picked or ranked[0]
         picked = self.picked = min(
             ranked, key=lambda each: (each is not wanted, each.column != wanted.column)
         )
         self.ranking.go_to(ranked.index(picked))
-        self.note.set_text(verdict(analysis, at.node, ranked))
-        self._offer(at, picked)
+        self.note.set_text(verdict(analysis, candidates.node, ranked))
+        self._offer(candidates, picked)
         self._histograms.submit(
-            lambda progress: (histogram_of(at, picked.split, progress), _arithmetic(at, picked)),
-            lambda found: self._show_detail(at, picked, *found),
+            lambda progress: (
+                histogram_of(candidates, picked.split, progress),
+                _arithmetic(candidates, picked),
+            ),
+            lambda found: self._show_detail(candidates, picked, *found),
         )
 
     def _is_slow(self) -> bool:
@@ -109,8 +112,8 @@ class WhyPanel(Panel):
         assert analysis
         return analysis.tree.rows[self.controller.node] * len(analysis.model.inputs) > QUICK_CELLS
 
-    def _list(self, at: NodeCandidates, ranked: list[Candidate]) -> None:
-        self._listed = at
+    def _list(self, candidates: NodeCandidates, ranked: list[Candidate]) -> None:
+        self._listed = candidates
         top = max(candidate.score for candidate in ranked)
         listings = Counter(candidate.column for candidate in ranked)
 
@@ -129,7 +132,10 @@ class WhyPanel(Panel):
             colour = theme.accent if candidate.chosen else blend(theme.muted, theme.panel, 0.5)
             return Cell(tip=tip, bar=[(max(candidate.score, 0) / top if top > 0 else 0, colour)])
 
-        title, rows = CRITERIA[at.criterion].score_title, plural(len(at.rows), "row")
+        title, rows = (
+            CRITERIA[candidates.criterion].score_title,
+            plural(len(candidates.rows), "row"),
+        )
         names = text_width([rows, *map(name, ranked[:MOST_MEASURED])])
         # Short names leave their room to the bars.
         short = len(ranked) <= MOST_MEASURED and names <= SHORT_NAMES
@@ -140,22 +146,24 @@ class WhyPanel(Panel):
         ]
         self.ranking.fill(headings, len(ranked), cell)
 
-    def _offer(self, at: NodeCandidates, picked: Candidate) -> None:
-        tree, run = at.analysis.tree, self._steer.run
-        is_leaf = not tree.child_count[at.node]
+    def _offer(self, candidates: NodeCandidates, picked: Candidate) -> None:
+        tree, run = candidates.analysis.tree, self._steer.run
+        is_leaf = not tree.child_count[candidates.node]
         first: Offer = ("Split on this", self._split_on_picked)
         if picked.chosen:
-            text, name = ("Unpin", "unpin") if tree.pinned[at.node] else ("Pin this split", "pin")
+            text, name = (
+                ("Unpin", "unpin") if tree.pinned[candidates.node] else ("Pin this split", "pin")
+            )
             first = (text, partial(run, name))
         text, name = ("Grow the rest", "grow") if is_leaf else ("Make a leaf", "leaf")
         self._offers = [first, (text, partial(run, name))]
         for each, (text, _) in zip(self.buttons, self._offers, strict=True):
             each.setText(text)
-        self.buttons[1].setEnabled(not is_leaf or can_grow(at.analysis, at.node))
+        self.buttons[1].setEnabled(not is_leaf or can_grow(candidates.analysis, candidates.node))
 
     def _show_detail(
         self,
-        at: NodeCandidates,
+        candidates: NodeCandidates,
         picked: Candidate,
         histogram: NumberHistogram | CategoryHistogram,
         arithmetic: str,
@@ -165,13 +173,13 @@ class WhyPanel(Panel):
         self.arithmetic.set_text(arithmetic)
         has_room = self.height() - self.note.height() >= ROOM_FOR_ARITHMETIC
         self.arithmetic.setVisible(bool(arithmetic) and has_room)
-        model, colours = at.analysis.model, self.controller.class_colours()
+        model, colours = candidates.analysis.model, self.controller.class_colours()
         if isinstance(histogram, NumberHistogram):
-            score = CRITERIA[at.criterion].cut_score
+            score = CRITERIA[candidates.criterion].cut_score
             self.cuts.display(picked.split, histogram, colours, model.target, score)
             self.detail.setCurrentWidget(self.cuts)
         else:
-            multiway = at.problem.rules.multiway
+            multiway = candidates.problem.rules.multiway
             self.categories.display(picked.split, histogram, colours, model.classes, multiway)
             self.detail.setCurrentWidget(self.categories)
 
@@ -186,9 +194,9 @@ class WhyPanel(Panel):
     def _resample(self) -> None:
         if self._resampling.busy:
             self.invalidate()
-        elif (at := self._listed) and (picked := self.picked):
+        elif (candidates := self._listed) and (picked := self.picked):
             self._resampling.submit(
-                partial(resampled_winners, at, RESAMPLES),
+                partial(resampled_winners, candidates, RESAMPLES),
                 lambda wins: self.note.set_text(stability_words(wins, picked.column, RESAMPLES)),
             )
 
@@ -203,11 +211,11 @@ class WhyPanel(Panel):
             self.note.set_text(f"Resampling: {ticket.share * RESAMPLES:.0f} of {RESAMPLES} done…")
 
 
-def _arithmetic(at: NodeCandidates, candidate: Candidate) -> str:
+def _arithmetic(candidates: NodeCandidates, candidate: Candidate) -> str:
     """The last line of the working, if it is short enough to take in at a glance."""
     if count_cells(candidate) > MOST_CELLS:
         return ""
-    line = WorkedPage(at.analysis.model, candidate, at.criterion).last_line
+    line = WorkedPage(candidates.analysis.model, candidate, candidates.criterion).last_line
     return line if len(line) <= ONE_LINE else ""
 
 

@@ -59,8 +59,8 @@ class CandidatePanel(Panel):
 
     def refresh(self) -> None:
         loader = self._loader
-        if loader.at and loader.picked:
-            self.describe(loader.at.analysis.model, loader.picked, loader.criterion)
+        if loader.candidates and loader.picked:
+            self.describe(loader.candidates.analysis.model, loader.picked, loader.criterion)
         else:
             self.show_empty("No column splits these rows. Click a node that asks a question.")
 
