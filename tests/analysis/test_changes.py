@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from dtgui.analysis.analyse import analyse
-from dtgui.analysis.explain.compare import differing_nodes, forks, what_changed
+from dtgui.analysis.explain.compare import differing_nodes, followed, forks, what_changed
 from dtgui.analysis.pins import Pin
 from tests.explaining import grown, sample
 
@@ -52,6 +52,24 @@ def test_new_categories_and_classes_shift_codes_but_change_nothing_else():
     more = pd.concat([frame, pd.DataFrame({"c": ["a"], "x": [2.5], "y": ["b"]})])
     pins = (Pin((), "x"), Pin((1,), None))
     assert what_changed(grown(frame, pins=pins), grown(more, pins=pins)) is None
+
+
+def test_a_new_branch_is_told_as_such_and_a_path_follows_its_categories():
+    frame = pd.DataFrame({"c": list("mmmnnn"), "y": list("pppqqq")})
+    before = grown(frame, splits="multiway")
+    after = grown(frame.assign(c=list("ammnnn")), splits="multiway")
+    assert what_changed(before, after).sentence.startswith(
+        "At the root, the branch “c is a” was added;"
+    )
+    assert "the branch “c is a” is gone" in what_changed(after, before).sentence
+    assert [followed((branch,), before.model, after.model) for branch in (0, 1)] == [(1,), (2,)]
+
+
+def test_a_pin_that_stops_fitting_is_told_first():
+    frame = pd.DataFrame({"c": list("mmmnnn"), "y": list("pppqqq")})
+    before = grown(frame, pins=(Pin((0,), None),))
+    after = grown(frame.replace("m", "k"), pins=before.placed_pins.pins)
+    assert what_changed(before, after).sentence.startswith("A pin no longer fits. At the root")
 
 
 def test_renaming_a_column_changes_nothing():

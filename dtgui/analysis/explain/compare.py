@@ -10,6 +10,7 @@ from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.wording import NAMED, format_score, place_words
 from dtgui.analysis.model import Model
+from dtgui.engine.tree import NodePath
 from dtgui.feedback import plural
 
 LONGEST_PLACE = 45  # characters; a longer one pushes the news off the line, and the node glows
@@ -66,6 +67,22 @@ def forks(a: Analysis, b: Analysis) -> list[tuple[int, int]]:
     first, second = pairs.first[pairs.topmost], pairs.second[pairs.topmost]
     order = np.argsort(-b.tree.rows[second], kind="stable")
     return list(zip(first[order].tolist(), second[order].tolist(), strict=True))
+
+
+def followed(path: NodePath, before: Model, after: Model) -> NodePath:
+    """The path in a tree that has grown again, where branches keep to most of their categories."""
+    steps, old, new = list(path), 0, 0
+    for depth, branch in enumerate(path):
+        was, now = before.split(old), after.split(new)
+        if not (was and now and was.input.name == now.input.name and branch < was.branch_count):
+            break
+        own = set(was.groups[branch] if was.groups else ())
+        shared = [len(own.intersection(group)) for group in now.groups]
+        steps[depth] = int(np.argmax(shared)) if any(shared) else branch
+        if steps[depth] >= now.branch_count:
+            break
+        old, new = before.tree.children(old)[branch], after.tree.children(new)[steps[depth]]
+    return tuple(steps)
 
 
 def disagreement(a: Analysis, b: Analysis) -> tuple[NDArray[np.intp], str]:
@@ -129,6 +146,8 @@ def what_changed(before: Analysis, after: Analysis) -> TreeChange | None:
     if rows is not None:
         count = plural(len(rows), "prediction") if len(rows) else "no prediction"
         sentence += f"; {count} changed"
+    if len(after.placed_pins.misfits) > len(before.placed_pins.misfits):
+        sentence = f"A pin no longer fits. {sentence}"  # Its own notice waits behind this one.
     nodes = differing_nodes(before, after)[1]
     return TreeChange(sentence + ".", nodes, np.zeros(0, np.intp) if rows is None else rows)
 
@@ -146,9 +165,14 @@ def _event(before: Analysis, old: int, after: Analysis, new: int) -> str:
         return f"a split on {now.input.name} was added ({title}: {score})"
     if was.input.name != now.input.name:
         return f"{now.input.name} replaced {was.input.name}"
-    for branch in range(min(was.branch_count, now.branch_count)):
-        if was.label(branch) != now.label(branch):
-            return f"“{was.words(branch, NAMED)}” became “{now.words(branch, NAMED)}”"
+    olds, news = (
+        [split.words(b, NAMED) for b in range(split.branch_count)] for split in (was, now)
+    )
+    gone, added = [b for b in olds if b not in news], [b for b in news if b not in olds]
+    if gone and added:
+        return f"“{gone[0]}” became “{added[0]}”"
+    if gone or added:
+        return f"the branch “{(gone or added)[0]}” {'is gone' if gone else 'was added'}"
     return f"the branches of {now.input.name} changed"
 
 
