@@ -13,6 +13,7 @@ from dtgui.analysis.explain.histograms import NumberHistogram
 from dtgui.analysis.explain.wording import format_score
 from dtgui.analysis.split import Input, Split
 from dtgui.analysis.task.measures import format_quantity
+from dtgui.analysis.ticks import round_step
 from dtgui.data.column import spell, to_datetime
 from dtgui.draw.theme import current
 from dtgui.feedback import plural
@@ -166,8 +167,7 @@ class CutChart(Chart):
         low, high = histogram.edges[[0, -1]]
         if column.kind == "date":
             return [(at, _date_words(at, high - low)) for at in np.linspace(low, high, 7)[1::2]]
-        steps = 10 ** np.floor(np.log10(high - low)) * np.array([0.2, 0.5, 1, 2, 5])
-        step = max(steps[steps >= (high - low) / MOST_TICKS][0], column.whole)
+        step = max(round_step((high - low) / MOST_TICKS), column.whole)
         digits = int(np.clip(np.log10(max(-low, high)) - np.log10(step) + 2, 4, 15))
         places = np.arange(np.ceil(low / step), np.floor(high / step) + 1) * step
         ticks = [(at, format_quantity(at, digits)) for at in places]
