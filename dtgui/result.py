@@ -23,7 +23,7 @@ from dtgui.document.storage import NoTable
 from dtgui.export.as_json import as_json
 from dtgui.export.dialects import dialect_named
 from dtgui.export.text import sentences, summary_text
-from dtgui.exports import PICTURES, check_export, export, export_text, parts_of, svg_of  # noqa: F401  # shim
+from dtgui.exports import check_export, export, parts_of, svg_of
 from dtgui.feedback import Notice
 from dtgui.source import files_among, open_source
 

@@ -10,7 +10,7 @@ from typing import Any
 from dtgui.analysis.explain.steering import with_pins_tied
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.settings import recipe_for
-from dtgui.atomic import Stamp, refuse_overwriting, stamp_of  # noqa: F401  # shim
+from dtgui.atomic import Stamp, stamp_of
 from dtgui.data.options import GUESS_ALL, Reading, ReadOptions, take_read_options
 from dtgui.data.read import read_table, read_text
 from dtgui.document.project import Project

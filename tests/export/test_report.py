@@ -9,7 +9,7 @@ import pytest
 
 import dtgui
 from dtgui.export import report
-from dtgui.result import export
+from dtgui.exports import export
 from tests.explaining import grown, sample
 
 

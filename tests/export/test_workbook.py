@@ -13,8 +13,8 @@ from dtgui.data.formulas import formula_column
 from dtgui.data.read import read_text
 from dtgui.data.table import Table
 from dtgui.export.workbook import extract, working_sheet
+from dtgui.exports import export
 from dtgui.feedback import Cancelled, UserError
-from dtgui.result import export
 from tests.explaining import grown, sample
 from tests.export.spreadsheet import column, exported, lines, values, words
 from tests.growing import analysis_of, sample_frame

@@ -1,5 +1,6 @@
 """A project opens with the tree that it was saved with, whatever would grow today."""
 
+import pandas as pd
 import pytest
 from PySide6.QtWidgets import QComboBox
 
@@ -10,8 +11,10 @@ from dtgui.document.project import Project
 from dtgui.document.recovery import Recovery, recovery_root
 from dtgui.document.storage import open_project, open_tree, save_project
 from dtgui.samples import open_sample
-from tests.driving import choose, click_button, press, settle, type_into
-from tests.growing import grown, printed
+from dtgui.ui.export.previews import PictureDialog
+from tests.driving import choose, click_button, press, settle, type_into, visible_texts
+from tests.growing import grown, printed, sample_path
+from tests.ui.files_driving import command, pick_files
 
 
 @pytest.fixture
@@ -61,3 +64,18 @@ def test_saving_and_the_recovery_copy_keep_the_saved_tree(open_window, older):
     (copy,) = recovery_root().rglob("*.dtgui")
     assert open_tree(copy).split(0).input.name == "age"
     recovery.clear()
+
+
+def test_a_tree_without_its_table_is_shown_and_scores_a_file(open_window, tmp_path, monkeypatch):
+    window, alone = open_window("weather"), tmp_path / "alone.dtgui"
+    pick_files(monkeypatch, alone, alone, sample_path("weather"), tmp_path / "scored.csv")
+    command(window, "Project with the tree alone")
+    assert "no rows" in window.controller.status_text
+    command(window, "Open")
+    dialog = window.findChild(PictureDialog)
+    assert any("without its table" in text for text in visible_texts(dialog))
+    assert not dialog.view.pixmap().isNull()
+    click_button(dialog, "Score a file…")
+    settle(window)
+    scored = pd.read_csv(tmp_path / "scored.csv")
+    assert scored["predicted"].equals(scored["play"])

@@ -30,9 +30,8 @@ class Preview(QDialog):
         self.note.setWordWrap(True)
         self.choices, self._buttons = across(), across((self.note, 1))
         self.add_button("Close", self.reject)
-        self.setLayout(
-            down(self.choices, (view, 1), self._buttons, gap=6, margins=(11, 11, 11, 11))
-        )
+        self._column = down(self.choices, (view, 1), self._buttons, gap=6, margins=(11, 11, 11, 11))
+        self.setLayout(self._column)
         self.finished.connect(self._end)
 
     def _end(self) -> None:
@@ -46,6 +45,12 @@ class Preview(QDialog):
         made.clicked.connect(lambda: slot())
         self._buttons.addWidget(made)
         return made
+
+    def explain(self, text: str) -> None:
+        """A sentence above the choices."""
+        sentence = label(text)
+        sentence.setWordWrap(True)
+        self._column.insertWidget(0, sentence)
 
     def add_choice(self, name: str, items: Iterable[str]) -> QComboBox:
         box = QComboBox()

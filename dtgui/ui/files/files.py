@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -16,12 +17,15 @@ from dtgui.data.read import file_format
 from dtgui.document import recovery
 from dtgui.document.edits import blank_table
 from dtgui.document.project import Project
-from dtgui.document.storage import is_project
+from dtgui.document.storage import NoTable, is_project
+from dtgui.draw.picture import Picture
 from dtgui.feedback import Notice, Progress, UserError
 from dtgui.samples import SAMPLES, open_sample
 from dtgui.source import Opened, Source, open_source
 from dtgui.ui.commands import Commands, literal
 from dtgui.ui.controller import Changed, Controller, Message
+from dtgui.ui.export.previews import PictureDialog
+from dtgui.ui.export.scoring import Scorer
 from dtgui.ui.files import recent
 from dtgui.ui.files.autosave import Autosave
 from dtgui.ui.files.reading_dialog import ReadingDialog
@@ -197,6 +201,9 @@ class Files(QObject):
                     then()
 
         def failed(error: Exception) -> None:
+            if isinstance(error, NoTable):
+                self._show_tree_alone(error)
+                return
             self._controller.fail(error)
             offer = []
             if source and isinstance(error, UserError) and _is_text(source.place):
@@ -223,6 +230,21 @@ class Files(QObject):
         elif opened.source:
             self._mark_unsaved()
         self.changed.emit()
+
+    def _show_tree_alone(self, saved: NoTable) -> None:
+        """Above what is open, since there is no table to take its place."""
+        whole = Picture([saved.summary], saved.colours)
+        parts = {"The largest nodes": replace(whole, fold=True), "The whole tree": whole}
+        dialog = PictureDialog(self._window, parts)
+        dialog.setWindowTitle("A tree without its table")
+        dialog.explain(str(saved))
+
+        def score() -> None:
+            dialog.accept()
+            Scorer(self._controller, self._window).score_file(saved.summary.model)
+
+        dialog.add_button("Score a file…", score, main=True)
+        dialog.open()
 
     def _message(self, notice: Notice) -> Message:
         source = self._source()
