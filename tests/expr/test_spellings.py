@@ -18,7 +18,7 @@ from dtgui.data.formulas import formula_column
 from dtgui.data.table import Table
 from dtgui.export.code.dialects import DIALECTS, dialect_named
 from dtgui.export.code.excel import column_formula
-from dtgui.export.code.python import operator_functions
+from dtgui.export.code.python import functions_called_by
 from dtgui.export.code.sql_formulas import formula_sql, inlined
 from dtgui.expr.evaluate import definition
 from dtgui.expr.functions import FUNCTIONS
@@ -145,7 +145,7 @@ def test_the_python_spelling_agrees(tmp_path):
     results = ", ".join(render(expr, "python", str) for expr in exprs)
     main = "import decimal, math, re, unicodedata\n"
     main += f"def predict({', '.join(TABLE.names)}): return [{results}]"
-    predict = loaded("\n".join([main, *operator_functions(exprs)]), tmp_path)
+    predict = loaded("\n".join([main, *functions_called_by(main)]), tmp_path)
     columns = [
         [math.nan if value == "" and column.is_numeric else value for value in cells(column)]
         for column in TABLE.columns

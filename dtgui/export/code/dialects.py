@@ -6,6 +6,7 @@ from functools import cache
 
 from dtgui.feedback import UserError
 
+NOT_NULL = "{0} IS NOT NULL"
 BELOW_INFINITY = "{0} <= CAST('inf' AS %s)"
 PADDING = " \t\u00a0"  # A space, a tab and a no-break space, as the characters themselves.
 
@@ -18,7 +19,7 @@ class Dialect:
     name: str = "postgres"  # as sqlglot knows it
     translated: bool = False  # whether the operators' own spellings will not do
     double: str = "DOUBLE"
-    is_number: str = "{0} IS NOT NULL"  # false for NaN, and for the text that SQLite lets in
+    is_number: str = NOT_NULL  # false for NaN, and for the text that SQLite lets in
     text: str = "CAST({0} AS TEXT)"  # compared case by case, whatever its collation
     trim: str = "TRIM({0}, {1})"  # without the characters {1} at either end
     iso_date: str = "CAST({0} AS TEXT)"

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from dtgui.analysis.encode import input_of
 from dtgui.analysis.matching import matcher_of
-from dtgui.analysis.split import Input, Reach
+from dtgui.analysis.split import BranchRange, Input
 from dtgui.data.formulas import reads
 from dtgui.data.table import Table
-from dtgui.export.code.program import branch_test, formula_of, respellings
+from dtgui.export.code.program import branch_test, formula_of
 from dtgui.expr.nodes import Call, Value
 from dtgui.expr.operators import OPERATORS
 from dtgui.expr.render import NOTATIONS, render, slots
@@ -22,7 +22,7 @@ EXCEL = NOTATIONS["excel"]
 literal = EXCEL.value  # Any text, number or datetime as a formula spells it.
 
 
-def condition_formula(reach: Reach, cell: Cell, arrays: bool = False) -> str:
+def condition_formula(reach: BranchRange, cell: Cell, arrays: bool = False) -> str:
     """A branch's own test. With `arrays`, cells are ranges, and each of their rows gets 1 or 0."""
     # Excel's AND and OR would reduce a whole range to one answer.
     templates = {"FILLED": "ISNUMBER({0})", "<=": "({0}<={1})" * arrays, ">": "({0}>{1})" * arrays}
@@ -62,7 +62,10 @@ def cell_value(input: Input, address: str) -> str:
         return f"IF(ISNUMBER({address}),{address},NA())"
     label = cell_label(input, address)
     # A formula has little room, so only the words that the table spells in several ways.
-    keys, merged = respellings(input)[1], {meant for _, meant in input.spelling.merged}
+    keys, merged = (
+        matcher_of(input, brief=True).loose,
+        {meant for _, meant in input.spelling.merged},
+    )
     pairs = [(literal(key), literal(meant)) for key, meant in keys.items() if meant in merged]
     plain = [pair for pair in pairs if all(map(_fits_an_array, pair))]
     if not plain:

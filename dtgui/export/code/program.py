@@ -3,10 +3,11 @@
 import math
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
 
 from dtgui.analysis.matching import matcher_of
 from dtgui.analysis.model import Model
-from dtgui.analysis.split import Input, Reach
+from dtgui.analysis.split import BranchRange, Input
 from dtgui.data.column import to_datetime
 from dtgui.data.formulas import TYPES, in_order
 from dtgui.expr.nodes import Expr, Ref, Value, call
@@ -49,7 +50,9 @@ def clauses(model: Model, max_depth: int, progress: Progress) -> Iterator[Clause
         waiting += [(child, depth, (*tested, child)) for child in reversed(children)]
 
 
-def branch_test(reach: Reach, blank_passes: Collection[str] = (), brief: bool = False) -> Expr:
+def branch_test(
+    reach: BranchRange, blank_passes: Collection[str] = (), brief: bool = False
+) -> Expr:
     """The test of a branch that is not its split's catch-all. It is never true of a blank.
 
     Blanks and unseen categories thus fall through to the catch-all, in every language. FILLED
@@ -93,10 +96,18 @@ def formulas_of(inputs: Mapping[str, Input]) -> dict[str, Expr]:
     return {name: formula_of(inputs[name], inputs) for name in names}
 
 
-def respellings(input: Input) -> tuple[dict[str, str], dict[str, str]]:
-    """The forms and the keys by which a formula's text column is given the tree's own labels."""
-    matcher = matcher_of(input, brief=True)
-    return {form: label for form, label in matcher.exact.items() if form != label}, matcher.loose
+def respelled(input: Input, cell: Expr, label: Expr) -> Expr:
+    """A formula's text column in the tree's own labels. `label` is the `cell`, tidied.
+
+    LOOKUP takes a text, the answer if it is not listed, and then pairs of text and answer.
+    """
+    matcher, text = matcher_of(input, brief=True), label
+    keys = {key: meant for meant in matcher.loose.values() for key in matcher.keys([meant])}
+    forms = {form: meant for form, meant in matcher.exact.items() if form != meant}
+    for subject, pairs in ((call("MATCH_KEY", cell), keys), (label, forms)):
+        if pairs:
+            text = call("LOOKUP", subject, text, *map(Value, chain(*pairs.items())))
+    return text
 
 
 def may_be_guarded(input: Input) -> bool:

@@ -2,8 +2,9 @@
 
 import ast
 import inspect
+import re
 import textwrap
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime
 from functools import cache
@@ -18,17 +19,18 @@ from dtgui.export.code.program import (
     clauses,
     formulas_of,
     may_be_guarded,
-    respellings,
+    respelled,
 )
 from dtgui.expr.evaluate import PARAMETERS, definition
-from dtgui.expr.nodes import Call, Expr, Ref, call, walk
+from dtgui.expr.nodes import Call, Ref
 from dtgui.expr.operators import OPERATORS
 from dtgui.expr.parse import references
 from dtgui.expr.render import NOTATIONS, python_name, render, slots
 from dtgui.feedback import Progress, UserError, no_progress
 
 MAX_NESTING = 30  # Python allows 100 levels of indentation.
-PYTHON = NOTATIONS["python"]
+READERS = ("is_blank", "read_number", "read_date", "read_label", "unguarded")
+OPERATOR_NAMES = {python_name(name): name for name in OPERATORS if name[0].isalpha()}
 HEAD = '''"""A decision tree exported by dtgui. It needs only the standard library."""
 
 import decimal
@@ -57,17 +59,14 @@ def python_text(model: Model, progress: Progress = no_progress) -> str:
     lines = ["row = {", *(f"    {input.name!r}: {_reading(input)}," for input in plain), "}"]
     read = {name for expr in formulas.values() for name in references(expr)}
     for input in (input for input in plain if input.name in read and not input.is_numeric):
-        lines += _respelling(input)
+        text = render(respelled(input, Ref(input.name), Ref(input.name)), PYTHON, _cell)
+        lines.append(
+            f"{_cell(input.name)} = {f'unguarded({text})' if may_be_guarded(input) else text}"
+        )
     for name, expr in formulas.items():
-        lines.append(f"row[{name!r}] = {_checked(name, render(expr, PYTHON, _cell))}")
-    lines += _decisions(model, progress)
-    body = "".join(f"    {line}\n" for line in lines)
-    readers = ("read_number", "read_date", "read_label", "unguarded")
-    used = ["is_blank", *(name for name in readers if f"{name}(" in body)]
-    helpers = [inspect.getsource(getattr(python_cells, name)) for name in used]
-    keyed = [call("MATCH_KEY", Ref(""))] if f"{python_name('MATCH_KEY')}(" in body else []
-    helpers += operator_functions([*formulas.values(), *keyed])
-    return "\n\n".join([HEAD.format(target=model.target) + body, *helpers])
+        lines.append(f"{_cell(name)} = {_checked(name, render(expr, PYTHON, _cell))}")
+    body = "".join(f"    {line}\n" for line in (*lines, *_decisions(model, progress)))
+    return "\n\n".join([HEAD.format(target=model.target) + body, *functions_called_by(body)])
 
 
 def _cell(name: str) -> str:
@@ -88,33 +87,31 @@ def _reading(input: Input) -> str:
     return f"{reader}({_cell(input.name)}{', decimal_comma=True' * commas})"
 
 
-def _respelling(input: Input) -> Iterator[str]:
-    cell, (forms, keys) = _cell(input.name), respellings(input)
-    if forms:
-        yield f"{cell} = {forms!r}.get({cell}, {cell})"
-    if keys:
-        yield f"{cell} = {keys!r}.get({python_name('MATCH_KEY')}({cell}), {cell})"
-    if may_be_guarded(input):
-        yield f"unguarded({cell})"
-
-
 def _template(node: Call) -> str:
     if node.operator == "IN":
         one = len(node.arguments) == 2
         return "{0} == {1}" if one else f"{{0}} in {{{{{slots(node, '%s', ', ')}}}}}"
+    if node.operator == "LOOKUP":
+        pairs = ", ".join(f"{{{at}}}: {{{at + 1}}}" for at in range(2, len(node.arguments), 2))
+        return "{{" + pairs + "}}.get({0}, {1})"
     return "not math.isnan({0})" if node.operator == "FILLED" else ""
 
 
 def _value(value: object) -> str:
-    return f"read_date({str(value)!r})" if isinstance(value, datetime) else PYTHON.value(value)
+    return (
+        f"read_date({str(value)!r})"
+        if isinstance(value, datetime)
+        else NOTATIONS["python"].value(value)
+    )
+
+
+PYTHON = replace(NOTATIONS["python"], template=_template, value=_value)
 
 
 def _decisions(model: Model, progress: Progress) -> Iterator[str]:
-    notation = replace(PYTHON, template=_template, value=_value)
-
     @cache
     def test(node: int) -> str:
-        return render(branch_test(model.reach(node)), notation, _cell, within="AND")
+        return render(branch_test(model.reach(node)), PYTHON, _cell, within="AND")
 
     answer = answers(model)
     for clause in clauses(model, MAX_NESTING, progress):
@@ -126,22 +123,24 @@ def _decisions(model: Model, progress: Progress) -> Iterator[str]:
             yield f"{indent}return {answer(clause.leaf)!r}"
 
 
-def operator_functions(exprs: Iterable[Expr]) -> list[str]:
-    """A function for each operator that these formulas need, at any remove."""
-    functions: dict[str, str] = {}
-    waiting = list(exprs)
+def functions_called_by(code: str) -> list[str]:
+    """The source of each reader and operator that the code needs, at any remove."""
+    found: dict[str, str] = {}
+    waiting = [code]
     while waiting:
-        for node in walk(waiting.pop()):
-            if not isinstance(node, Call) or node.operator in (*functions, *PYTHON.symbols, "NEG"):
-                continue
-            name, code = python_name(node.operator), OPERATORS[node.operator].python
-            if callable(code):
-                functions[node.operator] = inspect.getsource(code).replace(code.__name__, name, 1)
-                continue
-            if not code:
-                waiting.append(definition(node.operator))
-                code = render(waiting[-1], PYTHON, str)
-            body = textwrap.indent(code if "return" in code else f"return {code}", "    ")
-            parameters = ", ".join(PARAMETERS[: len(node.arguments)])
-            functions[node.operator] = f"def {name}({parameters}):\n{body}\n"
-    return [functions[operator] for operator in sorted(functions)]
+        for name in set(re.findall(r"\b(\w+)\(", waiting.pop())) - found.keys():
+            if name in READERS:
+                found[name] = inspect.getsource(getattr(python_cells, name))
+            elif name in OPERATOR_NAMES:
+                found[name] = _operator_source(name, OPERATOR_NAMES[name])
+            waiting.append(found.get(name, ""))
+    return [found[name] for name in sorted(found)]
+
+
+def _operator_source(name: str, operator: str) -> str:
+    code = OPERATORS[operator].python or render(definition(operator), PYTHON, str)
+    if callable(code):
+        return inspect.getsource(code).replace(code.__name__, name, 1)
+    parameters = ", ".join(one for one in PARAMETERS if re.search(rf"\b{one}\b", code))
+    body = textwrap.indent(code if "return" in code else f"return {code}", "    ")
+    return f"def {name}({parameters}):\n{body}\n"

@@ -9,14 +9,15 @@ from typing import Any
 
 def is_blank(cell: Any) -> bool:
     """For a number or a date, a word such as NA or unknown is blank too."""
-    return cell is None or bool(re.fullmatch(r"([^\W\d]|[\s/?.<>-])*", str(cell)))
+    return cell is None or bool(re.fullmatch(r"([^\W\d]|[\s/?.<>#!-])*", str(cell)))
 
 
 def read_number(cell: Any, decimal_comma: bool = False) -> float:
-    text = str(cell).strip()
-    # In a file with decimal commas, 1.200 meant 1200.
-    point = "" if decimal_comma else r"\.?"
-    if re.fullmatch(rf"(?ia)[-+]?((?=\.?\d)\d*{point}\d*(e[-+]?\d+)?|inf|infinity)", text):
+    if isinstance(cell, int | float):
+        return float(cell)
+    point = "" if decimal_comma else r"\.?"  # In a file with decimal commas, 1.200 meant 1200.
+    plain = rf"(?ia)\s*[-+]?((?=\.?\d)\d*{point}\d*(e[-+]?\d+)?|inf|infinity)\s*"
+    if re.fullmatch(plain, str(cell)):
         return float(cell)
     if is_blank(cell):
         return math.nan

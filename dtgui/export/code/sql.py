@@ -11,7 +11,7 @@ from dtgui.analysis.model import Model
 from dtgui.analysis.new_rows import needed
 from dtgui.analysis.predictions import displaced
 from dtgui.analysis.split import Input
-from dtgui.export.code.dialects import PADDING, Dialect, dialect_named
+from dtgui.export.code.dialects import NOT_NULL, PADDING, Dialect, dialect_named
 from dtgui.export.code.program import answers, branch_test, clauses, may_be_guarded
 from dtgui.export.code.sql_formulas import formula_sql, inlined, known_texts, label_template
 from dtgui.expr.nodes import Call, Ref, walk
@@ -25,7 +25,8 @@ MUST_HOLD = {
     "number": "plain numbers, such as -1234.5; 25% is 0.25",
     "date": "dates, or on SQLite text such as 2024-01-31 13:05:00; times in UTC",
 }
-WORD = ascii_lowercase + " /?.<>_-"  # Such a text in place of a number or a date is a blank.
+WORD = ascii_lowercase + " /?.<>#!_-"  # Such a text in place of a number or a date is a blank.
+ISO_DATE = "SUBSTR(CAST({0} AS TEXT), 5, 1) = '-'"
 PLAIN = ascii_lowercase + digits + " "  # Every engine puts these in Excel's order.
 TEXT_ORDER = ("TEXT_BELOW", "TEXT_AT_MOST", "TEXT_ABOVE", "TEXT_AT_LEAST")
 
@@ -129,19 +130,15 @@ class _SqlWriter:
         reach = self._model.reach(node)
         input = reach.input
         # NULL passes no comparison, but NaN and text sort above every number.
-        passes = [] if self._filled(input) == "{0} IS NOT NULL" else [">"]
+        passes = [] if self._filled(input) == NOT_NULL else [">"]
         passes += ["<="] if passes and input.kind == "date" else []
         notation = Notation(SPACED, partial(self._constant, input), partial(self._template, input))
         return render(branch_test(reach, passes), notation, self._subject, within="AND")
 
     def _filled(self, input: Input) -> str:
         if input.formula or (input.kind == "date" and self._engine.timestamp):
-            return "{0} IS NOT NULL"
-        return (
-            "SUBSTR(CAST({0} AS TEXT), 5, 1) = '-'"
-            if input.kind == "date"
-            else self._engine.is_number
-        )
+            return NOT_NULL
+        return ISO_DATE if input.kind == "date" else self._engine.is_number
 
     def _spelled_subject(self, name: str) -> str:
         """What a test compares: a column, or a whole formula."""

@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
-from itertools import chain
 from typing import Any
 
-from dtgui.analysis.matching import matcher_of
 from dtgui.analysis.split import Input
 from dtgui.export.code.dialects import PADDING, Dialect, translated
-from dtgui.export.code.program import formulas_of, respellings
+from dtgui.export.code.program import formulas_of, respelled
 from dtgui.expr import texts
 from dtgui.expr.evaluate import expanded
 from dtgui.expr.nodes import Call, Expr, Ref, Value, call, rebuilt, walk
@@ -70,14 +68,7 @@ def _read(inputs: Mapping[str, Input], node: Expr) -> Expr:
     input = inputs[node.name]
     if input.is_numeric:
         return call("DATE_IN" if input.kind == "date" else "NUMBER_IN", node)
-    forms, keys = respellings(input)
-    matcher, label = matcher_of(input, brief=True), call("LABEL_IN", node)
-    keys = {key: meant for meant in keys.values() for key in matcher.keys([meant])}
-    text = label
-    for subject, cases in ((call("MATCH_KEY", node), keys), (label, forms)):
-        if cases:
-            text = call("CASE", subject, text, *map(Value, chain(*cases.items())))
-    return text
+    return respelled(input, node, call("LABEL_IN", node))
 
 
 def _letters(expr: Expr, inputs: Mapping[str, Input]) -> list[str]:
@@ -142,7 +133,7 @@ def _template(engine: Dialect, node: Call) -> str:
     if operator == "DATE_PART":
         part = f"SUBSTRING({engine.iso_date}, {wholes[0]}, {wholes[1]})"
         return f"CAST(NULLIF({part}, '') AS {engine.double})"
-    if operator == "CASE":
+    if operator == "LOOKUP":
         cases = "".join(f"WHEN {{{i}}} THEN {{{i + 1}}} " for i in range(2, count, 2))
         return f"CASE {{0}} {cases}ELSE {{1}} END"
     if operator == "MID" and len(wholes) == 2:
