@@ -9,7 +9,6 @@ from dtgui.expr.typed import EMPTY, ONE, ZERO, Typed, as_number, joined, padded,
 MONTHS = "January February March April May June July August September October November December"
 WEEKDAYS = "Saturday Sunday Monday Tuesday Wednesday Thursday Friday"  # From serial number 0.
 DATE_CODE = r"y+|m+|d+|h+|s+|[-/.,: ]"
-UNKNOWN_CODE = r"(?<!y)(y|yyy)(?!y)|y{5}|m{5}|d{5}|hhh|sss"
 
 
 def text(value: Typed, pattern: Typed) -> Typed:
@@ -18,7 +17,7 @@ def text(value: Typed, pattern: Typed) -> Typed:
         if match := re.fullmatch(r"(0{1,15})(?:\.(0{1,9}))?(%?)", code):
             spelled = _number(number, len(match[1]), len(match[2] or ""), match[3])
             return Typed(unless_blank(number, spelled), "text")
-        if code and not re.sub(DATE_CODE, "", code) and not re.search(UNKNOWN_CODE, code):
+        if code and not re.sub(DATE_CODE, "", code):
             return Typed(unless_blank(number, _date(number, re.findall(DATE_CODE, code))), "text")
     message = 'The format of TEXT must be one like "yyyy-mm", "dddd", "hh:mm", "0.00" or "0%".'
     raise FormulaError(message, pattern.position)
@@ -50,19 +49,20 @@ def _date(date: Expr, codes: list[str]) -> Expr:
 def _date_part(date: Expr, code: str, minutes: bool) -> Expr:
     if not code.isalpha():
         return Value(code)
-    if code in ("ddd", "dddd"):
-        return _name(WEEKDAYS, make("MOD", make("INT", date), Value(7)), len(code))
-    if code in ("mmm", "mmmm"):
-        return _name(MONTHS, make("-", make("MONTH", date), ONE), len(code))
-    units = {"y": "YEAR", "m": "MINUTE" if minutes else "MONTH", "d": "DAY", "h": "HOUR"}
-    number = make(units.get(code[0], "SECOND"), date)
-    if code == "yy":
-        number = make("MOD", number, Value(100))
-    return padded(number, len(code)) if len(code) > 1 else make("DIGITS", number)
+    letter, length = code[0], len(code)
+    if letter == "d" and length > 2:
+        return _name(WEEKDAYS, make("MOD", make("INT", date), Value(7)), {3: 3}.get(length, 9))
+    if letter == "m" and length > 2:
+        return _name(MONTHS, make("-", make("MONTH", date), ONE), {3: 3, 5: 1}.get(length, 9))
+    if letter == "y":
+        year = make("YEAR", date)
+        return padded(year, 4) if length > 2 else padded(make("MOD", year, Value(100)), 2)
+    units = {"m": "MINUTE" if minutes else "MONTH", "d": "DAY", "h": "HOUR", "s": "SECOND"}
+    number = make(units[letter], date)
+    return padded(number, 2) if length > 1 else make("DIGITS", number)
 
 
-def _name(names: str, index: Expr, letters: int) -> Expr:
-    width = 3 if letters == 3 else 9
+def _name(names: str, index: Expr, width: int) -> Expr:
     table = Value("".join(name[:width].ljust(width) for name in names.split()))
     start = make("+", make("*", index, Value(width)), ONE)
     return make("SUBSTITUTE", make("MID", table, start, Value(width)), Value(" "), EMPTY)

@@ -15,7 +15,6 @@ from dtgui.data.frames import from_frame
 from dtgui.export.code.dialects import dialect_named
 from dtgui.export.code.excel import column_formula
 from dtgui.export.code.sql_formulas import formula_sql, inlined
-from dtgui.expr.nodes import FormulaError
 from tests.export.running import on_duckdb, on_sqlite
 
 ONE_ROW = pd.DataFrame({"zero": [0.0]})
@@ -74,6 +73,7 @@ def in_sql(table, dialect):
         ("CEILING(2.5,-2)", ""),
         ("CEILING(-2.5,2)", "-2"),
         ("CEILING(-2.5,-2)", "-4"),
+        ('TEXT(DATE(2024,1,31),"mmmmm yyy ddddd")', "J 2024 Wednesday"),
         ("INT(4.35*100)", "435"),
         ("(-8)^(1/3)", "-2"),
         ('REPLACE("abc",0,1,"x")', ""),
@@ -108,12 +108,6 @@ def test_noise_is_allowed_for_in_a_column_that_a_formula_fills():
     frame = pd.DataFrame({"x": [0.7], "big": [1234567890123456.0]})
     assert texts(with_formulas(frame, "([x]+0.1)*10", "AND([f0]=8,INT([f0])=8)")) == ["TRUE"]
     assert texts(with_formulas(frame, "[big]=1234567890123457")) == ["FALSE"]
-
-
-@pytest.mark.parametrize("code", ["mmmmm", "yyy", "ddddd", "hhh"])
-def test_a_format_that_would_be_misread_is_refused(code):
-    with pytest.raises(FormulaError, match="format of TEXT"):
-        with_formulas(ONE_ROW, f'TEXT([zero],"{code}")')
 
 
 def test_the_workbook_never_asks_excel_about_a_date_before_1900():
