@@ -325,34 +325,3 @@ METHODS = {
         _squares,
     ),
 }
-
-
-def _old(criterion: str, stats: np.ndarray, ways: float) -> Working:  # shim
-    figures = type("F", (), dict(zip(("weight", "mean", "rss"), stats.T, strict=False)))  # shim
-    return Working(criterion, Candidate(None, 0, stats, figures, ways))  # type: ignore  # shim
-
-
-def steps(criterion: str, branches: int, classes: int, adjusted: bool) -> list[Step]:  # shim
-    return _old(criterion, np.ones((branches, classes or 3)), adjusted).steps
-
-
-def table_of(branches: int, classes: int) -> dict:  # shim
-    return _old("gini" if classes else "rss", np.ones((branches, classes or 3)), 0).table
-
-
-def givens(stats: np.ndarray, regression: bool, ways: float = 0.0) -> dict:  # shim
-    return _old("rss" if regression else "gini", stats, ways).values
-
-
-def work_out(working: list[Step], values: dict) -> dict:  # shim
-    for quantity, expr in (line for step in working for line in step.lines.items()):
-        values[quantity.ref.name] = evaluate(expr, values)
-    return values
-
-
-def result_of(working: list[Step]) -> Quantity:  # shim
-    return list(working[-1].lines)[-1]
-
-
-def key(criterion: str, class_count: int) -> str:  # shim
-    return METHODS[criterion].key

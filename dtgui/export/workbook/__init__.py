@@ -1,4 +1,11 @@
-"""An Excel workbook that shows a tree's working in live formulas, each with its value cached."""
+"""An Excel workbook that shows a tree's working in live formulas, each with its value cached.
+
+Read in this order:
+- `sheet` lays a worksheet out, and `extract` chooses the columns and rows that go in.
+- `routing` and `data_sheet`: the formulas that take a row to its leaf, and the Data sheet.
+- `metrics_sheet`, and `targets`, which has all that differs between kinds of target.
+- `tree_sheet`, and `working_sheet` with its `candidate_table` for each column.
+"""
 
 from pathlib import Path
 
@@ -7,11 +14,12 @@ from xlsxwriter.exceptions import FileCreateError
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.atomic import replacing
-from dtgui.export.workbook.data_sheet import fields_of, write_data
+from dtgui.export.workbook.data_sheet import DataColumns, write_data
 from dtgui.export.workbook.extract import Extract
 from dtgui.export.workbook.metrics_sheet import write_metrics
 from dtgui.export.workbook.routing import LIST_SHEET, routing_of
 from dtgui.export.workbook.sheet import Sheet
+from dtgui.export.workbook.targets import formulas_for
 from dtgui.export.workbook.tree_sheet import write_tree
 from dtgui.export.workbook.working_sheet import write_working
 from dtgui.feedback import Progress, no_progress, part_of
@@ -28,8 +36,10 @@ def write_workbook(
     """`picture` is a PNG. With `sample`, a table that is too large is sampled, not refused."""
     extract = Extract.of(analysis, whole_table)
     routing = routing_of(analysis.model, extract.cell, part_of(progress, 0, 0.02))
-    fields = fields_of(extract, routing)
-    extract = extract.fitted(len(fields), sample)
+    target, columns = formulas_for(analysis), DataColumns(extract, routing)
+    target.add_columns(columns)
+    columns.add_routing(target.answers, target.answer_style)
+    extract = extract.fitted(columns.count, sample)
     with replacing(Path(path)) as temporary:
         # Zip64 is allowed, and so is used only for a sheet of gigabytes.
         options = {"constant_memory": True, "tmpdir": temporary.parent, "use_zip64": True}
@@ -38,9 +48,9 @@ def write_workbook(
         sheets = [Sheet(book, name) for name in ("Data", "Tree", "Working", "Metrics")]
         data, tree, working, metrics = sheets
         try:
-            write_tree(tree, extract, picture, part_of(progress, 0.02, 0.04))
-            write_working(working, extract, part_of(progress, 0.04, 0.09))
-            write_metrics(metrics, extract, part_of(progress, 0.09, 0.1))
+            write_tree(tree, extract, target, picture, part_of(progress, 0.02, 0.04))
+            write_working(working, extract, target, part_of(progress, 0.04, 0.09))
+            write_metrics(metrics, extract, target.write_scores, part_of(progress, 0.09, 0.1))
             if routing.lists:
                 sheets.append(Sheet(book, LIST_SHEET))
                 for column, labels in enumerate(routing.lists):
@@ -49,7 +59,7 @@ def write_workbook(
             for sheet in sheets:
                 sheet.flush()
                 progress(0.1)
-            write_data(data, extract, fields, part_of(progress, 0.1, 0.7))
+            write_data(data, extract, columns, part_of(progress, 0.1, 0.7))
             tree.page.activate()
             book.close()
             progress(1)

@@ -8,11 +8,11 @@ from xlsxwriter.utility import xl_range
 from dtgui.analysis.explain import worked
 from dtgui.analysis.explain.arithmetic import evaluate, excel
 from dtgui.analysis.explain.candidates import Candidate
-from dtgui.analysis.explain.worked import Branch, Quantity, Step
+from dtgui.analysis.explain.worked import Branch, Quantity, Step, Working
 from dtgui.export.code.excel import MAX_LENGTH, condition_formula
 from dtgui.export.workbook.extract import Extract
-from dtgui.export.workbook.fields import answer_style
-from dtgui.export.workbook.sheet import Live, Sheet, length_of, style_for
+from dtgui.export.workbook.sheet import Live, Sheet, length_of
+from dtgui.export.workbook.targets import TargetFormulas
 from dtgui.expr.nodes import Call, Expr, Ref, fold
 
 LETTER, LABEL, FIRST = range(3)
@@ -51,109 +51,70 @@ class CandidateTable:
             if branch != split.otherwise
         ]
         tests.insert(split.otherwise, f"(1-{'-'.join(tests)})")
-        return [self._in_node + test for test in tests]
+        return [self.in_node + test for test in tests]
 
     @property
-    def _in_node(self) -> str:
-        first, last = self.extract.spans[self.node]
+    def in_node(self) -> str:
+        first, last = self.extract.leaves_below(self.node)
         return f"(Leaf>={first})*(Leaf<={last})*" if self.node else ""
 
-    def write(self, sheet: Sheet) -> "Written":
-        written = Written(self, sheet)
-        written.write_counts(self._in_node)
-        written.write_steps()
-        return written
+    @cached_property
+    def working(self) -> Working:
+        return Working(self.extract.analysis.model.criterion, self.candidate)
 
 
-class Written:
-    """A table as it goes onto the sheet, and then where each of its quantities is."""
+class WrittenTable:
+    """Writes a table onto the sheet, and then knows where each of its quantities is."""
 
-    def __init__(self, table: CandidateTable, sheet: Sheet) -> None:
-        analysis, self._candidate = table.extract.analysis, table.candidate
-        self._sheet, self._masks, self._classes = sheet, table.masks, analysis.model.classes
-        self._mean_style = answer_style(analysis.model)
-        self._is_weighted = analysis.problem.target.weights is not None
-        stats, adjustment = self._candidate.stats, self._candidate.log10_bonferroni
-        self._steps = worked.steps(
-            analysis.model.criterion, len(stats), len(self._classes), adjustment > 0
-        )
-        self._values = worked.work_out(
-            self._steps, worked.givens(stats, not self._classes, adjustment)
-        )
+    def __init__(self, table: CandidateTable, target: TargetFormulas, sheet: Sheet) -> None:
+        self._sheet, self._target, self._table, self._working = sheet, target, table, table.working
         self._addresses: dict[str, str] = {}
-        self._top = sheet.row + 1
-        self._width = FIRST + stats.shape[1] + bool(self._classes)
-        self.sizes = xl_range(
-            self._top, self._size_column, self._top + len(stats) - 1, self._size_column
-        )
+        self._top, self._width = sheet.row + 1, FIRST + len(self._working.table[None])
+        self._branches = len(table.masks)
+        self._write_counts()
+        self._write_steps()
 
     @property
-    def _size_column(self) -> int:
-        return FIRST + len(self._classes)
-
-    @property
-    def score(self) -> Live:
-        return self.cell_of(worked.result_of(self._steps))
+    def sizes(self) -> str:
+        """The cells that count the branches' rows."""
+        ends = (worked.count(0), worked.count(self._branches - 1))
+        return ":".join(self.cell_of(end).formula for end in ends)
 
     def cell_of(self, quantity: Quantity) -> Live:
-        return Live(self._addresses[quantity.ref.name], self._values[quantity.ref.name])
+        return Live(self._addresses[quantity.ref.name], self._working.values[quantity.ref.name])
 
-    def write_counts(self, in_node: str) -> None:
-        total = "Weight, n" if self._is_weighted else "Rows, n"
-        titles = [*self._classes, total] if self._classes else [total, "Mean", "RSS"]
-        self._sheet.add(
-            ("b", "head centre"),
-            (self._candidate.column, "head"),
-            *((title, "head right") for title in titles),
-        )
-        for branch, quantities in worked.table_of(len(self._masks), len(self._classes)).items():
+    def _write_counts(self) -> None:
+        sheet, target = self._sheet, self._target
+        classes, total = target.analysis.model.classes, "Weight" if target.is_weighted else "Rows"
+        titles = [(each.title(classes, total), "head right") for each in self._working.table[None]]
+        sheet.add(("b", "head centre"), (self._table.candidate.column, "head"), *titles)
+        for branch, quantities in self._working.table.items():
             row, style = self._label(branch)
-            mask = in_node if branch is None else self._masks[branch] + "*"
+            mask = self._table.in_node if branch is None else self._table.masks[branch] + "*"
             for column, quantity in enumerate(quantities, FIRST):
-                whole = quantity.symbol.startswith("n(") and not self._is_weighted
-                look = "count" if whole else self._style_for(quantity)
+                formula = target.tally(quantity, mask, self._addresses)
+                is_count = quantity == worked.count(branch, quantity.class_code)
+                if is_count and branch is None:
+                    formula = f"SUM({xl_range(self._top, column, row - 1, column)})"
                 self._put(
-                    row,
-                    column,
-                    quantity,
-                    self._tally(quantity, mask, row, column),
-                    f"{style} {look}",
+                    row, column, quantity, formula, style, is_count and not target.is_weighted
                 )
 
     def _label(self, branch: Branch) -> tuple[int, str]:
         style = "total" if branch is None else "row"
-        label = "whole node" if branch is None else self._candidate.split.label(branch, 4)
-        letter = worked.branch_letter(branch, len(self._masks))
+        label = "whole node" if branch is None else self._table.candidate.split.label(branch, 4)
+        letter = worked.branch_letter(branch, self._branches)
         return self._sheet.add((letter, f"{style} note centre"), (label, style)), style
 
-    def _tally(self, quantity: Quantity, mask: str, row: int, column: int) -> str:
-        if quantity.branch is None and quantity.symbol.startswith("n("):
-            return f"SUM({xl_range(self._top, column, row - 1, column)})"
-        if self._classes:
-            if quantity.class_code is None:
-                return f"SUM({xl_range(row, FIRST, row, column - 1)})"
-            weight = "*Weight" * self._is_weighted
-            return f"SUMPRODUCT({mask}(ActualClass={quantity.class_code + 1}){weight})"
-        weighed = mask + ("Weight" if self._is_weighted else "Counted")
-        size, mean = worked.count(quantity.branch), worked.mean(quantity.branch)
-        if quantity == size:
-            return f"SUMPRODUCT({weighed})"
-        if quantity == mean:
-            return f"IFERROR(SUMPRODUCT({weighed}*Actual)/{self.cell_of(size).formula},0)"
-        return f"SUMPRODUCT({weighed}*(Actual-{self.cell_of(mean).formula})^2)"
-
-    def write_steps(self) -> None:
-        for step in self._steps:
-            if step is self._steps[-1] and self._candidate.log10_bonferroni > 0:
-                row = self._title(
-                    "Splits tried, as log₁₀ m", "Bonferroni’s m, as it was at export", ""
-                )
-                value = self._values[worked.BONFERRONI.ref.name]
-                self._addresses[worked.BONFERRONI.ref.name] = self._sheet.put(
-                    row, FIRST, value, "score"
-                )
-            first = next(iter(step.lines))
-            style = "result" if step is self._steps[-1] else ""
+    def _write_steps(self) -> None:
+        bonferroni = self._table.candidate.log10_bonferroni
+        for step in self._working.steps:
+            is_last = step is self._working.steps[-1]
+            if is_last and bonferroni > 0:
+                row = self._title("Splits tried, as log₁₀ m", "Bonferroni’s m, as it was at export")
+                cell = self._sheet.put(row, FIRST, bonferroni, "score")
+                self._addresses[worked.BONFERRONI.ref.name] = cell
+            first, style = next(iter(step.lines)), "result" if is_last else ""
             row = self._title(step.name, step.formula, style)
             if first.class_code is not None:
                 self._write_grid(step)
@@ -162,7 +123,7 @@ class Written:
             else:
                 self._work(row, FIRST, first, step.lines[first], style)
 
-    def _title(self, name: str, formula: str, style: str) -> int:
+    def _title(self, name: str, formula: str, style: str = "") -> int:
         row = self._sheet.add((None, ""), (name, style))
         self._sheet.put(row, FIRST + 1, formula, "note", 1)
         return row
@@ -181,17 +142,15 @@ class Written:
         self._sheet.put(self._top - 1, column, step.formula.partition(" =")[0], "head right")
         self._sheet.put(title_row, FIRST, "in the table", "note right")
         for quantity, expr in step.lines.items():
-            place, style = (
-                (len(self._masks), "total") if quantity.branch is None else (quantity.branch, "row")
-            )
+            place = self._branches if quantity.branch is None else quantity.branch
+            style = "total" if quantity.branch is None else "row"
             self._work(self._top + place, column, quantity, expr, style)
 
     def _work(self, row: int, column: int, quantity: Quantity, expr: Expr, style: str) -> None:
         formula = excel(expr, self._addresses.__getitem__)
         if len(formula) > LONGEST_STEP:
             formula = excel(self._spilled(expr, row), self._addresses.__getitem__)
-        look = "count" if quantity.symbol == "df" else self._style_for(quantity)
-        self._put(row, column, quantity, formula, f"{style} {look}")
+        self._put(row, column, quantity, formula, style, quantity.symbol == "df")
 
     def _spilled(self, expr: Expr, row: int) -> Expr:
         """With the terms of each sum written out to the right, past the formulas in words."""
@@ -202,7 +161,9 @@ class Written:
             if not isinstance(node, Call) or node.operator != "SUM":
                 return Call(node.operator, tuple(terms)) if isinstance(node, Call) else node
             for column, term in enumerate(terms, free):
-                live = Live(excel(term, self._addresses.__getitem__), evaluate(term, self._values))
+                live = Live(
+                    excel(term, self._addresses.__getitem__), evaluate(term, self._working.values)
+                )
                 self._sheet.put(row, column, live, "note score")
             total = f"SUM({xl_range(row, free, row, free + len(terms) - 1)})"
             free += len(terms) + 1
@@ -211,15 +172,10 @@ class Written:
 
         return fold(expr, visit)
 
-    def _style_for(self, quantity: Quantity) -> str:
-        """Scores of classes are alike in size, and noise in them should read as 0."""
-        if quantity == worked.mean(quantity.branch):
-            return self._mean_style
-        value = self._values[quantity.ref.name]
-        return style_for(max(abs(value), 1) if self._classes else value)
-
-    def _put(self, row: int, column: int, quantity: Quantity, formula: str, style: str) -> None:
-        name = quantity.ref.name
-        self._addresses[name] = self._sheet.put(
-            row, column, Live(formula, self._values[name]), style
-        )
+    def _put(
+        self, row: int, column: int, quantity: Quantity, formula: str, style: str, is_whole: bool
+    ) -> None:
+        value = self._working.values[quantity.ref.name]
+        look = "count" if is_whole else self._target.step_style(quantity, value)
+        cell = self._sheet.put(row, column, Live(formula, value), f"{style} {look}")
+        self._addresses[quantity.ref.name] = cell

@@ -9,17 +9,15 @@ from numpy.typing import NDArray
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.metrics import Landed, Scores, scores_of
 from dtgui.data.column import Column
-from dtgui.data.dates import to_serials
 from dtgui.data.formulas import sources
 from dtgui.data.table import Table
-from dtgui.export.workbook.sheet import SHEET_ROWS, check_fits
+from dtgui.data.write_sheet import CELL_CHARACTERS, SHEET_ROWS, held_as_number
+from dtgui.export.workbook.sheet import check_fits, length_of
 from dtgui.feedback import UserError
 
 MAX_ROWS, MAX_CELLS = SHEET_ROWS - 1, 30_000_000
 SAMPLE_ROWS, SAMPLE_CELLS = 50_000, 2_000_000
-FIRST_DAY = 61  # Excel has no dates before 1900, and is a day out until March of that year.
 SPARE_ROWS = 200  # Ranges reach this far below the table, so that added rows are counted.
 
 
@@ -30,20 +28,28 @@ class TooManyRows(UserError):
 @dataclass(frozen=True, eq=False)
 class Extract:
     analysis: Analysis
-    table: Table  # the columns that go in, with all their rows
-    rows: NDArray[np.integer]  # the rows that go in
+    table: Table
+    rows: NDArray[np.integer]  # the number of each of its rows in the analysis
+    text_dates: tuple[str, ...]  # columns with dates that a sheet holds only as text
     sampled_from: int = 0  # how many rows there were, if these are a sample
 
     @classmethod
     def of(cls, analysis: Analysis, whole_table: bool) -> Self:
         """Unless the whole table is wanted, only what the tree learned from or was tested on."""
-        table, tested = analysis.table, analysis.growth.outcome.tested
-        if whole_table:
-            return cls(analysis, table, np.arange(table.row_count))
-        rows = analysis.learned if tested is None else np.union1d(analysis.learned, tested)
-        names = _needed_columns(analysis)
-        columns = (_spelled_as_in(table[name], rows) for name in table.names if name in names)
-        return cls(analysis, Table(tuple(columns), table.name), rows)
+        table, tested = analysis.table, analysis.fit.training.tested
+        rows: NDArray = np.arange(table.row_count)
+        if not whole_table:
+            rows = analysis.learned if tested is None else np.union1d(analysis.learned, tested)
+            names = _needed_columns(analysis)
+            table = Table(tuple(column for column in table.columns if column.name in names))
+            table = table.take(rows) if len(rows) < table.row_count else table
+        # Formulas list a column's spellings, which must not name labels that no cell here has.
+        table = Table(tuple(column.pruned() for column in table.columns))
+        for column in table.columns:
+            _check_texts(column)
+        dates = (column for column in table.columns if column.kind == "date")
+        as_text = (date.name for date in dates if not (held_as_number(date) | date.blanks()).all())
+        return cls(analysis, table, rows, tuple(as_text))
 
     def fitted(self, width: int, sample: bool) -> Self:
         """`width` counts the Data sheet's columns, with those that the workbook adds."""
@@ -57,8 +63,13 @@ class Extract:
                 f"With this tree a workbook holds {most:,} rows and the table has {count:,}; "
                 f"export a sample of {size:,} rows instead."
             )
-        chosen = np.random.default_rng(self.analysis.settled.seed).choice(count, size, False)
-        return replace(self, rows=self.rows[np.sort(chosen)], sampled_from=count)
+        chosen = np.random.default_rng(self.analysis.recipe.seed).choice(count, size, replace=False)
+        if not np.isin(self.rows[chosen], self.analysis.learned).any():  # Scores need a row.
+            chosen[0] = np.searchsorted(self.rows, self.analysis.learned[0])
+        return replace(self.take(np.sort(chosen)), sampled_from=count)
+
+    def take(self, places: NDArray[np.integer] | slice) -> Self:
+        return replace(self, table=self.table.take(places), rows=self.rows[places])
 
     @property
     def notes(self) -> list[str]:
@@ -71,16 +82,10 @@ class Extract:
         ]
 
     @cached_property
-    def early_dates(self) -> list[Column]:
-        """The columns with dates that Excel can hold only as text."""
-        dates = (column for column in self.table.columns if column.kind == "date")
-        return [column for column in dates if (to_serials(column.values) < FIRST_DAY).any()]
-
-    @cached_property
     def positions(self) -> dict[str, int]:
         """Where formulas read each column. Day numbers follow the prediction and the leaf."""
-        days = enumerate(self.early_dates, len(self.table.columns) + 2)
-        return self.table.positions | {column.name: position for position, column in days}
+        days = enumerate(self.text_dates, len(self.table.columns) + 2)
+        return self.table.positions | {name: position for position, name in days}
 
     def cell(self, name: str) -> str:
         """A column's value in the first row of data."""
@@ -90,49 +95,46 @@ class Extract:
         """The column's own cell in that row, in which an early date is text."""
         return xl_rowcol_to_cell(1, self.table.positions[name])
 
-    @property
-    def last_row(self) -> int:
-        return min(len(self.rows) + SPARE_ROWS, MAX_ROWS)
-
-    @cached_property
-    def landed(self) -> Landed:
-        rows = self.rows[np.isin(self.rows, self.analysis.learned)]
-        return Landed(rows, self.analysis.actual[rows], self.analysis.leaf_of_row[rows])
-
-    @cached_property
-    def scores(self) -> Scores:
-        tree = self.analysis.tree
-        return scores_of(self.landed, tree.stats, tree.predictions, tree.counts.shape[1])
-
-    @cached_property
-    def spans(self) -> NDArray[np.int64]:
-        """By node, the numbers of the first and the last leaf at or below it."""
-        model = self.analysis.model
-        return np.column_stack([model.leaf_numbers, model.leaf_numbers + model.leaf_counts - 1])
-
-    def rows_of(self, node: int) -> NDArray[np.integer]:
-        return self.landed.rows[self.analysis.tree.below(node)[self.landed.nodes]]
-
     def cells_of(self, name: str) -> str:
         """A column of the table, as another sheet refers to it."""
         column = self.positions[name]
         return "Data!" + xl_range_abs(1, column, self.last_row, column)
 
+    @property
+    def last_row(self) -> int:
+        return min(len(self.rows) + SPARE_ROWS, MAX_ROWS)
+
+    @cached_property
+    def counted(self) -> NDArray[np.integer]:
+        """Those of the rows that were learned from."""
+        return self.rows[np.isin(self.rows, self.analysis.learned)]
+
+    @cached_property
+    def outcomes(self) -> tuple[NDArray[np.integer], NDArray]:
+        """The leaf and the actual target of each counted row."""
+        return self.analysis.leaf_of_row[self.counted], self.analysis.actual[self.counted]
+
+    def rows_of(self, node: int) -> NDArray[np.integer]:
+        return self.counted[self.analysis.tree.below(node)[self.outcomes[0]]]
+
+    def leaves_below(self, node: int) -> tuple[int, int]:
+        """The numbers of the first and the last leaf at or below a node."""
+        first = int(self.analysis.model.leaf_numbers[node])
+        return first, first + int(self.analysis.model.leaf_counts[node]) - 1
+
 
 def _needed_columns(analysis: Analysis) -> set[str]:
     """The target, weights and predictors, and what formulas must read to predict and count."""
     model = analysis.model
-    live = {model.target, analysis.settled.weights or model.target}
+    live = {model.target, analysis.recipe.weights or model.target}
     live.update(asked.name for asked in model.asked)
     read = set().union(*(sources(analysis.table, name) for name in live))
     return live | read | {input.name for input in model.inputs}
 
 
-def _spelled_as_in(column: Column, rows: NDArray[np.integer]) -> Column:
-    """Formulas list a column's other spellings, which must not name labels of other rows."""
-    if not column.spelling.merged or column.is_numeric:
-        return column
-    codes = np.unique(column.values[rows])
-    held = set(column.labels[codes[codes >= 0]])
-    merged = tuple(pair for pair in column.spelling.merged if pair[1] in held)
-    return column.with_info(spelling=replace(column.spelling, merged=merged))
+def _check_texts(column: Column) -> None:
+    long = column.labels[column.labels.str.len() > CELL_CHARACTERS // 2]
+    if max(map(length_of, long), default=0) > CELL_CHARACTERS:
+        raise UserError(
+            f"“{column.name}” has a text longer than Excel’s {CELL_CHARACTERS:,} characters."
+        )

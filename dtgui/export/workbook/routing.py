@@ -13,7 +13,7 @@ from xlsxwriter.utility import xl_range_abs
 
 from dtgui.analysis.matching import matcher_of
 from dtgui.analysis.model import Model
-from dtgui.analysis.split import Input, Reach
+from dtgui.analysis.split import BranchRange, Input
 from dtgui.export.code.excel import (
     MAX_LENGTH,
     MAX_NESTING,
@@ -96,7 +96,7 @@ def _choice(test: str, yes: Part, no: Part, routing: Routing) -> Part:
     )
 
 
-def _test(reach: Reach, cell: Callable[[str], str], routing: Routing) -> str:
+def _test(reach: BranchRange, cell: Callable[[str], str], routing: Routing) -> str:
     test = condition_formula(reach, cell)
     if len(test) <= LONGEST_TEST:
         return test

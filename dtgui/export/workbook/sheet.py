@@ -1,4 +1,4 @@
-"""A worksheet that is laid out in any order, in the handout's few styles."""
+"""A worksheet that is laid out in any order, in the workbook's few styles."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -7,11 +7,13 @@ from typing import Any
 from xlsxwriter import Workbook
 from xlsxwriter.format import Format
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
+from xlsxwriter.worksheet import Worksheet
 
-from dtgui.export.workbook.exact import ExactWorksheet
+from dtgui.data.column import Column
+from dtgui.data.write_sheet import CELL_CHARACTERS, SHEET_ROWS, rows_xml
 from dtgui.feedback import UserError
 
-SHEET_ROWS, SHEET_COLUMNS, LONGEST_TEXT = 1_048_576, 16_384, 32_767  # Excel's
+SHEET_COLUMNS = 16_384
 INK, MUTED, RULE = "#1B2030", "#626B7F", "#D9DDE6"
 ACCENT, ACCENT_SOFT, PALE = "#5A48D8", "#EEECFC", "#F6F7FA"
 STYLES: Mapping[str, Mapping[str, Any]] = {
@@ -42,8 +44,6 @@ STYLES: Mapping[str, Mapping[str, Any]] = {
     "moment": {"num_format": "yyyy-mm-dd hh:mm:ss"},
 }
 
-Content = str | float | None
-
 
 @dataclass(frozen=True)
 class Live:
@@ -53,14 +53,36 @@ class Live:
     value: str | float
 
 
+Content = Live | str | float | None
+Cell = tuple[Content, str]  # with its style
+
+
+class _Worksheet(Worksheet):
+    """For a workbook in constant-memory mode, where each row goes to disk as it is written."""
+
+    def append_rows(
+        self, first_row: int, columns: Sequence[Column], looks: list[Format], formulas: list[str]
+    ) -> None:
+        """Many times quicker than writing cell by cell. `formulas` are <f> elements, or empty."""
+        self._write_single_row(first_row)  # The header may still be waiting.
+        self._check_dimensions(first_row + len(columns[0]) - 1, len(columns) - 1)
+        styles = [look._get_xf_index() for look in looks]
+        self.fh.write(rows_xml(columns, first_row + 1, styles, formulas).to_pybytes().decode())
+
+    def _xml_number_element(self, number: float, attributes: Any = ()) -> None:
+        """With all 17 digits, where XlsxWriter writes 16."""
+        self._xml_start_tag("c", attributes)
+        self.fh.write(f"<v>{str(number).removesuffix('.0')}</v></c>")
+
+
 class Sheet:
     """Rows and columns count from 0. A style is some names from `STYLES`, with spaces between."""
 
     def __init__(self, book: Workbook, name: str) -> None:
-        self.page: ExactWorksheet = book.add_worksheet(name, ExactWorksheet)
+        self.page: _Worksheet = book.add_worksheet(name, _Worksheet)
         self.row = 0  # the first that is still free
         self._book = book
-        self._cells: dict[tuple[int, int], tuple[Content | Live, Format]] = {}
+        self._cells: dict[tuple[int, int], tuple[Content, Format]] = {}
         self._merges: dict[int, int] = {}
         self._formats: dict[tuple[str, int], Format] = {}
         self.page.set_paper(9)
@@ -76,19 +98,17 @@ class Sheet:
             self._formats[style, indent] = self._book.add_format(properties)
         return self._formats[style, indent]
 
-    def put(
-        self, row: int, column: int, content: Content | Live, style: str = "", indent: int = 0
-    ) -> str:
+    def put(self, row: int, column: int, content: Content, style: str = "", indent: int = 0) -> str:
         """Returns the cell's address."""
         check_fits(row + 1, column + 1)
-        if isinstance(content, str) and length_of(content) > LONGEST_TEXT:
-            content = content[: LONGEST_TEXT // 2] + "…"
+        if isinstance(content, str) and length_of(content) > CELL_CHARACTERS:
+            content = content[: CELL_CHARACTERS // 2] + "…"
         self._cells[row, column] = content, self.format(style, indent)
         self.row = max(self.row, row + 1)
         return xl_rowcol_to_cell(row, column)
 
-    def add(self, *cells: tuple[Content | Live, str]) -> int:
-        """Fill the next row from its start with (content, style) pairs, and return its number."""
+    def add(self, *cells: Cell) -> int:
+        """Fill the next row from its start with these cells, and return its number."""
         row, self.row = self.row, self.row + 1
         for column, (content, style) in enumerate(cells):
             self.put(row, column, content, style)
