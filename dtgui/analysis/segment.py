@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from dtgui.analysis.checks import is_finite
 from dtgui.analysis.split import BranchRange, Group, Input, Split
-from dtgui.engine.inputs import Feature
+from dtgui.engine.inputs import Division, Feature
 from dtgui.engine.route import route
 from dtgui.engine.tree import Tree
 from dtgui.feedback import UserError
@@ -50,20 +50,19 @@ class Condition:
     def suits(self, input: Input) -> bool:
         return input.name == self.column and input.is_numeric != bool(self.labels)
 
-    def branch(
-        self, input: Input, values: NDArray, branches: NDArray, exactly: bool = True
-    ) -> int | None:
-        """The branch of a split on `input` that stands for this one, given each row's branch.
+    def branch(self, input: Input, division: Division, exactly: bool = True) -> int | None:
+        """The branch of a split on `input` that stands for this one.
 
         It must hold much the same rows. If `exactly`, no known category may have joined or left.
         """
         if not self.suits(input):
             return None
+        _, values, branches, counts = division
         inside = self._holds(input, values)
-        held = np.bincount(branches[inside], minlength=1)
+        held = np.bincount(branches[inside], counts[inside], minlength=1)
         branch = int(held.argmax())
         taken = branches == branch
-        if held[branch] < LEAST_OVERLAP * np.count_nonzero(inside | taken):
+        if held[branch] < LEAST_OVERLAP * counts[inside | taken].sum():
             return None
         if exactly and self.labels:
             joined = _among(self.others, input, values[taken]).any()
@@ -109,7 +108,7 @@ class SegmentFinder:
     ):
         self._tree, self._inputs, self._features, self._all = tree, inputs, features, rows
         self._branches: dict[tuple[int, Condition], int | None] = {}
-        self._divisions: dict[int, tuple[NDArray, NDArray]] = {}
+        self._divisions: dict[int, tuple[NDArray, NDArray, Division]] = {}
 
     def find(self, segment: Segment) -> int | None:
         node = self.deepest(segment)
@@ -129,21 +128,21 @@ class SegmentFinder:
     def _branch(self, node: int, step: Condition) -> int | None:
         column = self._tree.column[node]
         if column >= 0 and (node, step) not in self._branches:
-            rows, branches = self._divide(node)
-            values = self._features[column].values[rows]
-            self._branches[node, step] = step.branch(self._inputs[column], values, branches)
+            self._branches[node, step] = step.branch(self._inputs[column], self._divide(node)[2])
         return self._branches.get((node, step))
 
-    def _divide(self, node: int) -> tuple[NDArray, NDArray]:
-        """The rows of a node, and the branch that each takes."""
+    def _divide(self, node: int) -> tuple[NDArray, NDArray, Division]:
+        """The rows of a node, the branch that each takes, and the same by value."""
         if node not in self._divisions:
             tree, rows = self._tree, self._all
             if node:
-                above, branches = self._divide(int(tree.parent[node]))
+                above, branches, _ = self._divide(int(tree.parent[node]))
                 rows = above[branches == tree.branch(node)]
             family = np.array([node, *tree.children(node)])
             stump = tree.take(family, family == node)
-            self._divisions[node] = rows, route(stump, self._features, rows) - 1
+            branches = route(stump, self._features, rows) - 1
+            division = Division.of(self._features, tree.column[node], rows, branches)
+            self._divisions[node] = rows, branches, division
         return self._divisions[node]
 
 

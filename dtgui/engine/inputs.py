@@ -1,15 +1,11 @@
 """What the engine is asked to learn from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-
-# Given the column that a node was split on, and each of its rows' value there and branch, says
-# which branch to follow, if any. It must be hashable.
-FindBranch = Callable[[int, NDArray, NDArray], int | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +53,30 @@ class Rules:
     @property
     def is_chaid(self) -> bool:
         return self.multiway and self.criterion == "chi-square"
+
+
+class Division(NamedTuple):
+    """How a node's split deals its rows: values of its column, with their branches and counts."""
+
+    column: int
+    values: NDArray
+    branches: NDArray
+    counts: NDArray
+
+    @classmethod
+    def of(cls, features: Sequence[Feature], column: int, rows: NDArray, branches: NDArray) -> Self:
+        feature = features[column]
+        values = feature.values[rows]
+        if not feature.is_category:
+            return cls(column, values, branches, np.ones(len(rows), bool))
+        # One entry for each category, since a split may have a pin on each of many branches.
+        counts, branch_of = np.bincount(values + 1), np.zeros(feature.levels + 1, np.intp)
+        branch_of[values] = branches
+        codes = np.flatnonzero(counts) - 1
+        return cls(column, codes, branch_of[codes], counts[codes + 1])
+
+
+FindBranch = Callable[[Division], int | None]  # says which branch to follow, if any; hashable
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.engine.inputs import Feature, FindBranch, Forced
+from dtgui.engine.inputs import Division, Feature, Forced
 from dtgui.engine.kernels.arrays import TIE
 from dtgui.engine.scores import branch_stats, split_score
 from dtgui.engine.splitter import LevelSplitter
@@ -40,20 +40,19 @@ class Pins:
                 first = int(nodes["children"][:index].sum())
                 passing = [forced for forced in pins if len(forced.path) > self._depth]
                 steps = {forced.path[self._depth] for forced in passing}
-                branches = {step: self._follow(step, nodes[index]) for step in steps}
+                division = self._division(nodes[index]) if any(map(callable, steps)) else None
+                branches = {step: step(division) if callable(step) else step for step in steps}
                 for forced in passing:
                     branch = branches[forced.path[self._depth]]
                     if branch is not None and branch < children:
                         below.setdefault(first + branch, []).append(forced)
         self._here, self._depth = below, self._depth + 1
 
-    def _follow(self, step: int | FindBranch, record: np.void) -> int | None:
-        if not callable(step):
-            return step
-        splits, start, column = self._splitter.splits, record["start"], int(record["column"])
-        values = self._problem.features[column].values[splits.rows[start : record["end"]]]
+    def _division(self, record: np.void) -> Division:
+        splits, start = self._splitter.splits, record["start"]
         sizes = splits.child_rows[start : start + record["children"]]
-        return step(column, values, np.arange(len(sizes)).repeat(sizes))
+        rows, branches = splits.rows[start : record["end"]], np.arange(len(sizes)).repeat(sizes)
+        return Division.of(self._problem.features, int(record["column"]), rows, branches)
 
     def _split(self, forced: Forced, index: int) -> bool:
         if forced.thresholds is not None or forced.groups is not None:

@@ -152,7 +152,8 @@ def test_progress_rises_and_can_cancel():
 def test_a_pin_can_find_its_branch_by_the_rows_in_it():
     asked = []
 
-    def holding_two(column, values, branches):
+    def holding_two(division):
+        column, values, branches, _ = division
         asked.append(column)
         return int(branches[values == 2][0])
 

@@ -52,7 +52,7 @@ def force(
 
     @cache  # The engine asks only once for all the pins that share a step.
     def finder(step: Condition) -> FindBranch:
-        return lambda column, values, sides: step.branch(inputs[column], values, sides, exactly)
+        return lambda division: step.branch(inputs[division.column], division, exactly)
 
     def forced(pin: Pin) -> Forced:
         path = tuple(map(finder, pin.segment)) or pin.path

@@ -36,10 +36,9 @@ class CriteriaPanel(Panel):
         controller.watch(Changed.SELECTION, self.invalidate)
 
     def refresh(self) -> None:
-        candidates = self._loader.candidates
         self._worker.cancel()
         self.note.set_text("Scoring every column under every criterion…")
-        if candidates and self._loader.is_current:
+        if candidates := self._loader.current:
             self._worker.submit(partial(by_criterion, candidates), partial(self._show, candidates))
 
     def _show(self, candidates: NodeCandidates, rankings: Rankings) -> None:
@@ -74,7 +73,6 @@ class CriteriaPanel(Panel):
         return Cell(format_score(candidate.score), tip)
 
     def _pick(self, row: int, column: int) -> None:
-        candidates = self._loader.candidates
-        if candidates and self._loader.is_current and not self._worker.busy:
+        if (candidates := self._loader.current) and not self._worker.busy:
             criterion = self._criteria[column - 1] if column else candidates.criterion
             self._loader.pick(self._best.get((criterion, self._columns[row])), criterion)

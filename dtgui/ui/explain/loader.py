@@ -28,13 +28,10 @@ class CandidateLoader(QObject):
         controller.watch(Changed.TREE | Changed.SELECTION, self._fall_behind)
 
     @property
-    def is_current(self) -> bool:
-        candidates, controller = self.candidates, self._controller
-        return bool(
-            candidates
-            and candidates.analysis is controller.analysis
-            and candidates.node == controller.node
-        )
+    def current(self) -> NodeCandidates | None:
+        """`candidates`, unless the tree or the selection has moved on."""
+        last, now = self.candidates, self._controller
+        return last if last and last.analysis is now.analysis and last.node == now.node else None
 
     def set_wanted(self, wanted: bool) -> None:
         self._wanted = wanted
@@ -55,7 +52,7 @@ class CandidateLoader(QObject):
         if analysis is None:
             self.candidates, self.ranked = None, []
             self.pick(None, "")
-        elif not self.is_current:
+        elif not self.current:
 
             def rank(progress: Progress) -> tuple[NodeCandidates, list[Candidate]]:
                 candidates = NodeCandidates.at(analysis, node)

@@ -77,12 +77,12 @@ class WhyPanel(Panel):
         controller.watch(Changed.SELECTION, self.invalidate)
 
     def refresh(self) -> None:
-        loader, candidates = self._loader, self._loader.candidates
+        loader, candidates = self._loader, self._loader.current
         self._resampling.cancel()
         self._histograms.cancel()
-        if candidates is None or not loader.is_current:
+        if candidates is None:
             # A quick answer replaces the last one with no flicker between them.
-            if candidates is None or not loader.ranked or self._is_slow():
+            if not loader.ranked or self._is_slow():
                 self.show_empty("Ranking the columns…")
             return
         ranked, analysis = loader.ranked, candidates.analysis
@@ -168,7 +168,7 @@ class WhyPanel(Panel):
         histogram: NumberHistogram | CategoryHistogram,
         arithmetic: str,
     ) -> None:
-        if not self._loader.is_current:
+        if not self._loader.current:
             return
         self.arithmetic.set_text(arithmetic)
         has_room = self.height() - self.note.height() >= ROOM_FOR_ARITHMETIC
@@ -184,11 +184,11 @@ class WhyPanel(Panel):
             self.detail.setCurrentWidget(self.categories)
 
     def _pick(self, row: int) -> None:
-        if self._listed and self._loader.is_current:
+        if self._listed and self._loader.current:
             self._loader.pick(self._loader.ranked[row], self._listed.criterion)
 
     def _split_on_picked(self) -> None:
-        if (picked := self.picked) and self._loader.is_current and not picked.chosen:
+        if (picked := self.picked) and self._loader.current and not picked.chosen:
             self._steer.do(f"Split on {picked.column}", steering.split_on, picked.split)
 
     def _resample(self) -> None:
