@@ -143,6 +143,13 @@ def test_a_pinned_cut_stays_with_its_contract_when_a_new_one_is_typed(open_windo
     assert "does not fit" not in notices(window)
 
 
+def test_a_pin_given_by_position_stays_with_its_segment_in_the_window(open_window):
+    frame = pd.DataFrame({"c": list("mmmmnnnn"), "x": [1.5, 2.5] * 4, "y": list("pqppqqpq")})
+    window = open_window(frame, splits="multiway", pin={"root": "c", "root.0": None})
+    type_into(window.grid.view, 7, 0, "a")
+    assert (split_at(window, (1,)), split_at(window, (2,)).input.name) == (None, "x")
+
+
 def test_a_deleted_row_changes_only_the_predictions_that_moved(open_window):
     frame = pd.DataFrame({"x": [0.5, 1.5, 2.5, 3.5, 4.5, 5.5], "y": list("aaabbb")})
     window = open_window(frame)

@@ -151,6 +151,3 @@ def resampled_winners(
         if winner >= 0:
             wins[candidates.names[winner]] += 1
     return wins
-
-
-Contest = NodeCandidates  # shim

@@ -12,6 +12,8 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLabel, QSizePolicy, QTableView
 
+from dtgui.data.quoting import guarded
+from dtgui.data.texts import strings
 from dtgui.draw.theme import font
 from dtgui.feedback import Progress
 from dtgui.ui.commands import offer_copy
@@ -24,7 +26,7 @@ Role = Qt.ItemDataRole
 ROOT = QModelIndex()
 LONGEST_TOOLTIP = 1000
 MOST_MEASURED = 40  # rows
-_LIKE_A_FORMULA = re.compile(r"[=+@]|-(?![\d,.]+(e[-+]\d+)?%?$)")
+_NEGATIVE = re.compile(r"-[\d,.]+(e[-+]\d+)?%?")
 
 
 class ListingModel(QAbstractTableModel):
@@ -206,12 +208,10 @@ class Note(QLabel):
 
 
 def _tabbed(lines: Iterable[list[str]]) -> str:
-    def plain(text: str) -> str:
-        text = " ".join(text.split()).replace("−", "-")
-        return f"'{text}" if _LIKE_A_FORMULA.match(text) else text
-
     out = io.StringIO()
-    csv.writer(out, delimiter="\t", lineterminator="\n").writerows(
-        map(plain, line) for line in lines
-    )
+    writer = csv.writer(out, delimiter="\t", lineterminator="\n")
+    for line in lines:
+        texts = [" ".join(text.split()).replace("−", "-") for text in line]
+        pairs = zip(texts, guarded(strings(texts)).to_pylist(), strict=True)
+        writer.writerow(text if _NEGATIVE.fullmatch(text) else safe for text, safe in pairs)
     return out.getvalue()
