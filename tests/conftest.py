@@ -91,8 +91,8 @@ def open_window(qtbot):
 @pytest.fixture
 def no_collectors(qapp):
     """Garbage collection as it is with no window, whatever an earlier test left open."""
-    from dtgui.ui.collector import Collector
+    from dtgui.ui.process import GarbageCollector
 
-    for collector in qapp.findChildren(Collector):
+    for collector in qapp.findChildren(GarbageCollector):
         collector.stop()
     gc.enable()

@@ -1,1 +1,6 @@
-"""The open project: its edits, history and files."""
+"""The open project: its edits, history and files.
+
+`project` is all that the user can change. `edits`, `column_edits` and `newer_table` make the next
+one, and `document` keeps it, with `history` for undo. `sort_and_filter` orders its rows on screen.
+`storage`, `recovery` and `privacy` put it on disk.
+"""

@@ -12,7 +12,7 @@ from PySide6.QtCore import Qt
 from dtgui.engine import compiled
 from dtgui.ui.process import application, freeze_libraries
 from dtgui.ui.window import MainWindow
-from dtgui.ui.worker import Latest
+from dtgui.ui.worker import LatestWorker
 
 
 def run(path: str | PathLike[str] | None = None) -> int:
@@ -38,7 +38,7 @@ def run(path: str | PathLike[str] | None = None) -> int:
                 lambda: _load_kernels(), Qt.ConnectionType.SingleShotConnection
             )
 
-    Latest(window).submit(lambda _: import_module("dtgui.ui.workspace"), start)
+    LatestWorker(window).submit(lambda _: import_module("dtgui.ui.workspace"), start)
     return app.exec()
 
 

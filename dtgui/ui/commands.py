@@ -31,11 +31,11 @@ class Commands(QObject):
 
     def __init__(self, window: QMainWindow) -> None:
         super().__init__(window)
-        self._window = window
         self._menus: dict[str, QMenu] = {}
         self._sections: dict[QAction, str] = {}
         self._actions: dict[str, QAction] = {}
-        self._states: list[tuple[Callable[[bool], None], Callable[[], object]]] = []
+        self._enabled: dict[QAction, Callable[[], object]] = {}
+        self._checked: dict[QAction, Callable[[], object]] = {}
         for id, title in MENUS.items():
             self._keep(id, window.menuBar().addMenu(title))
         window.installEventFilter(self)
@@ -62,10 +62,10 @@ class Commands(QObject):
             action.setShortcutContext(Qt.ShortcutContext.WidgetWithChildrenShortcut)
             widget.addAction(action)
         if enabled:
-            self._states.append((action.setEnabled, enabled))
+            self._enabled[action] = enabled
         if checked:
             action.setCheckable(True)
-            self._states.append((action.setChecked, checked))
+            self._checked[action] = checked
         self._place(id, action, section)
         return action
 
@@ -99,8 +99,10 @@ class Commands(QObject):
 
     def refresh(self) -> None:
         """Ask each command whether it is enabled and checked."""
-        for show, ask in self._states:
-            show(bool(ask()))
+        for action, enabled in self._enabled.items():
+            action.setEnabled(bool(enabled()))
+        for action, checked in self._checked.items():
+            action.setChecked(bool(checked()))
 
     def refresh_soon(self) -> None:
         """For assistive tools, which read a command's state without opening its menu."""
@@ -108,8 +110,11 @@ class Commands(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         # Sent just before a key is matched with shortcuts, which must be enabled by then.
+        # One that is enabled is asked again when it runs.
         if event.type() == QEvent.Type.ShortcutOverride:
-            self.refresh()
+            for action, enabled in self._enabled.items():
+                if not action.isEnabled() and action.shortcuts() and enabled():
+                    action.setEnabled(True)
         return False
 
     def _run(self, slot: Callable[[], object], enabled: Callable[[], object] | None) -> None:

@@ -17,6 +17,8 @@ from PySide6.QtCore import QObject
 
 from dtgui.analysis import settings
 from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.explain.compare import followed
+from dtgui.analysis.model import Model
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.moves import RowMove
 from dtgui.document.project import Project
@@ -306,20 +308,20 @@ class Controller(QObject):
             self._all_jobs[index].changed.connect(partial(self._accept, index))
         self.jobs = self._all_jobs[:count]
 
-    def _accept(self, index: int) -> None:
+    def _accept(self, index: int, before: Analysis | None) -> None:
         self.marks.pop(index, None)  # Node numbers last for one tree only.
-        if index == self.active:
-            self._remember_colours()
+        if index == self.active and self.analysis:
+            model = self.analysis.model
+            self._remember_colours(model)
+            if before:
+                self.selected = followed(self.selected, before.model, model)
         self._follow_work(self._follow_tree() if index == self.active else Changed.TREE)
 
-    def _remember_colours(self) -> None:
+    def _remember_colours(self, model: Model) -> None:
         """A class keeps its colour when other classes come and go."""
-        if self.analysis:
-            model = self.analysis.model
-            known = self._colours if model.target == self._coloured_target else {}
-            colours = class_colours(model.classes, known)
-            self._colours = dict(zip(model.classes, colours, strict=True))
-            self._coloured_target = model.target
+        known = self._colours if model.target == self._coloured_target else {}
+        self._colours = dict(zip(model.classes, class_colours(model.classes, known), strict=True))
+        self._coloured_target = model.target
 
     def _follow_work(self, also: Changed = Changed.WORK) -> None:
         self.tell(Changed.WORK | also)

@@ -160,9 +160,6 @@ class GarbageCollector(QTimer):
             gc.collect(1 if self._passes % _YOUNG_PASSES_PER_FULL_PASS else 2)
 
 
-Collector = GarbageCollector  # shim
-
-
 def freeze_libraries(parent: QObject) -> None:
     """Spare garbage collection its passes over the libraries, which would stall the window.
 

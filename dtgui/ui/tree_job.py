@@ -6,17 +6,17 @@ from dtgui.analysis.analyse import Analysis, stages
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.table import Table
 from dtgui.feedback import UserError
-from dtgui.ui.worker import Latest
+from dtgui.ui.worker import LatestWorker
 
 
 class TreeJob(QObject):
     """The old tree stays until the new one is there. With no tree, `problem` says why."""
 
-    changed = Signal()  # another tree, or none
+    changed = Signal(object)  # the `Analysis` that was replaced, or None
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.worker = Latest(self)
+        self.worker = LatestWorker(self)
         self.analysis: Analysis | None = None
         self.problem = ""
         self.busy = False
@@ -34,7 +34,7 @@ class TreeJob(QObject):
             self.stopped = True
             shown = self.analysis
             current = shown is not None and (shown.table, shown.recipe) == self._wanted
-            self._end(shown if current else None, "Growing was stopped.")
+            self._replace(shown if current else None, "Growing was stopped.")
 
     def resume(self) -> None:
         if self.stopped and self._wanted:
@@ -53,19 +53,15 @@ class TreeJob(QObject):
         )
 
     def _show(self, analysis: Analysis) -> None:
-        if analysis.provisional:
-            self.analysis, self.problem = analysis, ""
-            self.changed.emit()
-        else:
-            self._end(analysis, "")
+        self._replace(analysis, "", busy=analysis.provisional)
 
     def _fail(self, error: Exception) -> None:
         if isinstance(error, UserError):
-            self._end(None, str(error))
+            self._replace(None, str(error))
         else:
-            self._end(None, "The tree could not be grown. Your table is unchanged.")
+            self._replace(None, "The tree could not be grown. Your table is unchanged.")
             raise error
 
-    def _end(self, analysis: Analysis | None, problem: str) -> None:
-        self.analysis, self.problem, self.busy = analysis, problem, False
-        self.changed.emit()
+    def _replace(self, analysis: Analysis | None, problem: str, busy: bool = False) -> None:
+        before, self.analysis, self.problem, self.busy = self.analysis, analysis, problem, busy
+        self.changed.emit(before)

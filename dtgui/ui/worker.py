@@ -110,7 +110,7 @@ class Worker(QObject):
             self.busy_changed.emit()
 
 
-class Latest(Worker):
+class LatestWorker(Worker):
     """The newest job wins: an older one is stopped, and nothing more is heard of it."""
 
     def submit(self, job: Job, done: Done, failed: Failed | None = None) -> None:
@@ -130,6 +130,9 @@ class Latest(Worker):
         for ticket in self._wanted:
             ticket.stop.set()
         self._wanted.clear()
+
+
+Latest = LatestWorker  # shim
 
 
 class Queue(Worker):

@@ -27,7 +27,7 @@ from dtgui.draw import PACKAGES
 from dtgui.draw.theme import current
 from dtgui.feedback import UserError
 from dtgui.ui import tree_job
-from dtgui.ui.controller import Message
+from dtgui.ui.controller import Changed, Message
 from dtgui.ui.process import GarbageCollector, application
 from tests.driving import (
     choose,
@@ -347,6 +347,24 @@ def test_compare_starts_from_an_edit_that_is_still_under_way(open_window):
     window.commands.run("tree.compare")
     settle(window)
     assert [recipe.max_depth for recipe in document.project.recipes] == [7, 7]
+
+
+def test_every_watcher_hears_of_one_change_before_any_hears_of_the_next(open_window):
+    controller, heard = open_window(FRAME).controller, []
+    controller.watch(Changed.SELECTION, lambda: controller.status("Selected."))
+    controller.watch(Changed.SELECTION | Changed.STATUS, lambda: heard.append(controller.changed))
+    controller.select((1,))
+    assert heard[0] == Changed.SELECTION | Changed.ROWS and Changed.STATUS in heard[1]
+
+
+def test_the_selection_stays_with_its_category_when_another_comes_before_it(open_window):
+    frame = pd.DataFrame({"plan": ["month"] * 8 + ["year"] * 8, "y": list("a" * 8 + "b" * 8)})
+    window = open_window(frame, splits="multiway")
+    window.controller.select((0,))
+    type_into(window.grid.view, 7, 0, "day")
+    settle(window)
+    assert window.controller.selected == (1,)
+    assert window.controller.shown_rows.rows.tolist() == list(range(7))
 
 
 def test_a_class_keeps_its_colour_when_another_comes_before_it(open_window):

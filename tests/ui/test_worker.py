@@ -7,13 +7,13 @@ import pytest
 
 from dtgui.feedback import Cancelled, UserError
 from dtgui.ui.process import GarbageCollector
-from dtgui.ui.worker import Latest, Queue, Ticket
+from dtgui.ui.worker import LatestWorker, Queue, Ticket
 from tests.driving import wait_until
 
 
 @pytest.fixture
 def latest(qapp):
-    worker = Latest()
+    worker = LatestWorker()
     yield worker
     worker.close()
 

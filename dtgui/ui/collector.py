@@ -1,1 +1,0 @@
-from dtgui.ui.process import *  # noqa: F403  # shim
