@@ -11,11 +11,12 @@ import pyarrow.compute as pc
 
 from dtgui.data.cells import texts
 from dtgui.data.column import Column, Kind
-from dtgui.data.dates import to_serials
+from dtgui.data.fields import between, guarded, quoted, safe_fields, unguarded
 from dtgui.data.limits import check_size
-from dtgui.data.quoting import guarded, guarded_cells, holds_words, quoted, unguarded
 from dtgui.data.table import Table
-from dtgui.data.texts import as_bytes, concatenated, strings
+from dtgui.data.values.dates import to_serials
+from dtgui.data.values.shown import spelled, words_of
+from dtgui.data.values.texts import as_bytes, concatenated, strings
 from dtgui.feedback import Progress, no_progress
 
 _CELLS_AT_ONCE = 1_000_000
@@ -32,8 +33,7 @@ def read_block(data: bytes | memoryview, has_guards: bool = False) -> list[pd.Se
     Text that `has_guards` came from `block_text`, whose apostrophes come off again.
     """
     # Arrow does the work, since Python's string methods would stop every other thread.
-    ends = pa.py_buffer(np.array([0, len(data)], np.int64))
-    text = pa.Array.from_buffers(pa.large_string(), 1, [None, ends, pa.py_buffer(data)])
+    text = between(data, np.array([0, len(data)]))
     text = pc.replace_substring(pc.replace_substring(text, "\r\n", "\n"), "\r", "\n")
     has_quotes = pc.match_substring_regex(text, '(^|[\t\n])"')[0].as_py()
     if has_quotes:
@@ -69,7 +69,7 @@ def block_text(block: Table, names: bool, progress: Progress = no_progress) -> I
         header = quoted(guarded(strings(block.names)), _NEEDS_QUOTES)
         yield "\t".join(header.to_pylist()).encode() + b"\n"
     for piece in block.batches(max(_CELLS_AT_ONCE, 500 * len(block.columns)), progress):
-        fields = (quoted(guarded_cells(column), _NEEDS_QUOTES) for column in piece.columns)
+        fields = (safe_fields(column, spelled(column), _NEEDS_QUOTES) for column in piece.columns)
         yield as_bytes(concatenated(concatenated(*fields, between="\t"), "\n")).to_pybytes()
 
 
@@ -86,7 +86,9 @@ def _html_cells(cells: Sequence[str], column: Column) -> list[str]:
     values = to_serials(column.values) if column.kind == "date" else column.values
     return [
         _html_text(cell) if word else _html_value(cell, value, column.kind) if cell else "<td></td>"
-        for cell, value, word in zip(cells, values.tolist(), holds_words(column), strict=True)
+        for cell, value, word in zip(
+            cells, values.tolist(), words_of(column).codes >= 0, strict=True
+        )
     ]
 
 

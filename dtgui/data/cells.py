@@ -11,18 +11,19 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dtgui.data.column import Column, ColumnInfo, Kind, Spelling
-from dtgui.data.dates import from_serials, parse_dates, spell_dates, to_serials
-from dtgui.data.kinds import decide, with_strays
-from dtgui.data.numbers import (
+from dtgui.data.options import GUESS_ALL, ReadOptions
+from dtgui.data.values.dates import from_serials, parse_dates, to_serials, with_serials
+from dtgui.data.values.kinds import decide, with_strays
+from dtgui.data.values.numbers import (
     is_plain,
     leading_numbers,
     parse_numbers,
     plain_numbers,
-    spell_numbers,
 )
-from dtgui.data.options import GUESS_ALL, ReadOptions
-from dtgui.data.spellings import merged, same_words
-from dtgui.data.texts import Texts, matches, strings
+from dtgui.data.values.shown import distinct_texts, spelled
+from dtgui.data.values.shown import labelled as labelled  # shim
+from dtgui.data.values.spellings import merged, same_words
+from dtgui.data.values.texts import Texts, matches, strings
 
 Cells: TypeAlias = Sequence[str] | pd.Series | pd.Index | NDArray | pa.Array
 
@@ -46,16 +47,17 @@ def with_cells(column: Column, rows: Any, texts: Cells) -> Column:
     if len(typed.distinct) and _is_empty(column):
         guess = decide(column.name, typed, AS_WRITTEN).column
         blanks = np.full(len(column), np.nan if guess.is_numeric else -1, guess.values.dtype)
-        column = Column(ColumnInfo(column.name, guess.kind, spelling=guess.spelling), blanks)
+        column = Column(replace(guess.info, place=column.info.place), blanks)
     values = column.values.copy()
     if not column.is_numeric:
         values[rows] = -1
+        typed = typed.without(column.spelling.blanks)
         if column.kind == "category":
             typed = _spelled_alike(typed, column, values)
         labels, values[rows] = extended_labels(column.labels, typed.labels, typed.codes)
         return replace(column, values=values, labels=labels)
 
-    entered = with_strays(replace(column, strays=None), typed, _values(column, typed)).column
+    entered = with_strays(column.info, typed, _values(column, typed)).column
     values[rows] = entered.values
     if column.strays is None and entered.strays is None:
         return replace(column, values=values)
@@ -79,7 +81,9 @@ def _is_empty(column: Column) -> bool:
 def _values(column: Column, typed: Texts) -> NDArray[np.float64]:
     """What each distinct typed text means in a number or date column."""
     if column.kind == "date":
-        return parse_dates(typed.distinct, column.spelling.day_first).values
+        return with_serials(
+            typed.distinct, parse_dates(typed.distinct, column.spelling.day_first)
+        ).values
     plain = plain_numbers(typed.distinct)
     if plain is not None:
         return plain
@@ -87,7 +91,7 @@ def _values(column: Column, typed: Texts) -> NDArray[np.float64]:
     values = np.empty(len(typed.distinct))
     as_shown = is_plain(typed.distinct)
     for part, comma in ((as_shown, False), (~as_shown, column.spelling.decimal_comma)):
-        numbers = parse_numbers(typed.distinct.filter(part), comma)
+        numbers = parse_numbers(typed.distinct.filter(part), comma, column.spelling.unit)
         values[part] = np.where(numbers.rounded, np.nan, numbers.values)
     return values
 
@@ -127,7 +131,7 @@ def as_kind(column: Column, kind: Kind) -> Column:
             return replace(column, values=values).with_info(kind=kind, spelling=Spelling())
     options = replace(AS_WRITTEN, blank_words=kind in ("number", "date"))
     changed = decide(column.name, distinct_texts(column), options, kind).column
-    return changed.with_info(formula=column.formula)
+    return replace(changed, info=replace(column.info, kind=kind, spelling=changed.spelling))
 
 
 def would_be_misread(column: Column) -> bool:
@@ -136,31 +140,6 @@ def would_be_misread(column: Column) -> bool:
         return False
     guess = decide("", distinct_texts(column), GUESS_ALL).column
     return guess.is_numeric or bool(guess.spelling.merged)
-
-
-def distinct_texts(column: Column) -> Texts:
-    if not column.is_numeric:
-        return Texts(strings(column.labels), column.values).take(slice(None))
-    if column.strays is not None:
-        return Texts.of(spelled(column))
-    codes, values = pd.factorize(column.values)
-    return Texts(
-        spelled(Column(ColumnInfo("", column.kind), values)), codes.astype(np.int32)
-    ).cleaned()
-
-
-def spelled(column: Column) -> pa.Array:
-    """Every cell as the grid spells it; a blank is the empty text."""
-    if not column.is_numeric:
-        return labelled(column.labels, column.values).fill_null("")
-    cells = (spell_dates if column.kind == "date" else spell_numbers)(column.values)
-    if column.strays is None:
-        return cells
-    return pc.coalesce(labelled(column.labels, column.strays), cells)
-
-
-def labelled(labels: pd.Index, codes: NDArray[np.int32]) -> pa.Array:
-    return strings(labels).take(pa.array(codes, mask=codes < 0))
 
 
 def texts(column: Column) -> pd.Series:

@@ -38,6 +38,7 @@ class ColumnInfo:
     kind: Kind
     formula: str | None = None
     spelling: Spelling = Spelling()
+    place: int | None = field(default=None, compare=False)  # among the fields of `Table.original`
 
 
 @dataclass(frozen=True, eq=False)

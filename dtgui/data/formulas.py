@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from dtgui.data.cells import extended_labels
 from dtgui.data.column import Column, ColumnInfo, Kind
-from dtgui.data.dates import to_serials
 from dtgui.data.table import Table
+from dtgui.data.values.dates import to_serials
 from dtgui.expr.evaluate import evaluate
 from dtgui.expr.nodes import FormulaError, Ref, walk
 from dtgui.expr.parse import bracket, parse, references, rename

@@ -12,6 +12,7 @@ MAX_LINE_CHARACTERS = 16_000_000
 MAX_SHEET_CELLS = 50_000_000
 MAX_WORKBOOK_BYTES = 2 * 10**9
 MAX_UNPACKED_BYTES = 8 * 10**9
+_HARMLESS_SPAN = 10_000_000
 
 
 def check_size(rows: int, columns: int) -> None:
@@ -22,6 +23,11 @@ def check_size(rows: int, columns: int) -> None:
     ):
         if count > limit:
             raise UserError(f"The table is too large: it has more than {limit:,} {unit}.")
+
+
+def is_mostly_gaps(span: int, cells: int, most_per_cell: int) -> bool:
+    """Whether a few stray cells would stretch a table over millions of empty ones."""
+    return span > max(_HARMLESS_SPAN, most_per_cell * cells)
 
 
 def check_unpacked(size: int, limit: int) -> None:

@@ -87,4 +87,3 @@ class Reading:
     options: ReadOptions
     notices: tuple[Notice, ...] = ()
     sheets: tuple[str, ...] = ()
-    respelled: bool = False  # Numbers or dates were not written as the table spells them.

@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dtgui.data.cells import spelled
 from dtgui.data.column import Column
 from dtgui.data.order import RowOrder
 from dtgui.data.table import Table
-from dtgui.data.texts import strings
+from dtgui.data.values.shown import spelled
+from dtgui.data.values.texts import strings
 from dtgui.feedback import Progress
 
 _CELLS_AT_ONCE = 1_000_000

@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.data.column import Column
+from dtgui.data.original import Original
 from dtgui.feedback import Progress, UserError
 
 
@@ -18,6 +19,7 @@ class Table:
 
     columns: tuple[Column, ...]
     name: str = "data"
+    original: Original | None = None
 
     @property
     def row_count(self) -> int:
@@ -47,7 +49,8 @@ class Table:
         return self.with_columns((*self.columns[:position], column, *self.columns[position + 1 :]))
 
     def take(self, rows: NDArray[np.integer] | slice) -> "Table":
-        return Table(tuple(column.take(rows) for column in self.columns), self.name)
+        original = self.original and replace(self.original, rows=self.original.rows[rows])
+        return Table(tuple(column.take(rows) for column in self.columns), self.name, original)
 
     def batches(self, cells: int, progress: Progress) -> Iterator["Table"]:
         """The rows in order, in tables of about `cells` cells that share this one's memory."""

@@ -10,7 +10,8 @@ from dtgui.analysis.recipe import Recipe
 from dtgui.data.cells import as_kind, texts, type_column
 from dtgui.data.column import Column, Kind
 from dtgui.data.formulas import formula_column, reads
-from dtgui.document.edits import add_columns, delete_rows, unused_names, with_columns
+from dtgui.data.writing.given import labels_as_given
+from dtgui.document.edits import add_columns, delete_rows, free_names, with_columns
 from dtgui.document.project import Project
 from dtgui.expr.parse import rename
 from dtgui.feedback import UserError
@@ -64,7 +65,7 @@ def set_formula(project: Project, position: int, text: str) -> Project:
     """Fill a column from a formula. The position after the last adds a column."""
     table = project.table
     if position == len(table.columns):
-        (name,) = unused_names(table, [None])
+        (name,) = free_names(table, [None])
         return add_columns(project, [formula_column(table, name, text)])
     old = table.columns[position]
     new = formula_column(table, old.name, text)
@@ -81,7 +82,10 @@ def keep_values(project: Project, positions: Collection[int]) -> Project:
 def change_kind(project: Project, positions: Collection[int], kind: Kind) -> Project:
     columns = project.table.columns
     changing = [at for at in positions if columns[at].kind != kind]
-    return with_columns(project, {at: as_kind(_plain(columns[at]), kind) for at in changing})
+    labels = [at for at in changing if columns[at].is_numeric and kind in ("category", "text")]
+    given = {at: labels_as_given(project.table, at) for at in labels}
+    changed = {at: as_kind(_plain(given.get(at, columns[at])), kind) for at in changing}
+    return with_columns(project, changed)
 
 
 def names_from_first_row(project: Project) -> Project:
@@ -92,9 +96,13 @@ def names_from_first_row(project: Project) -> Project:
     project = delete_rows(project, np.array([0]))
     for position, name in enumerate(names):
         if name and name != project.table.columns[position].name:
-            project = rename_column(project, position, *unused_names(project.table, [name]))
+            project = rename_column(project, position, *free_names(project.table, [name]))
     columns = enumerate(project.table.columns)
-    retyped = {at: type_column(c.name, texts(c)) for at, c in columns if c.formula is None}
+    retyped = {
+        at: type_column(c.name, texts(c)).with_info(place=c.info.place)
+        for at, c in columns
+        if c.formula is None
+    }
     return with_columns(project, retyped)
 
 

@@ -10,7 +10,7 @@ from itertools import count
 from weakref import WeakKeyDictionary, ref
 
 from dtgui.data.table import Table
-from dtgui.document.history import WayBack, way_back
+from dtgui.document.history import UndoPatch, undo_patch
 from dtgui.document.project import Project
 from dtgui.feedback import Progress
 
@@ -22,7 +22,7 @@ class UndoStep:
     """One entry of the undo or the redo list."""
 
     label: str
-    patch: WayBack
+    patch: UndoPatch
     state: int  # of the project that it leads to
 
 
@@ -32,7 +32,7 @@ class Revision:
 
     label: str
     project: Project
-    patch: WayBack
+    patch: UndoPatch
     step: UndoStep | None = None
 
 
@@ -42,13 +42,13 @@ def revised(old: Project, new: Project, label: str) -> Revision | None:
     if same_table and (old.recipes, old.colours) == (new.recipes, new.colours):
         return None
     new = new.following(old)
-    return Revision(label, new, way_back(old, new, new.moved_since(old.table)))
+    return Revision(label, new, undo_patch(old, new, new.moved_since(old.table)))
 
 
 def reverted(old: Project, step: UndoStep) -> Revision:
     move = step.patch.move.reversed()
     new = replace(step.patch.restore(old), origin=(ref(old.table), move))
-    return Revision(step.label, new, way_back(old, new, move), step)
+    return Revision(step.label, new, undo_patch(old, new, move), step)
 
 
 class Document:

@@ -4,6 +4,7 @@ Columns are given by position and rows by number. Untouched columns keep their i
 formula columns follow the columns that they read.
 """
 
+import itertools
 import re
 import weakref
 from collections.abc import Iterable, Mapping, Sequence
@@ -19,8 +20,9 @@ from dtgui.data.limits import check_size
 from dtgui.data.moves import RowMove
 from dtgui.data.order import Rows
 from dtgui.data.search import Search
-from dtgui.data.table import Table
-from dtgui.document.history import bits, stray_codes
+from dtgui.data.table import Table, unused_names
+from dtgui.data.values.shown import words_of
+from dtgui.document.history import bits
 from dtgui.document.project import Project
 from dtgui.feedback import Progress, no_progress
 
@@ -38,26 +40,19 @@ def is_unnamed(column: Column) -> bool:
     return re.fullmatch(r"Column \d+", column.name) is not None
 
 
-def unused_names(table: Table, wanted: Iterable[str | None]) -> list[str]:
+def free_names(table: Table, wanted: Iterable[str | None]) -> list[str]:
     """A free name like each that is wanted: "age 2" for "age", and "Column 7" for None."""
-    taken = {name.casefold() for name in table.names}
-    names: list[str] = []
-    for stem in wanted:
-        number = 1 if stem else len(table.columns) + len(names) + 1
-        name = stem or f"Column {number}"
-        while name.casefold() in taken:
-            number += 1
-            name = f"{stem or 'Column'} {number}"
-        taken.add(name.casefold())
-        names.append(name)
-    return names
+    numbered = (
+        f"Column {n}" for n in itertools.count(len(table.columns) + 1) if f"Column {n}" not in table
+    )
+    return unused_names(table.names, [stem or next(numbered) for stem in wanted])
 
 
 def add_columns(project: Project, columns: Sequence[Column], at: int | None = None) -> Project:
     """At the end, unless `at` says where. A name that is taken gets a number."""
     table = project.table
     check_size(table.row_count, len(table.columns) + len(columns))
-    names = unused_names(table, (column.name for column in columns))
+    names = free_names(table, (column.name for column in columns))
     added = [c if c.name == n else c.with_info(name=n) for c, n in zip(columns, names, strict=True)]
     at = len(table.columns) if at is None else at
     together = (*table.columns[:at], *added, *table.columns[at:])
@@ -67,7 +62,7 @@ def add_columns(project: Project, columns: Sequence[Column], at: int | None = No
 def insert_columns(project: Project, at: int, count: int = 1) -> Project:
     table = project.table
     check_size(table.row_count, len(table.columns) + count)
-    names = unused_names(table, [None] * count)
+    names = free_names(table, [None] * count)
     return add_columns(project, [blank_column(name, table.row_count) for name in names], at)
 
 
@@ -143,7 +138,7 @@ def insert_rows(project: Project, at: int, count: int = 1) -> Project:
     move = RowMove(table.row_count, added=np.arange(at, at + count))
     if table.row_count and any(column.formula for column in table.columns):
         # As an edit of copied rows, the formulas need working out for the new rows alone.
-        copied = _moved(project, move, np.zeros(count, np.intp))
+        copied = _moved(project, move, np.zeros(count, np.intp), as_typed=False)
         return clear_cells(copied, ((at, move.added) for at in range(len(table.columns))))
     grown = _moved(project, move, None)
     return replace(grown, table=recompute(table, grown.table))
@@ -163,8 +158,8 @@ def delete_rows(project: Project, rows: Rows) -> Project:
     return _moved(project, RowMove(project.table.row_count, removed=np.sort(rows)), None)
 
 
-def _moved(project: Project, move: RowMove, copied: Rows | None) -> Project:
-    """The added rows are copies of the rows `copied`, or else blank."""
+def _moved(project: Project, move: RowMove, copied: Rows | None, as_typed: bool = True) -> Project:
+    """The added rows are copies of the rows `copied`, `as_typed` in the file too, or else blank."""
     if not move:
         return project
 
@@ -180,7 +175,11 @@ def _moved(project: Project, move: RowMove, copied: Rows | None) -> Project:
         )
         for column in table.columns
     )
-    return replace(project, table=Table(columns, table.name), origin=(weakref.ref(table), move))
+    if original := table.original:
+        rows = carried(original.rows, -1) if as_typed else move.carry(original.rows, -1)
+        original = replace(original, rows=rows)
+    moved = Table(columns, table.name, original)
+    return replace(project, table=moved, origin=(weakref.ref(table), move))
 
 
 def _blank(column: Column) -> float:
@@ -203,7 +202,7 @@ def _if_changed(old: Column, new: Column) -> Column:
     same = (
         old.kind == new.kind
         and np.array_equal(bits(old.values), bits(new.values))
-        and (old.strays is new.strays or np.array_equal(stray_codes(old), stray_codes(new)))
+        and (old.strays is new.strays or np.array_equal(words_of(old).codes, words_of(new).codes))
         and old.labels.equals(new.labels)
     )
     return old if same else new

@@ -1,7 +1,7 @@
 """The way back from a project to the one before it, holding only what differs between them."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,7 +10,9 @@ from numpy.typing import NDArray
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.moves import RowMove
+from dtgui.data.original import Original
 from dtgui.data.table import Table
+from dtgui.data.values.shown import words_of
 from dtgui.document.project import Project
 
 
@@ -42,10 +44,6 @@ def bits(values: NDArray) -> NDArray[np.integer]:
     return values.view(f"i{values.itemsize}")
 
 
-def stray_codes(column: Column) -> NDArray[np.int32]:
-    return np.full(len(column), -1, np.int32) if column.strays is None else column.strays
-
-
 @dataclass(frozen=True, slots=True)
 class _Patch:
     """Rebuilds an old column from its successor. Its labels begin with `shared` of the new."""
@@ -61,7 +59,7 @@ class _Patch:
         if self.other_labels is not None:
             labels = labels.append(self.other_labels)
         values = self.values.restore(new.values, back)
-        strays = None if self.strays is None else self.strays.restore(stray_codes(new), back)
+        strays = None if self.strays is None else self.strays.restore(words_of(new).codes, back)
         return Column(self.info, values, labels, strays)
 
 
@@ -72,7 +70,7 @@ def _patch(old: Column, new: Column, move: RowMove) -> _Patch | Column:
     values = _cells(old.values, new.values, move)
     if 2 * len(values.rows) > len(old):
         return old
-    strays = None if old.strays is None else _cells(old.strays, stray_codes(new), move)
+    strays = None if old.strays is None else _cells(old.strays, words_of(new).codes, move)
     shared = min(len(old.labels), len(new.labels))
     if old.labels is not new.labels and not old.labels[:shared].equals(new.labels[:shared]):
         shared = 0
@@ -83,7 +81,7 @@ def _patch(old: Column, new: Column, move: RowMove) -> _Patch | Column:
 
 
 @dataclass(frozen=True, eq=False)
-class WayBack:
+class UndoPatch:
     """`successors` gives each old column's position in the new table, and `changed` the rest."""
 
     move: RowMove
@@ -92,6 +90,7 @@ class WayBack:
     table_name: str
     recipes: tuple[Recipe, ...]
     colours: Mapping[str, str]
+    original: _Cells | Original | None = None  # its rows, or all of it where the new one is another
 
     @property
     def cells(self) -> int:
@@ -108,13 +107,17 @@ class WayBack:
             if isinstance(change, _Patch):
                 change = change.restore(new[successor], back)
             columns.append(new[successor] if change is None else change)
-        return Project(Table(tuple(columns), self.table_name), self.recipes, self.colours)
+        original, now = self.original, project.table.original
+        if isinstance(original, _Cells):
+            original = now and replace(now, rows=original.restore(now.rows, back))
+        table = Table(tuple(columns), self.table_name, original)
+        return Project(table, self.recipes, self.colours)
 
 
-def way_back(old: Project, new: Project, move: RowMove) -> WayBack:
+def undo_patch(old: Project, new: Project, move: RowMove) -> UndoPatch:
     before, after = old.table, new.table
     if before is after:
-        return WayBack(move, None, {}, before.name, old.recipes, old.colours)
+        return UndoPatch(move, None, {}, before.name, old.recipes, old.colours)
     successors = column_successors(before, after)
     changed: dict[int, _Patch | Column] = {}
     for position, (column, successor) in enumerate(zip(before.columns, successors, strict=True)):
@@ -123,7 +126,10 @@ def way_back(old: Project, new: Project, move: RowMove) -> WayBack:
         elif after.columns[successor] is not column:
             changed[position] = _patch(column, after.columns[successor], move)
     positions = np.array(successors, np.int32)
-    return WayBack(move, positions, changed, before.name, old.recipes, old.colours)
+    original: _Cells | Original | None = before.original
+    if before.original and after.original and before.original.text is after.original.text:
+        original = _cells(before.original.rows, after.original.rows, move)
+    return UndoPatch(move, positions, changed, before.name, old.recipes, old.colours, original)
 
 
 def column_successors(before: Table, after: Table) -> list[int]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import Any
+from typing import IO, Any
 
 import msgspec
 
@@ -16,8 +16,9 @@ from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.summary import Summary
 from dtgui.atomic import replacing
 from dtgui.data.limits import MAX_UNPACKED_BYTES, check_archive, check_unpacked
-from dtgui.data.read import opening
+from dtgui.data.reading.read import opening
 from dtgui.data.table import Table
+from dtgui.data.writing.original import has_original, read_original, write_original
 from dtgui.document.privacy import tree_alone, without_deleted
 from dtgui.document.project import Project
 from dtgui.feedback import Progress, UserError, no_progress, part_of
@@ -38,6 +39,7 @@ from dtgui.schema.trees import ModelRecord, SummaryRecord
 PROJECT_ENDING = ".dtgui"
 MAX_JSON_BYTES = 256 * 10**6
 _INDEX, _SUMMARY, _TREES = "project.json", "summary.json", ("tree-0.json", "tree-1.json")
+_ORIGINAL = "original.parquet"
 _HELD_IN_MEMORY = 64 * 2**20
 
 
@@ -67,7 +69,10 @@ def save_project(project: Project, path: Path, progress: Progress = no_progress)
             stem, waiting = f"test-{number}", part_of(progress, 0, 0)
             tested = _write_table(archive, stem, test, waiting) if test else None
             trees.append(TreeRecord(recorded(recipe), bool(model), tested))
-        table = _write_table(archive, "table", project.table, progress)
+        table = _write_table(archive, "table", project.table, part_of(progress, 0, 0.7))
+        if has_original(project.table):
+            with archive.open(zipfile.ZipInfo(_ORIGINAL), "w", force_zip64=True) as member:
+                write_original(project.table, member, part_of(progress, 0.7, 1))
         index = IndexRecord("dtgui", VERSION, table, tuple(trees), dict(project.colours))
         _write_json(archive, _INDEX, index)
 
@@ -98,7 +103,10 @@ def open_project(path: Path, progress: Progress = no_progress) -> Project:
     """Each recipe has its saved tree, if it had been grown. Raises `NoTable` for a tree alone."""
     with _opened(path) as (archive, index, members):
         if index.table is not None:
-            table = _read_table(archive, "table", index.table, progress)
+            table = _read_table(archive, "table", index.table, part_of(progress, 0, 0.7))
+            if _ORIGINAL in archive.namelist():
+                with _copied(archive, _ORIGINAL, part_of(progress, 0.7, 0.8)) as copy:
+                    table = read_original(table, copy, part_of(progress, 0.8, 1))
             recipes = (
                 _read_recipe(archive, number, tree, members, part_of(progress, 1, 1))
                 for number, tree in enumerate(index.trees)
@@ -177,10 +185,16 @@ def _read_recipe(
 def _read_table(
     archive: zipfile.ZipFile, stem: str, record: TableRecord, progress: Progress
 ) -> Table:
-    """Through a copy, which checks the member's checksum and lets Parquet jump about in it."""
-    info = archive.getinfo(f"{stem}.parquet")
+    with _copied(archive, f"{stem}.parquet", part_of(progress, 0, 0.3)) as copy:
+        return read_cells(record, copy, part_of(progress, 0.3, 1))
+
+
+@contextmanager
+def _copied(archive: zipfile.ZipFile, name: str, progress: Progress) -> Iterator[IO[bytes]]:
+    """Copying checks the member's checksum, and lets Parquet jump about in it."""
+    info = archive.getinfo(name)
     with archive.open(info) as member, SpooledTemporaryFile(_HELD_IN_MEMORY) as copy:
         while piece := member.read(2**22):
-            progress(0.3 * copy.tell() / info.file_size)
+            progress(copy.tell() / info.file_size)
             copy.write(piece)
-        return read_cells(record, copy, part_of(progress, 0.3, 1))
+        yield copy

@@ -63,7 +63,7 @@ def test_what_only_resembles_numbers_is_kept_as_written(written):
     assert spelled(column) == written
 
 
-@pytest.mark.parametrize("stray", ["ask Jo", "about 5", "#DIV/0!", "007", "1e999", "--5"])
+@pytest.mark.parametrize("stray", ["ask Jo", "about 5", "#DIV/0!", "1e999", "--5"])
 def test_a_stray_is_kept_and_counts_as_blank(stray):
     column = type_column("x", [*map(str, range(20)), stray])
     assert column.kind == "number"

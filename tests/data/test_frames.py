@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from dtgui.data.column import ColumnInfo, Spelling
-from dtgui.data.frames import from_frame, read_frame
+from dtgui.data.reading.frames import from_frame, read_frame
 from tests.tables import cells, kinds, random_table, to_frame
 
 

@@ -9,13 +9,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from dtgui.data.read import read_table
+from dtgui.data.reading.read import read_table
 
 pytest.importorskip("resource", reason="needs a system that can cap a process's memory")
 
 OPEN_EACH = """
 import resource, sys
-from dtgui.data.read import read_table
+from pathlib import Path
+from dtgui.data.reading.read import read_table
 from dtgui.document.storage import open_project
 from dtgui.feedback import UserError
 
@@ -23,7 +24,7 @@ resource.setrlimit(resource.RLIMIT_DATA, (1500 * 2**20,) * 2)
 resource.setrlimit(resource.RLIMIT_CPU, (40, 40))
 for name in sys.argv[1:]:
     try:
-        (open_project if name.endswith(".dtgui") else read_table)(name)
+        (open_project if name.endswith(".dtgui") else read_table)(Path(name))
     except UserError as error:
         print(error, flush=True)
 """

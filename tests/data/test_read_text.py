@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from dtgui.data import delimited
 from dtgui.data.column import ColumnInfo, Spelling
-from dtgui.data.read import ReadOptions, read_table, read_text
+from dtgui.data.reading import delimited
+from dtgui.data.reading.read import ReadOptions, read_table, read_text
 from dtgui.feedback import Cancelled, UserError
 from tests.tables import cells, kinds
 
@@ -353,3 +353,52 @@ def test_reading_can_be_cancelled():
 
     with pytest.raises(Cancelled):
         read_text(CLEAN, progress=cancel)
+
+
+@pytest.mark.parametrize(
+    ("name", "written", "are_codes"),
+    [
+        ("x", ["250.00", "250.0", "401.10", "401.1"] * 5, True),
+        ("x", [f"1.{n}" for n in range(1, 13)], True),
+        ("x", ["1E1", "2E2", "1E3", "120"], True),
+        ("x", ["1E1", "10", "11", "12"], True),
+        ("diagnosis", ["250", "250.0", "401.9"], True),
+        ("x", ["250.00", "250.0", "13.5", "99.99", "120"], False),
+        ("price", ["9.5", "9.50", "12.00", "12.0"] * 5, False),
+        ("x", ["4", "4.0", "4.5"] * 9, False),
+        ("x", ["1.5E3", "2E+05", "1E6", "17"], False),
+        ("x", ["1e3", "1e4", "1e5"], False),
+    ],
+)
+def test_codes_that_differ_as_text_stay_apart(read, name, written, are_codes):
+    reading = read(f"{name},y\n" + "".join(f"{cell},a\n" for cell in written))
+    if are_codes:
+        assert cells(reading.table)[name] == written
+        reading = read(f"{name},y\n{written[0]},a\n", **reading.notices[0].changes)
+    assert (reading.table[name].kind, reading.notices) == ("number", ())
+
+
+def test_a_file_read_like_itself_gives_the_same_table(read):
+    rows = [f"{n + 95},{n} kg,2024-01-{n + 1:02},{'yes' if n % 3 else 'no'}" for n in range(20)]
+    content = "\n".join(["a,b,c,d", *rows, "0962,5 lb,45306,YES", "NA,NA,NA,NA", "1,1,soon,#N/A"])
+    first = read(content).table
+    assert [column.text(20) for column in first.columns] == ["962", "5 lb", "2024-01-15", "yes"]
+    like = [column.info for column in first.columns]
+    again = read("\n".join(["A,B,C,D", *content.split("\n")[-3:]]), like=like).table
+    for old, new in zip(first.take(slice(20, None)).columns, again.columns, strict=True):
+        assert [(old.text(n), old.blanks()[n]) for n in range(3)] == [
+            (new.text(n), new.blanks()[n]) for n in range(3)
+        ]
+
+
+def test_a_last_row_is_a_total_of_something_only_if_it_adds_up_or_has_gaps(read):
+    start = "shop,town,kind,n\nA,x,p,1\nB,y,q,2\nC,x,p,4\n"
+    rows = {"Total Wine,,,7": 3, "Total sales,,,9": 3, "Total Wine,z,p,9": 4, "Total Wine,,p,9": 4}
+    assert {last: read(start + last).table.row_count for last in rows} == rows
+
+
+def test_one_very_long_row_is_refused_unless_its_cells_are_empty(read):
+    start = "a,b\n" + "1,2\n" * 30_000
+    assert read(start + "3,4" + "," * 4_997).table.names == ("a", "b")
+    with pytest.raises(UserError, match="row 30,002 has 4,999 cells, where most have 2"):
+        read(start + "3," * 4_998 + "4")

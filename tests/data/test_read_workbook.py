@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 import xlsxwriter
 
-from dtgui.data.read import ReadOptions, read_table
+from dtgui.data.reading.read import ReadOptions, read_table
 from dtgui.feedback import UserError
 from tests.tables import cells, kinds
 
@@ -130,3 +130,25 @@ def test_a_file_cut_short_is_called_damaged(tmp_path, ending):
     path.write_bytes(path.read_bytes()[:-200])
     with pytest.raises(UserError, match=f"book.{ending}: .*damaged"):
         read_table(path)
+
+
+def test_a_stray_cell_far_from_the_table_is_refused_unless_it_is_harmless(tmp_path):
+    for address in ("AT1048576", "AT900"):
+        book = openpyxl.load_workbook(workbook(tmp_path, Sheet=ROWS))
+        book.active[address] = "x"
+        book.save(tmp_path / f"{address}.xlsx")
+    assert cells(read_table(tmp_path / "AT900.xlsx").table)["Column 5"] == ["", "", "x"]
+    with pytest.raises(UserError, match="1,048,576 rows and 46 columns"):
+        read_table(tmp_path / "AT1048576.xlsx")
+
+
+def test_true_values_and_text_in_one_column(tmp_path):
+    rows = [["zip", "day", "n"], [1962, date(2024, 1, 2), 1.234], ["0962", "31/01/2024", "$5"]]
+    table = read_table(
+        workbook(tmp_path, Sheet=[*rows, [2962, 45306, 7], [3962, date(2024, 1, 3)]])
+    ).table
+    assert cells(table) == {
+        "zip": ["1962", "0962", "2962", "3962"],
+        "day": ["2024-01-02", "2024-01-31", "2024-01-15", "2024-01-03"],
+        "n": ["1.234", "5", "7", ""],
+    }

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import dtgui
-from dtgui.data.read import read_table
+from dtgui.data.reading.read import read_table
 from tests.tables import cells
 
 

@@ -10,12 +10,12 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from dtgui.data import write_sheet
 from dtgui.data.cells import as_kind, type_column
 from dtgui.data.column import Column, ColumnInfo
-from dtgui.data.read import read_table
+from dtgui.data.reading.read import read_table
 from dtgui.data.table import Table
-from dtgui.data.write import write_table
+from dtgui.data.writing import sheet as write_sheet
+from dtgui.data.writing.write import write_table
 from dtgui.feedback import Cancelled, UserError
 from tests.tables import cells, kinds, random_table
 
@@ -126,3 +126,20 @@ def test_what_cannot_be_written_is_named(tmp_path):
         write_table(
             Table((Column(ColumnInfo("x", "number"), np.zeros(2**20)),)), tmp_path / "t.xlsx"
         )
+
+
+def test_stray_words_survive_parquet(tmp_path):
+    labels = pd.Index(["NA", "5 lb", "12345678901234567"], dtype="str")
+    values, strays = np.array([1.5, *[np.nan] * 3]), np.arange(-1, 3, dtype=np.int32)
+    write_table(
+        Table((Column(ColumnInfo("x", "number"), values, labels, strays),)), tmp_path / "t.parquet"
+    )
+    column = read_table(tmp_path / "t.parquet").table["x"]
+    assert [column.text(row) for row in range(4)] == ["1.5", *labels]
+    assert column.blanks().tolist() == [False, True, True, True]
+
+
+def test_numbers_and_telephone_numbers_need_no_guard(tmp_path):
+    safe, unsafe = ["+44 20 7946 0000", "+1 (555) 010-0199", "-$5", "-"], ["+1+1", "-A1", "+cmd!x"]
+    write_table(Table((type_column("x", safe + unsafe),)), tmp_path / "t.csv")
+    assert (tmp_path / "t.csv").read_text().splitlines()[1:] == safe + [f"'{x}" for x in unsafe]

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QProgressDialog, QWidget
 
 from dtgui.analysis.recipe import Recipe
 from dtgui.atomic import Stamp, same_file, stamp_of
-from dtgui.data.write import TABLE_ENDINGS, write_table
+from dtgui.data.writing.write import TABLE_ENDINGS, keeps_layout, write_table
 from dtgui.document.project import Project
 from dtgui.document.storage import PROJECT_ENDING, is_project, save_project
 from dtgui.feedback import Progress, UserError
@@ -20,7 +20,6 @@ from dtgui.ui.files import recent
 from dtgui.ui.widgets.dialogs import PROJECT_FORMATS, TABLE_FORMATS, ask, file_to_save
 
 _TOPIC = "saving"
-_PLAIN = {".csv": (",", ""), ".tsv": ("\t", "")}
 
 
 @dataclass
@@ -38,13 +37,7 @@ class OpenFile:
         path, reading = opened.path, opened.reading
         if path is None or reading is None:
             return cls(path, opened.stamp)
-        options = reading.options
-        plain = (
-            options.delimiter in _PLAIN.get(path.suffix.lower(), ())
-            and options.encoding == "utf_8"
-            and options.header_row == 1
-            and not (reading.notices or reading.respelled or options.kinds)
-        )
+        plain = keeps_layout(reading.table, path) or not (reading.table.original or reading.notices)
         return cls(path, opened.stamp, path if reading.sheets else None, plain)
 
     @property

@@ -60,7 +60,7 @@ class Clipboard:
             if predicted:
                 blank = edits.blank_column(PREDICTED, table.row_count)
                 column = analysis.task.column(PREDICTED, analysis.predicted) if analysis else blank
-                columns.append(column.with_info(name=edits.unused_names(table, [PREDICTED])[0]))
+                columns.append(column.with_info(name=edits.free_names(table, [PREDICTED])[0]))
             block, text = Table(tuple(columns)).take(selection.rows()), QByteArray()
             for piece in block_text(block, names, progress):
                 text.append(piece)

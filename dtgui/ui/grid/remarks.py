@@ -11,8 +11,8 @@ from dtgui.data.column import Column
 from dtgui.data.filters import filter_formula
 from dtgui.data.kinds import stray_notice
 from dtgui.data.table import Table
+from dtgui.data.values.shown import words_of
 from dtgui.document.edits import is_unnamed
-from dtgui.document.history import stray_codes
 from dtgui.feedback import plural
 from dtgui.ui.controller import Changed, Message
 from dtgui.ui.grid.actions import GridActions
@@ -133,7 +133,7 @@ class Remarks(QObject):
         return Message(notice.text, "Show", show) if notice else None
 
     def _show_strays(self, name: str) -> None:
-        rows = np.flatnonzero(stray_codes(self._cells.table[name]) >= 0)
+        rows = np.flatnonzero(words_of(self._cells.table[name]).codes >= 0)
         self._controller.show_rows(rows, f"Stray words in {name}")
         position = self._cells.table.positions[name]
         self._view.go(0, position)

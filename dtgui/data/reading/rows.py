@@ -1,43 +1,50 @@
 """From rows of cells, as a text file or a sheet has them, to the table that they hold."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import chain
 from typing import Protocol
 
 import numpy as np
-import pyarrow as pa
+from numpy.typing import NDArray
 
-from dtgui.data.assemble import Raw, distinct_names, known_columns, typed_columns, wanted_kind
-from dtgui.data.column import Column, Kind
-from dtgui.data.dates import parse_dates
-from dtgui.data.extras import Extras, cell_text, is_empty
-from dtgui.data.gather import gather
-from dtgui.data.kinds import doubtful_number
-from dtgui.data.layout import Head, Layout
-from dtgui.data.numbers import parse_numbers
+from dtgui.data.column import ColumnInfo
 from dtgui.data.options import Like, Reading, ReadOptions
+from dtgui.data.original import Original
+from dtgui.data.reading.columns import distinct_names, known_columns, typed_columns, with_texts_kept
+from dtgui.data.reading.delimited import Delimited
+from dtgui.data.reading.extras import Extras, is_empty
+from dtgui.data.reading.layout import Head, Layout
 from dtgui.data.table import Table
-from dtgui.data.texts import Texts, matches
+from dtgui.data.values.dates import parse_dates
+from dtgui.data.values.kinds import Raw, doubtful_number
+from dtgui.data.values.numbers import file_habit
+from dtgui.data.values.texts import Texts
 from dtgui.feedback import Notice, Progress, UserError, part_of, plural
 
-_ENOUGH = 5_000
-_CATEGORY: Kind = "category"
 
-
-class Rows(Protocol):
-    head: list[list[str]]
+class RowSource(Protocol):
+    head: list[list[str]]  # The first rows.
+    text_cells: list[list[str]]  # Those of their cells that the source holds as text.
     marked_totals: frozenset[int]  # Rows that the file itself calls totals.
     label_names: list[str]  # Columns that it marks as labels, to be kept as written.
-    keeps_empty_rows: bool  # Whether the batches so far marked an empty row as data.
+    keeps_empty_rows: bool  # Whether `columns` met an empty row that is marked as data.
 
-    def batches(self, start: int, progress: Progress) -> Iterator[list[pa.Array]]: ...
+    def columns(
+        self,
+        start: int,
+        names: Sequence[str],
+        as_text: Collection[int],
+        options: ReadOptions,
+        progress: Progress,
+    ) -> list[Raw]:
+        """The cells from row `start` on. Text in the places `as_text` must stay text."""
 
     def notices(self) -> list[Notice]: ...
 
 
 def read_rows(
-    source: Rows, name: str, options: ReadOptions, like: Like, progress: Progress
+    source: RowSource, name: str, options: ReadOptions, like: Like, progress: Progress
 ) -> Reading:
     head = Head(source.head)
     if not head.filled.any():
@@ -49,45 +56,53 @@ def read_rows(
     layout = head.layout(options.header_row, options.skip_extras)
     header = head.names(layout)
     notices = _layout_notices(head, layout) if options.header_row is None or layout.captions else []
-    if source.label_names:
-        marked_kinds = dict.fromkeys(source.label_names, _CATEGORY) | dict(options.kinds)
-        options = replace(options, kinds=tuple(marked_kinds.items()), merge_spellings=False)
-    if options.header_row is None and _lacks_first_name(source.head, head, layout):
+    short_header = options.header_row is None and _lacks_first_name(source.head, head, layout)
+    if short_header:
         header = ["", *header[:-1]]
         text = "Every row has one cell more than there are names, so the first column has none."
         notices.append(Notice(text, "Name from the left", {"header_row": layout.start}))
-    options, doubts = _with_habits(options, head.texts_from(layout.start), like)
+    cells = Texts.of(list(chain.from_iterable(source.text_cells[layout.start :])))
+    options, doubts = _with_habits(options, cells, like)
 
+    while header and not header[-1]:
+        header.pop()
     names = distinct_names(header)[0]
-    known = known_columns(names, like)
-    as_text = {
-        position
-        for position, written in enumerate(names)
-        if wanted_kind(written, options, known) not in (None, "number")
-    }
-    raws = gather(
-        lambda report: islice(source.batches(layout.start, report), 1 if options.preview else None),
-        head.codes.shape[1],
-        bool(options.decimal_comma),
-        as_text,
-        part_of(progress, 0, 0.85),
-    )
+    known, kinds = known_columns(names, like), dict(options.kinds)
+    marked = [name for name in source.label_names if name not in known and name not in kinds]
+    like = [*like, *(ColumnInfo(name, "category") for name in marked)]
+    kinds |= {name: info.kind for name, info in known_columns(names, like).items()}
+    as_text = {at for at, name in enumerate(names) if kinds.get(name, "number") != "number"}
+    raws = source.columns(layout.start, names, as_text, options, part_of(progress, 0, 0.85))
     header += [""] * (len(raws) - len(header))
-    kept = [n for n, raw in enumerate(raws) if header[n] or not is_empty(raw, slice(None)).all()]
-    header, raws = [header[n] for n in kept], [raws[n] for n in kept]
-    notices += _drop_extras(raws, header, source, layout.start, options)
+    places = [n for n, raw in enumerate(raws) if header[n] or not is_empty(raw, slice(None)).all()]
+    header, raws = [header[n] for n in places], [raws[n] for n in places]
+    dropped, said = _drop_extras(raws, header, source, layout.start, options)
     names, renamed = distinct_names(header)
     if layout.header is not None:
-        notices += _overflow_notices(raws, header, names)
+        said += _overflow_notices(raws, header, names)
 
     columns, guesses = typed_columns(names, raws, options, like, part_of(progress, 0.85, 1))
+    table = Table(tuple(columns), name)
+    if isinstance(source, Delimited):
+        table = table.with_columns(
+            c.with_info(place=n) for c, n in zip(columns, places, strict=True)
+        )
+        top = min(row for row in (layout.groups, layout.header, layout.start) if row is not None)
+        format = replace(
+            source.format,
+            top=top,
+            header=layout.header,
+            short_header=short_header,
+            start=layout.start,
+        )
+        others = np.append(np.arange(layout.start), layout.start + dropped)
+        rows = np.arange(table.row_count, dtype=np.int32)
+        table = replace(table, original=Original(source.text, format, table.columns, others, rows))
+    else:
+        table = with_texts_kept(table, raws)
     header_row = 0 if layout.header is None else layout.header + 1
-    return Reading(
-        Table(tuple(columns), name),
-        replace(options, header_row=header_row),
-        (*source.notices(), *notices, *renamed, *doubts, *guesses),
-        respelled=any(map(_is_respelled, raws, columns)),
-    )
+    notices = [*source.notices(), *notices, *said, *renamed, *doubts, *guesses]
+    return Reading(table, replace(options, header_row=header_row), tuple(notices))
 
 
 def _lacks_first_name(written: list[list[str]], head: Head, layout: Layout) -> bool:
@@ -99,22 +114,13 @@ def _lacks_first_name(written: list[list[str]], head: Head, layout: Layout) -> b
     return full and any(row[-1] for row in rows) and len({row[0] for row in rows}) == len(rows) > 1
 
 
-def _is_respelled(raw: Raw, column: Column) -> bool:
-    if not column.is_numeric or not isinstance(raw, Texts):
-        return column.spelling.decimal_comma
-    return any(cell_text(raw, row) != column.text(row) for row in range(min(len(raw), 100)))
-
-
 def _with_habits(
     options: ReadOptions, cells: Texts, like: Like
 ) -> tuple[ReadOptions, list[Notice]]:
     """One file has one way with numbers and dates, so any column can settle it for the others."""
     notices = []
-    # One bare number with a decimal point tells as much as thousands of them.
-    bare = matches(cells.distinct, r"^-?(\d*|\d*\.(\d\d?|\d{4,})|0\.\d+)$")
-    telling = cells.distinct.filter(~bare | (np.cumsum(bare) <= _ENOUGH))
     if options.decimal_comma is None:
-        numbers = parse_numbers(telling)
+        numbers = file_habit(cells.distinct)
         if numbers.proven:
             options = replace(options, decimal_comma=numbers.decimal_comma)
         elif any(info.spelling.decimal_comma for info in like) and options.delimiter != ",":
@@ -123,7 +129,7 @@ def _with_habits(
             options = replace(options, decimal_comma="," in numbers.doubtful)
             notices.append(doubtful_number(numbers.doubtful, "," in numbers.doubtful))
     if options.day_first is None:
-        dates = parse_dates(telling)
+        dates = parse_dates(cells.distinct)
         if dates.proven:
             options = replace(options, day_first=dates.day_first)
     return options, notices
@@ -150,11 +156,11 @@ def _layout_notices(head: Head, layout: Layout) -> list[Notice]:
 
 
 def _drop_extras(
-    raws: list[Raw], header: list[str], source: Rows, start: int, options: ReadOptions
-) -> list[Notice]:
-    """Changes `raws` in place, a column at a time, so that a large table is never held twice."""
+    raws: list[Raw], header: list[str], source: RowSource, start: int, options: ReadOptions
+) -> tuple[NDArray[np.intp], list[Notice]]:
+    """Gives the rows dropped. Changes `raws` in place, so that a large table is not held twice."""
     if not options.skip_extras or not raws or not len(raws[0]):
-        return []
+        return np.arange(0), []
     marked = [row - start for row in source.marked_totals if row >= start]
     extras = Extras(raws, header, marked, bool(options.decimal_comma))
     keep = np.arange(len(raws[0])) < extras.end
@@ -179,7 +185,7 @@ def _drop_extras(
         kept = np.flatnonzero(keep)
         for position, raw in enumerate(raws):
             raws[position] = raw.take(kept)
-    return notices
+    return np.flatnonzero(~keep), notices
 
 
 def _overflow_notices(raws: list[Raw], header: list[str], names: list[str]) -> list[Notice]:

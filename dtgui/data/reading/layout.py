@@ -9,10 +9,10 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.data.dates import parse_dates
-from dtgui.data.kinds import means_blank
-from dtgui.data.numbers import parse_numbers
-from dtgui.data.texts import Texts, matches
+from dtgui.data.values.dates import parse_dates
+from dtgui.data.values.kinds import means_blank
+from dtgui.data.values.numbers import is_figure, parse_numbers
+from dtgui.data.values.texts import Texts
 
 HEAD_ROWS = 120
 _LAST_HEADER_ROW = 60
@@ -41,7 +41,7 @@ class Head:
         self._labels = [*distinct.to_pylist(), ""]
         self.codes = self._texts.codes.reshape(shape)
         self.filled = self.codes >= 0
-        value = matches(distinct, r"^\PL*\d\PL*$")
+        value = is_figure(distinct)
         worded = distinct.filter(~value)
         value[~value] = ~np.isnan(parse_numbers(worded).values) | ~np.isnan(
             parse_dates(worded).values
@@ -51,9 +51,6 @@ class Head:
 
     def row(self, position: int) -> list[str]:
         return [self._labels[code] for code in self.codes[position]]
-
-    def texts_from(self, start: int) -> Texts:
-        return self._texts.take(np.arange(start * self.codes.shape[1], self.codes.size))
 
     def layout(self, header_row: int | None, skip_captions: bool) -> Layout:
         if header_row is None:

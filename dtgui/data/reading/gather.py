@@ -1,10 +1,10 @@
-"""Collect a source's batches into columns, keeping plain numbers as numbers from the start.
+"""Collect a text file's batches into columns, keeping plain numbers as numbers from the start.
 
 A large table is then never held as text. The rare column that turns out not to be numbers after
 all is read a second time.
 """
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -12,26 +12,28 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dtgui.data.assemble import Raw
 from dtgui.data.column import Column, ColumnInfo, Spelling
-from dtgui.data.kinds import means_blank
 from dtgui.data.limits import check_size
-from dtgui.data.numbers import plain_numbers
-from dtgui.data.texts import STRING, Texts, strings
+from dtgui.data.values.codes import is_code_name, may_be_codes
+from dtgui.data.values.kinds import Raw, few_strays, means_blank
+from dtgui.data.values.numbers import MAYBE_VALUE, plain_numbers
+from dtgui.data.values.texts import STRING, Texts, strings
 from dtgui.feedback import Progress, part_of
 
 Batches = Callable[[Progress], Iterator[list[pa.Array]]]
 # Gives the cells ready to be cast, and which of them are words.
 _Way = Callable[[pa.Array], tuple[pa.Array, pa.Array]]
 _USUAL_BLANKS = ("NA", "N/A", "NaN", "nan", "NULL", "null", "?", "")
+_FIRST_SAMPLE, _LATER_SAMPLE = 2_000, 100  # cells of a batch, among which to look for codes
 _NO_TEXTS = Texts.of([])
 
 
 class _Gathered:
     """One column so far: numbers with a few words among them, or texts, or lost."""
 
-    def __init__(self, decimal_comma: bool, as_text: bool) -> None:
-        self._decimal_comma = decimal_comma
+    def __init__(self, decimal_comma: bool, as_text: bool, name: str = "") -> None:
+        self._decimal_comma, self._code_name = decimal_comma, is_code_name(name)
+        self._sample: list[pa.Array] = []
         # A bytearray grows in place, where joining arrays would need the memory twice.
         self._numbers = None if as_text else bytearray()
         self._texts: list[Texts] = []
@@ -79,11 +81,20 @@ class _Gathered:
             rows = np.flatnonzero(words.fill_null(False).to_numpy(zero_copy_only=False))
             cells = pc.if_else(words, None, cells)
         values = plain_numbers(cells, self._decimal_comma)
-        return None if values is None else (values, rows)
+        if values is None or (self._code_name and (values % 1 > 0).any()):
+            return None
+        step = len(cells) // (_LATER_SAMPLE if self._sample else _FIRST_SAMPLE) + 1
+        self._sample.append(cells.take(np.arange(0, len(cells), step)))
+        return values, rows
+
+    def _may_be_codes(self) -> bool:
+        distinct = pa.concat_arrays(self._sample).unique().drop_null()
+        values = plain_numbers(distinct, self._decimal_comma)
+        return values is not None and may_be_codes(distinct, values)
 
     def finish(self) -> Raw | None:
         """None if the column has to be read again, as text."""
-        if self.lost:
+        if self.lost or (self._numbers and self._may_be_codes()):
             return None
         texts = Texts.join(self._texts).cleaned() if self._texts else _NO_TEXTS
         self._texts = []
@@ -107,20 +118,24 @@ def _usual_blanks(cells: pa.Array) -> tuple[pa.Array, pa.Array]:
 
 
 def _any_words(cells: pa.Array) -> tuple[pa.Array, pa.Array]:
-    words = pc.invert(pc.match_substring_regex(cells, r"^[^#]*[\pN\p{Sc}]|∞|(?i)^ *[-+−]?inf"))
+    words = pc.invert(pc.match_substring_regex(cells, MAYBE_VALUE))
     return pc.ascii_trim_whitespace(cells), words
 
 
 def _are_few(words: Texts, numbers: int | np.integer) -> bool:
     """Few enough that `kinds.decide` would certainly take the column for numbers."""
-    return bool(9 * words.counts[~means_blank(words.distinct)].sum() < numbers)
+    return few_strays(words.counts[~means_blank(words.distinct)].sum(), numbers)
 
 
 def gather(
-    batches: Batches, width: int, decimal_comma: bool, as_text: Collection[int], progress: Progress
+    batches: Batches,
+    names: Sequence[str],
+    decimal_comma: bool,
+    as_text: Collection[int],
+    progress: Progress,
 ) -> list[Raw]:
-    """At least `width` columns. Those at the positions `as_text` are never taken for numbers."""
-    first = {position: _Gathered(decimal_comma, position in as_text) for position in range(width)}
+    """A column for each name, at least. Those at the places `as_text` are never numbers."""
+    first = {at: _Gathered(decimal_comma, at in as_text, name) for at, name in enumerate(names)}
     _fill(first, batches(part_of(progress, 0, 0.9)), lambda: _Gathered(decimal_comma, False))
     with ThreadPoolExecutor(2) as threads:
         raws = dict(zip(first, threads.map(_Gathered.finish, first.values()), strict=True))

@@ -1,8 +1,7 @@
-"""A sheet of an Excel or OpenDocument workbook, as rows of text."""
+"""A sheet of an Excel or OpenDocument workbook, with each cell a number, a date or text."""
 
-import re
-from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from collections.abc import Collection, Iterator, Sequence
+from datetime import date, datetime, time, timedelta
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -11,19 +10,24 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import python_calamine as calamine
+from numpy.typing import NDArray
 
-from dtgui.data.column import spell
-from dtgui.data.layout import HEAD_ROWS
+from dtgui.data.column import Column, ColumnInfo, Kind, spell
 from dtgui.data.limits import check_size
-from dtgui.data.numbers import spell_numbers
-from dtgui.data.survey import survey
-from dtgui.data.texts import null_if_empty, strings
-from dtgui.expr.values import date_text
+from dtgui.data.options import ReadOptions
+from dtgui.data.reading.layout import HEAD_ROWS
+from dtgui.data.reading.survey import survey
+from dtgui.data.values.kinds import Raw
+from dtgui.data.values.shown import spelled
+from dtgui.data.values.texts import STRING, Texts, strings
+from dtgui.expr.values import EPOCH, date_text
 from dtgui.feedback import Notice, Progress, UserError, part_of, plural
 
 LABELS_PROPERTY, ROWS_PROPERTY = "dtgui labels", "dtgui rows"
 _BATCH_CELLS = 50_000
 _ROWS_OF_A_TABLE = 10
+# Some cells of a column: their values, which of those are dates, and the text of the others.
+_Part = tuple[NDArray[np.float64], NDArray[np.bool_], pa.Array]
 
 
 class Sheet:
@@ -31,9 +35,7 @@ class Sheet:
 
     keeps_empty_rows = False
 
-    def __init__(
-        self, path: Path, name: str | None, decimal_comma: bool, progress: Progress
-    ) -> None:
+    def __init__(self, path: Path, name: str | None, progress: Progress) -> None:
         self._survey = survey(path, part_of(progress, 0, 0.5))
         totalled, merges = self._survey.totalled, self._survey.merges
         progress = part_of(progress, 0.5, 0.5)
@@ -68,7 +70,7 @@ class Sheet:
         # Saved here, with no rows added or removed since: names in row 1, and then only data.
         self.as_saved = properties.get(ROWS_PROPERTY) == f"{self.name} {self._sheet.height}"
         head = list(islice(self._rows(), HEAD_ROWS))
-        self._commas = decimal_comma or any(_has_comma(row) for row in head)
+        self.text_cells = [[cell for cell in row if isinstance(cell, str)] for row in head]
         self.head = [[_text(cell) for cell in row] for row in head]
 
     def _spelled(self, name: str) -> str:
@@ -106,24 +108,21 @@ class Sheet:
             open_blocks = [block for block in open_blocks if block[0] > number]
             yield row
 
-    def batches(self, start: int, progress: Progress) -> Iterator[list[pa.Array]]:
-        rows, done = islice(self._rows(start), start, None), 0
-        while batch := list(islice(rows, _BATCH_CELLS // self._sheet.width + 1)):
-            progress(min(done / self._sheet.height, 1))
-            yield [self._column(cells) for cells in zip(*batch, strict=True)]
-            done += len(batch)
-
-    def _column(self, cells: Sequence[Any]) -> pa.Array:
-        kinds = set(map(type, cells)) - {type(None)}
-        if kinds <= {float}:
-            texts = spell_numbers(np.array(cells, np.float64))
-        else:
-            texts = strings(cells if kinds == {str} else [_text(cell) for cell in cells])
-        if float in kinds and (self._commas or (str in kinds and _has_comma(cells))):
-            # Beside text with decimal commas, the true number 1.234 must not pass for a thousand.
-            padded = pc.replace_substring_regex(texts, r"^-?[1-9]\d{0,2}\.\d{3}$", r"\00")
-            texts = pc.if_else([type(cell) is float for cell in cells], padded, texts)
-        return null_if_empty(texts)
+    def columns(
+        self,
+        start: int,
+        names: Sequence[str],
+        as_text: Collection[int],
+        options: ReadOptions,
+        progress: Progress,
+    ) -> list[Raw]:
+        rows, size = islice(self._rows(start), start, None), _BATCH_CELLS // self._sheet.width + 1
+        parts = [[_as_typed([])] for _ in range(self._sheet.width)]
+        for done in range(0, size if options.preview else self._sheet.height, size):
+            progress(done / self._sheet.height)
+            for part, cells in zip(parts, zip(*islice(rows, size), strict=True), strict=False):
+                part.append(_as_typed(cells))
+        return [_joined(parts.pop(0)) for _ in range(len(parts))]
 
     def notices(self) -> list[Notice]:
         notices = []
@@ -164,8 +163,40 @@ def _likeliest(
     return max(small, key=lambda sheet: sheet.height * sheet.width)
 
 
-def _has_comma(cells: Sequence[Any]) -> bool:
-    return any(isinstance(cell, str) and re.search(r"\d,\d|\d\.\d{3}\.", cell) for cell in cells)
+def _as_typed(cells: Sequence[Any]) -> _Part:
+    kinds, count = set(map(type, cells)) - {type(None)}, len(cells)
+    if kinds <= {float, int}:
+        return np.array(cells, np.float64), np.zeros(count, bool), pa.nulls(count, STRING)
+    if kinds == {str}:
+        return np.full(count, np.nan), np.zeros(count, bool), strings(cells)
+    values = list(map(_value, cells))
+    texts = [_text(cell) if v is None else None for cell, v in zip(cells, values, strict=True)]
+    dated = np.array([isinstance(cell, date) for cell in cells])
+    return np.array(values, np.float64), dated, strings(texts)
+
+
+def _joined(parts: list[_Part]) -> Raw:
+    """Numbers or dates, whichever are more, with all the other cells as text among them."""
+    values, dated = (np.concatenate([part[at] for part in parts]) for at in (0, 1))
+    texts, held = pa.concat_arrays([part[2] for part in parts]), ~np.isnan(values)
+    kinds: tuple[Kind, Kind] = ("number", "date")
+    mostly_dates = bool(2 * dated.sum() > held.sum())
+    if (others := held & (dated != mostly_dates)).any():
+        fewer = Column(ColumnInfo("", kinds[not mostly_dates]), values[others])
+        texts, values[others] = pc.replace_with_mask(texts, others, spelled(fewer)), np.nan
+    words = Texts.of(texts)
+    if not held.any():
+        return words
+    strays = words.codes if len(words.distinct) else None
+    return Column(ColumnInfo("", kinds[mostly_dates]), values, words.labels, strays)
+
+
+def _value(cell: Any) -> float | None:
+    if isinstance(cell, date):
+        cell = (cell if isinstance(cell, datetime) else datetime.combine(cell, time())) - EPOCH
+    if isinstance(cell, timedelta):
+        return cell.total_seconds()
+    return cell if type(cell) in (float, int) else None
 
 
 def _text(cell: Any) -> str:

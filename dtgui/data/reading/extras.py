@@ -7,16 +7,18 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.data.assemble import Raw
 from dtgui.data.column import Column
-from dtgui.data.numbers import parse_numbers
-from dtgui.data.texts import Texts, matches, strings
+from dtgui.data.values.kinds import Raw
+from dtgui.data.values.numbers import is_figure, parse_numbers
+from dtgui.data.values.shown import words_of
+from dtgui.data.values.texts import Texts, matches, strings
 
 _TOTAL = (
-    r"(?i)^((grand |sub-? ?|overall )?totals?( .*)?|.* total|sum|(gesamt|zwischen)?summe|gesamt"
+    r"(?i)^((grand |sub-? ?|overall )?totals?|sum|(gesamt|zwischen)?summe|gesamt"
     r"|insgesamt|totale|totaal|somme|suma|summa|razem|celkem|итого|всего|合计|合計|总计|합계)[:.]?$"
 )
-_SUMMARY = _TOTAL + "|^(all|overall|average|mean|avg|mittelwert|moyenne)[:.]?$"
+_TOTAL_OF = r"^((grand |sub-? ?|overall )?totals? .*|.* total[:.]?)$"  # Or a name: Total Wine.
+_SUMMARY = f"{_TOTAL}|{_TOTAL_OF}|^(all|overall|average|mean|avg|mittelwert|moyenne)[:.]?$"
 _STATISTIC = (
     r"(?i)^(median|min(imum)?|max(imum)?|count|variance|sd|std\.? ?(dev)?|standard deviation)[:.]?$"
 )
@@ -61,9 +63,11 @@ class Extras:
 
     def _parse(self, position: int) -> NDArray[np.float64]:
         raw = self._raws[position]
-        if isinstance(raw, Column):
+        if isinstance(raw, Column) and raw.strays is None:
             return raw.values
-        return raw.by_row(parse_numbers(raw.distinct, self._decimal_comma).values, np.nan)
+        texts = _words(raw)
+        values = texts.by_row(parse_numbers(texts.distinct, self._decimal_comma).values, np.nan)
+        return np.fmax(raw.values, values) if isinstance(raw, Column) else values
 
     def _repeated_headers(self, header: Sequence[str]) -> list[int]:
         named = [(raw, name) for raw, name in zip(self._raws, header, strict=False) if name]
@@ -71,7 +75,7 @@ class Extras:
             return []
         rows = None
         for raw, name in named:
-            words = words_of(raw)
+            words = _words(raw)
             found = np.flatnonzero(words.labels == name)
             if not len(found):
                 return []
@@ -112,7 +116,7 @@ class Extras:
             return []
         labelled: dict[str, list[int]] = {}
         worded = (raw for raw in self._raws if isinstance(raw, Texts) or len(raw.labels))
-        for words in map(words_of, worded):
+        for words in map(_words, worded):
             for code in np.flatnonzero(matches(words.distinct, _SUMMARY))[:_MOST_TOTALS]:
                 if 3 * words.counts[code] <= min(len(rows), 3 * _MOST_TOTALS):
                     found = np.flatnonzero(words.codes == code).tolist()
@@ -123,16 +127,25 @@ class Extras:
         for label, found in labelled.items():
             # A category that is merely called Total neither adds up nor stands alone at the end.
             alone = len(found) == 1 and found[0] > last_data and self._split(found[0])[0] == 1
-            if (alone and matches(strings([label]), _TOTAL)[0]) or all(
-                self._sums_up(row, candidates) for row in found
-            ):
+            named = alone and self._is_named_total(label, found[0], last_data)
+            if named or all(self._sums_up(row, candidates) for row in found):
                 totals += found
         return totals or [int(row) for row in rows[-1:] if self._is_unlabelled_total(row)]
+
+    def _is_named_total(self, label: str, row: int, last_data: int) -> bool:
+        """Total, or Total of something where the row lacks cells that the data has."""
+        if matches(strings([label]), _TOTAL)[0]:
+            return True
+        cells = zip(self._cells(row), self._cells(last_data), strict=True)
+        gaps = sum(bool(above and not cell) for cell, above in cells)
+        return bool(
+            matches(strings([label]), f"(?i){_TOTAL_OF}")[0] and 2 * gaps >= len(self._raws)
+        )
 
     def _split(self, row: int) -> tuple[int, list[int]]:
         """How many words a row has, and the positions of its numbers."""
         cells = strings(self._cells(row))
-        numbers = matches(cells, r"^[^\pL\d]*\d[^\pL]*(e[-+]\d+)?$")
+        numbers = is_figure(cells)
         return int((matches(cells, r"[\pL\d]") & ~numbers).sum()), np.flatnonzero(numbers).tolist()
 
     def _sums_up(self, row: int, totals: NDArray[np.intp]) -> bool:
@@ -178,11 +191,8 @@ def _sum_or_mean(value: float, group: NDArray[np.float64]) -> bool:
     return bool(abs(value - group.sum()) <= slack or abs(value - group.mean()) <= slack)
 
 
-def words_of(raw: Raw) -> Texts:
-    """The cells that are held as text."""
-    if isinstance(raw, Texts):
-        return raw
-    return Texts(strings(raw.labels), np.empty(0, np.int32) if raw.strays is None else raw.strays)
+def _words(raw: Raw) -> Texts:
+    return raw if isinstance(raw, Texts) else words_of(raw)
 
 
 def cell_text(raw: Raw, row: int) -> str:

@@ -1,0 +1,177 @@
+"""Fields of separated text, for files and the clipboard, and the marks that they carry.
+
+Such text has no types, so three marks stand in. An apostrophe keeps a spreadsheet from running
+=1+1. Needless quotes round a column's name and cells say that its numerals are labels. A row that
+starts with an empty pair of quotes is a blank row of the table, and no mere gap.
+"""
+
+import re
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dtgui.data.column import Column
+from dtgui.data.values.numbers import is_number
+from dtgui.data.values.texts import STRING, as_bytes, concatenated, matches
+
+_LF, _CR = b"\n\r"
+# Other programs write ="007" to the same end as an apostrophe.
+_GUARD = re.compile(b"'[=+@-]|=\"")
+_GUARDED = r"""^(?:'('*[=+\-@])|="([^"]+)"$)"""
+_HARMLESS = r"""^([-+]+|\+ ?\(?\d[\d ()./-]*((x|ext\.?) ?\d+)?|="[^"]+")$"""
+
+
+class Fields:
+    """The whole rows at the start of some UTF-8, cut as they stand, with quotes and padding.
+
+    Arrow reads even rows faster, but neither it nor `csv` tells how a field was written.
+    """
+
+    def __init__(self, data: bytes, separator: str) -> None:
+        self._data, self._separator = data, separator
+        characters = self._characters = np.frombuffer(data, np.uint8)
+        ends = characters == _LF
+        if b"\r" in data:
+            ends |= (characters == _CR) & ~np.append(ends[1:], False)
+        self.line_starts = np.append(0, self._outside_quotes(ends) + 1)
+        self.size = int(self.line_starts[-1])
+
+    @classmethod
+    def of(cls, lines: pa.Array, separator: str) -> Self:
+        """From lines without their endings."""
+        return cls(as_bytes(concatenated(lines, "\n")).to_pybytes(), separator)
+
+    def __len__(self) -> int:
+        return len(self.line_starts) - 1
+
+    @cached_property
+    def _quoted(self) -> NDArray[np.int64]:
+        """In turn, the byte before each quoted field and its closing quote."""
+        mark, padding = re.escape(self._separator), "" if self._separator == " " else " *+"
+        field = rf'([{mark}\r\n]{padding}"(?:[^"]++|"")*+(?:"|\Z))'
+        parts = re.split(field.encode(), b"\n" + self._data)
+        edges = np.fromiter(map(len, parts), np.int64).cumsum()[:-1] - 1
+        edges[1::2] -= 1
+        return edges
+
+    def _outside_quotes(self, marks: NDArray[np.bool_]) -> NDArray[np.intp]:
+        found = np.flatnonzero(marks)
+        return found[self._quoted.searchsorted(found) % 2 == 0] if b'"' in self._data else found
+
+    @cached_property
+    def _cuts(self) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
+        """Where each field starts and ends, and the number of each row's first field."""
+        characters = self._characters[: self.size]
+        marks = characters == (ord(self._separator) if self._separator else -1)
+        if self._separator == " ":  # A run of spaces is one separator, and an indent is none.
+            marks &= ~np.isin(np.roll(characters, 1), list(b" \r\n"))
+        breaks = self.line_starts[1:] - 1
+        marks[breaks] = True
+        ends = self._outside_quotes(marks)
+        starts, last = np.append(0, ends + 1)[:-1], ends.searchsorted(breaks)
+        ends[last] -= (breaks > starts[last]) & (characters[breaks - 1] == _CR)
+        return starts, ends, np.append(0, last + 1)
+
+    @property
+    def widths(self) -> NDArray[np.intp]:
+        return np.diff(self._cuts[2])
+
+    @property
+    def filled_width(self) -> int:
+        """Without the empty fields that end every row."""
+        starts, ends, firsts = self._cuts
+        places = np.arange(len(starts)) - np.repeat(firsts[:-1], self.widths)
+        return int(places[ends > starts].max(initial=0)) + 1
+
+    @cached_property
+    def rows(self) -> pa.LargeListArray:
+        starts, ends, firsts = self._cuts
+        bounds = np.append(np.column_stack([starts, ends]), self.size)
+        fields = between(self._data, bounds).take(np.arange(0, 2 * len(starts), 2))
+        return pa.LargeListArray.from_arrays(firsts, fields)
+
+    def column(self, place: int) -> pa.Array:
+        """Null where a row is too short to have it."""
+        return self.rows.values.take(
+            pa.array(self._cuts[2][:-1] + place, mask=self.widths <= place)
+        )
+
+    def beyond(self, width: int) -> pa.Array:
+        """The fields after the first `width`, still joined; null where there are none."""
+        rest = pc.binary_join(pc.list_slice(self.rows, width), pa.scalar(self._separator, STRING))
+        return pc.if_else(self.widths > width, rest, None)
+
+
+def between(data: bytes | memoryview, bounds: NDArray[np.integer]) -> pa.Array:
+    """The texts from each bound to the next, with no copy."""
+    buffers = [None, pa.py_buffer(bounds.astype(np.int64)), pa.py_buffer(data)]
+    return pa.Array.from_buffers(STRING, len(bounds) - 1, buffers)
+
+
+def quoted(texts: pa.Array, where: str | NDArray[np.bool_]) -> pa.Array:
+    """With quotes round the texts that match the pattern `where`, or that it marks."""
+    needed = matches(texts, where) if isinstance(where, str) else where
+    if not needed.any():
+        return texts
+    return pc.if_else(needed, concatenated('"', pc.replace_substring(texts, '"', '""'), '"'), texts)
+
+
+def is_quoted(fields: pa.Array) -> NDArray[np.bool_]:
+    starts = pc.starts_with(pc.ascii_ltrim(fields, " "), '"')
+    return starts.fill_null(False).to_numpy(zero_copy_only=False)
+
+
+def unquoted(fields: pa.Array) -> pa.Array:
+    if not (where := is_quoted(fields)).any():
+        return fields
+    inner = pc.replace_substring_regex(fields.filter(where), r'(?s)^ *"((?:[^"]|"")*)"', r"\1")
+    return pc.replace_with_mask(fields, where, pc.replace_substring(inner, '""', '"'))
+
+
+def would_run(texts: pa.Array) -> NDArray[np.bool_]:
+    """What a spreadsheet would take for a formula. A number or a telephone number is none."""
+    found = matches(texts, r"^\s*[=+\-@]").copy()
+    some = pc.ascii_trim_whitespace(texts.filter(found))
+    found[found] = ~is_number(some) & ~matches(some, _HARMLESS)
+    return found
+
+
+def guarded(texts: pa.Array) -> pa.Array:
+    """With an apostrophe before a formula, and before what `unguarded` would otherwise change."""
+    needed = would_run(texts) | matches(texts, _GUARDED)
+    return pc.if_else(needed, concatenated("'", texts), texts) if needed.any() else texts
+
+
+def safe_fields(column: Column, cells: pa.Array, quotes: str) -> pa.Array:
+    """A column's cells, guarded and quoted. Numbers and dates as the grid spells them are safe."""
+    return quoted(guarded(cells), quotes) if len(column.labels) else cells
+
+
+def has_guards(data: bytes) -> bool:
+    return (b"'" in data or b"=" in data) and bool(_GUARD.search(data))
+
+
+def unguarded(texts: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(texts, _GUARDED, r"\1\2")
+
+
+def blank_line(width: int, separator: str) -> str:
+    return '""' + separator * (width - 1)
+
+
+def marked_as_labels(rows: list[list[str]]) -> list[int]:
+    """The places of the columns that quotes mark as labels. Quoting every name marks none."""
+    if not rows or all(name.startswith('"') for name in rows[0] if name):
+        return []
+    columns = zip(*(row for row in rows if len(row) == len(rows[0])), strict=True)
+    return [
+        place
+        for place, (name, *cells) in enumerate(columns)
+        if name
+        and all(field.startswith('"') for field in (name, *cells) if field)
+        and any(re.fullmatch(r'"[^",;|\s]+"', cell) for cell in cells)
+    ]

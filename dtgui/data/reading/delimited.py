@@ -1,0 +1,264 @@
+"""Rows of text separated by commas, semicolons, tabs or bars, read a piece at a time."""
+
+import codecs
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, islice
+from pathlib import Path
+from statistics import mode
+
+import chardet
+import numpy as np
+import pyarrow as pa
+import pyarrow.csv
+
+from dtgui.data.fields import Fields, blank_line, has_guards, marked_as_labels, unguarded, unquoted
+from dtgui.data.limits import (
+    MAX_CELLS,
+    MAX_ROWS,
+    MAX_UNPACKED_BYTES,
+    check_size,
+    check_unpacked,
+    is_mostly_gaps,
+)
+from dtgui.data.options import ReadOptions
+from dtgui.data.original import Snapshot, TextFormat
+from dtgui.data.reading.gather import gather
+from dtgui.data.reading.layout import HEAD_ROWS
+from dtgui.data.values.kinds import Raw
+from dtgui.data.values.numbers import is_number
+from dtgui.data.values.texts import STRING, matches, null_if_empty, strings
+from dtgui.feedback import Notice, Progress, UserError, plural
+
+DELIMITERS = ",;\t|"
+
+_NAME_THE_ENCODING = "choose its encoding, or name it with --encoding"
+# With more code pages to choose from, Köln in a small Western file is taken for Chinese.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+_SNIFFED = 6_000
+_PIECE = 2**21
+# Arrow takes a quote after padding for part of the cell.
+_PADDED_QUOTE = re.compile(rb'"(?<= ")(?<![^,;\t|:\r\n ] ")')
+_NO_DELIMITER = "\x1f"
+# A row added after each piece. It comes back as a row only if no quote was left open.
+_END_MARK = "\x1e"
+
+
+def copy_text(
+    path: Path, options: ReadOptions, progress: Progress
+) -> tuple[Snapshot, TextFormat, list[Notice]]:
+    """The file as UTF-8, what is needed to encode it again, and any doubt about its encoding."""
+    size, encoding, marked = path.stat().st_size, options.encoding, False
+    doubts: list[Notice] = []
+    check_unpacked(size, MAX_UNPACKED_BYTES)
+
+    def pieces() -> Iterator[bytes]:
+        with path.open("rb") as file:
+            while piece := file.read(_PIECE):
+                progress(file.tell() / max(size, file.tell()))
+                yield piece + file.readline(_PIECE)
+
+    def decoded(source: Iterator[bytes]) -> Iterator[bytes]:
+        nonlocal encoding, marked
+        # The encodings that are guessed spell ASCII alike, so the first other piece decides.
+        plain = False
+        while (piece := next(source, b"")) and encoding is None and piece.isascii():
+            plain = True
+            yield piece
+        encoding = _with_byte_order(encoding or _encoding_of(piece, doubts), piece)
+        texts = codecs.iterdecode(chain([piece], source), encoding)
+        first = next(texts, "")
+        marked = first.startswith("\ufeff") and not plain
+        yield from (text.encode() for text in chain([first[marked:]], texts))
+
+    try:
+        text = Snapshot(decoded(islice(pieces(), 4 if options.preview else None)))
+    except UnicodeError as error:
+        raise UserError(f"Not all of its text is in {encoding}; {_NAME_THE_ENCODING}.") from error
+    return (
+        text,
+        TextFormat("", path.suffix.lower(), str(encoding), marked, text.last_newline),
+        doubts,
+    )
+
+
+def _encoding_of(data: bytes, doubts: list[Notice]) -> str:
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
+    if found is None:
+        raise UserError(f"It is not text in UTF-8, UTF-16 or Windows-1252; {_NAME_THE_ENCODING}.")
+    if found == "Windows-1252" and re.search(rb"[\x80-\xff]{4}", data):
+        text = f"The file is read as Windows-1252; if letters look wrong, {_NAME_THE_ENCODING}."
+        doubts.append(Notice(text))
+    return found
+
+
+def _with_byte_order(encoding: str, start: bytes) -> str:
+    """The codec that neither adds nor drops a byte order mark."""
+    name = codecs.lookup(encoding).name.removesuffix("-sig")
+    if name in ("utf-16", "utf-32"):
+        return name + ("-be" if start.startswith((b"\xfe\xff", b"\0")) else "-le")
+    return name
+
+
+class Delimited:
+    """The cells of separated text. With no `delimiter`, that is guessed."""
+
+    marked_totals: frozenset[int] = frozenset()
+    keeps_empty_rows = False
+
+    def __init__(self, text: Snapshot, format: TextFormat, delimiter: str | None) -> None:
+        sample = (text.lines(0, _SNIFFED) or text.read(0, _SNIFFED)).decode(errors="ignore")
+        if sample.count("\0") > len(sample) // 5 or re.search(
+            "[\1-\6].{0,99}[\1-\6]", sample, re.S
+        ):
+            raise UserError(f"It holds binary data; if it is text, {_NAME_THE_ENCODING}.")
+        hint = re.match(r'"?sep=(.)"?[,;\t]*[\r\n]', sample, re.I)
+        separator = (hint[1] if hint else _sniff(sample)) if delimiter is None else delimiter
+        if not separator.isascii() or separator in ('"', "\0", "\r", "\n") or len(separator) > 1:
+            raise UserError(f"“{separator}” cannot be used as the separator.")
+        self.text, self.format = text, replace(format, separator=separator)
+        self._read_head()
+        if delimiter is None and not hint and separator and self._is_one_column():
+            self.format = replace(format, separator="")
+            self._read_head()
+        if hint:
+            self.head[0] = []
+        self._short: list[int] = []
+
+    def _read_head(self) -> None:
+        self.head: list[list[str]] = []
+        self._offsets = [0]
+        written: list[list[str]] = []
+        while len(written) < HEAD_ROWS and (offset := self._offsets[-1]) < self.text.size:
+            fields = self.text.rows(offset, 2**16, self.format.separator, len(written))
+            check_size(0, fields.widths.max())
+            rows = fields.rows[: HEAD_ROWS - len(written)]
+            cells = self._unguarded([unquoted(rows.flatten())])[0]
+            self.head += pa.LargeListArray.from_arrays(rows.offsets, cells).to_pylist()
+            written += rows.to_pylist()
+            self._offsets += (offset + fields.line_starts[1 : len(rows) + 1]).tolist()
+        self.head = self.text_cells = [[] if row == [""] else row for row in self.head]
+        self._width = mode([len(row) for row in self.head if row] or [1])
+        places = marked_as_labels(written) if self.format.ending is not None else []
+        self.label_names = [self.head[0][place] for place in places]
+
+    def _is_one_column(self) -> bool:
+        """Whether the separator is only part of some cells: of a few labels, or of 1,5."""
+        first, *rows = [row for row in self.head if "".join(row).strip()] or [[]]
+        if len(first) != 1:
+            return False
+        lines = strings([self.format.separator.join(row) for row in rows])
+        return self._width == 1 or bool(is_number(lines).all())
+
+    def _unguarded(self, columns: list[pa.Array]) -> list[pa.Array]:
+        """An apostrophe in pasted text is the user's own."""
+        return columns if self.format.ending is None else list(map(unguarded, columns))
+
+    def columns(
+        self,
+        start: int,
+        names: Sequence[str],
+        as_text: Collection[int],
+        options: ReadOptions,
+        progress: Progress,
+    ) -> list[Raw]:
+        def batches(report: Progress) -> Iterator[list[pa.Array]]:
+            return islice(self._batches(start, report), 1 if options.preview else None)
+
+        return gather(batches, names, bool(options.decimal_comma), as_text, progress)
+
+    def _batches(self, start: int, progress: Progress) -> Iterator[list[pa.Array]]:
+        """The rows from `start` on, a batch at a time, as columns with null for an empty cell."""
+        text, separator, size = self.text, self.format.separator, max(_PIECE, 8_000 * self._width)
+        row, offset, widest, self._short = start, self._offsets[start], (0, 0), []
+        blank = blank_line(self._width, separator).encode()
+        while offset < text.size:
+            progress(offset / text.size)
+            data = text.lines(offset, size)
+            if not (columns := self._even_columns(data)):
+                fields = text.rows(offset, size, separator, row)
+                data = text.read(offset, fields.size)
+                widest = max(widest, (fields.filled_width, row + int(fields.widths.argmax())))
+            self._check_width(row + (len(columns[0]) if columns else len(fields)), *widest)
+            columns = columns or self._ragged_columns(fields, row)
+            if row == start:
+                self._refuse_if_too_long(len(columns[0]), data, progress)
+            if b'"' in data and blank in data:
+                self.keeps_empty_rows |= blank in data.splitlines()
+            yield self._unguarded(columns) if has_guards(data) else columns
+            row += len(columns[0])
+            offset += len(data)
+
+    def _even_columns(self, data: bytes) -> list[pa.Array]:
+        """The quick way, if the rows all have the usual number of cells."""
+        separator = self.format.separator or _NO_DELIMITER
+        if not data or separator == " " or (b'"' in data and _PADDED_QUOTE.search(data)):
+            return []
+        names = [str(position) for position in range(self._width)]
+        data += (_END_MARK + separator * (self._width - 1) + "\n").encode()
+        try:
+            table = pyarrow.csv.read_csv(
+                pa.BufferReader(data),
+                pyarrow.csv.ReadOptions(
+                    use_threads=False, block_size=len(data) + 1, column_names=names
+                ),
+                pyarrow.csv.ParseOptions(
+                    delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+                ),
+                pyarrow.csv.ConvertOptions(
+                    check_utf8=False,
+                    column_types=dict.fromkeys(names, STRING),
+                    null_values=[""],
+                    strings_can_be_null=True,
+                ),
+            )
+        except pa.ArrowInvalid:
+            return []
+        return [strings(cells)[:-1] for cells in table] if table[0][-1].as_py() == _END_MARK else []
+
+    def _ragged_columns(self, fields: Fields, row: int) -> list[pa.Array]:
+        columns = [null_if_empty(unquoted(fields.column(at))) for at in range(fields.filled_width)]
+        widths = fields.widths
+        short = np.flatnonzero((widths > 1) & (widths < self._width))
+        last = fields.rows.values.take(widths.cumsum()[short] - 1)
+        self._short += (row + short[matches(last, r"\S")]).tolist()
+        return columns
+
+    def _check_width(self, rows: int, width: int, row: int) -> None:
+        check_size(rows, width)
+        if is_mostly_gaps(rows * width, rows * self._width, 10):
+            raise UserError(
+                f"Row {row + 1:,} has {width:,} cells, where most have {self._width:,}: "
+                "mend or delete that row."
+            )
+
+    def _refuse_if_too_long(self, rows: int, first_piece: bytes, progress: Progress) -> None:
+        """Count the lines of a file that looks too long, rather than fill the memory first."""
+        likely = rows * self.text.size / len(first_piece)
+        if likely <= MAX_ROWS and likely * self._width <= MAX_CELLS:
+            return
+        newline = self.text.newline[-1].encode()
+        rows_per_line, lines = rows / max(first_piece.count(newline), rows), -HEAD_ROWS
+        for offset in range(0, self.text.size, _PIECE):
+            progress(0)
+            lines += self.text.read(offset, _PIECE).count(newline)
+            check_size(int(lines * rows_per_line), self._width)
+
+    def notices(self) -> list[Notice]:
+        if not self._short:
+            return []
+        return [
+            Notice(
+                f"The file has {plural(len(self._short), 'row')} with too few cells, such as its "
+                f"row {self._short[0] + 1:,}; the last columns are left blank there."
+            )
+        ]
+
+
+def _sniff(sample: str) -> str:
+    import clevercsv  # Slow to import, and not needed for other formats.
+
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(DELIMITERS)) if sample else None
+    # With no answer, the separators are tied.
+    return max(DELIMITERS, key=sample.count) if dialect is None else dialect.delimiter or ""

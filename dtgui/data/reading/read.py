@@ -1,0 +1,222 @@
+"""Open a file or pasted text as a table."""
+
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from dtgui.data.options import GUESS_ALL, Like, Reading, ReadOptions
+from dtgui.data.original import Snapshot, TextFormat
+from dtgui.data.reading.arrow import parquet_columns
+from dtgui.data.reading.columns import distinct_names, typed_columns, with_texts_kept
+from dtgui.data.reading.delimited import DELIMITERS, Delimited, copy_text
+from dtgui.data.reading.extras import is_empty
+from dtgui.data.reading.frames import read_frame
+from dtgui.data.reading.rows import RowSource, read_rows
+from dtgui.data.table import Table
+from dtgui.data.values.dates import parse_dates
+from dtgui.data.values.numbers import parse_numbers
+from dtgui.data.values.shown import labelled
+from dtgui.data.values.texts import Texts, as_bytes, concatenated, matches, strings
+from dtgui.feedback import Notice, Progress, UserError, no_progress, part_of
+
+WORKBOOK_ENDINGS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_OTHER_FORMATS = {
+    b"%PDF": "a PDF document",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+    b"\x1f\x8b": "a compressed archive",
+    b"<?xml": "an XML document",
+    b"<!doctype": "a web page",
+    b"<html": "a web page",
+    b"<table": "a web page",
+    b'[{"': "a JSON document",
+    b'{"': "a JSON document",
+}
+
+
+@contextmanager
+def opening(path: Path) -> Iterator[None]:
+    """Turn whatever stops a file from being read into one sentence that names it."""
+    try:
+        yield
+    except UserError as error:
+        reason = str(error)
+        raise UserError(f"Cannot open {path.name}: {reason[0].lower()}{reason[1:]}") from error
+    except FileNotFoundError as error:
+        raise UserError(f"Cannot open {path}: there is no such file.") from error
+    except MemoryError as error:
+        raise UserError(f"Cannot open {path.name}: there is not enough memory.") from error
+    except (OSError, pa.ArrowException, zipfile.BadZipFile, zlib.error, EOFError) as error:
+        if path.is_dir():
+            reason = "it is a folder"
+        elif isinstance(error, PermissionError):
+            reason = "it is locked by another program, or you have no permission to read it"
+        else:
+            reason = (getattr(error, "strerror", None) or "the file is damaged").lower()
+        raise UserError(f"Cannot open {path.name}: {reason}.") from error
+
+
+def file_format(path: Path) -> Literal["workbook", "parquet", "text"]:
+    """By content, since exports are often named .xls and are not."""
+    with path.open("rb") as file:
+        start = file.read(16)
+    if start.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        return "workbook"
+    if start.startswith(b"PAR1") and (path.suffix.lower() == ".parquet" or b"\x15" in start):
+        return "parquet"
+    for mark, description in _OTHER_FORMATS.items():
+        if start.lower().startswith(mark.lower()):
+            raise UserError(f"It is {description}, not a CSV file, a workbook or a Parquet file.")
+    if start and path.suffix.lower() in (".xlsx", ".xlsm", ".xlsb", ".ods", ".parquet"):
+        raise UserError(f"It is damaged, or is not really a {path.suffix.lower()} file.")
+    return "text"
+
+
+def read_table(
+    source: object,
+    options: ReadOptions = GUESS_ALL,
+    progress: Progress = no_progress,
+    like: Like = (),
+) -> Reading:
+    """A file or a DataFrame. Columns named in `like` get the kind and the spelling given there."""
+    if isinstance(source, pd.DataFrame):
+        return read_frame(source, like=like)
+    if not isinstance(source, str | PathLike):
+        raise UserError(f"A table must be a DataFrame or a path, not a {type(source).__name__}.")
+    path = Path(source)
+    with opening(path):
+        kind = file_format(path)
+        if options.sheet is not None and kind != "workbook":
+            raise UserError("It is not a workbook, so it has no sheets to choose from.")
+        reader = {"workbook": _workbook, "parquet": _parquet, "text": _text_file}[kind]
+        return reader(path, options, like, progress)
+
+
+def read_text(
+    text: str, options: ReadOptions = GUESS_ALL, progress: Progress = no_progress, like: Like = ()
+) -> Reading:
+    """A whole table from the clipboard."""
+    if not text.strip():
+        raise UserError("The clipboard holds no table.")
+    snapshot = Snapshot([text.removeprefix("\ufeff").encode(errors="replace")])
+    return _delimited(snapshot, TextFormat(""), "pasted", options, like, progress)
+
+
+def _text_file(path: Path, options: ReadOptions, like: Like, progress: Progress) -> Reading:
+    text, format, doubts = copy_text(path, options, part_of(progress, 0, 0.1))
+    guessed = "utf_16" if "16" in format.encoding else format.encoding.replace("-", "_")
+    options = replace(options, encoding=options.encoding or guessed)
+    reading = _delimited(text, format, path.stem, options, like, part_of(progress, 0.1, 1))
+    return replace(reading, notices=(*doubts, *reading.notices))
+
+
+def _delimited(
+    text: Snapshot,
+    format: TextFormat,
+    name: str,
+    options: ReadOptions,
+    like: Like,
+    progress: Progress,
+) -> Reading:
+    source = Delimited(text, format, options.delimiter)
+    if split := _split_if_joined(source, name, options, like, progress):
+        return split
+    separator = source.format.separator
+    reading = read_rows(source, name, replace(options, delimiter=separator), like, progress)
+    columns = reading.table.columns
+    if len(columns) < 2 or not separator:
+        return reading
+    # Two stray quotes make one cell of all the lines between them.
+    mark = f"\\x{ord(separator):02x}"
+    whole_row = rf"[\r\n]([^\r\n{mark}]*{mark}){{{min(len(columns) - 1, 50)}}}"
+    for column in columns:
+        if len(column.labels) and matches(strings(column.labels), whole_row).any():
+            said = f"A cell of “{column.name}” may hold whole rows, joined by a stray quote."
+            return replace(reading, notices=(Notice(said), *reading.notices))
+    return reading
+
+
+def _split_if_joined(
+    source: RowSource, name: str, options: ReadOptions, like: Like, progress: Progress
+) -> Reading | None:
+    """Whole rows land in one column when a spreadsheet opens a CSV with the wrong separator."""
+    rows = [cells for row in source.head if (cells := [cell for cell in row if cell.strip()])]
+    if options.delimiter is not None or len(rows) < 3 or max(map(len, rows)) > 1:
+        return None
+    if not (mark := _joining_mark([cells[0].strip() for cells in rows])):
+        return None
+    if isinstance(source, Delimited) and source.text.read(0, 1) != b'"':
+        text, format = source.text, source.format
+    else:
+        raw, *others = source.columns(0, [""], {0}, options, part_of(progress, 0, 0))
+        if not isinstance(raw, Texts) or not all(is_empty(r, slice(None)).all() for r in others):
+            return None
+        format, newline = TextFormat(""), "\n"
+        if isinstance(source, Delimited):
+            format, newline = replace(source.format, wrapped=True), source.text.newline
+        lines = concatenated(labelled(raw.labels, raw.codes).fill_null(""), newline)
+        text = Snapshot([as_bytes(lines).to_pybytes()])
+    split = _delimited(text, format, name, replace(options, delimiter=mark), like, progress)
+    said = "Each row was a single cell, and is split into columns."
+    notice = Notice(said, "Keep one column", {"delimiter": ""})
+    return replace(split, notices=(notice, *source.notices(), *split.notices))
+
+
+def _joining_mark(lines: list[str]) -> str:
+    cells = strings(lines[1:])
+    for mark in DELIMITERS + " ":
+        # Spaces separate only where there are numbers, since a label may have several words.
+        row = r"\s-?[\d.]+(\s|$)|^-?[\d.]+\s" if mark == " " else f"\\x{ord(mark):02x}"
+        if lines[0].count(mark) > (mark == " ") and matches(cells, row).all():
+            return "" if _are_values(cells) else mark
+    return ""
+
+
+def _are_values(cells: pa.Array) -> bool:
+    return not np.isnan(np.fmax(parse_numbers(cells).values, parse_dates(cells).values)).any()
+
+
+def _workbook(path: Path, options: ReadOptions, like: Like, progress: Progress) -> Reading:
+    from python_calamine import CalamineError, PasswordError
+
+    from dtgui.data.reading.workbook import Sheet
+
+    try:
+        sheet = Sheet(path, options.sheet, part_of(progress, 0, 0.4))
+        options = replace(options, sheet=sheet.name)
+        if sheet.as_saved and options.header_row is None:
+            options = replace(options, header_row=1, skip_extras=False, blank_words=False)
+        rest = (path.stem, options, like, part_of(progress, 0.4, 1))
+        reading = _split_if_joined(sheet, *rest) or read_rows(sheet, *rest)
+    except PasswordError as error:
+        raise UserError("It is protected by a password.") from error
+    except BaseException as error:
+        # When the reader's Rust code panics, what it raises is no `Exception` and has no import.
+        panic = type(error).__name__ == "PanicException"
+        if not panic and not isinstance(error, CalamineError | RuntimeError | UnicodeError):
+            raise
+        raise UserError(
+            "It is damaged or protected by a password, or is not a workbook."
+        ) from error
+    return replace(reading, sheets=sheet.names)
+
+
+def _parquet(path: Path, options: ReadOptions, like: Like, progress: Progress) -> Reading:
+    found = list(parquet_columns(path, part_of(progress, 0, 0.8)))
+    if not found:
+        raise UserError("It is empty.")
+    names, renamed = distinct_names([name for name, _, _ in found])
+    raws = [raw for _, raw, _ in found]
+    saved = {name for name, (_, _, is_saved) in zip(names, found, strict=True) if is_saved}
+    columns, notices = typed_columns(names, raws, options, like, part_of(progress, 0.8, 1), saved)
+    table = with_texts_kept(Table(tuple(columns), path.stem), raws)
+    return Reading(table, options, (*renamed, *notices))

@@ -1,0 +1,73 @@
+"""Numerals that are labels, which would lose something as numbers: 007, 1.1 beside 1.10, 1E1."""
+
+import re
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dtgui.data.values.texts import Texts, matches, strings
+
+PADDED = r"^(0\d+|\+\d{9,})$"  # As numbers, 007 and a telephone number would lose their start.
+_OPEN_RANGE_OR_ITEM = r"^(\d+-|\(\d\))$"  # 65- and (1) are negative only among other numbers.
+_PART_NUMBER = r"^\d+E\d+$"  # Programs write an exponent with a sign or a decimal point.
+_DOTTED = r"^\d+[.,]\d+$"
+_CODE_NAME = re.compile(
+    r"(?i)code|version|(?<![a-z])(icd|diag(nosis)?|dx|sku|section|clause|chapter|release|wbs|id)"
+    r"(?![a-z])"
+)
+_AMOUNT_NAME = re.compile(
+    r"(?i)amount|price|cost|total|balance|salary|revenue|income|weight|height|score|betrag|preis"
+    r"|(?<![a-z])(fee|fare|rate|paid|pay|sales|value|spend|charges?|tax|tip)(?![a-z])"
+)
+
+
+def is_code_name(name: str) -> bool:
+    return bool(_CODE_NAME.search(name)) and not _AMOUNT_NAME.search(name)
+
+
+def are_plainly_codes(texts: Texts, values: NDArray[np.float64]) -> bool:
+    """`values` has the number, or NaN, for each distinct text."""
+    numeral, padded = ~np.isnan(values), matches(texts.distinct, PADDED)
+    if padded.any():
+        lengths = pc.binary_length(texts.distinct).to_numpy()[numeral]
+        return np.ptp(lengths) == 0 or 10 * texts.counts[padded].sum() > texts.counts.sum()
+    return bool(matches(texts.distinct, _OPEN_RANGE_OR_ITEM)[numeral].all())
+
+
+def may_be_codes(distinct: pa.Array, values: NDArray[np.float64]) -> bool:
+    """Whether `likely_code` could find one, judged from some of a column's texts."""
+    if len(np.unique(values)) < len(values) and _clashing(values, matches(distinct, "[.,E]")).any():
+        return True
+    has_letter = pc.match_substring(distinct, "E").true_count
+    return bool(has_letter and matches(distinct, _PART_NUMBER).any())
+
+
+def likely_code(name: str, texts: Texts, values: NDArray[np.float64]) -> str:
+    """A text that suggests that these numerals are codes; empty for ordinary amounts."""
+    distinct, counts = texts.distinct, texts.counts
+    if _AMOUNT_NAME.search(name):
+        return ""
+    part, dotted = matches(distinct, _PART_NUMBER), matches(distinct, _DOTTED)
+    clashing = _clashing(values, ~np.isnan(values))
+    if is_code_name(name):
+        found = part | clashing
+    elif 2 * counts[part].sum() >= counts.sum() or (part & clashing).any():
+        found = part
+    else:
+        # Codes come again and again in both spellings, and 1.10 follows 1.9 among versions.
+        repeating = (counts > 1) & (3 * len(distinct) <= counts.sum())
+        found = _clashing(values, dotted & repeating)
+        for position in np.flatnonzero(_clashing(values, dotted) & matches(distinct, "[.,]10$")):
+            stem = distinct[position].as_py()[:-2]
+            found[position] |= pc.is_in(distinct, strings([stem + "9"])).true_count > 0
+    return max(distinct.filter(found)[:100].to_pylist(), key=len, default="")
+
+
+def _clashing(values: NDArray[np.float64], among: NDArray[np.bool_]) -> NDArray[np.bool_]:
+    """Those of `among` that have the value of another."""
+    found = among.copy()
+    found[among] = pd.Index(values[among]).duplicated(keep=False)
+    return found

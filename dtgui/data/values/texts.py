@@ -1,0 +1,140 @@
+"""A column of cells as text, before its kind is known."""
+
+import unicodedata
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+STRING = pa.large_string()  # What pandas' str type holds, so the two convert without a copy.
+_EMPTY = pa.scalar("", STRING)
+_STR = pd.StringDtype("pyarrow", np.nan)
+_PADDING = " \t\n\r\0\x1a\u00a0\u2007\u2009\u200b\u202f\u3000\ufeff"
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """Each distinct text is held once, so parsing costs little where cells repeat.
+
+    `codes` has a position in `distinct` for each row, or -1 for an empty cell.
+    """
+
+    distinct: pa.Array
+    codes: NDArray[np.int32]
+
+    @classmethod
+    def of(cls, cells: Any) -> Self:
+        """From a sequence of str or None, without the spaces around each."""
+        return cls.encode(strings(cells)).cleaned()
+
+    @classmethod
+    def encode(cls, cells: pa.Array) -> Self:
+        encoded = pc.dictionary_encode(cells)
+        codes = encoded.indices.fill_null(-1) if cells.null_count else encoded.indices
+        return cls(encoded.dictionary, codes.to_numpy())
+
+    @classmethod
+    def join(cls, parts: Sequence["Texts"]) -> Self:
+        merged = cls.encode(pa.concat_arrays([strings([]), *(part.distinct for part in parts)]))
+        codes, start = [np.empty(0, np.int32)], 0
+        for part in parts:
+            codes.append(part.by_row(merged.codes[start : start + len(part.distinct)], -1))
+            start += len(part.distinct)
+        return cls(merged.distinct, np.concatenate(codes))
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @cached_property
+    def counts(self) -> NDArray[np.int64]:
+        return np.bincount(self.codes + 1, minlength=len(self.distinct) + 1)[1:]
+
+    @property
+    def labels(self) -> pd.Index:
+        return pd.Index(pd.array(self.distinct, dtype=_STR), copy=False)
+
+    def by_row(self, by_text: NDArray, blank: Any) -> NDArray:
+        """Spread one value for each distinct text over the rows."""
+        return np.append(by_text, np.array(blank, by_text.dtype))[self.codes]
+
+    def respelled(self, distinct: pa.Array) -> Self:
+        """With a new text for each distinct one. Equal texts merge; empty ones become blank."""
+        distinct = null_if_empty(distinct)
+        if distinct.equals(self.distinct):
+            return self
+        merged = self.encode(distinct)
+        return type(self)(merged.distinct, self.by_row(merged.codes, -1))
+
+    def only(self, keep: NDArray[np.bool_]) -> Self:
+        """With every distinct text outside `keep` made blank."""
+        codes = np.where(keep, np.cumsum(keep) - 1, -1).astype(np.int32)
+        return type(self)(self.distinct.filter(keep), self.by_row(codes, -1))
+
+    def without(self, words: Collection[str]) -> Self:
+        if not words:
+            return self
+        return self.only(~pc.is_in(self.distinct, strings(list(words))).to_numpy(False))
+
+    def cleaned(self) -> Self:
+        return self.respelled(clean(self.distinct))
+
+    def take(self, rows: NDArray | slice) -> Self:
+        taken = type(self)(self.distinct, self.codes[rows])
+        return taken.only(taken.counts > 0)
+
+
+def strings(cells: Any) -> pa.Array:
+    if not isinstance(cells, pa.Array | pa.ChunkedArray):
+        cells = pa.array(cells, STRING, from_pandas=True)
+    if isinstance(cells, pa.ChunkedArray):
+        cells = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
+    return cells if cells.type == STRING else cells.cast(STRING)
+
+
+def clean(texts: pa.Array) -> pa.Array:
+    """Remove the differences that nobody can see: padding, kinds of space, split accents."""
+    texts = pc.replace_substring(pc.utf8_trim(texts, _PADDING), "\r\n", "\n")
+    if pc.all(pc.string_is_ascii(texts)).as_py() is not False:
+        return texts
+    texts = pc.replace_substring_regex(texts, "[\u00a0\u2007\u2009\u202f]", " ")
+    combining = matches(texts, "[\u0300-\u036f\u1100-\u11ff\u3099\u309a]")
+    return rewrite(texts, combining, lambda text: unicodedata.normalize("NFC", text))
+
+
+def matches(texts: pa.Array, pattern: str) -> NDArray[np.bool_]:
+    if not len(texts):  # Compiling the pattern is most of the cost for a short column.
+        return np.empty(0, bool)
+    found = pc.match_substring_regex(texts, pattern)
+    return (found.fill_null(False) if found.null_count else found).to_numpy(zero_copy_only=False)
+
+
+def null_if_empty(texts: pa.Array) -> pa.Array:
+    empty = pc.equal(texts, _EMPTY)
+    return pc.if_else(empty, None, texts) if empty.true_count else texts
+
+
+def concatenated(*parts: pa.Array | str, between: str = "") -> pa.Array:
+    """Row by row, and null where any part is. A plain text stands in every row."""
+    cells = [pa.scalar(one, STRING) if isinstance(one, str) else one for one in (*parts, between)]
+    return pc.binary_join_element_wise(*cells)
+
+
+def as_bytes(texts: pa.Array) -> pa.Buffer:
+    """The texts end to end, in UTF-8."""
+    return pc.binary_join(pa.LargeListArray.from_arrays([0, len(texts)], texts), _EMPTY)[
+        0
+    ].as_buffer()
+
+
+def rewrite(texts: pa.Array, where: NDArray[np.bool_], change: Callable[[str], str]) -> pa.Array:
+    """Apply a Python function to the few texts that need it."""
+    if not where.any():
+        return texts
+    changed = strings([change(text) for text in texts.filter(where).to_pylist()])
+    return pc.replace_with_mask(texts, pa.array(where), changed)

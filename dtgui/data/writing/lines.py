@@ -1,0 +1,167 @@
+"""The lines of the text that a table was read from, with the edits put in."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from dtgui.data.fields import Fields, blank_line, guarded, is_quoted, quoted, unquoted, would_run
+from dtgui.data.original import Original
+from dtgui.data.table import Table
+from dtgui.data.values.numbers import is_number
+from dtgui.data.values.texts import STRING, concatenated, matches, strings
+from dtgui.data.writing.given import Given
+from dtgui.data.writing.styles import commonest
+from dtgui.feedback import Progress
+
+NO_ROW, _HEADER = -1, -2
+
+
+class EditedLines:
+    """`rows` has the table's row on each new line, and `format` describes the new text."""
+
+    def __init__(self, table: Table, original: Original, guard: bool = False) -> None:
+        self._given = given = Given(table, original)
+        self._guard, self._separator, old = guard, given.separator, original.format
+        self._mark = f"\\x{ord(self._separator):02x}" if self._separator else ",;\t|"
+        self._renamed = [
+            before is None or before.name != column.name
+            for before, column in zip(given.as_read, table.columns, strict=True)
+        ]
+
+        # A new line's fields, each as (its column, its old place). Empty columns were never read.
+        self._plan: list[tuple[int | None, int | None]] = [
+            (position, None if before is None else before.info.place)
+            for position, before in enumerate(given.as_read)
+        ]
+        read = {column.info.place or 0 for column in original.columns}
+        self._width = max(read, default=-1) + 1
+        for place in sorted(set(range(self._width)) - read):
+            self._plan.insert(place, (None, place))
+        self._rearranged = [place for _, place in self._plan] != list(range(self._width))
+        self.places = [at for at, (position, _) in enumerate(self._plan) if position is not None]
+
+        # Titles, totals and notes keep their places among the rows that are left.
+        reached = np.maximum.accumulate(np.maximum(given.line_of_row, old.start))
+        at = reached.searchsorted(original.other_lines)
+        self._numbers = np.insert(given.line_of_row, at, original.other_lines)
+        self.rows = np.insert(np.arange(table.row_count), at, NO_ROW)
+        keeps_short = old.short_header and self._plan[0] == (0, 0) and not self._renamed[0]
+        self.format = replace(old, short_header=keeps_short)
+        named = not all(re.fullmatch(r"Column \d+", name) for name in table.names)
+        if old.header is None and old.ending is not None and named:
+            self._numbers = np.insert(self._numbers, old.start, -1)
+            self.rows = np.insert(self.rows, old.start, NO_ROW)
+            self._renamed = [True] * len(table.columns)
+            self.format = replace(old, header=old.start, start=old.start + 1)
+        if self.format.header is not None:
+            self.rows[self.format.header] = _HEADER
+        self._names = given.fields(np.array([-1 if old.header is None else old.header]))
+
+    def batches(self, progress: Progress) -> Iterator[pa.Array]:
+        """The lines, each with its ending."""
+        edited = np.append(np.logical_or.reduce(self._given.changed), [any(self._renamed)] * 2)
+        for batch in self._given.batches(len(self.rows), progress):
+            numbers, rows = self._numbers[batch], self.rows[batch]
+            lines = self._given.lines(numbers)
+            touched = edited[rows] | self._rearranged
+            if self._guard or touched.any():
+                bodies = pc.ascii_rtrim(lines, "\r\n")
+                endings = 2 * matches(lines, r"\r\n?$") + matches(lines, r"\n$")
+                bodies = self._guarded(bodies) if self._guard else bodies
+                touched &= ~self._is_remark(bodies, numbers, rows)
+                if touched.any():
+                    new = self._edited(bodies.filter(touched), rows[touched])
+                    bodies = pc.replace_with_mask(bodies, touched, new)
+                lines = concatenated(bodies, strings(["", "\n", "\r", "\r\n"]).take(endings))
+            yield lines
+
+    def _is_remark(self, lines: pa.Array, numbers: NDArray, rows: NDArray) -> NDArray[np.bool_]:
+        """Titles, notes and empty lines belong to no column."""
+        remark = rows == NO_ROW
+        alone = matches(
+            lines.filter(remark), rf'^( *"([^"]|"")*"|[^{self._mark}]*)[{self._mark}\s"]*$'
+        )
+        remark[remark] = alone | (numbers[remark] < self.format.top)
+        return remark
+
+    def _guarded(self, lines: pa.Array) -> pa.Array:
+        start, other = rf'(^|[{self._mark}])[\s"]*', rf"[^{self._mark}]"
+        risky = matches(lines, rf"{start}([=@]|[-+]{other}*[^\d.{self._mark}])")
+        if not risky.any():
+            return lines
+        rows = Fields.of(lines.filter(risky), self._separator).rows
+        safe = pc.replace_substring_regex(rows.values, r'^( *"|)', r"\1'", max_replacements=1)
+        fields = pc.if_else(would_run(unquoted(rows.values)), safe, rows.values)
+        new = pa.LargeListArray.from_arrays(rows.offsets, fields)
+        return pc.replace_with_mask(
+            lines, risky, pc.binary_join(new, pa.scalar(self._separator, STRING))
+        )
+
+    def _edited(self, lines: pa.Array, rows: NDArray[np.intp]) -> pa.Array:
+        given, is_header = self._given, rows == _HEADER
+        if given.original.format.short_header:
+            lines = pc.if_else(is_header, concatenated(self._separator, lines), lines)
+        fields, columns = Fields.of(lines, self._separator), []
+        for position, place in self._plan:
+            cells = (
+                strings([""]).take(np.zeros(len(rows), int))
+                if place is None
+                else fields.column(place)
+            )
+            if position is not None:
+                changed = rows >= 0
+                changed[changed] = given.changed[position][rows[changed]]
+                if changed.any():
+                    new = self._as_fields(
+                        given.restyled(position, rows[changed]), given.examples, place
+                    )
+                    cells = pc.replace_with_mask(cells, changed, new)
+                if self._renamed[position] and (rows < 0).any():
+                    cells = self._with_name(cells, position, place, rows)
+            columns.append(cells)
+        lines = self._joined([*columns, fields.beyond(self._width)])
+        if self.format.short_header:
+            lines = pc.if_else(is_header, pc.utf8_slice_codeunits(lines, 1), lines)
+        blank = blank_line(len(columns), self._separator)
+        return pc.if_else(pc.and_(pc.equal(lines, blank[2:]), rows >= 0), blank, lines)
+
+    def _with_name(
+        self, cells: pa.Array, position: int, place: int | None, rows: NDArray
+    ) -> pa.Array:
+        """The name goes in the header, and wherever the file repeats that."""
+        name = self._as_fields(strings([self._given.table.names[position]]), self._names, place)
+        where = rows == _HEADER
+        if place is not None and (old := self._names.column(place)[0].as_py()):
+            where |= (rows == NO_ROW) & pc.equal(cells, old).fill_null(False).to_numpy(False)
+        return pc.if_else(where, name[0], cells)
+
+    def _as_fields(self, texts: pa.Array, examples: Fields, place: int | None) -> pa.Array:
+        """Guarded, and quoted and padded like the `examples` of their column or else of all."""
+        like = examples.rows.values if place is None else examples.column(place)
+        like = like.filter(matches(like, r"\S"))
+        special = rf'["\r\n{self._mark}]' + ("|^$" if self._separator == " " else "")
+        free = like.filter(~matches(unquoted(like), special))
+        always = len(free) > 0 and is_quoted(free).mean() > (0.5 if place is not None else 0.99)
+        padding = (re.findall(r"(?s)^( *).*?( *)$", field)[0] for field in like[:300].to_pylist())
+        before, after = commonest(padding, ("", ""))
+        needed = matches(texts, f"{special}|." if always else special)
+        if not (self._separator or always):  # Alone on its line, 1,5 is one number.
+            needed = needed & ~is_number(texts)
+        fields = quoted(guarded(texts), needed)
+        return concatenated(before, fields, after) if before or after else fields
+
+    def _joined(self, columns: list[pa.Array]) -> pa.Array:
+        """Null stands for a field that a short row lacks. It stays short unless cells follow."""
+        followed = np.zeros(len(columns[0]), bool)
+        for at in reversed(range(len(columns))):
+            if columns[at].null_count:
+                filled = columns[at].fill_null("")
+                columns[at] = pc.if_else(followed | (at == 0), filled, columns[at])
+            followed |= columns[at].is_valid().to_numpy(zero_copy_only=False)
+        separator = pa.scalar(self._separator, STRING)
+        return pc.binary_join_element_wise(*columns, separator, null_handling="skip")
