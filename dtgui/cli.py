@@ -111,7 +111,7 @@ def _predict(project: Path, file: Path, output: Path, **settings: Any) -> int:
     model = open_tree(project)
     warm_up(load=False)
     table, notices = scored(model, file, options=take_read_options(settings))
-    write_table(table, output)
+    notices += write_table(table, output, guard=True)
     print(f"Wrote {plural(table.row_count, 'row')} to {output}.")
     for notice in notices:
         print(f"Note: {notice.text}")

@@ -24,7 +24,7 @@ from dtgui.analysis.settings import class_label, recipe_for
 from dtgui.analysis.task.classification import Classification
 from dtgui.analysis.task.regression import Regression
 from dtgui.data.column import Column, ColumnInfo
-from dtgui.data.frames import from_frame
+from dtgui.data.reading.frames import from_frame
 from dtgui.data.table import Table
 from dtgui.feedback import UserError
 from dtgui.result import Result

@@ -92,9 +92,9 @@ def export_text(
     progress: Progress = no_progress,
 ) -> str:
     """The tree as SQL, Python, Graphviz DOT or rules in plain words."""
+    from dtgui.export.code.python import python_text
+    from dtgui.export.code.sql import sql_text
     from dtgui.export.dot import dot_text
-    from dtgui.export.python import python_text
-    from dtgui.export.sql import sql_text
     from dtgui.export.text import rules_text
 
     summary, analysis = parts_of(tree)

@@ -21,7 +21,7 @@ from dtgui.data.options import naming_flag
 from dtgui.document.privacy import tree_alone
 from dtgui.document.storage import NoTable
 from dtgui.export.as_json import as_json
-from dtgui.export.dialects import dialect_named
+from dtgui.export.code.dialects import dialect_named
 from dtgui.export.text import sentences, summary_text
 from dtgui.exports import check_export, export, parts_of, svg_of
 from dtgui.feedback import Notice

@@ -6,7 +6,7 @@ from importlib.resources import as_file, files
 from dtgui.analysis.pins import Pin
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.formulas import formula_column
-from dtgui.data.read import read_table
+from dtgui.data.reading.read import read_table
 from dtgui.document.project import Project
 from dtgui.feedback import UserError
 

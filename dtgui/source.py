@@ -12,7 +12,7 @@ from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.settings import recipe_for
 from dtgui.atomic import Stamp, stamp_of
 from dtgui.data.options import GUESS_ALL, Reading, ReadOptions, take_read_options
-from dtgui.data.read import read_table, read_text
+from dtgui.data.reading.read import read_table, read_text
 from dtgui.document.project import Project
 from dtgui.document.storage import is_project, open_project
 from dtgui.feedback import Notice, Progress, UserError, no_progress

@@ -11,10 +11,11 @@ import pyarrow.parquet as pq
 
 from dtgui.data.cells import labelled
 from dtgui.data.column import Column, ColumnInfo
-from dtgui.data.dates import within_calendar
-from dtgui.data.parquet import check_footer, write_groups
+from dtgui.data.reading.arrow import check_footer
 from dtgui.data.table import Table
-from dtgui.data.texts import Texts, strings
+from dtgui.data.values.dates import within_calendar
+from dtgui.data.values.texts import Texts, strings
+from dtgui.data.writing.parquet import write_groups
 from dtgui.feedback import Progress
 from dtgui.schema.records import TableRecord, recorded, require, restored
 

@@ -63,7 +63,7 @@ class ModelRecord(Record):
     def of(cls, model: Model) -> Self:
         task = {field.name: getattr(model.task, field.name) for field in fields(model.task)}
         inputs, sources = recorded((model.inputs, model.sources))
-        nodes = {name: getattr(model.tree, name) for name in _ARRAYS}
+        nodes = {name: getattr(model.tree, name).astype(kind) for name, kind in _ARRAYS.items()}
         figures = _named(model.figures)
         return cls(model.task.name, task, model.criterion, inputs, sources, nodes, figures)
 

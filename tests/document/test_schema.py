@@ -16,6 +16,8 @@ from dtgui.feedback import UserError
 from dtgui.schema import records, trees
 from tests.growing import analysis_of, sample_frame
 
+pytestmark = pytest.mark.filterwarnings("ignore:.*no number")  # The new rows have a stray word.
+
 RELEASED = Path(__file__).parents[1] / "released" / "projects"
 # Saved from RELEASED / "pins.dtgui". They must open in every later version: never write them again.
 VERSION_2 = Path(__file__).with_name("version-2.dtgui")

@@ -3,7 +3,7 @@
 import openpyxl
 import pandas as pd
 import pytest
-from PySide6.QtWidgets import QComboBox
+from PySide6.QtWidgets import QApplication, QComboBox
 
 from dtgui.document.storage import open_project
 from tests.driving import choose, click_cell, press, settle, type_into, type_text
@@ -80,12 +80,51 @@ def test_a_file_changed_on_disk_is_replaced_only_if_the_user_says_so(edited):
 
 
 @pytest.mark.parametrize(
-    "content", ["Fruit, May\n\n" + FRUIT, FRUIT.replace(",", ";"), FRUIT.replace("\n2", "\n$2")]
+    "content",
+    [
+        "Fruit, May\n\n" + FRUIT + "Total,\n",
+        FRUIT.replace(",", ";").replace("\n", "\r\n"),
+        FRUIT.replace("\n2", "\n+2").replace("melon", '"melon"').rstrip(),
+    ],
 )
-def test_a_file_that_saving_would_reshape_is_asked_about(edited, content):
-    window, path = edited(content)
-    command(window, "Save", "Cancel")
-    assert path.read_text() == content
+def test_saving_asks_nothing_and_changes_the_edited_cell_alone(edited, tmp_path, content):
+    path = tmp_path / "fruit.txt"
+    path.write_bytes(content.encode())
+    window, _ = edited(None, path)
+    for typed in "34":
+        type_into(window.grid.view, 0, 0, typed)
+        command(window, "Save")
+        assert path.read_bytes() == content.replace("\n1", f"\n{typed}").encode()
+
+
+def test_codes_phone_numbers_and_long_decimals_survive_a_save(open_window, fixtures, tmp_path):
+    before = (fixtures / "faults" / "F01.csv").read_bytes()
+    (tmp_path / "F01.csv").write_bytes(before)
+    window = open_window(tmp_path / "F01.csv")
+    type_into(window.grid.view, 0, 0, "77")
+    command(window, "Save")
+    assert (tmp_path / "F01.csv").read_bytes() == before.replace(b"\n20,", b"\n77,", 1)
+
+
+def test_a_change_of_encoding_is_told(edited, tmp_path):
+    path = tmp_path / "fruit.csv"
+    path.write_bytes(FRUIT.replace("melon", "pêche").encode("cp1252"))
+    window, _ = edited(None, path)
+    QApplication.clipboard().setText("東京")
+    click_cell(window.grid.view, 0, 1)
+    press("Ctrl+V")
+    command(window, "Save")
+    assert any("saved as UTF-8" in each.text for each in window.controller.messages["saving"])
+    assert "3,東京\n2,plum\n8,pêche" in path.read_text("utf-8")
+
+
+def test_a_file_that_must_be_written_afresh_is_asked_about_once(edited, tmp_path):
+    path = tmp_path / "fruit.parquet"
+    pd.DataFrame({"size": [1, 9], "fruit": ["plum", "melon"]}).to_parquet(path)
+    window, _ = edited(None, path)
+    for answers, sizes in ((["Cancel"], [1, 9]), (["Replace"], [3, 9]), ([], [3, 9])):
+        command(window, "Save", *answers)
+        assert pd.read_parquet(path)["size"].tolist() == sizes
 
 
 def test_closing_asks_and_cancel_keeps_the_window(edited):

@@ -11,9 +11,9 @@ from PySide6.QtGui import QDropEvent, QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QMenu
 
 from dtgui.atomic import stamp_of
-from dtgui.data.kinds import stray_notice
 from dtgui.data.options import ReadOptions
-from dtgui.data.read import file_format
+from dtgui.data.reading.read import file_format
+from dtgui.data.values.kinds import stray_notice
 from dtgui.document import recovery
 from dtgui.document.edits import blank_table
 from dtgui.document.project import Project
@@ -150,7 +150,8 @@ class Files(QObject):
 
     def _source(self) -> Source | None:
         """What can be read again, unless saving has replaced it."""
-        return None if self._saving.file.replaced_source else self._opened.source
+        replaced = self._opened.path and not self._saving.file.read_from
+        return None if replaced else self._opened.source
 
     def show_reading(self, unreadable: Source | None = None) -> None:
         source = unreadable or self._source()

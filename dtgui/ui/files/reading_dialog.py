@@ -14,7 +14,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from dtgui.data.read import Reading
+from dtgui.data.options import Reading
 from dtgui.data.table import Table
 from dtgui.feedback import UserError
 from dtgui.source import Source

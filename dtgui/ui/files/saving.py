@@ -1,6 +1,6 @@
 """Saving, and the questions that keep it from destroying anything."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -13,7 +13,7 @@ from dtgui.atomic import Stamp, same_file, stamp_of
 from dtgui.data.writing.write import TABLE_ENDINGS, keeps_layout, write_table
 from dtgui.document.project import Project
 from dtgui.document.storage import PROJECT_ENDING, is_project, save_project
-from dtgui.feedback import Progress, UserError
+from dtgui.feedback import Notice, Progress, UserError
 from dtgui.source import Opened
 from dtgui.ui.controller import ERROR, Controller, Message
 from dtgui.ui.files import recent
@@ -28,17 +28,14 @@ class OpenFile:
 
     path: Path | None = None
     stamp: Stamp | None = None  # of `path`, when it was last read or written
-    workbook: Path | None = None  # the workbook that was read, which is never written
-    plain: bool = True  # whether writing the table to `path` would lose nothing of that file
-    replaced_source: bool = False
+    read_from: Path | None = None  # the table's own file, until saving replaces it
+    workbook: Path | None = None  # that file if it is a workbook, which is never written
 
     @classmethod
     def of(cls, opened: Opened) -> "OpenFile":
         path, reading = opened.path, opened.reading
-        if path is None or reading is None:
-            return cls(path, opened.stamp)
-        plain = keeps_layout(reading.table, path) or not (reading.table.original or reading.notices)
-        return cls(path, opened.stamp, path if reading.sheets else None, plain)
+        is_workbook = reading and reading.sheets
+        return cls(path, opened.stamp, path if reading else None, path if is_workbook else None)
 
     @property
     def in_project(self) -> bool:
@@ -110,17 +107,18 @@ class Saving(QObject):
     def save(self) -> bool:
         """Back to its own file, where that file can hold the work."""
         self._controller.document.settle()
-        path = self.file.path
+        path, project = self.file.path, self._controller.project
         if path is None or same_file(self.file.workbook, path):
             return self.save_as()
-        holds_it = path.suffix.lower() in TABLE_ENDINGS and not _has_more(self._controller.project)
-        if not (is_project(path) or holds_it):
+        as_it_was = keeps_layout(project.table, path)
+        holds_cells = as_it_was or path.suffix.lower() in TABLE_ENDINGS
+        if not is_project(path) and (_has_more(project) or not holds_cells):
             return self.save_as()
-        if self.file.plain:
+        if as_it_was or not same_file(self.file.read_from, path):
             return self._save_to(path, adopt=True)
         return self._if_confirmed(
             f"Replace {path.name} with the table as you see it?",
-            "Its own layout and spelling, and any titles, notes or totals, would be lost.",
+            "It would be written afresh, so its own layout and column types could be lost.",
             partial(self._save_to, path, adopt=True),
         )
 
@@ -170,39 +168,43 @@ class Saving(QObject):
         project, file = self._controller.project, self.file
         analyses = self._controller.analyses
 
-        def job(progress: Progress) -> None:
+        def job(progress: Progress) -> Sequence[Notice]:
             # The wait for the tree, or for an earlier save, gave other programs time to write.
             if stamp_of(path) not in (None, agreed, file.stamp):
                 raise UserError(f"{path.name} changed on disk just now, so it was not replaced.")
+            notices: Sequence[Notice] = ()
             if is_project(path):
                 save_project(project.with_trees(analyses), path, progress)
             else:
-                write_table(project.table, path, progress)
+                notices = write_table(project.table, path, progress)
             if adopt or same_file(file.path, path):
                 file.stamp = stamp_of(path)
+            return notices
 
-        def done(_: None) -> None:
+        def done(notices: Sequence[Notice]) -> None:
             self._controller.post(ERROR, [])
             self._controller.status(f"Saved {path.name}.")
+            messages = [Message(notice.text) for notice in notices]
             if adopt and file is self.file:
-                self._adopt(path, project)
+                messages += self._adopt(path, project)
+            self._controller.post(_TOPIC, messages)
             self.saved.emit()
 
         self._controller.run(f"Saving {path.name}", job, done)
 
-    def _adopt(self, path: Path, project: Project) -> None:
-        if same_file(self.file.path, path):
-            self.file.replaced_source = True
+    def _adopt(self, path: Path, project: Project) -> list[Message]:
+        """Make `path` the open file. The result says what that file does not hold."""
+        if same_file(self.file.read_from, path):
+            self.file.read_from = None
             self._controller.post("reading", [])
-        self.file.path, self.file.plain = path.absolute(), True
+        self.file.path = path.absolute()
         recent.remember(self.file.path)
-        notices = []
         if is_project(path) or not _has_more(project):
             self._controller.document.mark_saved(project)
-        if not is_project(path) and (_has_more(project) or _has_settings(project)):
-            text = f"{path.name} holds the cells; only a project keeps settings, pins and formulas."
-            notices.append(Message(text, "Save a project…", self.save_as))
-        self._controller.post(_TOPIC, notices)
+        if is_project(path) or not (_has_more(project) or _has_settings(project)):
+            return []
+        text = f"{path.name} holds the cells; only a project keeps settings, pins and formulas."
+        return [Message(text, "Save a project…", self.save_as)]
 
 
 def _has_settings(project: Project) -> bool:
@@ -211,6 +213,5 @@ def _has_settings(project: Project) -> bool:
 
 def _has_more(project: Project) -> bool:
     """Whether there is work that a table's file cannot hold."""
-    return any(column.formula for column in project.table.columns) or any(
-        recipe.pins for recipe in project.recipes
-    )
+    has_formulas = any(column.formula for column in project.table.columns)
+    return has_formulas or any(recipe.pins for recipe in project.recipes)
