@@ -99,7 +99,11 @@ def check_trees(window, walker, scratch):
     save_project(project, scratch)
     reopened = open_project(scratch)
     table = replace(reopened.table, name=project.table.name)
-    for recipe, shown in zip(reopened.recipes, controller.analyses, strict=True):
+    for saved, own, shown in zip(
+        reopened.recipes, project.recipes, controller.analyses, strict=True
+    ):
+        # A file drops pins and weights that name deleted labels, and with them their notices.
+        recipe = replace(saved, pins=own.pins, class_weight=own.class_weight)
         assert (shown and Result(shown).to_dict()) == grown_afresh(table, recipe)
 
 
