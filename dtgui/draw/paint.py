@@ -1,10 +1,12 @@
-"""A scene as shapes, for the screen and for files alike."""
+"""A scene as shapes, for the screen and for files alike; and from afar, as specks and lines."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from PySide6.QtCore import QLineF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QTransform
 
 from dtgui.draw.branches import branch_shapes, centre_lines
 from dtgui.draw.cards import CHIP_HEIGHT, PAD, SPACE
@@ -29,6 +31,7 @@ from dtgui.feedback import Progress, no_progress
 
 SMALL_PRINT = 0.45  # the zoom below which a card shows only its title and its bar
 _RADIUS = 8
+_GRAIN = 3  # of things that fall within this many pixels of each other, one is drawn
 _CHUNK = 1000  # items between two reports of progress
 
 
@@ -189,3 +192,55 @@ class _Cards:
         if self.detailed:
             text, middle = self.scene.wording.chip(node), (box[0] + box[2]) / 2
             self.shapes.text([text], middle, box[1] + 2, self.fonts.label, colour, CENTRE)
+
+
+def paint_distant(
+    painter: QPainter,
+    scene: Scene,
+    palette: Palette,
+    marks: Marks,
+    view: Box,
+    to_screen: QTransform,
+) -> None:
+    """Paint in the screen's coordinates. The work is bounded by the pixels, not by the nodes."""
+    theme, grey = palette.theme, blend(palette.theme.border, palette.theme.muted, 0.35)
+    width = np.maximum(0.9 * scene.width * to_screen.m11(), _GRAIN)
+    height = np.maximum(scene.height * to_screen.m22(), _GRAIN)
+    x = (scene.x + scene.width / 2) * to_screen.m11() + to_screen.dx()
+    y = (scene.y + scene.height / 2) * to_screen.m22() + to_screen.dy()
+    across = y if scene.style.sideways else x
+    spot = (across // _GRAIN).astype(np.int64) * len(scene.level_starts) + scene.depth
+
+    def lines(items: NDArray, colour: str, thickness: int) -> None:
+        parents = scene.parent[items]
+        ends = (x[parents], y[parents], x[items], y[items])
+        painter.setPen(QPen(QColor(colour), thickness))
+        painter.drawLines(list(map(QLineF, *(end.tolist() for end in ends))))
+
+    def specks(items: NDArray, colour: str, margin: float = 0) -> None:
+        wide, high = width[items] + 2 * margin, height[items] + 2 * margin
+        sides = (x[items] - wide / 2, y[items] - high / 2, wide, high)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(colour))
+        painter.drawRects(list(map(QRectF, *(side.tolist() for side in sides))))
+
+    branches, cards = _thinned(scene.branches_in(view), spot), _thinned(scene.cards_in(view), spot)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(branches) < 600)
+    lines(branches, grey, 1)
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    specks(cards[scene.child_count[cards] > 0], grey)
+    leaves = cards[scene.child_count[cards] == 0]
+    codes = palette.codes(scene.nodes[leaves])
+    for code in np.unique(codes).tolist():
+        specks(leaves[codes == code], palette.fills[code].colour)
+    if marks.found:
+        specks(_thinned(np.array(sorted(marks.found)), spot), "#f2c200", 1)
+    if marks.lit:
+        lines(np.fromiter(marks.lit, np.intp), theme.accent, 2)
+    if marks.selected >= 0:
+        specks(np.array([marks.selected]), theme.accent, 1)
+
+
+def _thinned(items: NDArray[np.intp], spot: NDArray[np.int64]) -> NDArray[np.intp]:
+    """Items come in order across each level, so those on one spot are neighbours."""
+    return items[np.diff(spot[items], prepend=np.iinfo(np.int32).min) != 0]

@@ -26,7 +26,7 @@ from dtgui.draw.fonts import printable
 from dtgui.draw.page import DPI, PRESETS, Figure, Page, best_page
 from dtgui.draw.theme import GREY, LIGHT, load_fonts
 from dtgui.feedback import Progress, UserError, no_progress, part_of, plural
-from dtgui.schema import trees
+from dtgui.schema.trees import decode, encode
 
 MOST_LEAVES = 20_000
 _PRINT_DPI = 300
@@ -204,7 +204,7 @@ def _borrowed_application() -> Iterator[None]:
 
 
 def _encode_in_child(picture: Picture, ending: str) -> bytes:
-    summaries = [trees.encode(summary).decode() for summary in picture.summaries]
+    summaries = [encode(summary).decode() for summary in picture.summaries]
     options = vars(picture) | {"summaries": summaries, "colours": dict(picture.colours)}
     request = json.dumps([ending, options], default=list)
     command = [sys.executable, "-P", "-m", __name__]
@@ -218,7 +218,7 @@ def _encode_in_child(picture: Picture, ending: str) -> bytes:
 
 def _serve() -> int:
     ending, options = json.load(sys.stdin.buffer)
-    options["summaries"] = [trees.decode(text.encode()) for text in options["summaries"]]
+    options["summaries"] = [decode(text.encode()) for text in options["summaries"]]
     try:
         sys.stdout.buffer.write(Picture(**options).encode(ending))
     except UserError as error:

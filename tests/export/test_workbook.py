@@ -1,5 +1,7 @@
 """What the workbook's file holds, what it refuses, and what it leaves behind."""
 
+from dataclasses import replace
+from types import SimpleNamespace
 from zipfile import ZipFile
 
 import numpy as np
@@ -9,6 +11,7 @@ import pytest
 
 from dtgui.analysis.analyse import analyse
 from dtgui.analysis.recipe import Recipe
+from dtgui.analysis.task.regression import QuantityFigures
 from dtgui.data.formulas import formula_column
 from dtgui.data.read import read_text
 from dtgui.data.table import Table
@@ -150,6 +153,23 @@ def test_nothing_that_the_tree_did_not_need_is_anywhere_in_the_file(tmp_path, as
     assert sum(column(book, "learn from")) == 48
     whole = values(exported(analysis, tmp_path / "whole.xlsx", whole_table=True))
     assert column(whole, "mail")[60:] == ["secret@example.com"] * 4
+
+
+def test_another_kind_of_quantity_is_exported_and_unknown_figures_are_refused(tmp_path):
+    class Medians(QuantityFigures):
+        predictions = np.array([6.0, 2.0, 11.0])
+
+    analysis = grown(
+        pd.DataFrame({"x": [0, 0, 0, 1, 1, 1], "y": [1, 2, 4, 8, 11, 12.5]}), criterion="rss"
+    )
+    model = analysis.model
+    vars(analysis)["model"] = replace(model, figures=Medians(model.task, **model.figures.arrays))
+    book = values(exported(analysis, tmp_path / "median.xlsx"))
+    assert column(book, "predicted") == [2, 2, 2, 11, 11, 11]
+    assert lines(book, "Metrics", "Mean absolute")[0][0] == (1 + 2 + 3 + 1.5) / 6
+    vars(analysis)["model"] = replace(model, figures=SimpleNamespace(task=model.task))
+    with pytest.raises(UserError, match="A workbook cannot show a tree that predicts a quantity"):
+        exported(analysis, tmp_path / "unknown.xlsx")
 
 
 def test_the_working_says_what_it_leaves_out(tmp_path, monkeypatch):

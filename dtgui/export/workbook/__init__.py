@@ -18,7 +18,7 @@ from dtgui.export.workbook.data_sheet import DataColumns, write_data
 from dtgui.export.workbook.extract import Extract
 from dtgui.export.workbook.metrics_sheet import write_metrics
 from dtgui.export.workbook.routing import LIST_SHEET, routing_of
-from dtgui.export.workbook.sheet import Sheet
+from dtgui.export.workbook.sheet import SheetWriter
 from dtgui.export.workbook.targets import formulas_for
 from dtgui.export.workbook.tree_sheet import write_tree
 from dtgui.export.workbook.working_sheet import write_working
@@ -45,14 +45,14 @@ def write_workbook(
         options = {"constant_memory": True, "tmpdir": temporary.parent, "use_zip64": True}
         book = Workbook(temporary, options)
         book.set_properties({"title": f"A tree that predicts {analysis.model.target}"[:200]})
-        sheets = [Sheet(book, name) for name in ("Data", "Tree", "Working", "Metrics")]
+        sheets = [SheetWriter(book, name) for name in ("Data", "Tree", "Working", "Metrics")]
         data, tree, working, metrics = sheets
         try:
             write_tree(tree, extract, target, picture, part_of(progress, 0.02, 0.04))
             write_working(working, extract, target, part_of(progress, 0.04, 0.09))
             write_metrics(metrics, extract, target.write_scores, part_of(progress, 0.09, 0.1))
             if routing.lists:
-                sheets.append(Sheet(book, LIST_SHEET))
+                sheets.append(SheetWriter(book, LIST_SHEET))
                 for column, labels in enumerate(routing.lists):
                     for row, label in enumerate(labels):
                         sheets[-1].put(row, column, label, "text")

@@ -11,7 +11,7 @@ from dtgui.analysis.explain.candidates import Candidate
 from dtgui.analysis.explain.worked import Branch, Quantity, Step, Working
 from dtgui.export.code.excel import MAX_LENGTH, condition_formula
 from dtgui.export.workbook.extract import Extract
-from dtgui.export.workbook.sheet import Live, Sheet, length_of
+from dtgui.export.workbook.sheet import Live, SheetWriter, length_of
 from dtgui.export.workbook.targets import TargetFormulas
 from dtgui.expr.nodes import Call, Expr, Ref, fold
 
@@ -66,7 +66,7 @@ class CandidateTable:
 class WrittenTable:
     """Writes a table onto the sheet, and then knows where each of its quantities is."""
 
-    def __init__(self, table: CandidateTable, target: TargetFormulas, sheet: Sheet) -> None:
+    def __init__(self, table: CandidateTable, target: TargetFormulas, sheet: SheetWriter) -> None:
         self._sheet, self._target, self._table, self._working = sheet, target, table, table.working
         self._addresses: dict[str, str] = {}
         self._top, self._width = sheet.row + 1, FIRST + len(self._working.table[None])

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 
 from dtgui.analysis.encode import is_whole
-from dtgui.analysis.predict import displaced
+from dtgui.analysis.predictions import displaced
 from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.dates import to_serials
 from dtgui.data.formulas import matching_rows, reads
 from dtgui.export.code.excel import column_formula
 from dtgui.export.workbook.extract import Extract
 from dtgui.export.workbook.routing import Routing
-from dtgui.export.workbook.sheet import Sheet
+from dtgui.export.workbook.sheet import SheetWriter
 from dtgui.feedback import Progress, UserError
 
 CELLS_AT_A_TIME, ROWS_AT_A_TIME = 40_000, 500
@@ -119,7 +119,9 @@ def date_style(column: Column) -> str:
     return "" if column.kind != "date" else "date" if is_whole(column) else "moment"
 
 
-def write_data(sheet: Sheet, extract: Extract, added: DataColumns, progress: Progress) -> None:
+def write_data(
+    sheet: SheetWriter, extract: Extract, added: DataColumns, progress: Progress
+) -> None:
     names, count = extract.table.names, len(extract.rows)
     titles = displaced(names, list(added.added))
     by_title = {titles.get(name, name): _own(extract, name) for name in names} | added.added
@@ -127,9 +129,9 @@ def write_data(sheet: Sheet, extract: Extract, added: DataColumns, progress: Pro
     if added.is_wrong:
         sheet.highlight(xl_range(1, len(names), count, len(names)), added.is_wrong, "bad")
     # A formula can hold a whole tree, so it is written once and shared by the rows below it.
-    columns, first, later = list(by_title.values()), [], []
+    columns, first, later = list(by_title.values()), list[str](), list[str]()
     for place, column in enumerate(columns):
-        tag, cells = f'f t="shared" si="{place}"', xl_range(1, place, count, place)
+        tag, cells = f'f t="shared" si="{sum(map(bool, first))}"', xl_range(1, place, count, place)
         first.append(column.formula and f'<{tag} ref="{cells}">{escape(column.formula)}</f>')
         later.append(column.formula and f"<{tag}/>")
     looks = [sheet.format(column.style) for column in columns]
@@ -141,7 +143,7 @@ def write_data(sheet: Sheet, extract: Extract, added: DataColumns, progress: Pro
         sheet.page.append_rows(start + 1, cells_by_column, looks, later if start else first)
 
 
-def _write_header(sheet: Sheet, extract: Extract, columns: dict[str, DataColumn]) -> None:
+def _write_header(sheet: SheetWriter, extract: Extract, columns: dict[str, DataColumn]) -> None:
     page, count, own = sheet.page, len(extract.rows), len(extract.table.columns)
     top_rows = extract.take(slice(50))
     for place, (title, column) in enumerate(columns.items()):

@@ -9,7 +9,7 @@ from dtgui.analysis.task.base import Scores
 from dtgui.analysis.task.class_scores import ClassScores
 from dtgui.analysis.task.measures import MEASURES
 from dtgui.export.workbook.extract import Extract
-from dtgui.export.workbook.sheet import Cell, Content, Live, Sheet, style_for, width_for
+from dtgui.export.workbook.sheet import Cell, Content, Live, SheetWriter, style_for, width_for
 from dtgui.feedback import Progress
 
 NAME, FIRST = 1, 2  # the columns of a line's name, and of its first number
@@ -24,9 +24,9 @@ RATES = {
 
 
 def write_metrics(
-    sheet: Sheet,
+    sheet: SheetWriter,
     extract: Extract,
-    write: Callable[[Sheet, Any, Progress], None],
+    write: Callable[[SheetWriter, Any, Progress], None],
     progress: Progress,
 ) -> None:
     """`write` adds the live scores."""
@@ -47,7 +47,7 @@ def write_metrics(
         _line(sheet, MEASURES[unseen.headline].title, value, style, note)
 
 
-def write_errors(sheet: Sheet, scores: Scores) -> None:
+def write_errors(sheet: SheetWriter, scores: Scores) -> None:
     sheet.add(("Errors", "heading"))
     rows = _line(sheet, "Rows", Live("SUM(Counted)", scores.count), "count", "")
     spread = f"SUMPRODUCT(Counted*(Actual-SUM(Actual)/{rows})^2)"
@@ -62,7 +62,7 @@ def write_errors(sheet: Sheet, scores: Scores) -> None:
 
 
 def write_matrix(
-    sheet: Sheet,
+    sheet: SheetWriter,
     scores: ClassScores,
     names: list[Cell],
     weights: Sequence[float],
@@ -96,7 +96,7 @@ def write_matrix(
     return top
 
 
-def write_class_scores(sheet: Sheet, scores: ClassScores, top: int) -> None:
+def write_class_scores(sheet: SheetWriter, scores: ClassScores, top: int) -> None:
     """`top` is the first row of the confusion matrix."""
     count = len(scores.confusion)
     bottom, margin = top + count - 1, FIRST + count
@@ -123,7 +123,7 @@ def write_class_scores(sheet: Sheet, scores: ClassScores, top: int) -> None:
     _write_each_class(sheet, scores, top)
 
 
-def _write_each_class(sheet: Sheet, scores: ClassScores, top: int) -> None:
+def _write_each_class(sheet: SheetWriter, scores: ClassScores, top: int) -> None:
     count, names = len(scores.confusion), ["tp", "fp", "fn", "tn", *RATES]
     _heading(sheet, "Each class against the rest")
     titles = ((MEASURES[name].title, "head right wrap") for name in names)
@@ -146,7 +146,7 @@ def _write_each_class(sheet: Sheet, scores: ClassScores, top: int) -> None:
 
 
 def _write_scores(
-    sheet: Sheet, scores: Scores, formulas: Mapping[str, str], notes: Mapping[str, str]
+    sheet: SheetWriter, scores: Scores, formulas: Mapping[str, str], notes: Mapping[str, str]
 ) -> None:
     """A score that has no formula here is given as it was at export."""
     for name in (scores.headline, "baseline", *scores.overall[1:]):
@@ -164,12 +164,12 @@ def _write_scores(
             _line(sheet, measure.title, value, style, f"Not live: {measure.formula}")
 
 
-def _heading(sheet: Sheet, text: str) -> None:
+def _heading(sheet: SheetWriter, text: str) -> None:
     sheet.row += 1
     sheet.add((text, "heading"))
 
 
-def _line(sheet: Sheet, title: str, content: Content, style: str, note: str) -> str:
+def _line(sheet: SheetWriter, title: str, content: Content, style: str, note: str) -> str:
     row = sheet.add((None, "row"), (title, "row"))
     sheet.put(row, FIRST + 1, note, "note", 1)
     return sheet.put(row, FIRST, content, f"row bold {style}")

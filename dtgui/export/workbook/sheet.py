@@ -75,7 +75,7 @@ class _Worksheet(Worksheet):
         self.fh.write(f"<v>{str(number).removesuffix('.0')}</v></c>")
 
 
-class Sheet:
+class SheetWriter:
     """Rows and columns count from 0. A style is some names from `STYLES`, with spaces between."""
 
     def __init__(self, book: Workbook, name: str) -> None:

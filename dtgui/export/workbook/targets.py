@@ -28,7 +28,7 @@ from dtgui.export.workbook.data_sheet import (
 from dtgui.export.workbook.extract import Extract
 from dtgui.export.workbook.metrics_sheet import write_class_scores, write_errors, write_matrix
 from dtgui.export.workbook.routing import label_formula
-from dtgui.export.workbook.sheet import Cell, Live, Sheet, style_for, width_for
+from dtgui.export.workbook.sheet import Cell, Live, SheetWriter, style_for, width_for
 from dtgui.feedback import Progress, UserError
 
 MOST_CLASS_COLUMNS = 20
@@ -64,7 +64,7 @@ class TargetFormulas(ABC):
         """The style of a number on the Working sheet."""
 
     @abstractmethod
-    def write_scores(self, sheet: Sheet, scores: Any, progress: Progress) -> None:
+    def write_scores(self, sheet: SheetWriter, scores: Any, progress: Progress) -> None:
         """The live part of the Metrics sheet."""
 
 
@@ -131,7 +131,7 @@ class ClassFormulas(TargetFormulas):
         """Scores of classes are alike in size, and noise in them should read as 0."""
         return style_for(max(abs(value), 1))
 
-    def write_scores(self, sheet: Sheet, scores: Any, progress: Progress) -> None:
+    def write_scores(self, sheet: SheetWriter, scores: Any, progress: Progress) -> None:
         weights = self._figures.task.decision.class_weights
         weights = weights or (1.0,) * len(self._classes) * self.is_weighted
         names: list[Cell] = [(name, date_style(self._column)) for name in self._class_cells()]
@@ -199,7 +199,7 @@ class QuantityFormulas(TargetFormulas):
         is_mean = quantity and quantity == worked.mean(quantity.branch)
         return self.answer_style if is_mean else style_for(value)
 
-    def write_scores(self, sheet: Sheet, scores: Any, progress: Progress) -> None:
+    def write_scores(self, sheet: SheetWriter, scores: Any, progress: Progress) -> None:
         write_errors(sheet, scores)
 
 

@@ -12,7 +12,7 @@ from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.split import LABELS_ON_A_BRANCH
 from dtgui.engine.tree import Tree
 from dtgui.export.workbook.extract import Extract
-from dtgui.export.workbook.sheet import Sheet
+from dtgui.export.workbook.sheet import SheetWriter
 from dtgui.export.workbook.targets import TargetFormulas
 from dtgui.feedback import Progress, plural
 
@@ -29,7 +29,7 @@ def question_numbers(tree: Tree) -> NDArray[np.int64]:
 
 
 def write_tree(
-    sheet: Sheet, extract: Extract, target: TargetFormulas, picture: bytes, progress: Progress
+    sheet: SheetWriter, extract: Extract, target: TargetFormulas, picture: bytes, progress: Progress
 ) -> None:
     analysis = extract.analysis
     model, tree = analysis.model, analysis.tree
@@ -73,7 +73,7 @@ def write_tree(
     sheet.put(sheet.row + 1, 0, fallback, "note")
 
 
-def _place(sheet: Sheet, picture: bytes) -> None:
+def _place(sheet: SheetWriter, picture: bytes) -> None:
     image = Image(BytesIO(picture))
     width, height = image.width * 96 / image.x_dpi, image.height * 96 / image.y_dpi
     scale = min(1, max(LEAST_SCALE, PICTURE_WIDTH / width))

@@ -11,11 +11,11 @@ from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain import worked
 from dtgui.analysis.explain.candidates import NodeCandidates
 from dtgui.analysis.explain.wording import NAMED, place_words
-from dtgui.engine.scores import GAIN_SLACK, tie_margin
+from dtgui.engine.scores import GAIN_SLACK, split_score, tie_margin
 from dtgui.export.code.excel import literal
 from dtgui.export.workbook.candidate_table import FIRST, LABEL, LETTER, CandidateTable, WrittenTable
 from dtgui.export.workbook.extract import Extract
-from dtgui.export.workbook.sheet import Live, Sheet
+from dtgui.export.workbook.sheet import Live, SheetWriter
 from dtgui.export.workbook.targets import TargetFormulas
 from dtgui.export.workbook.tree_sheet import question_numbers
 from dtgui.feedback import Progress, plural
@@ -36,7 +36,7 @@ class Question:
 
 
 def write_working(
-    sheet: Sheet, extract: Extract, target: TargetFormulas, progress: Progress
+    sheet: SheetWriter, extract: Extract, target: TargetFormulas, progress: Progress
 ) -> None:
     model, questions = extract.analysis.model, _questions(extract, progress)
     widths = [4, 34, *[target.answer_width] * max(5, len(model.classes) + 2)]
@@ -57,7 +57,7 @@ def write_working(
     sheet.page.print_area(0, 0, sheet.row, len(widths) - 1)
 
 
-def _write_summary(sheet: Sheet, row: int) -> None:
+def _write_summary(sheet: SheetWriter, row: int) -> None:
     """One line for the flags of all the questions, and the colours of flags and winners."""
     flags = f'COUNTIF({xl_range(row + 1, LETTER, sheet.row, LETTER)},"{FLAG}")'
     calm = "No edit has changed a winner."
@@ -91,9 +91,8 @@ def _questions(extract: Extract, progress: Progress) -> list[Question]:
 
 def _question(extract: Extract, node: int) -> Question:
     rows = extract.rows_of(node)
-    ranked = (
-        replace(NodeCandidates.at(extract.analysis, node), rows=rows).ranked() if len(rows) else []
-    )
+    candidates = NodeCandidates(extract.analysis, node, extract.analysis.model.criterion, rows)
+    ranked = candidates.ranked() if len(rows) else []
     # In a sample, the tree's own cut comes with the counts of the whole table.
     tables = [
         CandidateTable(extract, node, each) for each in ranked if each.rows.sum() == len(rows)
@@ -143,7 +142,7 @@ class Ranking:
     """A question's scores, side by side, above the tables that they come from."""
 
     def __init__(
-        self, sheet: Sheet, extract: Extract, target: TargetFormulas, question: Question
+        self, sheet: SheetWriter, extract: Extract, target: TargetFormulas, question: Question
     ) -> None:
         self._sheet, self._target, self._question = sheet, target, question
         self._analysis = extract.analysis
@@ -161,9 +160,8 @@ class Ranking:
             return
         sheet.page.set_row(self._status, 24)
         titles = [self._criterion.score_title, "In the running", None]
-        heads = [
-            (title, "head right") for title in titles + ["Gain, bits"] * self._criterion.needs_gain
-        ]
+        titles += ["Gain, bits"] * self._criterion.needs_gain
+        heads = [(title, "head right") for title in titles]
         sheet.row += 1
         sheet.add((None, "head"), ("Column and split", "head"), *heads)
         sheet.row += len(self._tables)
@@ -223,7 +221,8 @@ class Ranking:
     @cached_property
     def _gains(self) -> dict[CandidateTable, float]:
         rivals = (table for table in self._tables if not self._is_by_hand(table))
-        return {table: table.working.values[worked.GAIN.ref.name] for table in rivals}
+        impurity = self._criterion.impurity
+        return {table: split_score(impurity, table.candidate.stats) for table in rivals}
 
     def _is_by_hand(self, table: CandidateTable) -> bool:
         """A typed cut stands beside its column's best, and only the best competes."""

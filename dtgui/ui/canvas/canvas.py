@@ -1,19 +1,30 @@
-"""One tree on screen."""
+"""One tree on screen, and the mouse and keys on it."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QEvent, QPoint, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QContextMenuEvent,
+    QFocusEvent,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QNativeGestureEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from dtgui.analysis.model import Model
 from dtgui.draw import theme
-from dtgui.draw.distant import paint_distant
 from dtgui.draw.fonts import Fonts
-from dtgui.draw.paint import Marks, tree_shapes
+from dtgui.draw.paint import Marks, paint_distant, tree_shapes
 from dtgui.draw.palette import Palette
 from dtgui.draw.scene import Scene
 from dtgui.draw.shapes import grown
@@ -21,12 +32,22 @@ from dtgui.draw.targets import look_of
 from dtgui.ui.canvas.animation import CardAnimation
 from dtgui.ui.canvas.camera import DISTANT, Camera
 from dtgui.ui.canvas.folding import Folding, least_zoom
+from dtgui.ui.widgets.controls import tooltip
+
+Key, Modifier = Qt.Key, Qt.KeyboardModifier
+ZOOM_STEP = 1.25
+_PAN_STEP = 80
+_NOTCH = 120  # of a mouse wheel, in Qt's units
+_ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 
 
 class Canvas(QWidget):
     """It is told what to show and what stands out. Its own state is only the view."""
 
     view_changed = Signal()  # the camera or the scene
+    touched = Signal()  # the user turned to this canvas
+    picked = Signal(int)  # a node
+    menu_wanted = Signal(QPoint)
 
     def __init__(self, name: str) -> None:
         super().__init__()
@@ -49,6 +70,8 @@ class Canvas(QWidget):
         self._look: tuple = ()
         self._fonts = Fonts()
         self._whole = False  # whether the user asked to see it all, however small
+        self._held: QPointF | None = None  # where the mouse was pressed, or last dragged to
+        self._dragging = self._on_chip = False
         self.view_changed.connect(self.update)
 
     # What it shows
@@ -95,7 +118,7 @@ class Canvas(QWidget):
     def has_marks(self, kind: str) -> bool:
         return len(self._marked.get(kind, ())) > 0
 
-    def hover(self, item: int) -> None:
+    def _hover(self, item: int) -> None:
         if item != self.marks.hovered:
             self.marks = replace(self.marks, hovered=item)
             self.update()
@@ -179,6 +202,11 @@ class Canvas(QWidget):
 
     # Where things are
 
+    @property
+    def current(self) -> int:
+        """The node that looks selected, which is the folded one if the selection is inside it."""
+        return int(self.scene.nodes[max(self.marks.selected, 0)]) if self.scene else 0
+
     def card_rect(self, node: int) -> QRectF:
         """On the canvas: the node's card, or the card that it is folded into."""
         assert self.scene is not None
@@ -202,7 +230,104 @@ class Canvas(QWidget):
                 return item, False
         return -1, False
 
-    # Qt
+    def _node_at(self, point: QPointF) -> int | None:
+        item, _ = self.item_at(point)
+        return int(self.scene.nodes[item]) if self.scene and item >= 0 else None
+
+    # The mouse and the keys
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            node = self._node_at(QPointF(event.pos()))
+            text = self.scene.wording.describe(node) if self.scene and node is not None else ""
+            QToolTip.showText(event.globalPos(), tooltip(text), self)
+            return True
+        pinch = Qt.NativeGestureType.ZoomNativeGesture
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == pinch:
+            self.zoom_by(1 + event.value(), event.position())
+        return super().event(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
+            self.touched.emit()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover(-1)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.setFocus()
+        self.touched.emit()
+        if event.button() != Qt.MouseButton.RightButton:
+            self._held, self._dragging = event.position(), False
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point, shapes = event.position(), Qt.CursorShape
+        if self._held is None:
+            item, _ = self.item_at(point)
+            self._hover(item)
+            self.setCursor(shapes.PointingHandCursor if item >= 0 else shapes.ArrowCursor)
+            return
+        step = point - self._held
+        if self._dragging or step.manhattanLength() >= QApplication.startDragDistance():
+            self.setCursor(shapes.ClosedHandCursor)
+            self.pan(step)
+            self._held, self._dragging = point, True
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        clicked, self._held = self._held is not None and not self._dragging, None
+        self.unsetCursor()
+        if clicked and event.button() == Qt.MouseButton.LeftButton:
+            _, self._on_chip = self.item_at(event.position())
+            if (node := self._node_at(event.position())) is not None:
+                (self.toggle_fold if self._on_chip else self.picked.emit)(node)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._on_chip or event.button() != Qt.MouseButton.LeftButton:
+            return  # The first click has folded it already.
+        if self.camera.zoom < DISTANT:
+            self.zoom_by(1 / self.camera.zoom, event.position())
+        elif (node := self._node_at(event.position())) is not None:
+            self.toggle_fold(node)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        turn, modifiers = event.angleDelta(), event.modifiers()
+        on_touchpad = event.phase() != Qt.ScrollPhase.NoScrollPhase or turn.x() != 0
+        if modifiers & Modifier.ControlModifier or not (on_touchpad or modifiers):
+            self.zoom_by(ZOOM_STEP ** (turn.y() / _NOTCH), event.position())
+        elif on_touchpad:
+            pixels = event.pixelDelta()
+            self.pan(QPointF(turn) / 2 if pixels.isNull() else QPointF(pixels))
+        else:
+            self.pan(QPointF(turn.y(), 0))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        place = event.globalPos()
+        if event.reason() == QContextMenuEvent.Reason.Mouse:
+            if (node := self._node_at(QPointF(event.pos()))) is not None:
+                self.picked.emit(node)
+        elif self.marks.selected >= 0:
+            place = self.mapToGlobal(self.card_rect(self.current).center().toPoint())
+        self.menu_wanted.emit(place)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        scene, key, modifiers = self.scene, Key(event.key()), event.modifiers()
+        if scene is None or modifiers & (Modifier.ControlModifier | Modifier.AltModifier):
+            event.ignore()
+        elif key in _ARROWS and modifiers & Modifier.ShiftModifier:
+            self.pan(QPointF(*_ARROWS[key]) * -_PAN_STEP)
+        elif key in _ARROWS:
+            across, along = _ARROWS[key][::-1] if self.sideways else _ARROWS[key]
+            self.picked.emit(_neighbour(scene, max(self.marks.selected, 0), across, along))
+        elif key in (Key.Key_Home, Key.Key_Escape):
+            self.picked.emit(int(scene.nodes[0]) if key == Key.Key_Home else 0)
+        elif key in (Key.Key_Return, Key.Key_Enter):
+            self.picked.emit(self.current)
+        elif key in (Key.Key_Plus, Key.Key_Equal, Key.Key_Minus):
+            self.zoom_by(1 / ZOOM_STEP if key == Key.Key_Minus else ZOOM_STEP)
+        else:
+            event.ignore()
+
+    # Painting
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.scene and self.camera.fitting and not self.folding.everything:
@@ -243,3 +368,14 @@ class Canvas(QWidget):
             self.marks = Marks(selected, -1, **items)
         if self.marks != before:
             self.update()
+
+
+def _neighbour(scene: Scene, item: int, across: int, along: int) -> int:
+    """The node one step away: the parent, the first child, or the next on the same level."""
+    tree, node = scene.tree, int(scene.nodes[item])
+    if along < 0:
+        return max(int(tree.parent[node]), 0)
+    if along > 0:
+        return int(tree.first_child[node]) if tree.child_count[node] else node
+    first, stop = scene.level_starts[scene.depth[item] :][:2]
+    return int(scene.nodes[np.clip(item + across, first, stop - 1)])

@@ -5,17 +5,15 @@ from PySide6.QtWidgets import QWidget
 
 from dtgui.draw import theme
 from dtgui.ui.canvas.canvas import Canvas
-from dtgui.ui.canvas.gestures import Gestures
 from dtgui.ui.canvas.overview import Overview
-from dtgui.ui.style import ElidedLabel, button, label
-from dtgui.ui.tabs.layouts import across, down
+from dtgui.ui.widgets.controls import ElidedLabel, button, label
+from dtgui.ui.widgets.layouts import across, down
 
 
 class CanvasFrame(QWidget):
     def __init__(self, name: str) -> None:
         super().__init__()
         self.canvas = Canvas(name)
-        self.gestures = Gestures(self.canvas)
         self.overview = Overview(self.canvas)
         self.title, self.place = label(role="title"), ElidedLabel(role="muted")
         self._back = button("Show the whole tree", "link")

@@ -2,15 +2,15 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import QEvent, QPointF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QIcon, QMouseEvent, QPainter, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QColorDialog, QMenu, QSizePolicy, QToolTip, QWidget
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QIcon, QMouseEvent, QPainter, QPaintEvent, QPixmap
+from PySide6.QtWidgets import QColorDialog, QMenu, QSizePolicy, QWidget
 
 from dtgui.draw.legend import MORE, Legend
 from dtgui.ui.canvas.canvas import Canvas
 from dtgui.ui.commands import literal
 from dtgui.ui.controller import Controller
-from dtgui.ui.style import tooltip
+from dtgui.ui.widgets.controls import tooltip
 
 
 class LegendBar(QWidget):
@@ -44,8 +44,10 @@ class LegendBar(QWidget):
                 legend.shapes.paint(painter)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        over = self._code_at(event.position()) is not None
-        self.setCursor(Qt.CursorShape.PointingHandCursor if over else Qt.CursorShape.ArrowCursor)
+        code, shapes = self._code_at(event.position()), Qt.CursorShape
+        self.setCursor(shapes.ArrowCursor if code is None else shapes.PointingHandCursor)
+        text = "" if code is None or code == MORE else self._entry(code)
+        self.setToolTip(tooltip(text and f"{text}\nClick to change its colour."))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         code = self._code_at(event.position())
@@ -53,15 +55,6 @@ class LegendBar(QWidget):
             self._menu.popup(event.globalPosition().toPoint())
         elif code is not None:
             self._choose(self._classes[code], self._controller.class_colours()[code])
-
-    def event(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            code = self._code_at(QPointF(event.pos()))
-            text = "" if code is None or code == MORE else self._entry(code)
-            text += "\nClick to change its colour." if text else ""
-            QToolTip.showText(event.globalPos(), tooltip(text), self)
-            return True
-        return super().event(event)
 
     @property
     def _classes(self) -> tuple[str, ...]:

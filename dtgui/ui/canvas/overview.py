@@ -4,8 +4,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
-from dtgui.draw.distant import paint_distant
-from dtgui.draw.paint import Marks
+from dtgui.draw.paint import Marks, paint_distant
 from dtgui.draw.shapes import pen
 from dtgui.ui.canvas.canvas import Canvas
 
@@ -30,9 +29,9 @@ class Overview(QWidget):
         canvas = self._canvas
         needed = canvas.scene is not None and not canvas.camera.sees(canvas.scene.bounds)
         self.setVisible(self.wanted and needed and canvas.width() > 2 * _WIDTH)
-        if canvas.selected is not None and canvas.marks.selected >= 0 and not self.underMouse():
+        if canvas.marks.selected >= 0 and not self.underMouse():
             home = QRectF(_PAD, _PAD, _WIDTH, _HEIGHT)
-            in_the_way = home.intersects(canvas.card_rect(canvas.selected))
+            in_the_way = home.intersects(canvas.card_rect(canvas.current))
             self.move(canvas.width() - _WIDTH - _PAD if in_the_way else _PAD, _PAD)
         self.update()
 

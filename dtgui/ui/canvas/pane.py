@@ -19,8 +19,8 @@ from dtgui.ui.canvas.view_menu import NODE_COMMANDS, ZoomButtons, add_view_comma
 from dtgui.ui.commands import Commands
 from dtgui.ui.controller import Changed, Controller, Message
 from dtgui.ui.explain.steer import StepButton
-from dtgui.ui.style import label
-from dtgui.ui.tabs.layouts import across, down
+from dtgui.ui.widgets.controls import label
+from dtgui.ui.widgets.layouts import across, down
 
 _PATIENCE = 250  # milliseconds before an old tree fades; a quick re-grow should not flicker
 _TREES = Changed.PROJECT | Changed.TREE | Changed.THEME
@@ -77,11 +77,11 @@ class CanvasPane(QWidget):
         self.search.textChanged.connect(self._find)
         self.search.stepped.connect(self._step)
         self.search.left.connect(lambda: self.active.setFocus())
-        for index, frame in enumerate(self.frames):
-            frame.gestures.touched.connect(partial(controller.set_active, index))
-            frame.gestures.picked.connect(partial(self._pick, index))
-            frame.gestures.menu_wanted.connect(self._show_menu)
-            frame.canvas.view_changed.connect(self._show_zoom)
+        for index, canvas in enumerate(self.canvases):
+            canvas.touched.connect(partial(controller.set_active, index))
+            canvas.picked.connect(partial(self._pick, index))
+            canvas.menu_wanted.connect(self._show_menu)
+            canvas.view_changed.connect(self._show_zoom)
 
     # From the controller
 
@@ -112,10 +112,8 @@ class CanvasPane(QWidget):
         if not comparing and before[1]:
             self.canvases[1].start_afresh()
         colours = dict(controller.project.colours)
-        if controller.analysis:
-            colours |= zip(
-                controller.analysis.model.classes, controller.class_colours(), strict=True
-            )
+        if active := controller.analysis:
+            colours |= zip(active.model.classes, controller.class_colours(), strict=True)
         models = [analysis.model for analysis in shown if analysis]
         for canvas, analysis in zip(self.canvases, shown, strict=True):
             beside = [model for model in models if analysis and model is not analysis.model]

@@ -1,17 +1,16 @@
 """The commands that change how the tree is viewed, and the buttons for the commonest."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from functools import partial
 
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QLineEdit, QToolButton, QWidget
 
 from dtgui.draw.theme import icon
-from dtgui.ui.canvas.canvas import Canvas
+from dtgui.ui.canvas.canvas import ZOOM_STEP, Canvas
 from dtgui.ui.canvas.frame import CanvasFrame
-from dtgui.ui.canvas.gestures import ZOOM_STEP
 from dtgui.ui.commands import Commands
-from dtgui.ui.tabs.layouts import across
+from dtgui.ui.widgets.layouts import across
 
 NODE_COMMANDS = ("view.fold", "view.focus", "view.whole")
 
@@ -29,17 +28,22 @@ def add_view_commands(
 
     def on_split() -> bool:
         scene = active().scene
-        return scene is not None and bool(scene.tree.child_count[selected()])
+        return scene is not None and bool(scene.tree.child_count[active().current])
 
-    def selected() -> int:
-        """The node that looks selected, which is the folded one if the selection is inside it."""
-        scene = active().scene
-        return int(scene.nodes[max(active().marks.selected, 0)]) if scene else 0
+    def zoom(factor: float) -> None:
+        active().zoom_by(factor)
 
-    def add(
-        section: str, id: str, text: str, slot: Callable[[], object], key: Any = None, **more: Any
-    ) -> None:
-        commands.add(id, text, slot, key, section=section, **{"enabled": has_tree, **more})
+    def is_focused() -> bool:
+        return bool(active().folding.focus)
+
+    def fold() -> None:
+        active().toggle_fold(active().current)
+
+    def focus() -> None:
+        active().focus_on(active().current)
+
+    def fold_all() -> None:
+        active().fold_all(unfolded=False)
 
     def turn() -> None:
         sideways = not first.sideways
@@ -56,77 +60,24 @@ def add_view_commands(
         search.setFocus()
         search.selectAll()
 
-    keys = QKeySequence.StandardKey
-    add(
-        "zoom",
-        "view.zoom_in",
-        "Zoom in",
-        lambda: active().zoom_by(ZOOM_STEP),
-        [keys.ZoomIn, "Ctrl+="],
-    )
-    add("zoom", "view.zoom_out", "Zoom out", lambda: active().zoom_by(1 / ZOOM_STEP), keys.ZoomOut)
-    add(
-        "zoom",
-        "view.actual_size",
-        "Actual size",
-        lambda: active().zoom_by(1 / active().camera.zoom),
-    )
-    add("zoom", "view.fit", "Fit the tree", lambda: active().fit(), "Ctrl+0")
-    for id, text, slot, key, enabled in (
-        (
-            "view.fold",
-            "Fold or unfold",
-            lambda: active().toggle_fold(selected()),
-            "Space",
-            on_split,
-        ),
-        (
-            "view.unfold_all",
-            "Unfold everything",
-            lambda: active().fold_all(unfolded=True),
-            "U",
-            has_tree,
-        ),
-        (
-            "view.fold_all",
-            "Fold to the largest nodes",
-            lambda: active().fold_all(unfolded=False),
-            "L",
-            has_tree,
-        ),
-        (
-            "view.focus",
-            "Focus on this branch",
-            lambda: active().focus_on(selected()),
-            "F",
-            lambda: on_split() and selected(),
-        ),
-        (
-            "view.whole",
-            "Show the whole tree",
-            lambda: active().focus_on(0),
-            "W",
-            lambda: active().folding.focus,
-        ),
-    ):
-        action = commands.add(id, text, slot, key, enabled, section="folds", widget=first)
-        second.addAction(action)
-    add("tree view", "view.find", "Find in tree", find, "Ctrl+Shift+F")
-    add(
-        "tree view",
-        "view.sideways",
-        "Left to right",
-        turn,
-        "Ctrl+L",
-        checked=lambda: first.sideways,
-    )
-    add(
-        "tree view",
-        "view.overview",
-        "Overview",
-        toggle_overview,
-        checked=lambda: frames[0].overview.wanted,
-    )
+    keys, add = QKeySequence.StandardKey, partial(commands.add, enabled=has_tree, section="zoom")
+    add("view.zoom_in", "Zoom in", lambda: zoom(ZOOM_STEP), [keys.ZoomIn, "Ctrl+="])
+    add("view.zoom_out", "Zoom out", lambda: zoom(1 / ZOOM_STEP), keys.ZoomOut)
+    add("view.actual_size", "Actual size", lambda: zoom(1 / active().camera.zoom))
+    add("view.fit", "Fit the tree", lambda: active().fit(), "Ctrl+0")
+
+    add = partial(commands.add, section="folds", widget=first)
+    add("view.fold", "Fold or unfold", fold, "Space", on_split)
+    add("view.unfold_all", "Unfold everything", lambda: active().fold_all(True), "U", has_tree)
+    add("view.fold_all", "Fold to the largest nodes", fold_all, "L", has_tree)
+    add("view.focus", "Focus on this branch", focus, "F", lambda: on_split() and active().current)
+    add("view.whole", "Show the whole tree", lambda: active().focus_on(0), "W", is_focused)
+    second.addActions(first.actions())
+
+    add = partial(commands.add, enabled=has_tree, section="tree view")
+    add("view.find", "Find in tree", find, "Ctrl+Shift+F")
+    add("view.sideways", "Left to right", turn, "Ctrl+L", checked=lambda: first.sideways)
+    add("view.overview", "Overview", toggle_overview, checked=lambda: frames[0].overview.wanted)
 
 
 class ZoomButtons(QWidget):

@@ -13,12 +13,12 @@ from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.compare import differing_nodes
 from dtgui.atomic import refuse_overwriting
 from dtgui.draw.picture import Picture
-from dtgui.export.dialects import COMMON, DIALECTS
+from dtgui.export.code.dialects import COMMON, DIALECTS
 from dtgui.exports import FORMATS, PICTURES, export, export_text, what_it_holds
 from dtgui.feedback import Progress, UserError
 from dtgui.ui.controller import ERROR, Controller, Message
-from dtgui.ui.dialogs import file_to_save
 from dtgui.ui.export.previews import PictureDialog, Preview, TextDialog
+from dtgui.ui.widgets.dialogs import file_to_save
 from dtgui.ui.worker import Failed
 
 _FEW_LEAVES = 8  # These can be read at any size, so folding is not offered.

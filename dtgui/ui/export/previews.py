@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QPlainTextEdit, QPu
 from dtgui.draw.page import PRESETS
 from dtgui.draw.picture import Picture
 from dtgui.feedback import Progress, UserError
-from dtgui.ui.style import button, label
+from dtgui.ui.widgets.controls import button, label
 from dtgui.ui.widgets.layouts import across, down
 from dtgui.ui.worker import Job, Latest
 
