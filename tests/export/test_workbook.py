@@ -228,4 +228,7 @@ def test_an_exported_workbook_opens_again_without_giving_the_answer_away(tmp_pat
     frame[target] = frame.pop(target)
     first = analysis_of(frame, weights="weight", holdout=0.2, folds=0, max_depth=2)
     again = analysis_of(exported(first, tmp_path / "tree.xlsx"), weights="weight", folds=0)
-    assert (again.settled.target, again.settled.use) == (target, first.settled.use)
+    assert (again.summary.settings.target, again.summary.settings.use) == (
+        target,
+        first.summary.settings.use,
+    )

@@ -250,7 +250,7 @@ def test_every_row_reaches_the_engines_leaf(books, name):
 def test_awkward_new_rows_get_the_engines_answer(books, seed):
     example = awkward_case(seed)
     expected = (
-        pytest.approx(example.expected) if example.analysis.tree.is_regression else example.expected
+        example.expected if example.analysis.model.classes else pytest.approx(example.expected)
     )
     assert column(books[f"new {seed}"], "predicted") == expected
 

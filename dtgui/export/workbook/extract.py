@@ -12,7 +12,7 @@ from dtgui.analysis.analyse import Analysis
 from dtgui.data.column import Column
 from dtgui.data.formulas import sources
 from dtgui.data.table import Table
-from dtgui.data.write_sheet import CELL_CHARACTERS, SHEET_ROWS, held_as_number
+from dtgui.data.writing.sheet import CELL_CHARACTERS, SHEET_ROWS, held_as_number
 from dtgui.export.workbook.sheet import check_fits, length_of
 from dtgui.feedback import UserError
 

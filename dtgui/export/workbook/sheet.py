@@ -10,7 +10,7 @@ from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 from xlsxwriter.worksheet import Worksheet
 
 from dtgui.data.column import Column
-from dtgui.data.write_sheet import CELL_CHARACTERS, SHEET_ROWS, rows_xml
+from dtgui.data.writing.sheet import CELL_CHARACTERS, SHEET_ROWS, rows_xml
 from dtgui.feedback import UserError
 
 SHEET_COLUMNS = 16_384

@@ -15,7 +15,7 @@ from dtgui.analysis.task.classification import ClassFigures, tally
 from dtgui.analysis.task.regression import QuantityFigures
 from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.dates import to_serials
-from dtgui.data.write_sheet import held_as_number
+from dtgui.data.writing.sheet import held_as_number
 from dtgui.export.code.excel import cell_value
 from dtgui.export.workbook.data_sheet import (
     PREDICTED,
