@@ -15,13 +15,13 @@ from dtgui.analysis.task.measures import format_quantity
 from dtgui.data.cells import as_kind
 from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.formulas import computed, in_order, reads, sources
-from dtgui.data.frames import frame_names
-from dtgui.data.kinds import BLANK_WORD, stray_notice
 from dtgui.data.options import GUESS_ALL, ReadOptions
-from dtgui.data.read import read_table
-from dtgui.data.spellings import merged
+from dtgui.data.reading.frames import frame_names
+from dtgui.data.reading.read import read_table
 from dtgui.data.table import Table, match_names
-from dtgui.data.texts import Texts, strings
+from dtgui.data.values.kinds import BLANK_WORD, stray_notice
+from dtgui.data.values.spellings import merged
+from dtgui.data.values.texts import Texts, strings
 from dtgui.feedback import Progress, UserError, did_you_mean, listed, no_progress, plural
 
 MANY_UNSEEN = 0.1  # a share of the rows
@@ -176,7 +176,8 @@ def _spelled_like(input: Input, column: Column, brief: bool = False) -> Column:
 
 
 def _other_labels(input: Input, column: Column) -> list[str]:
-    return column.labels[~column.labels.isin(input.levels)].tolist()
+    levels = set(input.levels)
+    return [label for label in column.labels.tolist() if label not in levels]
 
 
 def _on_names(taken: Mapping[str, str]) -> Iterable[str]:
@@ -189,7 +190,7 @@ def _on_values(input: Input, given: Column, matched: Column) -> Iterator[str]:
     name = f"“{input.name}”"
     if stray := stray_notice(given):
         yield stray.text
-    if len(matched) and matched.take(slice(1)).blanks()[0] and matched.blanks().all():
+    if len(matched) and matched.blanks().all():
         yield f"{name} is blank in every row, although the tree needs it."
     elif input.usual and len(sizes := sizes_in(matched.values)):
         (low, high), middle = input.usual, float(sizes[len(sizes) // 2])
@@ -210,9 +211,9 @@ def _on_values(input: Input, given: Column, matched: Column) -> Iterator[str]:
 
 def _unseen_categories(input: Input, column: Column) -> Iterator[tuple[str, bool]]:
     """A sentence if there are any, and whether they are many."""
-    unseen = ~column.labels.isin(input.levels)
-    if not unseen.any():
+    if not _other_labels(input, column):
         return
+    unseen = ~column.labels.isin(input.levels)
     # Words such as NA go where blanks go in any case.
     counts = label_counts(column) * (unseen & ~np.asarray(column.labels.str.match(BLANK_WORD)))
     if rows := int(counts.sum()):

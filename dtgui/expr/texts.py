@@ -99,7 +99,7 @@ def lower(text: str) -> str:
 
 
 def upper(text: str) -> str:
-    return "ß".join(part.upper() for part in text.split("ß"))
+    return "ß".join(map(str.upper, text.split("ß"))) if "ß" in text else text.upper()
 
 
 def match_key(text: str) -> str:
@@ -134,6 +134,8 @@ def order(first: str, second: str) -> float:
 
 def sort_key(text: str) -> str:
     """Excel's order: marks, digits, letters. Accents, hyphens and apostrophes only break ties."""
+    if text.isascii() and text.replace(" ", "").isalnum():  # What the rest would give, sooner.
+        return "\x01".join([text.replace(" ", "\x02"), text, text])[:32767]
     marks = ' !"#$%&()*,./:;?@[\\]^_`{|}~+<=>'
     letters = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ß": "ss", "æ": "ae", "œ": "oe"}
 
@@ -142,6 +144,6 @@ def sort_key(text: str) -> str:
             return chr(marks.index(sign) + 2)
         return "" if sign in "-'" or unicodedata.combining(sign) else letters.get(sign, sign)
 
-    split = unicodedata.normalize("NFKD", text[:1000])
+    split = unicodedata.normalize("NFKD", text)
     ties = split.replace("-", "\uffff").replace("'", "\uffff")
     return "\x01".join([re.sub("[^a-z0-9]", weight, split), ties, text])[:32767]

@@ -1,10 +1,13 @@
+from functools import partial
+
 import pandas as pd
 import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 import dtgui
-from tests.driving import LEFT, menu_item, press, settle, wait_until
+from tests.driving import LEFT, choose, menu_item, press, settle, wait_until
+from tests.ui.test_window_settings import open_more
 
 FRAME = pd.DataFrame({"size": [1, 2, 3, 7, 8, 9], "y": [*"aaabbb"]})
 
@@ -73,3 +76,47 @@ def test_scoring_names_a_missing_column_and_never_overwrites(open_window, dialog
     choose_command(window, "Score another file")
     assert "it is the file that was read" in said(window)
     assert new.read_text() == "size\n0\n"
+
+
+CUSTOMERS = [
+    "customer,born,part,account,phone,note,size,y",
+    "Al,13/01/40,1-1-10,10000000000000001,+44 20 7946 0958,=1+1,1.0,a",
+    "Bo,14/02/41,2-1-10,10000000000000002,+44 20 7946 0959,250.00,2,a",
+    "Cy,15/03/42,3-1-10,10000000000000003,+44 20 7946 0960,,8.50,b",
+    "Total Wine,16/04/43,4-1-10,10000000000000004,+44 20 7946 0961,x,9,b",
+]
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])
+@pytest.mark.parametrize("command", ["Save predictions", "Score another file"])
+def test_every_row_and_cell_comes_back_as_given(open_window, dialogs, tmp_path, command, ending):
+    given, out = tmp_path / "customers.csv", tmp_path / f"out.{ending}"
+    given.write_text("\n".join(CUSTOMERS))
+    saving = command == "Save predictions"
+    window = open_window(given, target="y", use=["size"]) if saving else open_window(FRAME)
+    dialogs += [out] if saving else [given, out]
+    choose_command(window, command)
+    read = {"csv": pd.read_csv, "xlsx": partial(pd.read_excel, engine="openpyxl")}.get(ending)
+    scored = read(out, dtype=str) if read else pd.read_parquet(out)
+    expected = pd.read_csv(given, dtype=str).drop(columns="size")
+    expected.loc[0, "note"] = "'=1+1" if ending == "csv" else "=1+1"
+    assert scored[expected.columns].astype(str).fillna("").equals(expected.fillna(""))
+    assert scored["size"].astype(float).tolist() == [1, 2, 8.5, 9]
+    assert "".join(scored["predicted"]) == "aabb"
+
+
+def test_scoring_says_what_changed_in_the_new_file(open_window, dialogs, tmp_path):
+    (tmp_path / "new.csv").write_text("id,SIZE\n1,\n2,\n")
+    dialogs += [tmp_path / "new.csv", tmp_path / "out.csv"]
+    window = open_window(FRAME)
+    choose_command(window, "Score another file")
+    assert "“SIZE” is taken for the tree's “size”" in said(window)
+    assert "“size” is blank in every row" in said(window)
+
+
+def test_a_test_file_chosen_in_the_window_is_checked_too(open_window, dialogs, fixtures):
+    dialogs.append(fixtures / "faults" / "E07-next.csv")
+    window = open_window(fixtures / "faults" / "E07.csv")
+    choose(open_more(window).testing, "Another file")
+    settle(window)
+    assert "In the test file, “Discount” seems to be on another scale" in said(window)

@@ -13,7 +13,7 @@ from dtgui.analysis.predictions import prediction_columns, scored
 from dtgui.atomic import refuse_overwriting
 from dtgui.data.limits import check_size
 from dtgui.data.table import Table
-from dtgui.data.write import write_table
+from dtgui.data.writing.write import write_table
 from dtgui.document.project import Project
 from dtgui.document.storage import open_tree
 from dtgui.feedback import Notice, Progress, UserError, plural
@@ -78,9 +78,8 @@ class Scorer:
 
         def write(progress: Progress) -> Scored:
             refuse_overwriting(path, protected)
-            result = find()
-            write_table(result[0], path, progress)
-            return result
+            table, notices = find()
+            return table, notices + write_table(table, path, progress, guard=True)
 
         def saved(result: Scored) -> None:
             text = f"Saved predictions for {plural(result[0].row_count, 'row')} in {path.name}."
