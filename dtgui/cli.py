@@ -81,7 +81,7 @@ def _grow(settings: dict[str, Any]) -> int:
     if (source is None) == (example is None):
         raise UserError("Name one table to grow a tree from: a FILE, or --sample NAME.")
 
-    from dtgui.engine.compiled import warm_up
+    from dtgui.engine.warm_up import warm_up
     from dtgui.result import Result
     from dtgui.samples import open_sample
     from dtgui.source import files_among
@@ -105,7 +105,7 @@ def _predict(project: Path, file: Path, output: Path, **settings: Any) -> int:
     from dtgui.data.options import take_read_options
     from dtgui.data.write import write_table
     from dtgui.document.storage import open_tree
-    from dtgui.engine.compiled import warm_up
+    from dtgui.engine.warm_up import warm_up
 
     refuse_overwriting(output, (project, file))
     model = open_tree(project)

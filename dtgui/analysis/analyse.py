@@ -22,7 +22,7 @@ from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.summary import Sizes, Summary
 from dtgui.analysis.task.base import FEW_ROWS, Figures, Rows, ScoredRows, Task
 from dtgui.data.table import Table
-from dtgui.engine.compiled import ready
+from dtgui.engine.compiler import ready
 from dtgui.engine.inputs import Problem
 from dtgui.engine.route import route
 from dtgui.engine.tree import Stop, Tree

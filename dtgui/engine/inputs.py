@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,9 +35,6 @@ class TargetValues:
     values: NDArray
     class_count: int
     weights: NDArray[np.float64] | None = None
-
-
-Target = TargetValues  # The old name, until its importers have the new one.
 
 
 @dataclass(frozen=True)
@@ -88,7 +85,7 @@ class Forced:
     node, the later is used.
     """
 
-    path: tuple[Any, ...]  # From the root, each branch to take: its number, or a `FindBranch`.
+    path: tuple[int | FindBranch, ...]  # The branch to take at each step from the root.
     column: int
     thresholds: tuple[float, ...] | None = None
     groups: tuple[tuple[int, ...], ...] | None = None
@@ -104,7 +101,3 @@ class Problem:
     rules: Rules
     forced: tuple[Forced, ...] = ()
     population: NDArray[np.integer] | None = None
-
-    @property
-    def tenths(self) -> dict[int, Any]:  # Unused; it goes once nothing reads it.
-        return {}

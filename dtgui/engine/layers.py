@@ -28,7 +28,7 @@ def assemble(layers: list[Layer]) -> Tree:
     records, counts, *others = zip(*layers, strict=True)
     # numpy joins structured arrays slowly.
     nodes = np.frombuffer(b"".join(level.tobytes() for level in records), NODE)
-    whole = Layer(nodes, np.concatenate(counts, dtype=np.int64), *map(np.concatenate, others))
+    whole = Layer(nodes, np.concatenate(counts, dtype=np.int32), *map(np.concatenate, others))
     rule_values, rule_branches = whole.rules()
     linked, score = links(nodes["children"].copy()), nodes["score"].copy()
     if not whole.counts.shape[1]:  # From the nodes, so that the buckets leave no trace of rounding.

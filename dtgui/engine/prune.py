@@ -1,4 +1,4 @@
-"""Cost-complexity pruning (Breiman and others, 1984)."""
+"""Cost-complexity pruning (Breiman and others, 1984), given each node's cost as a leaf."""
 
 import heapq
 
@@ -7,16 +7,6 @@ from numpy.typing import NDArray
 
 from dtgui.engine.kernels.arrays import TIE
 from dtgui.engine.tree import Tree
-
-
-def node_costs(tree: Tree, prune_by: str) -> NDArray[np.float64]:
-    """Each node's weighted cost if it were a leaf."""
-    if tree.is_regression:
-        return tree.stats[:, 2]
-    weight = tree.stats.sum(axis=1)
-    if prune_by == "errors":
-        return weight - tree.stats.max(axis=1)
-    return weight - (tree.stats**2).sum(axis=1) / weight
 
 
 def _savings(tree: Tree, costs: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -29,12 +29,11 @@ def best_splits(
     stumps: list[Tree | None] = []
     # Several columns at a time, each with a root and a copy of the rows of its own.
     batch = max(1, min(columns, 128, max(threads.core_count(), BATCH_ROWS // len(rows))))
-    copies = np.tile(rows.astype(np.uint32), batch)
-    splitter = LevelSplitter(problem, copies, lambda _: progress(len(stumps) / max(1, columns)))
+    splitter = LevelSplitter(problem, rows, lambda _: progress(len(stumps) / (columns or 1)), batch)
     for first in range(0, columns, batch):
         nodes = roots(len(rows), min(batch, columns - first))
         nodes["pinned"] = True  # Wanted even where insignificant.
-        splitter.splits.rows[:] = copies
+        splitter.splits.rows.reshape(batch, -1)[:] = rows
         splitter.begin(nodes)
         usable = np.eye(columns, len(nodes), -first, bool)
         if not nodes["stop"].any():

@@ -26,12 +26,15 @@ ROWS_A_NODE = 200  # Visiting a node takes as long as counting this many rows.
 class LevelSplitter:
     """Owns the arrays of one tree's growth. For each level, `begin`, `split` and take `layer`."""
 
-    def __init__(self, problem: Problem, rows: NDArray[np.integer], progress: Progress) -> None:
+    def __init__(
+        self, problem: Problem, rows: NDArray, progress: Progress, copies: int = 1
+    ) -> None:
+        """`copies` of the rows are for as many roots, which share the columns among them."""
         self.problem, self._progress = problem, progress
-        target, rules, size = problem.target, problem.rules, len(rows)
+        target, rules, size = problem.target, problem.rules, len(rows) * copies
         if any(len(feature.values) != len(target.values) for feature in problem.features):
             raise ValueError("Every feature must be as long as the target.")
-        if size * max(1, len(problem.features)) > compiler.INTERPRETED_CELLS:
+        if len(rows) * max(1, len(problem.features)) > compiler.INTERPRETED_CELLS:
             compiler.wait(progress)
         # Kernels reach these three by address, so they are kept alive here.
         dtype, weighted = np.int32 if target.class_count else np.float64, target.weights is not None
@@ -68,7 +71,7 @@ class LevelSplitter:
             totals=NONE,
         )
         self.splits = arrays.LevelSplits(
-            rows=rows.astype(np.uint32),
+            rows=np.concatenate([rows] * copies, dtype=np.uint32, casting="unsafe"),
             child_rows=np.empty(size, np.int64),
             lows=np.empty(size),
             highs=np.empty(size),

@@ -32,10 +32,10 @@ class Tree:
     stop: NDArray[np.int8]
     pinned: NDArray[np.bool_]
     rows: NDArray[np.int64]
-    counts: NDArray[np.int64]  # [node, class], unweighted; no columns for a numeric target
-    # [node, class] of weights, or [node, (weight, mean, RSS)]. For classes without weights it is
-    # `counts` itself, as with many classes these two are nearly all of a tree's memory.
-    stats: NDArray
+    # With many classes these two are nearly all of a tree's memory. So counts are 32-bit, which
+    # means that their products must be taken in floats, and without weights `stats` is `counts`.
+    counts: NDArray[np.int32]  # [node, class], unweighted; no columns for a numeric target
+    stats: NDArray  # [node, class] of weights; or [node, (weight, mean, RSS)]
     rule_start: NDArray[np.int64]
     rule_values: NDArray[np.float64]
     rule_branches: NDArray[np.int32]
@@ -43,21 +43,9 @@ class Tree:
     def __len__(self) -> int:
         return len(self.parent)
 
-    @property
-    def is_regression(self) -> bool:
-        return self.counts.shape[1] == 0
-
     @cached_property
     def leaves(self) -> NDArray[np.intp]:
         return np.flatnonzero(self.child_count == 0)
-
-    @cached_property
-    def predictions(self) -> NDArray:
-        """Each node's mean, or its heaviest class; the first of those that tie."""
-        if self.is_regression:
-            return self.stats[:, 1]
-        heaviest = self.stats.max(axis=1, keepdims=True)
-        return (self.stats >= heaviest * (1 - 1e-9)).argmax(axis=1)
 
     @cached_property
     def levels(self) -> list[slice]:

@@ -42,7 +42,7 @@ _BY_NODE = {
     "rows": np.int64,
 }
 _ARRAYS = _BY_NODE | {
-    "counts": np.int64,
+    "counts": np.int32,
     "stats": np.float64,
     "rule_start": np.int64,
     "rule_values": np.float64,

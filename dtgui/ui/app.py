@@ -9,7 +9,7 @@ from typing import Any
 
 from PySide6.QtCore import Qt
 
-from dtgui.engine import compiled
+from dtgui.engine.warm_up import warm_up
 from dtgui.ui.process import application, freeze_libraries
 from dtgui.ui.window import MainWindow
 from dtgui.ui.worker import LatestWorker
@@ -25,7 +25,7 @@ def run(path: str | PathLike[str] | None = None) -> int:
     app.processEvents()
     if not window.isVisible():  # Closed already, so nothing would end the event loop.
         return 0
-    compiled.warm_up(load=False)  # On a first launch, the compiler starts now.
+    warm_up(load=False)  # On a first launch, the compiler starts now.
 
     def start(_: object) -> None:
         window.build()
@@ -61,7 +61,7 @@ def show(frame_or_path: Any = None, **settings: Any) -> MainWindow:
 
 @cache
 def _load_kernels() -> None:
-    compiled.warm_up()
+    warm_up()
 
 
 def _keep_responsive() -> None:

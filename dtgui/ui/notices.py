@@ -10,7 +10,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from dtgui.engine import compiled
+from dtgui.engine import compiler
 from dtgui.feedback import plural
 from dtgui.ui.commands import literal
 from dtgui.ui.controller import ERROR, LAST_EDIT, Changed, Controller, Message
@@ -170,7 +170,7 @@ def _lay_out(bar: QFrame, main: QWidget, *buttons: QWidget) -> None:
 
 def _growing_words(controller: Controller) -> str:
     """What the tree is waiting for."""
-    if not compiled.ready():
+    if not compiler.ready():
         return "Preparing the engine, which happens only on the first launch…"
     shown = controller.analysis
     if shown and shown.provisional and shown.table is controller.project.table:

@@ -237,3 +237,9 @@ def test_a_large_table_gives_the_same_tree_after_an_edit_as_afresh(name, folds):
     edited = before.table.with_column(before.table.positions[name], from_frame(frame)[name])
     *_, after = stages(edited, recipe, before)
     assert as_json(after) == as_json(analyse(edited, recipe))
+
+
+def test_the_costs_of_large_nodes_do_not_overflow():
+    rows = np.arange(200_000)
+    frame = pd.DataFrame({"x": rows % 4 + 0.5, "y": np.where(rows % 4 < 2, "a", "b")})
+    assert analysis_of(frame, target="y", folds=0).fit.path.costs.tolist() == [100_000, 0, 0]

@@ -44,6 +44,9 @@ def main(folder):
     write(table, 10, 4)
     peak = run("grow 10,000,000 rows, default settings", "grow", table, "--json")
     print(f"    peak memory {peak / 1e9:.2f} GB, {peak / (10_000_000 * 21 * 8):.2f}× the table")
+    made_up(400_000, classes=500, columns=10).round(4).to_csv(table, index=False)
+    peak = run("grow 400,000 rows of 500 classes", "grow", table, "--criterion", "entropy")
+    print(f"    peak memory {peak / 1e9:.2f} GB")
     for decimals in (17, 4):
         write(table, 1, decimals)
         ours, theirs = (

@@ -143,6 +143,13 @@ def test_plain_python_can_be_cancelled_within_a_level(compiling):
         grow(problem, all_rows(problem), cancel_after(20))
 
 
+def test_the_rivals_in_a_small_table_do_not_wait_for_the_compiler(compiling, monkeypatch):
+    monkeypatch.setattr(compiler, "wait", lambda progress: pytest.fail("It waited."))
+    problem = problem_of([np.arange(100.0)] * 30, np.arange(100) // 50)
+    stumps = rivals.best_splits(problem, all_rows(problem))
+    assert [stump.rule_values.tolist() for stump in stumps] == [[49.5]] * 30
+
+
 def test_many_rows_are_routed_without_waiting_for_the_compiler(compiling):
     problem = problem_of([np.arange(60_000.0)], np.arange(60_000) >= 2)
     tree = grow(problem, np.arange(4))

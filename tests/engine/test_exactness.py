@@ -40,9 +40,9 @@ def check_every_node(problem, tree):
     for node in range(len(tree)):
         rows = np.flatnonzero(tree.below(node)[leaves])
         assert len(rows) == tree.rows[node]
-        if tree.is_regression:
+        if not problem.target.class_count:
             weights = None if problem.target.weights is None else problem.target.weights[rows]
-            assert tree.predictions[node] == pytest.approx(
+            assert tree.stats[node, 1] == pytest.approx(
                 np.average(y[rows], weights=weights), abs=1e-12 * abs(y).max()
             )
         else:

@@ -73,7 +73,11 @@ def test_blanks_and_unseen_categories_take_the_largest_branch_if_none_were_seen(
 
 def test_filled_against_blank_has_no_threshold():
     tree = tree_of([[5.0, 5, NAN, NAN]], [0, 0, 1, 1])
-    assert (len(tree.rule_values), tree.otherwise[0], list(tree.predictions[1:])) == (0, 1, [0, 1])
+    assert (len(tree.rule_values), tree.otherwise[0], list(tree.counts[1:].argmax(1))) == (
+        0,
+        1,
+        [0, 1],
+    )
 
 
 @pytest.mark.parametrize("criterion", ["gini", "entropy", "phi"])

@@ -3,9 +3,17 @@ import pytest
 
 from dtgui.engine.grow import grow
 from dtgui.engine.inputs import Forced
-from dtgui.engine.prune import collapse, node_costs, prune, sequence
+from dtgui.engine.prune import collapse, prune, sequence
 from dtgui.engine.route import route
+from tests import oracle
 from tests.engine.tables import all_rows, problem_of, random_problem
+
+
+def node_costs(tree, prune_by):
+    stats = tree.stats.astype(float)
+    if not tree.counts.size:
+        return stats[:, 2]
+    return stats.sum(1) * (oracle.error_rate if prune_by == "errors" else oracle.gini)(stats)
 
 
 def cheapest(tree, costs, price):

@@ -90,7 +90,7 @@ def test_a_new_target_resets_a_criterion_that_does_not_suit_it(open_window):
     assert bar.criterion.currentText() == "Gini"
     choose(bar.target, "age")
     settle(window)
-    assert window.controller.analysis.tree.is_regression
+    assert window.controller.analysis.model.task.name == "regression"
     assert bar.criterion.currentText() == "Squared error (RSS)"
     assert "does not suit “age”" in notices(window)
 

@@ -14,7 +14,7 @@ from dtgui.analysis.task.base import Mask, Rows, Task
 from dtgui.data.column import Column
 from dtgui.data.formulas import matching_rows
 from dtgui.data.table import Table
-from dtgui.engine.inputs import Target
+from dtgui.engine.inputs import TargetValues
 from dtgui.feedback import Notice, UserError, plural
 
 ONE_PART_FROM = 50_000  # rows; from here on, one held-out part says as much as five folds
@@ -27,7 +27,7 @@ TEST_MARKS = frozenset(
 class TrainingTarget:
     task: Task
     criterion: str
-    for_engine: Target  # Its weights include the class weights.
+    for_engine: TargetValues  # Its weights include the class weights.
     sampling: Sampling
     learned: Rows
     tested: Rows | None  # rows of the same table that are set aside
@@ -79,7 +79,7 @@ def training_target(table: Table, recipe: Recipe) -> TrainingTarget:
         given = dict(recipe.class_weight)
         task, remarks = task.with_class_weights(given, recipe.balance, values[learned], own)
         notices += remarks
-    target = Target(values, len(task.classes), task.growing_weights(values, weights))
+    target = TargetValues(values, len(task.classes), task.growing_weights(values, weights))
     return TrainingTarget(task, criterion, target, sampling, learned, tested, tuple(notices))
 
 

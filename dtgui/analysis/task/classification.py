@@ -44,8 +44,8 @@ class Decision:
 @dataclass(frozen=True, eq=False)
 class ClassFigures(Figures):
     task: "Classification"
-    counts: NDArray[np.int64]  # [node, class]
-    weights: Floats  # [node, class]: sums of row weights, never of class weights
+    counts: NDArray[np.integer]  # [node, class]; 32-bit, so multiply them only as floats
+    weights: NDArray  # [node, class]: sums of row weights, never of class weights
 
     @cached_property
     def predictions(self) -> NDArray[np.intp]:
@@ -66,7 +66,7 @@ class ClassFigures(Figures):
     @cached_property
     def right(self) -> NDArray[np.int64]:
         """By node, how many of its rows are of the class that it predicts."""
-        return self.counts[np.arange(len(self.rows)), self.predictions]
+        return self.counts[np.arange(len(self.rows)), self.predictions].astype(np.int64)
 
     def value(self, prediction: Any) -> str:
         return self.task.classes[prediction]
@@ -114,7 +114,7 @@ class ClassFigures(Figures):
     def training_scores(self, tree: Tree, routed: Callable) -> ClassScores:
         return self._scores(self.counts, tree.leaves)
 
-    def _scores(self, counts: NDArray[np.int64], leaves: NDArray[np.intp]) -> ClassScores:
+    def _scores(self, counts: NDArray, leaves: NDArray[np.intp]) -> ClassScores:
         shares = _shares(self.weights[leaves])
         return ClassScores(self.task, counts[leaves], shares, self.predictions[leaves])
 
@@ -337,4 +337,4 @@ def _shares(weights: Floats) -> Floats:
 
 def _row_products(first: Floats, second: Floats) -> Floats:
     """The sum of products along each row, with no temporary as large as the arrays."""
-    return np.einsum("ij,ij->i", first, second)
+    return np.einsum("ij,ij->i", first, second, dtype=np.float64)

@@ -1,1 +1,0 @@
-from dtgui.engine.kernels.arrays import *  # noqa: F403  # shim
