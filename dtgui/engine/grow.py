@@ -52,9 +52,10 @@ def _layers(
         if len(free := np.flatnonzero((stop == SPLIT) & ~nodes["pinned"])):
             splitter.split(free, usable, rules.min_leaf)
         done += step
-        pins.descend()
+        pins.protect()
         if layers:
             _undo_gainless(layers[-1].nodes, nodes)
+        pins.descend()
         layers.append(splitter.layer())
         if reuse:
             reuse.descend(layers[-1])

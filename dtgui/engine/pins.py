@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.engine.inputs import Division, Feature, Forced
+from dtgui.engine.inputs import Division, Feature, FindBranch, Forced
 from dtgui.engine.kernels.arrays import TIE
 from dtgui.engine.scores import branch_stats, split_score
 from dtgui.engine.splitter import LevelSplitter
@@ -30,29 +30,35 @@ class Pins:
                     record["stop"], record["pinned"], record["best_merit"] = stop, False, -np.inf
                     del self._here[index]
 
+    def protect(self) -> None:
+        """Once the level is split, keep the splits that pins pass through from being undone."""
+        nodes = self._splitter.level.nodes
+        for index in self._here:
+            nodes["gains"][index] = nodes["children"][index] > 0
+
     def descend(self) -> None:
-        """Once the level is split, pass each pin on to the child that its path leads to."""
+        """Once the level's children are settled, pass each pin on to the one that it leads to."""
         nodes = self._splitter.level.nodes
         below: dict[int, list[Forced]] = {}
         for index, pins in self._here.items():
             if children := int(nodes["children"][index]):
-                nodes["gains"][index] = True  # Pins are never undone.
                 first = int(nodes["children"][:index].sum())
                 passing = [forced for forced in pins if len(forced.path) > self._depth]
-                steps = {forced.path[self._depth] for forced in passing}
-                division = self._division(nodes[index]) if any(map(callable, steps)) else None
-                branches = {step: step(division) if callable(step) else step for step in steps}
+                branches = self._follow({each.path[self._depth] for each in passing}, nodes[index])
                 for forced in passing:
                     branch = branches[forced.path[self._depth]]
                     if branch is not None and branch < children:
                         below.setdefault(first + branch, []).append(forced)
         self._here, self._depth = below, self._depth + 1
 
-    def _division(self, record: np.void) -> Division:
+    def _follow(self, steps: set, record: np.void) -> dict[int | FindBranch, int | None]:
+        if not any(map(callable, steps)):
+            return {step: step for step in steps}
         splits, start = self._splitter.splits, record["start"]
         sizes = splits.child_rows[start : start + record["children"]]
         rows, branches = splits.rows[start : record["end"]], np.arange(len(sizes)).repeat(sizes)
-        return Division.of(self._problem.features, int(record["column"]), rows, branches)
+        division = Division.of(self._problem.features, int(record["column"]), rows, branches)
+        return {step: step(division) if callable(step) else step for step in steps}
 
     def _split(self, forced: Forced, index: int) -> bool:
         if forced.thresholds is not None or forced.groups is not None:

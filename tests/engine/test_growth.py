@@ -173,3 +173,17 @@ def test_a_pin_can_find_its_branch_by_the_rows_in_it():
     assert tree.pinned[:4].tolist() == [True, False, False, True]
     assert tree.rule_values[tree.rule(3)].tolist() == [6.5]
     assert asked == [0]
+
+
+def test_a_pin_reaches_its_node_when_a_gainless_split_beside_it_is_undone():
+    """The left half is noise, where no-log finds splits that gain nothing, two deep."""
+    x = np.arange(24.0)
+    y = [0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, *[0, 0, 0, 1, 1, 1] * 2]
+    cuts = {(): 11.5, (1,): 17.5, (1, 0): 14.5, (1, 0, 0): 12.5}
+    pins = [Forced(path, 0, (cut,)) for path, cut in cuts.items()]
+    problem = problem_of([x], y, "no-log", pins)
+    tree = grow(problem, all_rows(problem))
+    assert tree.stop[tree.find((0,))] == Stop.NO_GAIN
+    assert {
+        tree.path(n): tree.rule_values[tree.rule(n)][0] for n in tree.pinned.nonzero()[0]
+    } == cuts
