@@ -173,6 +173,27 @@ def test_a_newer_table_may_lose_and_gain_columns(open_window):
     assert "“Column 4” no longer fits" in window.workspace.notice_bar.notices[0].text
 
 
+def test_a_table_that_is_pasted_over_itself_stays_as_it_was(open_window):
+    labels = ["=a", "007", "-x", 'a "b"', "'=c"]
+    window = open_window(pd.DataFrame({"label": labels, "y": list("pqpqp")}))
+    click_cell(window.grid.view, 0, 0)
+    press("Ctrl+A")
+    command(window, "Copy with names")
+    with answering("Replace the table"):
+        press("Ctrl+V")
+    assert column(window.grid.view, 0) == " ".join(labels)
+
+
+def test_saving_a_replaced_table_asks_before_the_layout_of_its_file_is_lost(open_window, tmp_path):
+    path, text = tmp_path / "pets.csv", "age;pet;buys\n1,5;cat;no\n2,5;dog;yes\n"
+    path.write_text(text)
+    window = open_window(path)
+    paste_over_all(window, "age\tpet\tbuys\n3\tcat\tno\n4\tdog\tyes\n", "Replace the table")
+    with answering("Cancel"):
+        press("Ctrl+S")
+    assert path.read_text() == text
+
+
 def test_names_never_become_a_row_unasked(open_window):
     window, grid = open_pets(open_window)
     text = "Age\tPet\tBuys\n21\tcat\tno\n"

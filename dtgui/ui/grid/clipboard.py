@@ -15,6 +15,7 @@ from PySide6.QtGui import QGuiApplication
 from dtgui.data.blocks import block_html, block_text, read_block
 from dtgui.data.cells import texts
 from dtgui.data.dates import parse_dates, spell_dates
+from dtgui.data.fields import has_guards
 from dtgui.data.order import Rows
 from dtgui.data.read import ReadOptions, read_text
 from dtgui.data.table import Table, match_names
@@ -100,13 +101,13 @@ class Clipboard:
         first_break = data.indexOf(b"\n")
         has_rows = 0 <= first_break < data.size() - 1
         if has_rows and self._is_new_sheet():
-            self._replace_table(text, ReadOptions(day_first=day_first))
+            self._replace_table(text, guarded, ReadOptions(day_first=day_first))
             return
         answer = _AS_CELLS
         if has_rows and self._is_at_top_left():
             answer = self._ask_to_replace(str(text[:first_break], "utf-8", "replace"))
         if answer == _REPLACE:
-            self._replace_table(text, ReadOptions(header_row=1, day_first=day_first))
+            self._replace_table(text, guarded, ReadOptions(header_row=1, day_first=day_first))
         elif answer:
             self._put(lambda: read_block(text, guarded), data.size() // 4, day_first=day_first)
 
@@ -137,7 +138,7 @@ class Clipboard:
             detail += f" {listed(gone)} would be removed."
         return ask(self._view, "Replace the table?", detail, _REPLACE, _AS_CELLS)
 
-    def _replace_table(self, text: memoryview, options: ReadOptions) -> None:
+    def _replace_table(self, text: memoryview, guarded: bool, options: ReadOptions) -> None:
         """Read like a file, so that names become names."""
         controller, old = self._cells.controller, self._cells.table
         notices: list[Message] = []
@@ -150,7 +151,11 @@ class Clipboard:
 
         def change(project: Project, progress: Progress) -> Project:
             like = [column.info for column in labelled]
-            reading = read_text(str(text, "utf-8", "replace"), options, progress, like)
+            pasted = str(text, "utf-8", "replace")
+            if guarded and has_guards(bytes(text)):
+                cells = pd.concat(read_block(text, guarded), axis=1)
+                pasted = cells.to_csv(sep="\t", header=False, index=False)
+            reading = read_text(pasted, options, progress, like)
             notices.extend(Message(notice.text) for notice in reading.notices)
             return with_newer_table(project, reading.table, target)
 
