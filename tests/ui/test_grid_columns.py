@@ -151,7 +151,9 @@ def test_categories_are_merged(open_window):
 def test_a_renamed_category_keeps_its_old_name_until_it_is_forgotten(
     open_window, tmp_path, by_menu
 ):
-    window, _ = open_pets(open_window, use=["pet"], max_depth=3)
+    source = tmp_path / "pets.csv"
+    source.write_text("age,pet,buys\n" + "1,cat,no\n2,canary,yes\n3,dog,no\n" * 3)
+    window = open_window(source, use=["pet"])
 
     def exports_with(word):
         settle(window)
