@@ -6,7 +6,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
 import dtgui
-from tests.driving import LEFT, choose, menu_item, press, settle, wait_until
+from tests.driving import LEFT, choose, menu_item, press, settle, visible_texts, wait_until
 from tests.ui.test_window_settings import open_more
 
 FRAME = pd.DataFrame({"size": [1, 2, 3, 7, 8, 9], "y": [*"aaabbb"]})
@@ -114,9 +114,12 @@ def test_scoring_says_what_changed_in_the_new_file(open_window, dialogs, tmp_pat
     assert "“size” is blank in every row" in said(window)
 
 
-def test_a_test_file_chosen_in_the_window_is_checked_too(open_window, dialogs, fixtures):
-    dialogs.append(fixtures / "faults" / "E07-next.csv")
-    window = open_window(fixtures / "faults" / "E07.csv")
+def test_a_warning_is_not_hidden_behind_older_notices(open_window, dialogs, fixtures, tmp_path):
+    first, new = (fixtures / "faults" / name for name in ("E07.csv", "E07-next.csv"))
+    dialogs += [new, tmp_path / "out.csv", new]
+    window, warning = open_window(first), "“Discount” seems to be on another scale"
+    choose_command(window, "Score another file")
+    assert f"in out.csv. {warning}" in " ".join(visible_texts(window))
     choose(open_more(window).testing, "Another file")
     settle(window)
-    assert "In the test file, “Discount” seems to be on another scale" in said(window)
+    assert f"In the test file, {warning}" in " ".join(visible_texts(window))

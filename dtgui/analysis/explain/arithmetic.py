@@ -23,7 +23,7 @@ _EXCEL_LOG_WORTH = (
 
 
 @dataclass(frozen=True)
-class Operator:
+class Operation:
     """`text` and `excel` take the arguments by position, or all of them as `{joined}`."""
 
     apply: Callable[..., float]
@@ -34,19 +34,19 @@ class Operator:
 
 
 OPERATORS = {
-    "SUM": Operator(lambda *terms: math.fsum(terms), "{joined}", "{joined}", SUM),
-    "-": Operator(operator.sub, "{0} − {1}", "{0}-{1}", SUM, (SUM, PRODUCT)),
-    "NEG": Operator(operator.neg, "−{0}", "-{0}", PRODUCT, (ATOM,)),
-    "*": Operator(operator.mul, "{0} × {1}", "{0}*{1}", PRODUCT, (PRODUCT, PRODUCT)),
-    "/": Operator(operator.truediv, "{0}/{1}", "{0}/{1}", PRODUCT, (PRODUCT, POWER)),
-    "SQUARE": Operator(lambda x: x * x, "{0}²", "{0}^2", POWER, (ATOM,)),
-    "ABS": Operator(abs, "|{0}|", "ABS({0})"),
-    "MAX": Operator(lambda *terms: max(terms), "max({joined})", "MAX({joined})"),
-    "LOG2": Operator(math.log2, "log₂({0})", "LOG({0},2)"),
-    "SIGN": Operator(lambda x: float(x > 0), "{0}", "SIGN({0})"),
-    "LOGWORTH": Operator(neg_log10_p, "−log₁₀ P(χ² ≥ {0} | df = {1})", _EXCEL_LOG_WORTH),
+    "SUM": Operation(lambda *terms: math.fsum(terms), "{joined}", "{joined}", SUM),
+    "-": Operation(operator.sub, "{0} − {1}", "{0}-{1}", SUM, (SUM, PRODUCT)),
+    "NEG": Operation(operator.neg, "−{0}", "-{0}", PRODUCT, (ATOM,)),
+    "*": Operation(operator.mul, "{0} × {1}", "{0}*{1}", PRODUCT, (PRODUCT, PRODUCT)),
+    "/": Operation(operator.truediv, "{0}/{1}", "{0}/{1}", PRODUCT, (PRODUCT, POWER)),
+    "SQUARE": Operation(lambda x: x * x, "{0}²", "{0}^2", POWER, (ATOM,)),
+    "ABS": Operation(abs, "|{0}|", "ABS({0})"),
+    "MAX": Operation(lambda *terms: max(terms), "max({joined})", "MAX({joined})"),
+    "LOG2": Operation(math.log2, "log₂({0})", "LOG({0},2)"),
+    "SIGN": Operation(lambda x: float(x > 0), "{0}", "SIGN({0})"),
+    "LOGWORTH": Operation(neg_log10_p, "−log₁₀ P(χ² ≥ {0} | df = {1})", _EXCEL_LOG_WORTH),
     # An empty branch or class adds nothing: 0/0 and 0 × log 0 count as 0.
-    "ORZERO": Operator(lambda x: x, "{0}", "IFERROR({0},0)"),
+    "ORZERO": Operation(lambda x: x, "{0}", "IFERROR({0},0)"),
 }
 
 

@@ -1,1 +1,0 @@
-from dtgui.analysis.predictions import *  # noqa: F403  # shim

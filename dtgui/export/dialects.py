@@ -1,1 +1,0 @@
-from dtgui.export.code.dialects import *  # noqa: F403  # shim

@@ -1,1 +1,0 @@
-from dtgui.export.code.excel import *  # noqa: F403  # shim

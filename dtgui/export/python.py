@@ -1,1 +1,0 @@
-from dtgui.export.code.python import *  # noqa: F403  # shim

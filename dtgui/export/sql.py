@@ -1,1 +1,0 @@
-from dtgui.export.code.sql import *  # noqa: F403  # shim
