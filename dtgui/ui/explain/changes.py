@@ -8,7 +8,7 @@ from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.explain.compare import TreeChange, what_changed
 from dtgui.ui.controller import Changed, Controller, Message
 from dtgui.ui.explain.comparison import SIDES
-from dtgui.ui.worker import Latest
+from dtgui.ui.worker import LatestWorker
 
 
 class ChangeReporter(QObject):
@@ -20,7 +20,7 @@ class ChangeReporter(QObject):
         self._topic = f"change {index}"
         self._before: Analysis | None = None  # what the newest tree is compared with
         self._seen: Analysis | None = None
-        self._worker = Latest(self)
+        self._worker = LatestWorker(self)
         controller.watch(Changed.PROJECT | Changed.TREE, self._compare)
 
     def _compare(self) -> None:

@@ -20,7 +20,7 @@ from dtgui.ui.widgets.controls import ElidedLabel, button
 from dtgui.ui.widgets.layouts import across, down
 from dtgui.ui.widgets.listing import Listing
 from dtgui.ui.widgets.panel import Panel
-from dtgui.ui.worker import LIGHT_CELLS, Latest
+from dtgui.ui.worker import LIGHT_CELLS, LatestWorker
 
 SIDES = ("Left tree", "Right tree")
 SMALL_TREE = 4  # leaves
@@ -43,7 +43,7 @@ def rival_of(recipe: Recipe, analysis: Analysis | None) -> Recipe:
 class ComparePanel(Panel):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
-        self._worker = Latest(self)
+        self._worker = LatestWorker(self)
         self._pair: tuple[Analysis, Analysis]
         self._rows = np.zeros(0, np.intp)
         self._forks: list[tuple[int, int]] = []

@@ -12,7 +12,7 @@ from dtgui.ui.widgets.cells import RIGHT, Cell, Heading
 from dtgui.ui.widgets.layouts import down
 from dtgui.ui.widgets.listing import Listing, Note
 from dtgui.ui.widgets.panel import Panel
-from dtgui.ui.worker import Latest
+from dtgui.ui.worker import LatestWorker
 
 Rankings = dict[str, list[Candidate]]
 
@@ -23,7 +23,7 @@ class CriteriaPanel(Panel):
     def __init__(self, controller: Controller, loader: CandidateLoader) -> None:
         super().__init__(controller)
         self._loader = loader
-        self._worker = Latest(self)
+        self._worker = LatestWorker(self)
         self._criteria: list[str] = []
         self._columns: list[str] = []
         self._best: dict[tuple[str, str], Candidate] = {}

@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, QTimer, Signal
 from dtgui.analysis.explain.candidates import Candidate, NodeCandidates
 from dtgui.feedback import Progress
 from dtgui.ui.controller import Changed, Controller
-from dtgui.ui.worker import Latest
+from dtgui.ui.worker import LatestWorker
 
 
 class CandidateLoader(QObject):
@@ -22,7 +22,7 @@ class CandidateLoader(QObject):
         self.picked: Candidate | None = None
         self.criterion = ""  # the one under which `picked` was found
         self._wanted = False
-        self._worker = Latest(self)
+        self._worker = LatestWorker(self)
         self._soon = QTimer(self, singleShot=True, interval=0)
         self._soon.timeout.connect(self._ask)
         controller.watch(Changed.TREE | Changed.SELECTION, self._fall_behind)

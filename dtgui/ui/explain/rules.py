@@ -16,7 +16,7 @@ from dtgui.ui.widgets.controls import ElidedLabel, button
 from dtgui.ui.widgets.layouts import across, down
 from dtgui.ui.widgets.listing import Listing
 from dtgui.ui.widgets.panel import Panel
-from dtgui.ui.worker import Latest
+from dtgui.ui.worker import LatestWorker
 
 WIDEST_FIELD = 110
 REMEMBERED = 500  # cells; a deep leaf's rule is slow to word
@@ -26,7 +26,7 @@ SAMPLED = 20  # leaves whose text decides the widths of the columns
 class RulesPanel(Panel):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller, "Once there is a tree, each of its leaves is a rule here.")
-        self._worker = Latest(self)
+        self._worker = LatestWorker(self)
         self._model: Model | None = None
         self._fields: list[LeafField] = []
         self._leaves = np.zeros(0, np.intp)

@@ -15,7 +15,7 @@ from dtgui.engine.tree import Stop
 from dtgui.feedback import Progress
 from dtgui.ui.commands import Commands
 from dtgui.ui.controller import Changed, Controller
-from dtgui.ui.worker import Latest
+from dtgui.ui.worker import LatestWorker
 
 Move = Callable[[Analysis, int, Progress], tuple[int, Pins]]  # gives the node it acted on, too
 START, STEP = "Start from the bare root", "Take the next step"
@@ -100,7 +100,7 @@ class Steering(QObject):
         super().__init__(parent)
         self._controller = controller
         self._waiting: deque[tuple[str, Move, Segment]] = deque()
-        self._worker = Latest(self)
+        self._worker = LatestWorker(self)
         self._worker.busy_changed.connect(self._proceed)
         controller.watch(Changed.TREE | Changed.WORK, self._follow)
         for name, (text, keys, _, allowed) in NODE_COMMANDS.items():

@@ -25,7 +25,7 @@ from dtgui.ui.widgets.controls import button, tooltip
 from dtgui.ui.widgets.layouts import across, down
 from dtgui.ui.widgets.listing import Listing, Note
 from dtgui.ui.widgets.panel import Panel
-from dtgui.ui.worker import Latest
+from dtgui.ui.worker import LatestWorker
 
 RESAMPLES = 100
 QUICK_CELLS = 2_000_000
@@ -40,7 +40,7 @@ class WhyPanel(Panel):
     def __init__(self, controller: Controller, loader: CandidateLoader, steer: Steering) -> None:
         super().__init__(controller, "Once there is a tree, click a node to see why it was split.")
         self._loader, self._steer = loader, steer
-        self._histograms, self._resampling = Latest(self), Latest(self)
+        self._histograms, self._resampling = LatestWorker(self), LatestWorker(self)
         self._listed: NodeCandidates | None = None
         self._offers: list[Offer] = []
         self.picked: Candidate | None = None

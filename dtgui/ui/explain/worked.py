@@ -22,7 +22,7 @@ from dtgui.ui.explain.loader import CandidateLoader
 from dtgui.ui.widgets.controls import ElidedLabel, button, label
 from dtgui.ui.widgets.layouts import across, down
 from dtgui.ui.widgets.panel import Panel
-from dtgui.ui.worker import Latest
+from dtgui.ui.worker import LatestWorker
 
 LONGEST_UNBROKEN = 24  # characters of a branch's label
 MOST_CELLS = 400  # Beyond this nobody would read the working, and laying it out would be felt.
@@ -72,12 +72,12 @@ class WorkedPanel(CandidatePanel):
     def __init__(self, controller: Controller, loader: CandidateLoader) -> None:
         super().__init__(controller, loader)
         self._page: WorkedPage | None = None
-        self._worker = Latest(self)
+        self._worker = LatestWorker(self)
         self.view = ReadingView("Worked maths")
         self.title = ElidedLabel(role="muted")
         self.result = label(role="title")
         copy = button("Copy", "link")
-        copy.setToolTip("Copy the working, for a document or a histogramsheet")
+        copy.setToolTip("Copy the working, for a document or a spreadsheet")
         copy.clicked.connect(self._copy)
         head = across(self.result, (self.title, 1), copy)
         self.body.setLayout(down(head, (self.view, 1), gap=0, margins=(12, 2, 6, 0)))
@@ -139,7 +139,7 @@ class WorkedPage:
         return _equation(self.steps[-1][2][-1])
 
     def text(self) -> str:
-        """With tabs between the table's cells, so that it pastes into a histogramsheet."""
+        """With tabs between the table's cells, so that it pastes into a spreadsheet."""
         lines = ["\t".join(" ".join(cell.split()) for cell in row) for row in self.table]
         for name, formula, working in self.steps:
             lines += ["", f"{name}: {formula}", *map(_equation, working)]

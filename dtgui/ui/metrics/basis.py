@@ -8,10 +8,10 @@ from PySide6.QtWidgets import QWidget
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.task.base import FEW_ROWS, ScoredRows, Scores
 from dtgui.ui.controller import Changed, Controller
-from dtgui.ui.panel import Panel
 from dtgui.ui.settings.fields import Choice, describe
-from dtgui.ui.style import label
-from dtgui.ui.tabs.layouts import across
+from dtgui.ui.widgets.controls import label
+from dtgui.ui.widgets.layouts import across
+from dtgui.ui.widgets.panel import Panel
 
 
 class Side(NamedTuple):

@@ -8,14 +8,13 @@ from PySide6.QtGui import QColor
 from dtgui.analysis.task.base import ScoreChart
 from dtgui.analysis.task.measures import MEASURES
 from dtgui.draw.theme import current
-from dtgui.ui.charts import Chart
 from dtgui.ui.controller import Controller
 from dtgui.ui.metrics.basis import Basis, ScoresPanel, Side
 from dtgui.ui.settings.fields import Choice, describe
-from dtgui.ui.style import ElidedLabel, tooltip
-from dtgui.ui.tabs.layouts import across, down
-from dtgui.ui.tabs.plotting import curve
-from dtgui.ui.worker import Latest
+from dtgui.ui.widgets.charts import Chart
+from dtgui.ui.widgets.controls import ElidedLabel, tooltip
+from dtgui.ui.widgets.layouts import across, down
+from dtgui.ui.worker import LatestWorker
 
 _SECOND_COLOUR = "#e0701f"
 
@@ -30,7 +29,7 @@ class CurvesPanel(ScoresPanel):
         self.kind.setProperty("role", "small")
         self.caption = ElidedLabel()
         self.chart = Chart("Scores chart")
-        self._worker = Latest(self)
+        self._worker = LatestWorker(self)
         head = across(self.kind, (self.caption, 1), gap=10, margins=(8, 0, 0, 0))
         self.body.setLayout(down(head, (self.chart, 1), gap=0, margins=(4, 4, 8, 0)))
 
@@ -69,7 +68,7 @@ class CurvesPanel(ScoresPanel):
                 dots = pg.ScatterPlotItem(*chart.points, size=5, pen=None, brush=colour, name=name)
                 self.chart.addItem(dots)
             elif chart.points:
-                curve(self.chart, chart.points[0], chart.points[1], colour, name=name)
+                self.chart.curve(*chart.points, colour, name=name)
         tops = [float(chart.points[1].max()) for chart in charts if chart.points]
         if first.dots:
             self.chart.enableAutoRange()

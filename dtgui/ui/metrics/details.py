@@ -10,9 +10,9 @@ from PySide6.QtCore import Qt
 from dtgui.analysis.task.measures import MEASURES
 from dtgui.ui.controller import Controller
 from dtgui.ui.metrics.basis import Basis, ScoresPanel, Side
-from dtgui.ui.tabs.cells import RIGHT, Cell, Heading, text_width
-from dtgui.ui.tabs.layouts import down
-from dtgui.ui.tabs.listing import Listing
+from dtgui.ui.widgets.cells import RIGHT, Cell, Heading, text_width
+from dtgui.ui.widgets.layouts import down
+from dtgui.ui.widgets.listing import Listing
 
 _NARROWEST, _WIDEST = 62, 150  # pixels; "undefined" must fit
 

@@ -18,11 +18,10 @@ from dtgui.ui.metrics.basis import (
     Side,
 )
 from dtgui.ui.metrics.matrix import ConfusionMatrix
-from dtgui.ui.style import ElidedLabel, tooltip
-from dtgui.ui.tabs.cells import RIGHT, Cell, Heading
-from dtgui.ui.tabs.layouts import across, down
-from dtgui.ui.tabs.listing import Listing
-from dtgui.ui.tabs.note import Note
+from dtgui.ui.widgets.cells import RIGHT, Cell, Heading
+from dtgui.ui.widgets.controls import ElidedLabel, tooltip
+from dtgui.ui.widgets.layouts import across, down
+from dtgui.ui.widgets.listing import Listing, Note
 
 
 class HeadlinePanel(ScoresPanel):

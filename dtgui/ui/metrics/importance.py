@@ -4,9 +4,9 @@ from dtgui.analysis.task.measures import MEASURES
 from dtgui.draw.theme import current
 from dtgui.ui.controller import Controller
 from dtgui.ui.metrics.basis import Basis, ScoresPanel
-from dtgui.ui.tabs.cells import RIGHT, Cell, Heading
-from dtgui.ui.tabs.layouts import down
-from dtgui.ui.tabs.listing import Listing
+from dtgui.ui.widgets.cells import RIGHT, Cell, Heading
+from dtgui.ui.widgets.layouts import down
+from dtgui.ui.widgets.listing import Listing
 
 
 class ImportancePanel(ScoresPanel):

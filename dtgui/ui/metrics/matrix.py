@@ -11,10 +11,10 @@ from dtgui.draw.theme import blend, current, font
 from dtgui.feedback import Progress, plural
 from dtgui.ui.controller import Controller
 from dtgui.ui.metrics.basis import Side
-from dtgui.ui.style import label
-from dtgui.ui.tabs.cells import Cell, Heading, Index
-from dtgui.ui.tabs.listing import Listing
-from dtgui.ui.worker import Latest
+from dtgui.ui.widgets.cells import Cell, Heading, Index
+from dtgui.ui.widgets.controls import label
+from dtgui.ui.widgets.listing import Listing
+from dtgui.ui.worker import LatestWorker
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
 _WIDEST_NAMES = 135  # pixels at the left
@@ -30,7 +30,7 @@ class ConfusionMatrix(Listing):
     def __init__(self, controller: Controller) -> None:
         super().__init__("Confusion matrix")
         self._controller = controller
-        self._worker = Latest(self)
+        self._worker = LatestWorker(self)
         self.setItemDelegate(TileDelegate(self))
         self.setSelectionBehavior(self.SelectionBehavior.SelectItems)
         self.setVerticalScrollMode(self.ScrollMode.ScrollPerPixel)

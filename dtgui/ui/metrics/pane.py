@@ -9,7 +9,7 @@ from dtgui.ui.metrics.details import DetailsPanel
 from dtgui.ui.metrics.headline import HeadlinePanel
 from dtgui.ui.metrics.importance import ImportancePanel
 from dtgui.ui.metrics.size import SizePanel
-from dtgui.ui.tabs.layouts import down
+from dtgui.ui.widgets.layouts import down
 
 
 class MetricsPane(QWidget):

@@ -7,13 +7,12 @@ from PySide6.QtWidgets import QSlider
 
 from dtgui.draw.theme import current
 from dtgui.feedback import plural
-from dtgui.ui.charts import Chart
 from dtgui.ui.controller import Controller
-from dtgui.ui.panel import Panel
 from dtgui.ui.settings.fields import describe, some_sizes
-from dtgui.ui.style import button, label
-from dtgui.ui.tabs.layouts import across, down
-from dtgui.ui.tabs.plotting import curve
+from dtgui.ui.widgets.charts import Chart
+from dtgui.ui.widgets.controls import button, label
+from dtgui.ui.widgets.layouts import across, down
+from dtgui.ui.widgets.panel import Panel
 
 _STEP = "Resize the tree"
 _MOST_DOTS = 40
@@ -62,7 +61,7 @@ class SizePanel(Panel):
         ):
             if errors is not None:
                 y = scale * errors[order]
-                curve(self.chart, x, y, colour, dots=len(x) <= _MOST_DOTS, name=name)
+                self.chart.curve(x, y, colour, dots=len(x) <= _MOST_DOTS, name=name)
                 heights.append(np.interp(here, x, y))
         rings: dict = {"symbol": "o", "symbolSize": 9, "symbolBrush": theme.panel}
         rings |= {"symbolPen": self.chart.pen(theme.text), "pen": self.chart.pen(theme.text, True)}

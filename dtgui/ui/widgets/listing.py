@@ -20,7 +20,7 @@ from dtgui.ui.commands import offer_copy
 from dtgui.ui.widgets import cells
 from dtgui.ui.widgets.cells import MOST_LINES, PADDING, ROW_HEIGHT, Cell, Heading, Index
 from dtgui.ui.widgets.controls import tooltip
-from dtgui.ui.worker import Latest
+from dtgui.ui.worker import LatestWorker
 
 Role = Qt.ItemDataRole
 ROOT = QModelIndex()
@@ -75,7 +75,7 @@ class Listing(QTableView):
     def __init__(self, name: str, many: bool = False, copy: Callable[[], None] | None = None):
         super().__init__()
         self.setAccessibleName(name)
-        self.contents, self._copier = ListingModel(self), Latest(self)
+        self.contents, self._copier = ListingModel(self), LatestWorker(self)
         self.setModel(self.contents)
         self.setItemDelegate(cells.CellPainter(self.contents))
         self.setShowGrid(False)

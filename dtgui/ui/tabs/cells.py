@@ -1,1 +1,0 @@
-from dtgui.ui.widgets.cells import *  # noqa: F403  # shim

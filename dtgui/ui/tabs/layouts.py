@@ -1,1 +1,0 @@
-from dtgui.ui.widgets.layouts import *  # noqa: F403  # shim

@@ -1,1 +1,0 @@
-from dtgui.ui.widgets.listing import *  # noqa: F403  # shim
