@@ -32,7 +32,7 @@ class Fields:
     """
 
     def __init__(self, data: bytes, separator: str) -> None:
-        self._data, self._separator = data, separator
+        self.data, self._separator = data, separator
         characters = self._characters = np.frombuffer(data, np.uint8)
         ends = characters == _LF
         if b"\r" in data:
@@ -53,14 +53,14 @@ class Fields:
         """In turn, the byte before each quoted field and its closing quote."""
         mark, padding = re.escape(self._separator), "" if self._separator == " " else " *+"
         field = rf'([{mark}\r\n]{padding}"(?:[^"]++|"")*+(?:"|\Z))'
-        parts = re.split(field.encode(), b"\n" + self._data)
+        parts = re.split(field.encode(), b"\n" + self.data)
         edges = np.fromiter(map(len, parts), np.int64).cumsum()[:-1] - 1
         edges[1::2] -= 1
         return edges
 
     def _outside_quotes(self, marks: NDArray[np.bool_]) -> NDArray[np.intp]:
         found = np.flatnonzero(marks)
-        return found[self._quoted.searchsorted(found) % 2 == 0] if b'"' in self._data else found
+        return found[self._quoted.searchsorted(found) % 2 == 0] if b'"' in self.data else found
 
     @cached_property
     def _cuts(self) -> tuple[NDArray[np.intp], NDArray[np.intp], NDArray[np.intp]]:
@@ -76,7 +76,11 @@ class Fields:
         ends[last] -= (breaks > starts[last]) & (characters[breaks - 1] == _CR)
         return starts, ends, np.append(0, last + 1)
 
-    @property
+    @cached_property
+    def has_guards(self) -> bool:
+        return has_guards(self.data)
+
+    @cached_property
     def widths(self) -> NDArray[np.intp]:
         return np.diff(self._cuts[2])
 
@@ -91,7 +95,7 @@ class Fields:
     def rows(self) -> pa.LargeListArray:
         starts, ends, firsts = self._cuts
         bounds = np.append(np.column_stack([starts, ends]), self.size)
-        fields = between(self._data, bounds).take(np.arange(0, 2 * len(starts), 2))
+        fields = between(self.data, bounds).take(np.arange(0, 2 * len(starts), 2))
         return pa.LargeListArray.from_arrays(firsts, fields)
 
     def column(self, place: int) -> pa.Array:
@@ -121,6 +125,8 @@ def quoted(texts: pa.Array, where: str | NDArray[np.bool_]) -> pa.Array:
 
 
 def is_quoted(fields: pa.Array) -> NDArray[np.bool_]:
+    if b'"' not in bytes(fields.buffers()[2] or b""):
+        return np.zeros(len(fields), bool)
     starts = pc.starts_with(pc.ascii_ltrim(fields, " "), '"')
     return starts.fill_null(False).to_numpy(zero_copy_only=False)
 
@@ -146,9 +152,11 @@ def guarded(texts: pa.Array) -> pa.Array:
     return pc.if_else(needed, concatenated("'", texts), texts) if needed.any() else texts
 
 
-def safe_fields(column: Column, cells: pa.Array, quotes: str) -> pa.Array:
-    """A column's cells, guarded and quoted. Numbers and dates as the grid spells them are safe."""
-    return quoted(guarded(cells), quotes) if len(column.labels) else cells
+def safe_fields(column: Column, cells: pa.Array, quotes: str, as_given: bool = False) -> pa.Array:
+    """A column's cells, guarded and quoted. As the grid spells them, values need neither."""
+    if len(column.labels):
+        return quoted(guarded(cells), quotes)
+    return quoted(cells, quotes) if as_given else cells
 
 
 def has_guards(data: bytes) -> bool:

@@ -92,7 +92,7 @@ def names_from_first_row(project: Project) -> Project:
     """Without their names in the way, the columns' kinds are decided afresh."""
     if not project.table.row_count:
         return project
-    names = [column.text(0).strip() for column in project.table.columns]
+    names = [" ".join(column.text(0).split()) for column in project.table.columns]
     project = delete_rows(project, np.array([0]))
     for position, name in enumerate(names):
         if name and name != project.table.columns[position].name:

@@ -61,6 +61,7 @@ def read(tmp_path):
         EUROPEAN,
         EUROPEAN.replace("01.02.2024", "1.2.24").replace(".2024", ".24"),
         CLEAN + "\x1a",
+        CLEAN.replace("Bern", "Bern\0"),
         CLEAN.replace("Bern", '="Bern"'),
         "".join('"' + line.replace(",", '","') + '"\n' for line in CLEAN.splitlines()),
     ],
@@ -84,6 +85,7 @@ def test_other_savings_give_the_clean_table_without_fuss(read, content):
         (CLEAN.replace("no\n", "no\n\n", 1), "1 empty row"),
         (CLEAN + "Total,,1234.25,\n", "totals"),
         (CLEAN + "Total,,,\n", "totals"),
+        (CLEAN.replace("no\n", "no\nSubtotal,,1,\n", 1) + "Average,,2,\n", "2 rows of totals"),
         (CLEAN + "\nTotal,,1234.25,\nAverage,,308.56,\n", "2 rows of totals"),
         (
             CLEAN.replace("no\n", "no\nSubtotal,,1230.5,\n", 1)
@@ -402,3 +404,11 @@ def test_one_very_long_row_is_refused_unless_its_cells_are_empty(read):
     assert read(start + "3,4" + "," * 4_997).table.names == ("a", "b")
     with pytest.raises(UserError, match="row 30,002 has 4,999 cells, where most have 2"):
         read(start + "3," * 4_998 + "4")
+
+
+@pytest.mark.parametrize("preview", [False, True])
+@pytest.mark.parametrize("size", [64, 65, 66])
+def test_a_character_may_lie_across_two_pieces(read, monkeypatch, size, preview):
+    monkeypatch.setattr(delimited, "_PIECE", size)
+    reading = read("town,n\n" + "東京都千代田区,1\n" * 50, preview=preview)
+    assert (reading.options.encoding, reading.table["town"].text(0)) == ("utf_8", "東京都千代田区")

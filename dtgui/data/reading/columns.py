@@ -97,7 +97,7 @@ def with_texts_kept(table: Table, raws: Sequence[Raw]) -> Table:
 
 
 def known_columns(names: Sequence[str], like: Like) -> dict[str, ColumnInfo]:
-    found = match_names((info.name for info in like), names)
+    found = match_names((info.name for info in like), names) if like else {}
     return {found[info.name]: info for info in like if info.name in found}
 
 

@@ -36,7 +36,7 @@ DELIMITERS = ",;\t|"
 _NAME_THE_ENCODING = "choose its encoding, or name it with --encoding"
 # With more code pages to choose from, Köln in a small Western file is taken for Chinese.
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
-_SNIFFED = 6_000
+_SNIFFED = 4_000
 _PIECE = 2**21
 # Arrow takes a quote after padding for part of the cell.
 _PADDED_QUOTE = re.compile(rb'"(?<= ")(?<![^,;\t|:\r\n ] ")')
@@ -57,7 +57,7 @@ def copy_text(
         with path.open("rb") as file:
             while piece := file.read(_PIECE):
                 progress(file.tell() / max(size, file.tell()))
-                yield piece + file.readline(_PIECE)
+                yield piece
 
     def decoded(source: Iterator[bytes]) -> Iterator[bytes]:
         nonlocal encoding, marked
@@ -66,6 +66,7 @@ def copy_text(
         while (piece := next(source, b"")) and encoding is None and piece.isascii():
             plain = True
             yield piece
+        piece += next(source, b"")  # Its last bytes may be the start of a character.
         encoding = _with_byte_order(encoding or _encoding_of(piece, doubts), piece)
         texts = codecs.iterdecode(chain([piece], source), encoding)
         first = next(texts, "")
@@ -73,7 +74,7 @@ def copy_text(
         yield from (text.encode() for text in chain([first[marked:]], texts))
 
     try:
-        text = Snapshot(decoded(islice(pieces(), 4 if options.preview else None)))
+        text = Snapshot(islice(decoded(pieces()), 4 if options.preview else None))
     except UnicodeError as error:
         raise UserError(f"Not all of its text is in {encoding}; {_NAME_THE_ENCODING}.") from error
     return (
@@ -259,6 +260,7 @@ class Delimited:
 def _sniff(sample: str) -> str:
     import clevercsv  # Slow to import, and not needed for other formats.
 
+    sample = sample.replace("\0", "")
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(DELIMITERS)) if sample else None
     # With no answer, the separators are tied.
     return max(DELIMITERS, key=sample.count) if dialect is None else dialect.delimiter or ""

@@ -17,8 +17,11 @@ _TOTAL = (
     r"(?i)^((grand |sub-? ?|overall )?totals?|sum|(gesamt|zwischen)?summe|gesamt"
     r"|insgesamt|totale|totaal|somme|suma|summa|razem|celkem|итого|всего|合计|合計|总计|합계)[:.]?$"
 )
-_TOTAL_OF = r"^((grand |sub-? ?|overall )?totals? .*|.* total[:.]?)$"  # Or a name: Total Wine.
-_SUMMARY = f"{_TOTAL}|{_TOTAL_OF}|^(all|overall|average|mean|avg|mittelwert|moyenne)[:.]?$"
+_SUBTOTAL = r"(?i)^((grand |sub-? ?)totals?|zwischensumme)[:.]?$"
+_SUMMARY = _TOTAL + (
+    r"|^((grand |sub-? ?|overall )?totals? .*|.* total|all|overall|average|mean|avg|mittelwert"
+    r"|moyenne)[:.]?$"
+)
 _STATISTIC = (
     r"(?i)^(median|min(imum)?|max(imum)?|count|variance|sd|std\.? ?(dev)?|standard deviation)[:.]?$"
 )
@@ -125,22 +128,22 @@ class Extras:
         last_data = np.setdiff1d(rows[-len(candidates) - 1 :], candidates).max(initial=-1)
         totals: list[int] = []
         for label, found in labelled.items():
-            # A category that is merely called Total neither adds up nor stands alone at the end.
-            alone = len(found) == 1 and found[0] > last_data and self._split(found[0])[0] == 1
-            named = alone and self._is_named_total(label, found[0], last_data)
-            if named or all(self._sums_up(row, candidates) for row in found):
+            if all(
+                self._reads_as_total(label, row, last_data, len(found) == 1)
+                or self._sums_up(row, candidates)
+                for row in found
+            ):
                 totals += found
         return totals or [int(row) for row in rows[-1:] if self._is_unlabelled_total(row)]
 
-    def _is_named_total(self, label: str, row: int, last_data: int) -> bool:
-        """Total, or Total of something where the row lacks cells that the data has."""
-        if matches(strings([label]), _TOTAL)[0]:
+    def _reads_as_total(self, label: str, row: int, last_data: int, alone: bool) -> bool:
+        """Even if it no longer adds up. A category or a shop that is called Total does not."""
+        if self._split(row)[0] != 1:
+            return False
+        if matches(strings([label]), _TOTAL if alone and row > last_data else _SUBTOTAL)[0]:
             return True
         cells = zip(self._cells(row), self._cells(last_data), strict=True)
-        gaps = sum(bool(above and not cell) for cell, above in cells)
-        return bool(
-            matches(strings([label]), f"(?i){_TOTAL_OF}")[0] and 2 * gaps >= len(self._raws)
-        )
+        return 2 * sum(bool(data and not cell) for cell, data in cells) >= len(self._raws) > 2
 
     def _split(self, row: int) -> tuple[int, list[int]]:
         """How many words a row has, and the positions of its numbers."""

@@ -24,7 +24,7 @@ Batches = Callable[[Progress], Iterator[list[pa.Array]]]
 # Gives the cells ready to be cast, and which of them are words.
 _Way = Callable[[pa.Array], tuple[pa.Array, pa.Array]]
 _USUAL_BLANKS = ("NA", "N/A", "NaN", "nan", "NULL", "null", "?", "")
-_FIRST_SAMPLE, _LATER_SAMPLE = 2_000, 100  # cells of a batch, among which to look for codes
+_FIRST_SAMPLE, _LATER_SAMPLE = 5_000, 200  # cells of a batch, among which to look for codes
 _NO_TEXTS = Texts.of([])
 
 
@@ -83,12 +83,12 @@ class _Gathered:
         values = plain_numbers(cells, self._decimal_comma)
         if values is None or (self._code_name and (values % 1 > 0).any()):
             return None
-        step = len(cells) // (_LATER_SAMPLE if self._sample else _FIRST_SAMPLE) + 1
-        self._sample.append(cells.take(np.arange(0, len(cells), step)))
+        sample = cells[: _LATER_SAMPLE if self._sample else _FIRST_SAMPLE]
+        self._sample.append(pa.concat_arrays([sample]))  # A slice would keep the batch alive.
         return values, rows
 
     def _may_be_codes(self) -> bool:
-        distinct = pa.concat_arrays(self._sample).unique().drop_null()
+        distinct = pa.concat_arrays(self._sample).drop_null().unique()
         values = plain_numbers(distinct, self._decimal_comma)
         return values is not None and may_be_codes(distinct, values)
 

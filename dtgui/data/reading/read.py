@@ -149,10 +149,10 @@ def _split_if_joined(
     source: RowSource, name: str, options: ReadOptions, like: Like, progress: Progress
 ) -> Reading | None:
     """Whole rows land in one column when a spreadsheet opens a CSV with the wrong separator."""
-    rows = [cells for row in source.head if (cells := [cell for cell in row if cell.strip()])]
-    if options.delimiter is not None or len(rows) < 3 or max(map(len, rows)) > 1:
+    if options.delimiter is not None or any(len(row) - row.count("") > 1 for row in source.head):
         return None
-    if not (mark := _joining_mark([cells[0].strip() for cells in rows])):
+    firsts = [line for row in source.head if (line := "".join(row).strip())]
+    if len(firsts) < 3 or not (mark := _joining_mark(firsts)):
         return None
     if isinstance(source, Delimited) and source.text.read(0, 1) != b'"':
         text, format = source.text, source.format

@@ -39,7 +39,8 @@ def are_plainly_codes(texts: Texts, values: NDArray[np.float64]) -> bool:
 
 def may_be_codes(distinct: pa.Array, values: NDArray[np.float64]) -> bool:
     """Whether `likely_code` could find one, judged from some of a column's texts."""
-    if len(np.unique(values)) < len(values) and _clashing(values, matches(distinct, "[.,E]")).any():
+    repeats = len(np.unique(values.view(np.int64))) < len(values)
+    if repeats and _clashing(values, matches(distinct, "[.,E]")).any():
         return True
     has_letter = pc.match_substring(distinct, "E").true_count
     return bool(has_letter and matches(distinct, _PART_NUMBER).any())
@@ -67,7 +68,7 @@ def likely_code(name: str, texts: Texts, values: NDArray[np.float64]) -> str:
 
 
 def _clashing(values: NDArray[np.float64], among: NDArray[np.bool_]) -> NDArray[np.bool_]:
-    """Those of `among` that have the value of another."""
+    """Those of `among` that have the value of another. By their bits, since -0.0 is no code."""
     found = among.copy()
-    found[among] = pd.Index(values[among]).duplicated(keep=False)
+    found[among] = pd.Index(values[among].view(np.int64)).duplicated(keep=False)
     return found

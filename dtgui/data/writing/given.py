@@ -106,7 +106,7 @@ class Given:
         if (old := self.as_read[position]) is None or old.info.place is None:
             return pa.nulls(len(fields), STRING)
         cells = unquoted(fields.column(old.info.place))
-        if self.original.format.ending is not None:
+        if self.original.format.ending is not None and fields.has_guards:
             cells = unguarded(cells)
         return pc.if_else(self.changed[position][rows], None, null_if_empty(cells))
 

@@ -143,7 +143,7 @@ class EditedLines:
     def _as_fields(self, texts: pa.Array, examples: Fields, place: int | None) -> pa.Array:
         """Guarded, and quoted and padded like the `examples` of their column or else of all."""
         like = examples.rows.values if place is None else examples.column(place)
-        like = like.filter(matches(like, r"\S"))
+        like = like.filter(matches(like, r'[^\s"]'))
         special = rf'["\r\n{self._mark}]' + ("|^$" if self._separator == " " else "")
         free = like.filter(~matches(unquoted(like), special))
         always = len(free) > 0 and is_quoted(free).mean() > (0.5 if place is not None else 0.99)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -88,7 +89,7 @@ def _write_new_text(table: Table, separator: str, path: Path, progress: Progress
     )
     if table.original:
         batches: Iterable[Iterable[pa.Array]] = (
-            map(quoted, map(guarded, cells), quotes)
+            map(partial(safe_fields, as_given=True), table.columns, cells, quotes)
             for cells in Given(table, table.original).texts(progress)
         )
     else:
