@@ -121,7 +121,7 @@ def print_flattery(tables=300):
         for _ in range(tables):
             result = dtgui.grow(weak_table(rng, rows, low, high))
             true = np.mean(result.predict(fresh) == fresh["y"])
-            pairs.append((result.analysis.validation.accuracy, true))
+            pairs.append((result.analysis.summary.validation.accuracy, true))
         figures = (*np.mean(pairs, axis=0), np.diff(pairs).std() / np.sqrt(tables))
         print_row(str(rows), f"{low} or {high}", *(f"{figure:.3f}" for figure in figures))
 
