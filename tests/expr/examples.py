@@ -67,13 +67,14 @@ EOMONTH([d],[k]) ¦ WEEKDAY([d]) ¦ WEEKDAY([d],2) ¦ WEEKDAY([d],3) ¦ DAYS(INT
 DATEDIF([d],DATE(2024,2,28),"Y") ¦ INT([d]) ¦ DATEDIF([d],DATE(2024,2,28),"M")
 DATEDIF([d],DATE(2024,2,28),"D") ¦ MAX([d],DATE(2001,1,1)) ¦ INT(4.35*100+[k]) ¦ [x]&"" ¦ [x]^(1/3)
 REPLACE([s],[k],1,"-") ¦ REPLACE([s],1,[k],"-") ¦ CEILING([x],[k]) ¦ YEAR([d]-100000)
-MONTH([d]-100000) ¦ DAY([d]-100000) ¦ LEFT([u])<"M" ¦ [k]/3&""
+MONTH([d]-100000) ¦ DAY(INT([d])-100000) ¦ LEFT([u])<"M" ¦ [k]/3&""
 """
 # These differ from a spreadsheet by design, or are too new for LibreOffice.
 OUR_OWN = """
 VALUE([s]) ¦ IF([s],1,2) ¦ [s]=12 ¦ [k]&1=21 ¦ [s]=TRUE ¦ [d]&"" ¦ [d]<"2000-03-01" ¦ [x]^[k]
 IF([x]>0,1) ¦ TEXTBEFORE([s]," ") ¦ TEXTAFTER([s],[u]) ¦ COUNTBLANK([x],[s]) ¦ IF([x]>0,[k],"none")
-"_x000A_"&[s] ¦ MROUND([x],[k]) ¦ FLOOR([x],[k]) ¦ DATE([k]*12,1,31) ¦ FIND("",[u],[k])
+DAY([d]-100000) ¦ "_x000A_"&[s] ¦ MROUND([x],[k]) ¦ FLOOR([x],[k]) ¦ DATE([k]*12,1,31)
+FIND("",[u],[k])
 """
 AS_IN_EXCEL, OUR_OWN = (
     [formula for line in block.strip().splitlines() for formula in line.split(" ¦ ")]

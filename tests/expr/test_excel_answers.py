@@ -116,6 +116,7 @@ def test_the_workbook_never_asks_excel_about_a_date_before_1900():
     formula = "DATE(YEAR([d]),MONTH(EDATE([d],1)),DAY(EOMONTH([d],0)))"
     table = with_formulas(frame, formula)
     assert texts(table) == ["1850-08-31"]
+    assert texts(with_formulas(frame, "DAY([d]+0.5)")) == ["4"]  # LibreOffice rounds this up.
     written = column_formula(table, "f0", lambda name: "A2")
     asked = re.findall(r"\b(?:YEAR|MONTH|DAY|EDATE|EOMONTH|DATE)\((.{4})", written)
     assert set(asked) == {"MOD("}
