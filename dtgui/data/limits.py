@@ -7,7 +7,7 @@ from dtgui.feedback import UserError
 MAX_ROWS = 20_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 250_000_000
-MAX_LINE_CHARACTERS = 16_000_000
+MAX_ROW_BYTES = 16_000_000
 # A sheet is held whole while it is read, empty cells included, at 32 bytes a cell.
 MAX_SHEET_CELLS = 50_000_000
 MAX_WORKBOOK_BYTES = 2 * 10**9

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from dtgui.data.column import Column
 from dtgui.data.fields import Fields
-from dtgui.data.limits import MAX_LINE_CHARACTERS
+from dtgui.data.limits import MAX_ROW_BYTES
 from dtgui.feedback import UserError
 
 _HELD_IN_MEMORY = 2**23
@@ -55,14 +55,14 @@ class Snapshot:
     def rows(self, offset: int, size: int, separator: str, row: int) -> Fields:
         """At least one whole row, of about `size` bytes in all. The first is number `row`."""
         while not len(fields := Fields(self.lines(offset, size), separator)):
-            if offset + size >= self.size and size < MAX_LINE_CHARACTERS:
+            if offset + size >= self.size and size < MAX_ROW_BYTES:
                 raise UserError(f"Row {row + 1:,} opens a quote that is never closed.")
-            if size >= MAX_LINE_CHARACTERS:
+            if size >= MAX_ROW_BYTES:
                 raise UserError(
-                    f"Row {row + 1:,} has more than {MAX_LINE_CHARACTERS:,} characters, "
+                    f"Row {row + 1:,} has more than {MAX_ROW_BYTES:,} bytes, "
                     "or a quote that is never closed."
                 )
-            size = min(4 * size, MAX_LINE_CHARACTERS)
+            size = min(4 * size, MAX_ROW_BYTES)
         return fields
 
 

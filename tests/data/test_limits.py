@@ -62,7 +62,7 @@ def test_each_limit_gives_a_clear_refusal(tmp_path):
         "long.csv": "20,000,000 rows",
         "wide.csv": "5,000 columns",
         "ragged.csv": "250,000,000 cells",
-        "line.csv": "16,000,000 characters",
+        "line.csv": "16,000,000 bytes",
         "long.parquet": "20,000,000 rows",
         "corner.xlsx": "50,000,000 cells",
         "repeated.ods": "50,000,000 cells",

@@ -18,7 +18,7 @@ from dtgui.data.table import Table
 from dtgui.data.values.codes import PADDED
 from dtgui.data.values.shown import spelled, words_of
 from dtgui.data.values.texts import STRING, Texts, matches, null_if_empty, strings
-from dtgui.data.writing.styles import Style
+from dtgui.data.writing.styles import CellStyle
 from dtgui.feedback import Progress, no_progress
 
 _BATCH_CELLS = 300_000
@@ -49,7 +49,7 @@ class Given:
         self.as_read = [by_place.get(column.info.place) for column in table.columns]
         self._same_rows = np.array_equal(original.rows, np.arange(len(self._first_lines)))
         self.changed = list(map(self._changed, table.columns, self.as_read))
-        self._styles: dict[int, Style] = {}
+        self._styles: dict[int, CellStyle] = {}
 
     def _changed(self, column: Column, old: Column | None) -> NDArray[np.bool_]:
         """A new kind alone changes no cell."""
@@ -98,7 +98,7 @@ class Given:
             examples, spelling = strings([]), Spelling(comma)
             if old is not None and old.info.place is not None and not old.blanks().all():
                 examples, spelling = unquoted(self.examples.column(old.info.place)), column.spelling
-            self._styles[position] = Style(examples, column.kind, spelling)
+            self._styles[position] = CellStyle(examples, column.kind, spelling)
         return self._styles[position].spell(column.take(rows))
 
     def untouched(self, fields: Fields, position: int, rows: slice) -> pa.Array:

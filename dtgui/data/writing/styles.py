@@ -24,7 +24,7 @@ _NUMBER = re.compile(r"(\D*?)([.,]?\d(?:[\d.,'’\s]*\d)?)(\D*)")
 _WEEKDAYS = ("monday", "tuesday", "wednesday", "thursday", "friday", "saturday", "sunday")
 
 
-class Style:
+class CellStyle:
     """Learned from some cells. A spelling is used only where it reads back as the very value."""
 
     def __init__(self, examples: pa.Array, kind: str, spelling: Spelling) -> None:
