@@ -123,7 +123,8 @@ def test_undo_keeps_the_identity_of_untouched_columns():
 
 def test_a_save_that_ends_after_more_edits_marks_the_state_that_it_saved():
     document = opened(type_column("a", ["1", "2"]))
-    apply(document, saved := edits.insert_rows(document.project, 0), "Insert")
+    apply(document, edits.insert_rows(document.project, 0), "Insert")
+    saved = document.project
     apply(document, edits.insert_rows(saved, 0), "Insert")
     document.mark_saved(saved)
     assert document.modified

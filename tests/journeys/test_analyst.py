@@ -79,6 +79,8 @@ def test_from_an_untidy_workbook_to_next_months_scores(open_window, tmp_path, mo
 
     pick(window, "Score another file")
     settle(window)
-    assert pd.read_csv(scores)["predicted"].tolist() == ["lost", "kept", "lost", "kept"]
+    assert scores.read_text().startswith("April\n\nRegion;Spend;Calls;predicted;")
+    scored = pd.read_csv(scores, sep=";", skiprows=2)
+    assert scored["predicted"].tolist() == ["lost", "kept", "lost", "kept"]
     assert "Saved predictions for 4 rows in scores.csv" in " ".join(visible_texts(window))
     assert march.read_bytes() == before
