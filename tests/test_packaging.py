@@ -1,0 +1,12 @@
+"""A checkout runs without the list of packages, but a wheel holds only what that names."""
+
+import tomllib
+from pathlib import Path
+
+ROOT = Path(__file__).parents[1]
+
+
+def test_every_folder_of_code_is_listed_as_a_package():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    found = {".".join(path.parent.relative_to(ROOT).parts) for path in ROOT.glob("dtgui/**/*.py")}
+    assert sorted(listed) == sorted({*found, "dtgui.resources"})
