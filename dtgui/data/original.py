@@ -16,7 +16,7 @@ from dtgui.data.fields import Fields
 from dtgui.data.limits import MAX_ROW_BYTES
 from dtgui.feedback import UserError
 
-_HELD_IN_MEMORY = 2**23
+_HELD_IN_MEMORY = 2**20
 _LINES_BACK = 200
 
 

@@ -87,14 +87,11 @@ class _Gathered:
         self._sample.append(pa.concat_arrays([sample]))  # A slice would keep the batch alive.
         return values, rows
 
-    def _may_be_codes(self) -> bool:
-        distinct = pa.concat_arrays(self._sample).drop_null().unique()
-        values = plain_numbers(distinct, self._decimal_comma)
-        return values is not None and may_be_codes(distinct, values)
-
     def finish(self) -> Raw | None:
         """None if the column has to be read again, as text."""
-        if self.lost or (self._numbers and self._may_be_codes()):
+        if self.lost:
+            return None
+        if self._numbers and may_be_codes(pa.concat_arrays(self._sample), self._decimal_comma):
             return None
         texts = Texts.join(self._texts).cleaned() if self._texts else _NO_TEXTS
         self._texts = []

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
+from dtgui.data.values.numbers import plain_numbers
 from dtgui.data.values.texts import Texts, matches, strings
 
 PADDED = r"^(0\d+|\+\d{9,})$"  # As numbers, 007 and a telephone number would lose their start.
@@ -37,13 +38,14 @@ def are_plainly_codes(texts: Texts, values: NDArray[np.float64]) -> bool:
     return bool(matches(texts.distinct, _OPEN_RANGE_OR_ITEM)[numeral].all())
 
 
-def may_be_codes(distinct: pa.Array, values: NDArray[np.float64]) -> bool:
-    """Whether `likely_code` could find one, judged from some of a column's texts."""
-    repeats = len(np.unique(values.view(np.int64))) < len(values)
-    if repeats and _clashing(values, matches(distinct, "[.,E]")).any():
-        return True
-    has_letter = pc.match_substring(distinct, "E").true_count
-    return bool(has_letter and matches(distinct, _PART_NUMBER).any())
+def may_be_codes(sample: pa.Array, decimal_comma: bool) -> bool:
+    """Whether `likely_code` could find one, judged quickly from some bare numbers."""
+    if not matches(sample, r"[.,]\d+0$|E").any():
+        return False
+    distinct = sample.drop_null().unique()
+    values = plain_numbers(distinct, decimal_comma)
+    clash = values is not None and _clashing(values, matches(distinct, "[.,]")).any()
+    return bool(clash or matches(distinct, _PART_NUMBER).any())
 
 
 def likely_code(name: str, texts: Texts, values: NDArray[np.float64]) -> str:

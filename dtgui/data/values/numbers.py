@@ -123,10 +123,9 @@ def plain_numbers(cells: pa.Array, decimal_comma: bool = False) -> NDArray[np.fl
         return None
     if np.count_nonzero(np.abs(values) < EXACT_WHOLE_LIMIT) + cells.null_count < len(cells):
         return None
-    starts = bounds[:-1][bounds[1:] - bounds[:-1] > 1]
-    first, second = characters.take(starts), characters.take(starts + 1)
+    first, second = (characters.take(bounds[:-1] + at, mode="clip") for at in (0, 1))
     padded = (first == ord("0")) & (second >= ord("0")) & (second <= ord("9"))
-    return None if (padded | (first == ord("+"))).any() else values
+    return None if ((padded | (first == ord("+"))) & (np.diff(bounds) > 1)).any() else values
 
 
 def leading_numbers(texts: pa.Array) -> NDArray[np.float64]:
