@@ -65,6 +65,29 @@ def test_a_new_branch_is_told_as_such_and_a_path_follows_its_categories():
     assert [followed((branch,), before.model, after.model) for branch in (0, 1)] == [(1,), (2,)]
 
 
+@pytest.mark.parametrize(
+    "splits, labels",
+    [("multiway", "ammmmnnnn"), ("multiway", "zzzzznnnn"), ("binary", "zzzzznnnn")],
+)
+def test_a_subtree_that_only_changed_places_is_not_marked(splits, labels):
+    x = [1.5, 1.5, 1.5, 2.5, 2.5, 1.5, 1.5, 2.5, 2.5]
+    frame = pd.DataFrame({"c": list("mmmmmnnnn"), "x": x, "y": list("pppqqrrrr")})
+    before, after = (
+        grown(each, splits=splits, pins=(Pin((), "c"),))
+        for each in (frame, frame.assign(c=list(labels)))
+    )
+    assert np.count_nonzero(after.tree.child_count) == 2
+    assert differing_nodes(before, after) == ({0}, {0})
+
+
+def test_an_added_cut_leaves_the_subtrees_beside_it_unmarked():
+    frame = pd.DataFrame({"x": np.arange(8) + 0.5, "c": list("mnmnmnmn"), "y": list("aaaapqpq")})
+    before, after = (grown(frame, pins=(Pin((), "x", cuts),)) for cuts in ((4.0,), (2.0, 4.0)))
+    assert after.model.split(after.tree.find((2,))).input.name == "c"
+    assert differing_nodes(before, after) == ({0}, {0})
+    assert followed((1, 1), before.model, after.model) == (2, 1)
+
+
 def test_a_pin_that_stops_fitting_is_told_first():
     frame = pd.DataFrame({"c": list("mmmnnn"), "y": list("pppqqq")})
     before = grown(frame, pins=(Pin((0,), None),))

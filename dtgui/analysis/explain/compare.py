@@ -1,6 +1,7 @@
 """Where two trees differ and on which rows: side by side, or before and after an edit."""
 
-from dataclasses import dataclass
+from collections import Counter
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.wording import NAMED, format_score, place_words
 from dtgui.analysis.model import Model
+from dtgui.analysis.split import Split
 from dtgui.engine.tree import NodePath
 from dtgui.feedback import plural
 
@@ -17,9 +19,8 @@ LONGEST_PLACE = 45  # characters; a longer one pushes the news off the line, and
 Nodes = NDArray[np.intp]
 
 
-@dataclass(frozen=True, eq=False)
-class Pairing:
-    """Nodes that stand in the same place in two trees, under questions on the same columns."""
+class Pairing(NamedTuple):
+    """Nodes that like branches lead to in two trees, under questions on the same columns."""
 
     first: Nodes
     second: Nodes
@@ -35,18 +36,49 @@ def pair_nodes(a: Analysis, b: Analysis) -> Pairing:
     same_above = np.ones(1, bool)
     levels = []
     while len(first):
-        branches = a.tree.child_count[first]
-        alike = (column_in_b[first] == b.tree.column[second]) & (
-            branches == b.tree.child_count[second]
-        )
-        same = alike & (rules_a[first] == rules_b[second])
+        alike = column_in_b[first] == b.tree.column[second]
+        branches = a.tree.child_count[first] * alike
+        same = alike & (branches == b.tree.child_count[second])
+        same &= rules_a[first] == rules_b[second]
         levels.append((first, second, same, same_above & ~same))
-        branches = branches * alike
-        branch = np.arange(branches.sum()) - np.repeat(branches.cumsum() - branches, branches)
-        first = np.repeat(a.tree.first_child[first], branches) + branch
-        second = np.repeat(b.tree.first_child[second], branches) + branch
-        same_above = np.repeat(same_above & same, branches)
-    return Pairing(*(np.concatenate(part) for part in zip(*levels, strict=True)))
+        # Each branch of the first tree, and its place in the second: -1 if it has none.
+        starts = branches.cumsum() - branches
+        own = np.arange(branches.sum()) - starts.repeat(branches)
+        other = own.copy()
+        for at in np.flatnonzero(alike & ~same & (branches > 0)):
+            was, now = a.model.split(first[at]), b.model.split(second[at])
+            assert was and now
+            places = other[starts[at] : starts[at] + branches[at]]
+            places[:] = -1
+            for new, old in {new: old for old, new in reversed(_heirs(was, now).items())}.items():
+                places[old] = new  # Of branches that were merged, only the closest is paired.
+        first = (a.tree.first_child[first].repeat(branches) + own)[other >= 0]
+        second = (b.tree.first_child[second].repeat(branches) + other)[other >= 0]
+        same_above = (same_above & same).repeat(branches)[other >= 0]
+    return Pairing(*map(np.concatenate, zip(*levels, strict=True)))
+
+
+def _heirs(was: Split, now: Split) -> dict[int, int]:
+    """The branch that continues each old one, closest first.
+
+    It has most of its categories, or an end of its range. If as many are left over on each side,
+    as after renaming a category, they go in order.
+    """
+
+    def marks(split: Split) -> dict[object, int]:
+        if split.groups:
+            return {label: branch for branch, group in enumerate(split.groups) for label in group}
+        ranges = enumerate(map(split.reach, range(split.branch_count)))
+        return {end: at for at, each in ranges for end in enumerate((each.low, each.high))}
+
+    places = marks(now)
+    shared = Counter((old, places[mark]) for mark, old in marks(was).items() if mark in places)
+    heirs: dict[int, int] = {}
+    for (old, new), _ in shared.most_common():
+        heirs.setdefault(old, new)
+    gone = sorted(set(range(was.branch_count)).difference(heirs))
+    added = sorted(set(range(now.branch_count)).difference(heirs.values()))
+    return heirs | dict(zip(gone, added, strict=True)) if len(gone) == len(added) else heirs
 
 
 def differing_nodes(a: Analysis, b: Analysis) -> tuple[set[int], set[int]]:
@@ -76,9 +108,7 @@ def followed(path: NodePath, before: Model, after: Model) -> NodePath:
         was, now = before.split(old), after.split(new)
         if not (was and now and was.input.name == now.input.name and branch < was.branch_count):
             break
-        own = set(was.groups[branch] if was.groups else ())
-        shared = [len(own.intersection(group)) for group in now.groups]
-        steps[depth] = int(np.argmax(shared)) if any(shared) else branch
+        steps[depth] = _heirs(was, now).get(branch, branch)
         if steps[depth] >= now.branch_count:
             break
         old, new = before.tree.children(old)[branch], after.tree.children(new)[steps[depth]]
@@ -118,8 +148,7 @@ def same_question(a: Analysis, b: Analysis) -> bool:
     return same_target and a.model.task.name == b.model.task.name
 
 
-@dataclass(frozen=True, eq=False)
-class TreeChange:
+class TreeChange(NamedTuple):
     """`nodes` and `rows` are numbered as in the new tree and the new table."""
 
     sentence: str
