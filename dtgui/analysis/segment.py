@@ -50,6 +50,14 @@ class Condition:
     def suits(self, input: Input) -> bool:
         return input.name == self.column and input.is_numeric != bool(self.labels)
 
+    def unchanged_in(self, split: Split) -> int | None:
+        """The branch that has this very condition."""
+        for branch in range(split.branch_count):
+            same_labels = not split.groups or split.groups[branch] == self.labels
+            if same_labels and self == self.of(split, branch):
+                return branch
+        return None
+
     def branch(self, input: Input, division: Division, exactly: bool = True) -> int | None:
         """The branch of a split on `input` that stands for this one.
 
@@ -59,10 +67,10 @@ class Condition:
             return None
         _, values, branches, counts = division
         inside = self._holds(input, values)
-        held = np.bincount(branches[inside], counts[inside], minlength=1)
+        held = np.bincount(branches, counts * inside)
         branch = int(held.argmax())
         taken = branches == branch
-        if held[branch] < LEAST_OVERLAP * counts[inside | taken].sum():
+        if held[branch] < LEAST_OVERLAP * (counts * (inside | taken)).sum():
             return None
         if exactly and self.labels:
             joined = _among(self.others, input, values[taken]).any()
@@ -71,9 +79,8 @@ class Condition:
 
     def words(self, input: Input, most: int) -> str:
         labels = tuple(label for label in self.labels if label is not None)
-        return BranchRange(input, *self._ends, self.blank or None in self.labels, labels).words(
-            most
-        )
+        blank = self.blank or None in self.labels
+        return BranchRange(input, *self._ends, blank, labels).words(most)
 
     @property
     def _ends(self) -> tuple[float, float]:
@@ -86,7 +93,8 @@ class Condition:
         if self.labels:
             return _among(self.labels, input, values)
         low, high = self._ends
-        return np.where(np.isnan(values), self.blank, (low < values) & (values <= high))
+        within = (low < values) & (values <= high)
+        return within | np.isnan(values) if self.blank else within
 
 
 Segment = tuple[Condition, ...]  # from the root down
@@ -110,10 +118,6 @@ class SegmentFinder:
         self._branches: dict[tuple[int, Condition], int | None] = {}
         self._divisions: dict[int, tuple[NDArray, NDArray, Division]] = {}
 
-    def find(self, segment: Segment) -> int | None:
-        node = self.deepest(segment)
-        return node if self._tree.depth[node] == len(segment) else None
-
     def deepest(self, steps: Sequence[Condition | int]) -> int:
         """The last node on the way that the tree has. A step may also be a branch's number."""
         node = 0
@@ -128,7 +132,11 @@ class SegmentFinder:
     def _branch(self, node: int, step: Condition) -> int | None:
         column = self._tree.column[node]
         if column >= 0 and (node, step) not in self._branches:
-            self._branches[node, step] = step.branch(self._inputs[column], self._divide(node)[2])
+            split = Split.at(self._tree, node, self._inputs[column])
+            branch = step.unchanged_in(split)  # Most are, and then no row need be read.
+            if branch is None:
+                branch = step.branch(split.input, self._divide(node)[2])
+            self._branches[node, step] = branch
         return self._branches.get((node, step))
 
     def _divide(self, node: int) -> tuple[NDArray, NDArray, Division]:

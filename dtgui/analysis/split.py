@@ -143,6 +143,3 @@ class Split:
 def _unmistakable(label: str) -> str:
     """Quote a label that would otherwise read as a blank or as two labels."""
     return f"“{label}”" if label == "blank" or " or " in label or ", " in label else label
-
-
-Reach = BranchRange  # shim

@@ -135,6 +135,15 @@ def test_pins_follow_their_branch_when_moved_categories_swap_the_branches():
         steering.move_categories(analysis, 0, split, ["a", "c"], 1)
 
 
+def test_regrouping_a_rival_split_does_not_hand_the_pins_below_to_other_rows():
+    frame = pd.DataFrame({"c": list("aabbccdd"), "x": [1.5, 2.5] * 4, "y": list("ppppppqq")})
+    analysis = grown(frame, pins=(Pin((), "c", groups=(("a", "c", "d"), ("b",))), Pin((1,), "x")))
+    rival = candidates(analysis, 0)[0].split
+    assert rival.groups == (("a", "b", "c"), ("d",))
+    pins = steering.move_categories(analysis, 0, rival, ["c"], 1)
+    assert by_path(pins) == (Pin((), "c", groups=(("a", "b"), ("c", "d"))),)
+
+
 def test_multiway_branches_merge_and_part_again():
     weather = sample("weather")
     merged = steered(

@@ -41,8 +41,8 @@ def with_pins_tied(table: Table, recipe: Recipe, progress: Progress = no_progres
 
 def node_of(analysis: Analysis, segment: Segment) -> int:
     model, features = analysis.model, analysis.problem.features
-    node = SegmentFinder(model.tree, model.inputs, features, analysis.learned).find(segment)
-    if node is None:
+    node = SegmentFinder(model.tree, model.inputs, features, analysis.learned).deepest(segment)
+    if model.tree.depth[node] < len(segment):
         raise UserError("That node is no longer in the tree.")
     return node
 
@@ -76,12 +76,8 @@ def cut_at(
     otherwise: int | None = None,
 ) -> Pins:
     """Cut the column of `split` exactly here. Blanks take `otherwise`, or the better side."""
-    name, cuts = split.input.name, tuple(sorted({float(cut) for cut in thresholds}))
-    values = analysis.table[name].values[analysis.rows_of(node)]
-    branches = np.searchsorted(cuts, values[~np.isnan(values)])
-    if not np.bincount(branches, minlength=len(cuts) + 1).all():
-        raise UserError(f"That cut of {name} would leave a branch with none of this node’s rows.")
-    return _split(analysis, node, Pin((), name, thresholds=cuts, otherwise=otherwise))
+    cuts = tuple(sorted({float(cut) for cut in thresholds}))
+    return _split(analysis, node, Pin((), split.input.name, thresholds=cuts, otherwise=otherwise))
 
 
 def cut_as_typed(analysis: Analysis, node: int, split: Split, text: str) -> Pins:
@@ -115,7 +111,10 @@ def move_categories(
     if len(kept) < 2:
         raise UserError("A split needs at least two branches, each with a category.")
     pin = Pin((), split.input.name, groups=tuple(tuple(ordered[old]) for old in kept))
-    return _split(analysis, node, pin, origins=kept)
+    # The branches of a rival grouping are not the ones that the pins below stand on.
+    present = analysis.model.split(node)
+    in_force = present is not None and present.groups == split.groups
+    return _split(analysis, node, pin, origins=kept if in_force else ())
 
 
 def split_one_step(analysis: Analysis, node: int) -> Pins:
@@ -200,7 +199,9 @@ def _split_made_by(analysis: Analysis, node: int, pin: Pin) -> Split:
     rules, forced = replace(problem.rules, max_depth=0), force((pin,), inputs, analysis.table)
     stump = grow(replace(problem, rules=rules, forced=forced), analysis.rows_of(node))
     if len(stump) == 1:
-        raise UserError(f"That split on {pin.column} cannot divide this node’s rows.")
+        raise UserError(
+            f"That split on {pin.column} would leave a branch with none of this node’s rows."
+        )
     return Split.at(stump, 0, inputs[stump.column[0]])
 
 
