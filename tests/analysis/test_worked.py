@@ -35,7 +35,7 @@ def score(*arguments):
 
 def random_stats(criterion, random):
     """With weights, empty cells, absent classes and pure branches."""
-    branches = 2 if criterion == "phi" else random.integers(2, 6)
+    branches = random.integers(2, 6)
     if criterion == "rss":
         unit = 10.0 ** random.integers(-9, 9)
         means = (random.normal(size=branches) + random.choice([0, 1e4])) * unit
@@ -57,6 +57,7 @@ def random_stats(criterion, random):
         ("no-log", [[5, 1, 0], [1, 2, 3]], 6 / 12 - 4 / 12),
         ("chi-square", OUTLOOK, 3.5467 / 2 / math.log(10)),
         ("phi", [[1, 0], [1, 4]], 2 * 1 / 6 * 5 / 6 * (4 / 5 + 4 / 5)),
+        ("phi", OUTLOOK, 4 / 14 * 10 / 14 + 5 / 14 * 6 / 70 + 5 / 14 * 34 / 70),
         ("rss", [[2, 2, 2], [3, 7, 8]], 40 - 10),  # 1, 3 against 5, 7, 9
         ("rss", [[1, 4e15, 0], [2, 4e15 + 1, 0]], 2 / 3),
     ],

@@ -41,6 +41,13 @@ def test_labels_stay_text_in_both_tabs(open_window):
     assert all(label in text for label in ("<i>a", "<b>x", "&lt;"))
 
 
+def test_the_copied_table_holds_no_formula(open_window):
+    window = open_window(pd.DataFrame({"=1+1": [0, 1] * 4, "y": ["@p", "q"] * 4}))
+    click_button(opened(window, "Worked maths", WorkedPanel), "Copy")
+    lines = QGuiApplication.clipboard().text().splitlines()
+    assert lines[:2] == ["\t'=1+1\t'@p\tq\trows, n", "L\t'= 0\t4\t0\t4"]
+
+
 def test_the_lesson_marks_the_branches_on_both_curves(open_window):
     window = open_window("purchases")
     panel = opened(window, "Log or no log", LessonPanel)

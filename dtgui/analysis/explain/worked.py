@@ -148,11 +148,8 @@ def _counts(candidate: Candidate) -> Table:
 
 
 def _squares(candidate: Candidate) -> Table:
-    weights, means, squares = (
-        candidate.figures.weight,
-        candidate.figures.mean,
-        candidate.figures.rss,
-    )
+    figures = candidate.figures
+    weights, means, squares = figures.weight, figures.mean, figures.rss
     gaps = means - means[0]  # Exact, however large the means.
     middle = np.average(gaps, weights=weights)
     whole = [weights.sum(), means[0] + middle, squares.sum() + weights @ (gaps - middle) ** 2]
@@ -229,6 +226,8 @@ def _gini(branches: range, classes: range) -> list[Step]:
 
 
 def _phi(branches: range, classes: range) -> list[Step]:
+    if len(branches) > 2:
+        return _phi_of_many(branches, classes)
     sides = [_share(count(b), count(None)) for b in branches]
     balance = call("ORZERO", call("*", call("*", TWO, sides[0]), sides[1]))
     gaps = (
@@ -238,6 +237,19 @@ def _phi(branches: range, classes: range) -> list[Step]:
         _one("Balance of the branches", "B = 2 × P(L) × P(R)", "B", balance),
         _one("Gap between them", "Q = Σ |P(j|L) − P(j|R)|", "Q", call("ORZERO", _sum(gaps))),
         _one("Goodness of split", "Φ = B × Q", "Φ", call("*", Ref("B"), Ref("Q"))),
+    ]
+
+
+def _phi_of_many(branches: range, classes: range) -> list[Step]:
+    """For a split that was set by hand. With two branches, this form equals the usual one."""
+
+    def gap(b: Branch) -> Expr:
+        pairs = ((_share(count(each, j), count(each)) for each in (b, None)) for j in classes)
+        return call("ORZERO", _sum(call("ABS", call("-", *pair)) for pair in pairs))
+
+    return [
+        _each("Gap from the node", "Σ |P(j|b) − P(j|t)|", "Φ", branches, gap),
+        replace(_after("Gap", "Φ", branches), name="Goodness of split"),
     ]
 
 

@@ -21,6 +21,7 @@ from dtgui.ui.controller import Controller
 from dtgui.ui.explain.loader import CandidateLoader
 from dtgui.ui.widgets.controls import ElidedLabel, button, label
 from dtgui.ui.widgets.layouts import across, down
+from dtgui.ui.widgets.listing import tabbed
 from dtgui.ui.widgets.panel import Panel
 from dtgui.ui.worker import LatestWorker
 
@@ -139,11 +140,10 @@ class WorkedPage:
         return _equation(self.steps[-1][2][-1])
 
     def text(self) -> str:
-        """With tabs between the table's cells, so that it pastes into a spreadsheet."""
-        lines = ["\t".join(" ".join(cell.split()) for cell in row) for row in self.table]
+        lines = [tabbed(self.table)]
         for name, formula, working in self.steps:
-            lines += ["", f"{name}: {formula}", *map(_equation, working)]
-        return "\n".join([*lines, "", self.key])
+            lines += [f"{name}: {formula}", *map(_equation, working), ""]
+        return "\n".join([*lines, self.key])
 
     def html(self, theme: Theme) -> str:
         key = f'<p style="color:{theme.muted}; margin-top:6px">{escape(self.key)}</p>'
@@ -230,4 +230,5 @@ def _unbroken(text: str) -> str:
 
 
 def _equation(line: Line) -> str:
-    return " = ".join(dict.fromkeys(line))
+    """On one line, even if the name of a class has several."""
+    return " ".join(" = ".join(dict.fromkeys(line)).split())

@@ -179,7 +179,7 @@ class Listing(QTableView):
                 yield name + [contents.cell(row, at).text for at in range(len(contents.headings))]
 
         self._copier.submit(
-            lambda progress: _tabbed(lines(progress)), QGuiApplication.clipboard().setText
+            lambda progress: tabbed(lines(progress)), QGuiApplication.clipboard().setText
         )
 
 
@@ -207,7 +207,8 @@ class Note(QLabel):
         self.setFixedHeight(min(max(self.heightForWidth(self.width()), 0), most))
 
 
-def _tabbed(lines: Iterable[list[str]]) -> str:
+def tabbed(lines: Iterable[list[str]]) -> str:
+    """A table for a spreadsheet to paste, in which no text can run as a formula."""
     out = io.StringIO()
     writer = csv.writer(out, delimiter="\t", lineterminator="\n")
     for line in lines:
