@@ -12,11 +12,13 @@ import numpy as np
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.leaves import rule_fields
+from dtgui.analysis.explain.wording import node_words, place_words
 from dtgui.analysis.new_rows import needed
 from dtgui.analysis.summary import Summary
 from dtgui.analysis.task.base import Scores
 from dtgui.analysis.task.measures import MEASURES
 from dtgui.data.cells import spelled
+from dtgui.engine.tree import Stop
 from dtgui.export.report_charts import charts
 from dtgui.export.text import class_cells, matrix_cells, sentences
 from dtgui.feedback import Notice, plural
@@ -105,7 +107,7 @@ def _notices(summary: Summary, reading: Sequence[Notice], include_rows: bool) ->
     said = sentences(replace(summary, notices=kept))
     if hidden := len(reading) + len(summary.notices) - len(kept):
         said.append(
-            f"This report leaves out {plural(hidden, 'notice')} about how the data was read, "
+            f"This report leaves out {plural(hidden, 'notice')} about the data, "
             "so that it quotes no cell."
         )
     return said
@@ -162,13 +164,13 @@ def _by_class(title: str, scores: Scores) -> Iterator[str]:
 def _settings(summary: Summary) -> list[tuple[str, str]]:
     recipe, model = summary.settings, summary.model
     criterion = CRITERIA[model.criterion]
-    size = "the full tree" if isinstance(recipe.size, str) else f"at most {recipe.size} leaves"
     splits = "two-way" if recipe.splits == "binary" else "multiway"
     adjusted = "on" if recipe.bonferroni else "off"
     weights = [f"rows by {recipe.weights}"] if recipe.weights else []
     weights += ["classes balanced"] if recipe.balance else []
     weights += [f"{label} × {weight:g}" for label, weight in recipe.class_weight]
-    pins = (f"{pin.place}: {pin.column or 'a leaf'}" for pin in recipe.pins)
+    pinned = np.flatnonzero(model.tree.pinned).tolist()
+    pins = (f"{place_words(model, node)}: {node_words(model, node)}" for node in pinned)
     formulas = (f"{each.name} {each.formula}" for each in needed(model).values() if each.formula)
     settings = {
         "Target": model.target,
@@ -180,7 +182,7 @@ def _settings(summary: Summary) -> list[tuple[str, str]]:
         "Splits": splits + ", each column once on a path" * recipe.once,
         "Depth limit": "none" if recipe.max_depth is None else str(recipe.max_depth),
         "Least rows": f"{recipe.min_leaf} in a leaf, {recipe.min_split} to split",
-        "Size": "chosen by validation" if summary.sized_by_validation else size,
+        "Size": _size(summary),
         "Pruned by": recipe.prune_by,
         "Weights": ", ".join(weights),
         "Pins": "\n".join(pins),
@@ -189,6 +191,15 @@ def _settings(summary: Summary) -> list[tuple[str, str]]:
         else "none",
     }
     return [(name, value) for name, value in settings.items() if value]
+
+
+def _size(summary: Summary) -> str:
+    size = summary.settings.size
+    if summary.sized_by_validation:
+        return "chosen by validation"
+    if not isinstance(size, str):
+        return f"at most {plural(size, 'leaf', 'leaves')}"
+    return "as it was saved" if (summary.model.tree.stop == Stop.PRUNED).any() else "the full tree"
 
 
 def _rows(analysis: Analysis) -> Iterator[str]:

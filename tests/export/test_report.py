@@ -1,6 +1,7 @@
 """The HTML report, read as a browser would read it."""
 
 import re
+from dataclasses import replace
 from html.parser import HTMLParser
 
 import numpy as np
@@ -8,6 +9,8 @@ import pandas as pd
 import pytest
 
 import dtgui
+from dtgui.analysis.analyse import analyse
+from dtgui.analysis.pins import Pin
 from dtgui.export import report
 from dtgui.exports import export
 from tests.explaining import grown, sample
@@ -104,3 +107,19 @@ def test_a_report_without_rows_quotes_no_cell(tmp_path):
         page = (tmp_path / "report.html").read_text(encoding="utf-8")
         assert ("Jane Roe" in page) == include_rows
         assert include_rows or "Secret" not in page
+
+
+def test_the_report_lists_the_pins_in_force_and_quotes_no_deleted_category(page_of):
+    frame = pd.DataFrame({"c": ["Jane Roe", "m", "n"] * 4, "y": list("pqr") * 4})
+    before = grown(frame, splits="multiway", pins=(Pin((), "c"), Pin((0,), None)))
+    assert before.placed_pins.pins[1].segment[0].labels == ("Jane Roe",)
+    after = grown(frame[frame.c != "Jane Roe"], splits="multiway", pins=before.placed_pins.pins)
+    page = page_of(after)
+    assert ["Pins", "At the root: c is m"] in page.rows and "Jane Roe" not in page.text
+    assert "Jane Roe does not fit" in page_of(after, include_rows=True).text
+
+
+def test_a_saved_tree_that_was_pruned_is_not_called_full(page_of):
+    small = sample("titanic", size=2)
+    reopened = analyse(small.table, replace(small.recipe, size="auto", saved_tree=small.model))
+    assert ["Size", "as it was saved"] in page_of(reopened).rows

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from dtgui.analysis.pins import Pin, Pins, unpin
 from dtgui.analysis.segment import Condition, SegmentFinder
-from dtgui.analysis.split import Input
+from dtgui.analysis.split import Group, Input
 from dtgui.data.table import Table
 from dtgui.engine.inputs import Feature, FindBranch, Forced
 from dtgui.engine.tree import NodePath, Tree
@@ -59,7 +59,7 @@ def force(
         if pin.column is None:
             return Forced(path, -1)
         position = positions[pin.column]
-        groups = _codes(pin, inputs[position]) or None
+        groups = _codes(pin.groups, inputs[position]) if pin.groups else None
         return Forced(path, position, pin.thresholds, groups, pin.otherwise)
 
     return tuple(forced(pin) for pin in pins if pin not in flaws)
@@ -109,15 +109,14 @@ def _flaws(pins: Pins, inputs: Sequence[Input], table: Table) -> dict[Pin, str]:
             flaws[pin] = f"“{pin.column}” {lack}"
         elif (pin.groups if input.is_numeric else pin.thresholds) is not None:
             flaws[pin] = f"“{input.name}” is now a {input.kind} column"
-        elif pin.groups and not all(_codes(pin, input)):
+        elif pin.groups and not all(_codes(pin.groups, input)):
             flaws[pin] = f"“{input.name}” no longer holds the categories of one branch"
     below = (pin for pin in pins if any(map(pin.rests_on, flaws)))
     return flaws | dict.fromkeys(below, "a pin above it does not fit")
 
 
-def _codes(pin: Pin, input: Input) -> tuple[tuple[int, ...], ...]:
+def _codes(groups: Sequence[Group], input: Input) -> tuple[tuple[int, ...], ...]:
     codes = {label: code for code, label in enumerate((*input.levels, None))}
-    groups = pin.groups or ()
     return tuple(tuple(codes[label] for label in group if label in codes) for group in groups)
 
 
@@ -134,7 +133,9 @@ def _notices(
             where = f"where {steps}" if steps else f"at {pin.place}"
             rest = (other for other in lost if other != pin and not other.rests_on(pin))
             text = f"The pinned {what} {where} does not fit: {reason}."
-            notices.append(Notice(text, "Unpin it", {"pins": (*fitting, *rest)}))
+            # It may name a category that is no longer in the tree, or even in the table.
+            changes = {"pins": (*fitting, *rest)}
+            notices.append(Notice(text, "Unpin it", changes, about_cells=bool(steps)))
     return tuple(notices)
 
 
