@@ -1,11 +1,13 @@
 """How trees of many shapes open on a canvas the size of a small laptop's."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from dtgui.ui.canvas.canvas import Canvas
 from dtgui.ui.canvas.search import matching_nodes
 from tests.draw.trees import WORDS, model_of, overlaps, random_shape
+from tests.explaining import grown
 
 CLASSES = ("died", "survived")
 
@@ -79,3 +81,19 @@ def test_search_agrees_with_reading_every_card_and_label(text):
     expected = [node for node in range(len(tree)) if text.lower() in words(node).lower()]
     assert matching_nodes(model, text).tolist() == expected
     assert bool(expected) == (text != "nowhere")
+
+
+@pytest.mark.parametrize(
+    ("values", "shown", "others"),
+    [
+        ([1, 2, 3, 4], ["2", "3"], ["1", "4", "2020-01-02"]),
+        ([0.5, 1.5, 2.5, 3.5], ["2"], ["1.5", "2.5"]),
+        (pd.date_range("2020-01-01", periods=4), ["2020-01-02", "2020-01-03"], ["2020-01-04", "2"]),
+        (pd.date_range("2020-01-01", periods=4, freq="2h"), ["2020-01-01 03:00"], ["2020-01-01"]),
+    ],
+)
+def test_search_finds_a_cut_as_its_branches_spell_it(values, shown, others):
+    model = grown(pd.DataFrame({"x": values, "y": list("aabb")}), use=("x",)).model
+    for text in shown + others:
+        assert (text in model.reach(1).label() + model.reach(2).label()) or text in others
+        assert matching_nodes(model, text).tolist() == [0] * (text in shown)

@@ -1,5 +1,7 @@
 """Finding nodes by a column, a category, a cut or an answer, folded away or not."""
 
+from datetime import UTC, datetime
+
 import numpy as np
 from numpy.typing import NDArray
 from PySide6.QtCore import Qt, Signal
@@ -7,7 +9,9 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit
 
 from dtgui.analysis.model import Model
+from dtgui.data.column import Kind
 from dtgui.draw.theme import icon
+from dtgui.expr.values import DAY
 
 
 def matching_nodes(model: Model, text: str) -> NDArray[np.intp]:
@@ -29,18 +33,23 @@ def matching_nodes(model: Model, text: str) -> NDArray[np.intp]:
         if not asked.is_numeric and (codes := holding(asked.levels)):
             rules = (columns == column) & np.isin(tree.rule_values, codes)
             found[tree.first_child[owners[rules]] + tree.rule_branches[rules]] = True
-        elif asked.kind == "number" and (cut := _number(wanted)) is not None:
+        elif asked.is_numeric:
             # A cut at 2.5 among whole numbers is shown as "≤ 2" and "≥ 3".
-            near = np.abs(tree.rule_values - cut) < 1 if asked.whole else tree.rule_values == cut
+            distance = np.abs(tree.rule_values - _cut(wanted, asked.kind))
+            step = DAY if asked.kind == "date" else 1
+            near = distance < step if asked.whole else distance == 0
             found[owners[(columns == column) & near]] = True
     return np.flatnonzero(found)
 
 
-def _number(text: str) -> float | None:
+def _cut(text: str, kind: Kind) -> float:
+    """The number or date that is spelled as on a branch, or else NaN."""
     try:
+        if kind == "date":
+            return datetime.fromisoformat(text).replace(tzinfo=UTC).timestamp()
         return float(text)
     except ValueError:
-        return None
+        return np.nan
 
 
 class SearchBox(QLineEdit):
