@@ -178,7 +178,7 @@ FORMATS = {
     ".xlsx": ExportFormat(
         "Excel workbook",
         _workbook,
-        "the rows that the tree was grown and tested on, in the columns it or its formulas read",
+        "the rows that the tree was grown and tested on, in the columns that it could use",
         {"whole_table": "the table, with the columns and rows that the tree leaves out"},
     ),
     ".html": ExportFormat(

@@ -114,9 +114,16 @@ def _excel_value(value: Any) -> str:
         return _formula_value(value)
     # A text in a formula holds at most 255 characters, and the file cannot carry control
     # characters, or anything that looks like its own escape for them (_x000A_).
-    runs = re.findall(r"[\x00-\x1f]|[^\x00-\x1f](?:(?!(?<=_)x)[^\x00-\x1f]){0,119}", value)
-    parts = [f"CHAR({ord(run)})" if run < " " else _formula_value(run) for run in runs]
+    odd = "\x00-\x1f\ufffe\uffff"
+    runs = re.findall(f"[{odd}]|[^{odd}](?:(?!(?<=_)x)[^{odd}]){{0,119}}", value)
+    parts = list(map(_excel_run, runs))
     return '""' if not value else parts[0] if len(parts) == 1 else f"({'&'.join(parts)})"
+
+
+def _excel_run(run: str) -> str:
+    if run in ("\ufffe", "\uffff"):  # LibreOffice does not read the escape in a formula.
+        return f'IFERROR(_xlfn.UNICHAR({ord(run)}),"_x{ord(run):X}_")'
+    return f"CHAR({ord(run)})" if run < " " else _formula_value(run)
 
 
 def _python_value(value: Any) -> str:

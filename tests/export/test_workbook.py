@@ -148,11 +148,47 @@ def test_nothing_that_the_tree_did_not_need_is_anywhere_in_the_file(tmp_path, as
     for private in (b"secret", b"987654", b"south", b"region", b"[mail]"):
         assert private not in everything_in(path)
     book = values(path)
-    assert set(book["Data"][0][: book["Data"][0].index("predicted")]) == {"y", "town", *use}
+    assert set(book["Data"][0][: book["Data"][0].index("predicted")]) == {"y", *use}
     assert column(book, "visits") == [n % 7 for n in range(60)]
     assert sum(column(book, "learn from")) == 48
     whole = values(exported(analysis, tmp_path / "whole.xlsx", whole_table=True))
     assert column(whole, "mail")[60:] == ["secret@example.com"] * 4
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"target": "y", "ignore": ("mail",)},
+        {"target": "y"},
+        {"target": "y", "use": ("domain",)},
+        {"target": "domain"},
+        {"target": "rich", "ignore": ("pay",)},
+    ],
+)
+def test_a_formula_does_not_bring_a_private_column_along(tmp_path, settings):
+    rows = [f"secret{n}@{'ab'[n % 2]}.org,{n % 2 * 987654},{'uv'[n % 2]}" for n in range(40)]
+    table = read_text("\n".join(["mail,pay,y", *rows])).table
+    table = Table((formula_column(table, "domain", "=RIGHT([mail],5)"), *table.columns))
+    table = Table((*table.columns, formula_column(table, "rich", '=IF([pay]>0,"yes","no")')))
+    analysis = analyse(table, Recipe(**settings, folds=0))
+    assert "domain" in (analysis.model.target, analysis.model.split(0).input.name)
+    path = exported(analysis, tmp_path / "tree.xlsx")
+    assert b"secret" not in everything_in(path)
+    assert b"987654" not in everything_in(path) or settings["target"] != "rich"
+    assert column(values(path), "domain") == ["a.org", "b.org"] * 20
+
+
+def test_a_formula_target_brings_the_figures_that_it_reads(tmp_path):
+    analysis = sample("students", max_depth=1, folds=0, use=("failures",))
+    assert {"G1", "G2", "G3"} < set(values(exported(analysis, tmp_path / "tree.xlsx"))["Data"][0])
+
+
+def test_a_long_note_and_a_character_that_xml_lacks_leave_the_file_sound(tmp_path):
+    labels = ["a\uffffb", "c", "d", "e\ufffe"]
+    table = grown(pd.DataFrame({"x\uffff": labels * 3, "y": list("uvvu") * 3})).table
+    analysis = analyse(replace(table, name="long " * 900), Recipe("y", min_leaf=1, folds=0))
+    book = values(exported(analysis, tmp_path / "tree.xlsx"))
+    assert column(book, "x\uffff") == labels * 3 and column(book, "predicted") == list("uvvu") * 3
 
 
 def test_another_kind_of_quantity_is_exported_and_unknown_figures_are_refused(tmp_path):

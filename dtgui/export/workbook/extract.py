@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.growing.defaults import identifies_rows
 from dtgui.data.column import Column
 from dtgui.data.formulas import sources
 from dtgui.data.table import Table
@@ -124,12 +125,14 @@ class Extract:
 
 
 def _needed_columns(analysis: Analysis) -> set[str]:
-    """The target, weights and predictors, and what formulas must read to predict and count."""
-    model = analysis.model
-    live = {model.target, analysis.recipe.weights or model.target}
-    live.update(asked.name for asked in model.asked)
-    read = set().union(*(sources(analysis.table, name) for name in live))
-    return live | read | {input.name for input in model.inputs}
+    """The predictors, the target and the weights. The last two bring what their formulas read."""
+    table, recipe = analysis.table, analysis.recipe
+    needed = {input.name for input in analysis.model.inputs}
+    for name in filter(None, (analysis.model.target, recipe.weights)):
+        read = sources(table, name)
+        is_private = any(each in recipe.ignore or identifies_rows(table[each]) for each in read)
+        needed |= {name} if is_private else {name, *read}
+    return needed
 
 
 def _check_texts(column: Column) -> None:

@@ -14,6 +14,7 @@ from dtgui.data.writing.sheet import CELL_CHARACTERS, SHEET_ROWS, rows_xml
 from dtgui.feedback import UserError
 
 SHEET_COLUMNS = 16_384
+TALLEST_ROW = 409  # points
 INK, MUTED, RULE = "#1B2030", "#626B7F", "#D9DDE6"
 ACCENT, ACCENT_SOFT, PALE = "#5A48D8", "#EEECFC", "#F6F7FA"
 STYLES: Mapping[str, Mapping[str, Any]] = {
@@ -126,9 +127,8 @@ class SheetWriter:
         for note in notes:
             row = self.add((note, "note wrap top"))
             self._merges[row] = last
-            self.page.set_row(
-                row, 15 * (1 + len(note) // round(sum(widths[: last + 1]) * 1.05)) + 3
-            )
+            lines = 1 + len(note) // round(sum(widths[: last + 1]) * 1.05)
+            self.page.set_row(row, min(15 * lines + 3, TALLEST_ROW))
         self.row += 1
 
     def name(self, name: str, first_row: int, last_row: int, column: int) -> None:
