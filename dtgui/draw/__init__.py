@@ -2,7 +2,7 @@
 
 Read in this order:
 - `theme`, `fonts` and `shapes`: colours, measured text, and what is painted or written as SVG.
-- `wording`, `legend` and `palette`: what a tree says, and its colours. `targets` pairs them up.
+- `wording`, `legend` and `palette`: what a tree says, and its colours.
 - `cards`, `layout` and `scene`: how large each part is, and where it stands.
 - `branches` and `paint`: a scene as shapes, from near and from far.
 - `page` and `picture`: trees with their captions, as PNG, SVG or PDF.

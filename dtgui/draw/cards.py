@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from math import ceil
 from typing import NamedTuple, Self
 
-from dtgui.draw.fonts import Fonts
+from dtgui.draw.fonts import Font, Fonts
 from dtgui.draw.layout import Gap
 from dtgui.draw.wording import CardText, Wording
 
@@ -52,6 +52,7 @@ class Style:
     sideways: bool = False
     spacing: Spacing = ROOMY
     label_lines: int = 3
+    label_letters: int = 64
     most_measured: int = 300  # in a larger scene, only a sample of the text is measured
 
 
@@ -96,20 +97,20 @@ def card_sizes(
     )
 
 
-def cut_lines(text: str, fonts: Fonts) -> list[str]:
+def cut_lines(text: str, font: Font) -> list[str]:
     """A condition on a number or a date, which is never broken in the middle."""
-    if fonts.label.width(text) <= _ONE_LINE_LABEL:
+    if font.width(text) <= _ONE_LINE_LABEL:
         return [text]
     return re.split(" (?=or |and |to )", text, maxsplit=1)
 
 
-def label_lines(text: str, fonts: Fonts, most_lines: int) -> list[str]:
+def label_lines(text: str, font: Font, most_lines: int) -> list[str]:
     """A list of categories on one line, or else on a few lines of even length."""
-    whole = fonts.label.width(text)
+    whole = font.width(text)
     if whole <= _ONE_LINE_LABEL:
         return [text]
     width = min(max(whole * 0.6, 0.8 * _ONE_LINE_LABEL), _WIDEST_LABEL)
-    return fonts.label.wrap(text, width, most_lines)
+    return font.wrap(text, width, most_lines)
 
 
 class Label(NamedTuple):
@@ -118,6 +119,6 @@ class Label(NamedTuple):
     height: float
 
     @classmethod
-    def of(cls, lines: list[str], fonts: Fonts) -> Self:
-        width = ceil(max(map(fonts.label.width, lines))) + 2 * LABEL_PAD
-        return cls(lines, width, len(lines) * fonts.label.line_height + 3)
+    def of(cls, lines: list[str], font: Font) -> Self:
+        width = ceil(max(map(font.width, lines))) + 2 * LABEL_PAD
+        return cls(lines, width, len(lines) * font.line_height + 3)

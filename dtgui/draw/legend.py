@@ -54,7 +54,7 @@ class Legend:
                 return
             left, top = box[0], box[1] + (self._line - _SWATCH) / 2
             swatch = (left, top, left + _SWATCH, top + _SWATCH)
-            self.shapes.swatch(BAR, swatch, 3, fills[code])
+            self.shapes.swatch(swatch, 3, fills[code])
             self._write(name, left + _SWATCH + 6, self._theme.text)
             if counts:
                 self._write(counts[code], left + named[code] + 6)

@@ -14,9 +14,9 @@ from dtgui.draw.cards import AIRY, ROOMY, TALL, TERSE, TIGHT, Spacing, Style
 from dtgui.draw.fonts import LACKING_LETTERS, Font, Fonts, printable
 from dtgui.draw.layout import largest_splits, open_mask
 from dtgui.draw.paint import Marks, add_difference, add_pin, tree_shapes
+from dtgui.draw.palette import palette_of
 from dtgui.draw.scene import Scene
 from dtgui.draw.shapes import Shapes
-from dtgui.draw.targets import look_of
 from dtgui.draw.theme import Theme
 from dtgui.feedback import Progress, part_of, plural
 
@@ -25,6 +25,7 @@ _MM = DPI / 25.4
 _BELOW_CAPTION = 16
 _BETWEEN_FIGURES = 52
 _NARROWEST = 460  # so that a small tree's caption does not turn into a column
+_LABEL_LINES, _LABEL_LETTERS = 14, 300  # Paper has no tooltips.
 _FEW_LEAVES, _MOST_LEAVES_ACROSS = 8, 40
 # What each spacing is worth, beside roomy cards at the same scale.
 _WORTH = {AIRY: 1.04, ROOMY: 1, TIGHT: 0.8, TALL: 0.71, TERSE: 0.7}
@@ -61,9 +62,8 @@ class Figure:
         differing: Collection[int],
     ) -> None:
         model, self.root, self.differing, self.fonts = summary.model, root, list(differing), Fonts()
-        wording, palette = look_of(model)
-        self.wording = wording(model, label_letters=300)  # Paper has no tooltips.
-        self.palette = palette(self.wording, theme, colours, beside)
+        self.palette = palette_of(model, theme, colours, beside)
+        self.wording = self.palette.wording
         self.leaves = int(model.leaf_counts[root])
         self._open = model.tree.child_count > 0
         purpose, criterion = f"Decision tree for {model.target}", CRITERIA[model.criterion].title
@@ -80,7 +80,7 @@ class Figure:
         self.leaves = min(self.leaves, most_nodes // 2 + 1)
 
     def scene(self, sideways: bool, spacing: Spacing) -> Scene:
-        style = Style(sideways, spacing, label_lines=14, most_measured=len(self._open))
+        style = Style(sideways, spacing, _LABEL_LINES, _LABEL_LETTERS, len(self._open))
         return Scene(self.wording, self.fonts, style, self._open, self.root)
 
     def shapes(self, scene: Scene, progress: Progress) -> Iterator[Shapes]:

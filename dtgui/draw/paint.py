@@ -87,7 +87,6 @@ class _Cards:
     def __init__(self, scene: Scene, palette: Palette, marks: Marks, detailed: bool) -> None:
         self.scene, self.palette, self.marks, self.detailed = scene, palette, marks, detailed
         self.theme, self.fonts, self.shapes = palette.theme, scene.fonts, Shapes()
-        self.edge = palette.edge
 
     def shapes_of(self, items: NDArray[np.intp]) -> Shapes:
         scene = self.scene
@@ -108,7 +107,7 @@ class _Cards:
         return self.shapes
 
     def _frame(self, item: int, box: Box, fill: Fill) -> None:
-        theme, inside, edge, width = self.theme, self.theme.panel, self.edge, 1.0
+        theme, inside, edge, width = self.theme, self.theme.panel, self.palette.edge, 1.0
         if self.scene.is_leaf[item]:
             inside = blend(theme.panel, fill.colour, 0.15 if theme.dark else 0.11)
             edge = blend(fill.colour, theme.text, 0.35) if theme is GREY else fill.colour
@@ -138,12 +137,8 @@ class _Cards:
             shapes.line((left + 5.5, middle, right - 5.5, middle), theme.accent, 1.6)
 
     def _text(self, item: int, node: int, box: Box, fill: Fill) -> None:
-        shapes, theme, fonts, spacing = (
-            self.shapes,
-            self.theme,
-            self.fonts,
-            self.scene.style.spacing,
-        )
+        shapes, theme, fonts = self.shapes, self.theme, self.fonts
+        spacing = self.scene.style.spacing
         text, size = self.scene.wording.card(node, spacing.terse), self.scene.size(item)
         left, top, right = box[0] + PAD, box[1], box[2] - PAD
         title = size.title(text.title)
@@ -155,13 +150,11 @@ class _Cards:
             shapes.text([text.aside], right, y + 1.7, fonts.small, theme.muted, RIGHT)
         bar = (left, top + size.bar_top, right, top + size.bar_top + spacing.bar)
         self.palette.add_bar(shapes, node, bar, fill)
-        foot = fonts.small.shorten(text.foot, right - left)
-        shapes.text([foot], left, top + size.foot_top, fonts.small, theme.muted)
+        foot, y = fonts.small.shorten(text.foot, right - left), top + size.foot_top
+        shapes.text([foot], left, y, fonts.small, theme.muted)
         room = right - left - fonts.small.width(foot) - SPACE / 2
         if text.foot_aside and fonts.small.width(text.foot_aside) <= room:
-            shapes.text(
-                [text.foot_aside], right, top + size.foot_top, fonts.small, theme.muted, RIGHT
-            )
+            shapes.text([text.foot_aside], right, y, fonts.small, theme.muted, RIGHT)
 
     def _title_only(self, node: int, box: Box, fill: Fill) -> None:
         left, top, right, bottom = grown(box, -PAD)
@@ -174,7 +167,7 @@ class _Cards:
     def _label(self, item: int) -> None:
         theme, box = self.theme, self.scene.label_box(item)
         lit = item in self.marks.lit
-        fill, edge = (theme.accent, theme.accent) if lit else (theme.panel, self.edge)
+        fill, edge = (theme.accent, theme.accent) if lit else (theme.panel, self.palette.edge)
         self.shapes.box(CARD, box, 8.5, fill, edge)
         lines, colour = self.scene.label(item).lines, theme.panel if lit else theme.text
         self.shapes.text(
@@ -185,7 +178,7 @@ class _Cards:
         theme, box = self.theme, self.scene.chip_box(item)
         left, top, right, bottom = card
         behind = (left + 6, top + 8, right - 6, bottom + 4)
-        self.shapes.box(STACK, behind, _RADIUS, theme.panel, self.edge)
+        self.shapes.box(STACK, behind, _RADIUS, theme.panel, self.palette.edge)
         strong = item in self.marks.lit
         fill, colour = (theme.accent, theme.panel) if strong else (theme.accent_soft, theme.accent)
         self.shapes.box(DOT, box, CHIP_HEIGHT / 2, fill, blend(fill, theme.accent, 0.4))

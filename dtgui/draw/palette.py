@@ -7,6 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.analysis.model import Model
+from dtgui.analysis.task.classification import ClassFigures
+from dtgui.analysis.task.regression import QuantityFigures
 from dtgui.draw.fonts import Font
 from dtgui.draw.legend import Legend
 from dtgui.draw.shapes import BAR, DOT, TRACK, Box, Fill, Shapes, grown
@@ -75,7 +77,7 @@ class ClassPalette(Palette):
         for stripe, share in self._stripes(self.wording.figures.weights[node]):
             stop = left + length * share
             gap = 1 if stop < right - 0.01 and stop - left > 2.5 else 0
-            shapes.swatch(BAR, (left, top, stop - gap, bottom), radius, stripe)
+            shapes.swatch((left, top, stop - gap, bottom), radius, stripe)
             left = stop
 
     def _stripes(self, amounts: NDArray) -> list[tuple[Fill, float]]:
@@ -153,6 +155,17 @@ class QuantityPalette(Palette):
         dot = grown((centre, y, centre, y), half + 0.8)
         shapes.box(BAR, band, half, fill.colour)
         shapes.box(DOT, dot, half + 0.8, self.theme.text, self.theme.panel)
+
+
+def palette_of(
+    model: Model, theme: Theme, colours: Mapping[str, str], beside: Sequence[Model]
+) -> Palette:
+    """The one place in `draw` that asks what a tree predicts. Any other kind is drawn plainly."""
+    if isinstance(model.figures, ClassFigures):
+        return ClassPalette(ClassWording(model), theme, colours, beside)
+    if isinstance(model.figures, QuantityFigures):
+        return QuantityPalette(QuantityWording(model), theme, colours, beside)
+    return Palette(Wording(model), theme, colours, beside)
 
 
 def _rounded_outward(low: float, high: float) -> tuple[float, float]:

@@ -1,6 +1,7 @@
 """Where each card, label and branch of a tree stands, in pixels at 100%."""
 
 from copy import copy
+from itertools import pairwise
 from math import ceil, inf
 from typing import Self
 
@@ -62,16 +63,14 @@ class Scene:
     def label(self, item: int) -> Label:
         if item not in self._labels:
             node, font = int(self.nodes[item]), self.fonts.label
-            text = self.wording.label(node)
+            text = self.wording.label(node, self.style.label_letters)
             if self.wording.model.inputs[self.tree.column[self.tree.parent[node]]].is_numeric:
-                lines = [
-                    font.shorten(line, self._label_room) for line in cut_lines(text, self.fonts)
-                ]
+                lines = [font.shorten(line, self._label_room) for line in cut_lines(text, font)]
             elif self._all_measured:
-                lines = label_lines(text, self.fonts, self.style.label_lines)
+                lines = label_lines(text, font, self.style.label_lines)
             else:
                 lines = font.wrap(text, self._label_room, 2)
-            self._labels[item] = Label.of(lines, self.fonts)
+            self._labels[item] = Label.of(lines, font)
         return self._labels[item]
 
     def card_box(self, item: int) -> Box:
@@ -158,10 +157,8 @@ class Scene:
             cuts = self.tree.rule_values
             short = (np.abs(cuts) < 1e8).all() and (cuts.round(6) == cuts).all()
             self._label_room = _SHORT_LABELS if short else _LONG_LABELS
-            self._label_sizes[1:] = (
-                self._label_room + 2 * LABEL_PAD,
-                Label.of(["", ""], self.fonts).height,
-            )
+            two_lines = Label.of(["", ""], self.fonts.label).height
+            self._label_sizes[1:] = self._label_room + 2 * LABEL_PAD, two_lines
         elif len(self) > 1:
             self._label_sizes[1:] = [self.label(item)[1:] for item in range(1, len(self))]
 
@@ -188,7 +185,7 @@ class Scene:
         else:
             offsets = boxed(self.parent, self.level_starts, breadth, spacing.beside)
         across = offsets.copy()
-        for start, stop in zip(self.level_starts[1:], self.level_starts[2:], strict=False):
+        for start, stop in pairwise(self.level_starts[1:]):
             across[start:stop] += across[self.parent[start:stop]]
 
         def by_level(values: NDArray) -> NDArray:

@@ -40,6 +40,10 @@ def grown(box: Box, margin: float) -> Box:
     return box[0] - margin, box[1] - margin, box[2] + margin, box[3] + margin
 
 
+def rect_of(box: Box) -> QRectF:
+    return QRectF(QPointF(*box[:2]), QPointF(*box[2:]))
+
+
 class Shapes:
     """Gathered by style, since a change of pen costs more than a shape does.
 
@@ -66,8 +70,8 @@ class Shapes:
         """Each curve is joined to the one before it by a line."""
         self._paths[fill, edge, width].append(curves)
 
-    def swatch(self, layer: int, box: Box, radius: float, fill: Fill) -> None:
-        self.box(layer, box, radius, fill.colour)
+    def swatch(self, box: Box, radius: float, fill: Fill) -> None:
+        self.box(BAR, box, radius, fill.colour)
         if fill.hatch:
             colour = "#000000" if QColor(fill.colour).lightness() > 160 else "#ffffff"
             self._lines[colour, 0.8] += _hatching(box, fill.hatch)

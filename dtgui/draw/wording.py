@@ -40,10 +40,8 @@ class Wording:
     terse_key = ""  # explains the foot of a terse leaf
     weighted_parts = "Figures"
 
-    def __init__(self, model: Model, label_letters: int = 64) -> None:
-        """Categories that would take a branch's label past `label_letters` are only counted."""
+    def __init__(self, model: Model) -> None:
         self.model, self.tree, self.figures = model, model.tree, model.figures
-        self._label_letters = label_letters
         self._cards: dict[tuple[int, bool], CardText] = {}
 
     @cached_property
@@ -56,11 +54,11 @@ class Wording:
             self._cards[node, terse] = CardText(text.title, text.foot) if terse else text
         return self._cards[node, terse]
 
-    def label(self, node: int) -> str:
-        """The condition on the branch that leads to this node."""
+    def label(self, node: int, letters: int) -> str:
+        """The condition on the branch to a node. Categories past `letters` are only counted."""
         reach = self.model.reach(node)
-        most = min(len(reach.labels), self._label_letters // 3)
-        while len(label := reach.label(most)) > self._label_letters and most > 2:
+        most = min(len(reach.labels), letters // 3)
+        while len(label := reach.label(most)) > letters and most > 2:
             most -= 1
         return printable(label)
 
@@ -147,8 +145,8 @@ class ClassWording(Wording):
 class QuantityWording(Wording):
     figures: QuantityFigures
 
-    def __init__(self, model: Model, label_letters: int = 64) -> None:
-        super().__init__(model, label_letters)
+    def __init__(self, model: Model) -> None:
+        super().__init__(model)
         self.statistic = self.figures.task.statistic
         self.weighted_parts = f"{self.statistic.capitalize()}s and spreads"
 

@@ -11,7 +11,7 @@ from dtgui.ui.canvas.pane import CanvasPane
 from dtgui.ui.commands import Commands, literal
 from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.explain.pane import ExplainPane
-from dtgui.ui.export.menu import add_export_commands
+from dtgui.ui.export.exporter import add_export_commands
 from dtgui.ui.files.files import Files
 from dtgui.ui.files.start_page import StartPage
 from dtgui.ui.grid.pane import GridPane

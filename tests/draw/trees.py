@@ -9,8 +9,9 @@ from dtgui.analysis.task.regression import QuantityFigures, Regression
 from dtgui.data.column import ColumnInfo
 from dtgui.draw.cards import Style
 from dtgui.draw.fonts import Fonts
+from dtgui.draw.palette import palette_of
 from dtgui.draw.scene import Scene
-from dtgui.draw.targets import look_of
+from dtgui.draw.theme import LIGHT
 from dtgui.engine.tree import Stop, Tree
 
 WORDS = (
@@ -92,7 +93,7 @@ def model_of(child_count, rng, classes=("no", "yes"), words=("a", "b", "c"), tar
 
 def scene_of(model, is_open=None, root=0, **style):
     is_open = model.tree.child_count > 0 if is_open is None else is_open
-    return Scene(look_of(model)[0](model), Fonts(), Style(**style), is_open, root)
+    return Scene(palette_of(model, LIGHT, {}, ()).wording, Fonts(), Style(**style), is_open, root)
 
 
 def overlaps(scene):

@@ -96,9 +96,8 @@ class WrittenTable:
                 is_count = quantity == worked.count(branch, quantity.class_code)
                 if is_count and branch is None:
                     formula = f"SUM({xl_range(self._top, column, row - 1, column)})"
-                self._put(
-                    row, column, quantity, formula, style, is_count and not target.is_weighted
-                )
+                is_whole = is_count and not target.is_weighted
+                self._put(row, column, quantity, formula, style, is_whole)
 
     def _label(self, branch: Branch) -> tuple[int, str]:
         style = "total" if branch is None else "row"
@@ -147,10 +146,13 @@ class WrittenTable:
             self._work(self._top + place, column, quantity, expr, style)
 
     def _work(self, row: int, column: int, quantity: Quantity, expr: Expr, style: str) -> None:
-        formula = excel(expr, self._addresses.__getitem__)
+        formula = self._formula(expr)
         if len(formula) > LONGEST_STEP:
-            formula = excel(self._spilled(expr, row), self._addresses.__getitem__)
+            formula = self._formula(self._spilled(expr, row))
         self._put(row, column, quantity, formula, style, quantity.symbol == "df")
+
+    def _formula(self, expr: Expr) -> str:
+        return excel(expr, self._addresses.__getitem__)
 
     def _spilled(self, expr: Expr, row: int) -> Expr:
         """With the terms of each sum written out to the right, past the formulas in words."""
@@ -161,9 +163,7 @@ class WrittenTable:
             if not isinstance(node, Call) or node.operator != "SUM":
                 return Call(node.operator, tuple(terms)) if isinstance(node, Call) else node
             for column, term in enumerate(terms, free):
-                live = Live(
-                    excel(term, self._addresses.__getitem__), evaluate(term, self._working.values)
-                )
+                live = Live(self._formula(term), evaluate(term, self._working.values))
                 self._sheet.put(row, column, live, "note score")
             total = f"SUM({xl_range(row, free, row, free + len(terms) - 1)})"
             free += len(terms) + 1

@@ -12,8 +12,8 @@ from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 from dtgui.analysis.encode import is_whole
 from dtgui.analysis.predictions import displaced
 from dtgui.data.column import Column, ColumnInfo
-from dtgui.data.dates import to_serials
 from dtgui.data.formulas import matching_rows, reads
+from dtgui.data.values.dates import to_serials
 from dtgui.export.code.excel import column_formula
 from dtgui.export.workbook.extract import Extract
 from dtgui.export.workbook.routing import Routing
@@ -54,7 +54,8 @@ class DataColumns:
             meaning = "0 for a row that was held out or left out. It is predicted, but not counted."
             cell = self.add("learn from", DataColumn(by_row(allowed), meaning=meaning, style=""))
             self.gates += f"*({cell}=1)"
-        self._factors = [f"N({extract.cell(name)})" for name in [analysis.recipe.weights] if name]
+        weights = analysis.recipe.weights
+        self._factors = [f"N({extract.cell(weights)})"] if weights else []
         self.gates += "".join(f"*({factor}>0)" for factor in self._factors)
 
     @property

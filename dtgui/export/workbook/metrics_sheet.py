@@ -152,14 +152,9 @@ def _write_scores(
     for name in (scores.headline, "baseline", *scores.overall[1:]):
         value, measure = getattr(scores, name), MEASURES[name]
         style = "share" if scores.text(name).endswith("%") else style_for(value or 0)
+        note = notes.get(name, measure.formula)
         if name in formulas:
-            _line(
-                sheet,
-                measure.title,
-                _ratio(formulas[name], value),
-                style,
-                notes.get(name, measure.formula),
-            )
+            _line(sheet, measure.title, _ratio(formulas[name], value), style, note)
         else:
             _line(sheet, measure.title, value, style, f"Not live: {measure.formula}")
 

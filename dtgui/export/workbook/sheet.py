@@ -1,7 +1,9 @@
 """A worksheet that is laid out in any order, in the workbook's few styles."""
 
+from bisect import bisect
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import Any
 
 from xlsxwriter import Workbook
@@ -121,9 +123,8 @@ class SheetWriter:
         for column, width in enumerate(widths):
             self.page.set_column(column, column, width)
         self.page.set_row(self.add((title, "title")), 30)
-        last = next(
-            (at for at in range(len(widths)) if sum(widths[: at + 1]) > 95), len(widths) - 1
-        )
+        # A paragraph runs across the columns that first pass 95 letters.
+        last = min(bisect(list(accumulate(widths)), 95), len(widths) - 1)
         for note in notes:
             row = self.add((note, "note wrap top"))
             self._merges[row] = last

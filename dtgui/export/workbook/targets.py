@@ -14,7 +14,7 @@ from dtgui.analysis.explain.worked import Quantity
 from dtgui.analysis.task.classification import ClassFigures, tally
 from dtgui.analysis.task.regression import QuantityFigures
 from dtgui.data.column import Column, ColumnInfo
-from dtgui.data.dates import to_serials
+from dtgui.data.values.dates import to_serials
 from dtgui.data.writing.sheet import held_as_number
 from dtgui.export.code.excel import cell_value
 from dtgui.export.workbook.data_sheet import (

@@ -7,7 +7,6 @@ from PySide6.QtGui import QTransform
 from PySide6.QtWidgets import QWidget
 
 from dtgui.draw.scene import Scene
-from dtgui.engine.tree import NodePath
 
 _MILLISECONDS = 200
 _MOST_CARDS = 200
@@ -32,10 +31,10 @@ class CardAnimation(QVariantAnimation):
         self.stop()
         if max(len(old), len(new)) > _MOST_CARDS:
             return
-        before = dict(zip(_paths(old), _centres(old).T.tolist(), strict=True))
+        before = dict(zip(map(old.tree.path, old.nodes), _centres(old).T.tolist(), strict=True))
         starts: list = []
         centres = _centres(new)
-        for item, path in enumerate(_paths(new)):
+        for item, path in enumerate(map(new.tree.path, new.nodes)):
             if path in before:
                 starts.append(old_to_new.map(*before[path]))
             else:  # A new card comes out of its parent.
@@ -53,11 +52,3 @@ class CardAnimation(QVariantAnimation):
 
 def _centres(scene: Scene) -> NDArray:
     return np.array([scene.x + scene.width / 2, scene.y + scene.height / 2])
-
-
-def _paths(scene: Scene) -> list[NodePath]:
-    tree = scene.tree
-    paths = [tree.path(int(scene.nodes[0]))]
-    for node, parent in zip(scene.nodes[1:].tolist(), scene.parent[1:].tolist(), strict=True):
-        paths.append((*paths[parent], tree.branch(node)))
-    return paths

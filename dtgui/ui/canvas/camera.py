@@ -3,7 +3,8 @@
 from PySide6.QtCore import QPointF, QRectF, QSize
 from PySide6.QtGui import QTransform
 
-from dtgui.draw.scene import Box, Scene
+from dtgui.draw.scene import Scene
+from dtgui.draw.shapes import Box, rect_of
 
 READABLE = 0.72  # the least zoom at which a tree opens
 DISTANT = 0.3  # below this, cards are specks
@@ -49,7 +50,7 @@ class Camera:
         return self.transform.inverted()[0].map(point)
 
     def to_canvas(self, box: Box) -> QRectF:
-        return self.transform.mapRect(QRectF(QPointF(*box[:2]), QPointF(*box[2:])))
+        return self.transform.mapRect(rect_of(box))
 
     def sees(self, box: Box) -> bool:
         left, top, right, bottom = self.view
@@ -60,8 +61,7 @@ class Camera:
         self._scene, self._size = scene, size
         if self.fitting:
             self.zoom = max(fitting_zoom(scene, size), self.least_fit)
-            left, top, right, bottom = scene.card_box(item)
-            self.centre = QPointF((left + right) / 2, (top + bottom) / 2)
+            self.centre = rect_of(scene.card_box(item)).center()
         self._stay_on_tree(snug=self.fitting)
 
     def look_at(self, point: QPointF) -> None:

@@ -25,10 +25,9 @@ from dtgui.analysis.model import Model
 from dtgui.draw import theme
 from dtgui.draw.fonts import Fonts
 from dtgui.draw.paint import Marks, paint_distant, tree_shapes
-from dtgui.draw.palette import Palette
+from dtgui.draw.palette import Palette, palette_of
 from dtgui.draw.scene import Scene
 from dtgui.draw.shapes import grown
-from dtgui.draw.targets import look_of
 from dtgui.ui.canvas.animation import CardAnimation
 from dtgui.ui.canvas.camera import DISTANT, Camera
 from dtgui.ui.canvas.folding import Folding, least_zoom
@@ -66,7 +65,7 @@ class Canvas(QWidget):
         self.lit: int | None = None
         self.message = ""  # shown while there is no tree
         self.faded = False
-        self._marked: dict[str, NDArray[np.intp]] = {}
+        self.marked: dict[str, NDArray[np.intp]] = {}  # nodes, by kind of mark
         self._look: tuple = ()
         self._fonts = Fonts()
         self._whole = False  # whether the user asked to see it all, however small
@@ -82,16 +81,11 @@ class Canvas(QWidget):
         look = (model, theme.current(), dict(colours), tuple(beside))
         if look == self._look:
             return
-        self._look = look
-        before, self.tree_palette = self.tree_palette and self.tree_palette.wording, None
-        if model:
-            wording, palette = look_of(model)
-            words = before if before and before.model is model else wording(model)
-            self.tree_palette = palette(words, *look[1:])
-        if model is (before and before.model):
+        self._look, self.tree_palette = look, palette_of(model, *look[1:]) if model else None
+        if model is (self.scene.wording.model if self.scene else None):
             self.view_changed.emit()
             return
-        self.selected, self.lit, self._marked = None, None, {}
+        self.selected, self.lit, self.marked = None, None, {}
         self._fonts = Fonts()  # It remembers every text, so it lasts for one tree.
         self.rebuild()
 
@@ -107,16 +101,13 @@ class Canvas(QWidget):
 
     def mark(self, kind: str, nodes: Collection[int]) -> None:
         """`kind` is "glowing", "found" or "differing"."""
-        self._marked[kind] = np.fromiter(nodes, np.intp, len(nodes))
+        self.marked[kind] = np.fromiter(nodes, np.intp, len(nodes))
         self._find_marks()
 
     def show_state(self, message: str, faded: bool) -> None:
         if faded != self.faded or (message != self.message and self.scene is None):
             self.update()
         self.message, self.faded = message, faded
-
-    def has_marks(self, kind: str) -> bool:
-        return len(self._marked.get(kind, ())) > 0
 
     def _hover(self, item: int) -> None:
         if item != self.marks.hovered:
@@ -220,10 +211,9 @@ class Canvas(QWidget):
         spot = self.camera.to_scene(point)
         slack = 20 if near else 3 / self.camera.zoom
         for item in scene.cards_in(grown((spot.x(), spot.y()) * 2, slack)).tolist():
-            has_chip = scene.folded[item] or (
-                item == self.marks.hovered and scene.child_count[item]
-            )
-            if near and has_chip and self.camera.to_canvas(scene.chip_box(item)).contains(point):
+            has_handle = item == self.marks.hovered and scene.child_count[item]
+            has_chip = near and (scene.folded[item] or has_handle)
+            if has_chip and self.camera.to_canvas(scene.chip_box(item)).contains(point):
                 return item, True
             boxes = [scene.card_box(item)] + ([scene.label_box(item)] if item and near else [])
             if any(self.camera.to_canvas(b).adjusted(-2, -2, 2, 2).contains(point) for b in boxes):
@@ -360,7 +350,7 @@ class Canvas(QWidget):
         before, self.marks = self.marks, Marks()
         if scene := self.scene:
             lit = [] if self.lit is None else scene.tree.lineage(self.lit)
-            marked = {**self._marked, "lit": np.array(lit, np.intp)}
+            marked = {**self.marked, "lit": np.array(lit, np.intp)}
             if "differing" in marked:  # A folded card does not answer for what is under it.
                 marked["differing"] = np.intersect1d(marked["differing"], scene.nodes, True)
             items = {k: set(scene.nearest_items(v).tolist()) - {-1} for k, v in marked.items()}

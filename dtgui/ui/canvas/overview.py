@@ -1,11 +1,11 @@
 """A small map of the whole tree, in a corner of the canvas while not all of it is in view."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPixmap, QTransform
 from PySide6.QtWidgets import QWidget
 
 from dtgui.draw.paint import Marks, paint_distant
-from dtgui.draw.shapes import pen
+from dtgui.draw.shapes import pen, rect_of
 from dtgui.ui.canvas.canvas import Canvas
 
 _WIDTH, _HEIGHT, _PAD = 156, 88, 8
@@ -49,8 +49,7 @@ class Overview(QWidget):
                 painter.scale(0.5, 0.5)
                 doubled = self._from_scene() * QTransform.fromScale(2, 2)
                 paint_distant(painter, scene, palette, Marks(), scene.bounds, doubled)
-        left, top, right, bottom = self._canvas.camera.view
-        seen = self._from_scene().mapRect(QRectF(QPointF(left, top), QPointF(right, bottom)))
+        seen = self._from_scene().mapRect(rect_of(self._canvas.camera.view)).adjusted(-1, -1, 1, 1)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(pen(palette.theme.border))
@@ -59,9 +58,7 @@ class Overview(QWidget):
             painter.drawPixmap(0, 0, self._map)
             painter.setPen(pen(palette.theme.accent, 1.2))
             painter.setBrush(QColor("#20" + palette.theme.accent[1:]))
-            painter.drawRoundedRect(
-                seen.adjusted(-1, -1, 1, 1) & frame.adjusted(2, 2, -2, -2), 3, 3
-            )
+            painter.drawRoundedRect(seen & frame.adjusted(2, 2, -2, -2), 3, 3)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._canvas.camera.look_at(self._from_scene().inverted()[0].map(event.position()))

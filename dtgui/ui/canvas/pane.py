@@ -37,7 +37,6 @@ class CanvasPane(QWidget):
         self.canvases = [frame.canvas for frame in self.frames]
         self.search, self.state, self.tally = SearchBox(), label(role="muted"), label(role="muted")
         self._shown: list[Analysis | None] = [None, None]
-        self._found = np.zeros(0, np.intp)
         self._followed = 0  # the canvas that last held the selection
         self._slow = QTimer(self, singleShot=True, interval=_PATIENCE)
         add_view_commands(commands, self.frames, lambda: self.active, self.search)
@@ -53,10 +52,6 @@ class CanvasPane(QWidget):
     @property
     def active(self) -> Canvas:
         return self.canvases[self._controller.active]
-
-    @property
-    def sideways(self) -> bool:
-        return self.canvases[0].sideways
 
     def _arrange(self) -> None:
         self._divider, under_strip = QFrame(), QFrame()
@@ -138,7 +133,7 @@ class CanvasPane(QWidget):
             if analysis and comparing:
                 title = CRITERIA[analysis.model.criterion].title
                 remark = plural(len(analysis.tree.leaves), "leaf", "leaves")
-                remark += " · ≠ marks a difference" * frame.canvas.has_marks("differing")
+                remark += " · ≠ marks a difference" * bool(len(frame.canvas.marked["differing"]))
             frame.entitle(title, remark, comparing and index == self._controller.active)
 
     def _pick_out(self) -> None:
@@ -196,14 +191,12 @@ class CanvasPane(QWidget):
     def _find(self) -> None:
         text = self.search.text()
         for canvas, analysis in zip(self.canvases, self._shown, strict=True):
-            found = matching_nodes(analysis.model, text) if analysis else np.zeros(0, np.intp)
-            canvas.mark("found", found)
-            if canvas is self.active:
-                self._found = found
-        self.tally.setText(plural(len(self._found), "match", "matches") if text.strip() else "")
+            canvas.mark("found", matching_nodes(analysis.model, text) if analysis else ())
+        count = len(self.active.marked["found"])
+        self.tally.setText(plural(count, "match", "matches") if text.strip() else "")
 
     def _step(self, step: int) -> None:
-        found, node = self._found, self._controller.node
+        found, node = self.active.marked.get("found", ()), self._controller.node
         if len(found):
             after = np.searchsorted(found, node, "right" if step > 0 else "left")
             place = int(after if step > 0 else after - 1) % len(found)

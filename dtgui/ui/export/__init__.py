@@ -1,1 +1,4 @@
-"""Taking the tree away: pictures, documents, code and predictions."""
+"""Taking the tree away: pictures, documents, code and predictions.
+
+Read `exporter`, which has the menu, then `previews` and `scoring`.
+"""

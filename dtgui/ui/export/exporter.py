@@ -1,4 +1,4 @@
-"""Every export waits for the validated tree, then runs off the main thread."""
+"""The Export menu. Every export waits for the validated tree, then runs off the main thread."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -16,12 +16,45 @@ from dtgui.draw.picture import Picture
 from dtgui.export.code.dialects import COMMON, DIALECTS
 from dtgui.exports import FORMATS, PICTURES, export, export_text, what_it_holds
 from dtgui.feedback import Progress, UserError
+from dtgui.ui.commands import Commands
 from dtgui.ui.controller import ERROR, Controller, Message
 from dtgui.ui.export.previews import PictureDialog, Preview, TextDialog
+from dtgui.ui.export.scoring import Scorer
 from dtgui.ui.widgets.dialogs import file_to_save
 from dtgui.ui.worker import Failed
 
 _FEW_LEAVES = 8  # These can be read at any size, so folding is not offered.
+
+
+def add_export_commands(controller: Controller, commands: Commands, window: Any) -> None:
+    exporter, scorer = Exporter(controller, window), Scorer(controller, window)
+    add = partial(commands.add, enabled=lambda: controller.analysis)
+
+    def waiting(act: Callable) -> Callable[[], None]:
+        return partial(exporter.when_ready, act)
+
+    picture, file, scores = (partial(add, section=name) for name in ("picture", "file", "scores"))
+    picture("export.picture", "Picture with preview…", waiting(exporter.preview_picture), "Ctrl+E")
+    picture("export.copy", "Copy picture", waiting(exporter.copy), "Ctrl+Shift+E")
+    for_slide = waiting(partial(exporter.copy, preset="slide", fold=True))
+    picture("export.copy_slide", "Copy picture for a slide", for_slide)
+    for ending in (*PICTURES, ".xlsx", ".html"):
+        file(f"export{ending}", f"{FORMATS[ending].title}…", partial(exporter.save, ending))
+    for text, ending, option in (
+        ("Excel workbook with the whole table…", ".xlsx", "whole_table"),
+        ("HTML report with the rows…", ".html", "include_rows"),
+        ("Project with the tree alone…", ".dtgui", "without_table"),
+    ):
+        file(f"export.{option}", text, partial(exporter.save, ending, **{option: True}))
+    for ending in (".sql", ".py", ".txt", ".dot"):
+        preview = waiting(partial(exporter.preview_text, ending))
+        add(f"export{ending}", f"{FORMATS[ending].title}…", preview, section="text")
+    scores("export.add_predictions", "Add predictions to the table", waiting(scorer.add_to_table))
+    scores("export.predictions", "Save predictions…", waiting(scorer.save_table))
+    score_file = waiting(lambda analysis: scorer.score_file(analysis.model))
+    scores("export.score", "Score another file…", score_file)
+    saved = "Score a file with a saved tree…"
+    scores("export.score_saved", saved, scorer.use_saved_tree, enabled=None)
 
 
 class Exporter:
@@ -46,11 +79,8 @@ class Exporter:
         if path := self._ask(ending):
             self.when_ready(lambda analysis: self._export(analysis, path, options))
 
-    def copy_whole(self, analysis: Analysis) -> None:
-        self._copy(self._whole(analysis))
-
-    def copy_slide(self, analysis: Analysis) -> None:
-        self._copy(replace(self._whole(analysis), preset="slide", fold=True))
+    def copy(self, analysis: Analysis, **look: Any) -> None:
+        self._copy(replace(self._whole(analysis), **look))
 
     def preview_picture(self, analysis: Analysis) -> None:
         dialog = PictureDialog(self._window, self._parts(analysis), **self._look)
@@ -96,7 +126,7 @@ class Exporter:
         return Picture(
             [tree.summary for tree in trees],
             self._colours(analysis),
-            sideways=self._window.canvas.sideways or None,
+            sideways=self._window.canvas.active.sideways or None,
             differing=differing_nodes(*trees) if len(trees) > 1 else (),
         )
 

@@ -13,7 +13,7 @@ from dtgui.draw.picture import Picture
 from dtgui.feedback import Progress, UserError
 from dtgui.ui.widgets.controls import button, label
 from dtgui.ui.widgets.layouts import across, down
-from dtgui.ui.worker import Job, Latest
+from dtgui.ui.worker import Job, LatestWorker
 
 MOST_CHARACTERS = 60_000  # of text in a preview; more would be slow to lay out
 PREVIEW_SIZE = (720, 400)
@@ -25,7 +25,7 @@ class Preview(QDialog):
     def __init__(self, window: QWidget, title: str, view: QWidget) -> None:
         super().__init__(window)
         self.setWindowTitle(title)
-        self.worker = Latest(self)
+        self.worker = LatestWorker(self)
         self.note = label(role="muted")
         self.note.setWordWrap(True)
         self.choices, self._buttons = across(), across((self.note, 1))
