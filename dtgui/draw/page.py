@@ -64,7 +64,7 @@ class Figure:
         model, self.root, self.differing, self.fonts = summary.model, root, list(differing), Fonts()
         self.palette = palette_of(model, theme, colours, beside)
         self.wording = self.palette.wording
-        self.leaves = int(model.leaf_counts[root])
+        self.leaves = int(model.leaf_counts[root])  # Folding lowers this.
         self._open = model.tree.child_count > 0
         purpose, criterion = f"Decision tree for {model.target}", CRITERIA[model.criterion].title
         rows, leaves = self.wording.rows(0), plural(len(model.tree.leaves), "leaf", "leaves")

@@ -183,7 +183,8 @@ def _title(page: Page) -> str:
 
 
 def _too_big(figures: Sequence[Figure], purpose: str, remedies: str) -> UserError:
-    leaves = plural(max(figure.leaves for figure in figures), "leaf", "leaves")
+    most = max(int(figure.wording.model.leaf_counts[figure.root]) for figure in figures)
+    leaves = plural(most, "leaf", "leaves")
     return UserError(
         f"A tree of {leaves} is too big {purpose}; choose {remedies}one branch or a smaller tree."
     )

@@ -23,6 +23,7 @@ from dtgui.draw.picture import Picture
 from dtgui.feedback import Cancelled, UserError
 from dtgui.samples import open_sample
 from tests.draw.trees import WORDS, model_of, overlaps, random_shape
+from tests.explaining import grown
 
 pytestmark = pytest.mark.usefixtures("qapp")
 SVG = "{http://www.w3.org/2000/svg}"
@@ -206,6 +207,13 @@ def test_500_leaves_are_all_in_the_picture():
 def test_a_tree_too_big_to_read_is_refused(ending, leaves, preset):
     with pytest.raises(UserError, match=f"A tree of {leaves:,} leaves is too big"):
         Picture([made_up(leaves)], preset=preset).encode(ending)
+
+
+def test_a_split_too_wide_for_a_slide_is_refused_with_the_true_count_of_leaves():
+    frame = pd.DataFrame({"c": [f"g{n}" for n in range(300)] * 2, "y": ["a", "b"] * 300})
+    wide = grown(frame, use=("c",), splits="multiway")
+    with pytest.raises(UserError, match="A tree of 300 leaves is too big"):
+        picture(wide, preset="slide", fold=True).encode(".svg")
 
 
 def test_a_folded_picture_is_never_refused():
