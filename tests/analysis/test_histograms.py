@@ -51,3 +51,10 @@ def test_a_thinned_curve_keeps_its_peak():
     drawn = outline(np.linspace(0, 1, len(scores)), scores, 0.1, 0.9)
     assert 123_457 in drawn
     assert len(drawn) < 1000
+
+
+def test_the_largest_numbers_are_counted_in_the_end_bars():
+    analysis = grown(pd.DataFrame({"x": [-1.7e308, -1e308, 1e308, 1.7e308], "y": list("aabb")}))
+    histogram = histogram_of(NodeCandidates.at(analysis, 0), analysis.model.split(0))
+    assert np.isfinite(np.ptp(histogram.edges))
+    assert histogram.bars.rows[[0, -2]].tolist() == [2, 2]

@@ -13,6 +13,7 @@ from dtgui.feedback import Progress, no_progress
 
 BARS = 24
 CURVE_STEPS = 400
+FARTHEST = 1e300  # Beyond this, the width of an axis could overflow.
 TAIL = 0.005  # The share of rows at each end that may be folded into the last bar.
 
 
@@ -72,8 +73,8 @@ def outline(cuts: Floats, scores: Floats, low: float, high: float) -> NDArray[np
 
 
 def _edges(values: Floats, split: Split) -> Floats:
-    finite = values[np.isfinite(values)]
-    marks = list(split.thresholds)
+    finite = values[np.isfinite(values)].clip(-FARTHEST, FARTHEST)
+    marks = np.clip(split.thresholds, -FARTHEST, FARTHEST).tolist()
     if not len(finite):
         finite = np.array(marks or [0.0])
     low, high = finite.min(), finite.max()
