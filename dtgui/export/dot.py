@@ -3,7 +3,7 @@
 import textwrap
 
 from dtgui.analysis.model import Model
-from dtgui.export.text import VISIBLE, leaf_words
+from dtgui.export.text import VISIBLE
 from dtgui.feedback import Progress, no_progress, plural
 
 # Graphviz reads \N and &amp; even inside quotes.
@@ -23,7 +23,8 @@ def dot_text(model: Model, progress: Progress = no_progress) -> str:
         progress(node / len(tree))
         split = model.split(node)
         if split is None:
-            lines.append(f"  {node} [label={_label(*leaf_words(model, node))}, fillcolor=gray93];")
+            answer = _label(model.answer(node), model.figures.evidence(node))
+            lines.append(f"  {node} [label={answer}, fillcolor=gray93];")
             continue
         question = _label(split.input.name + "?", plural(int(tree.rows[node]), "row"))
         lines.append(f"  {node} [label={question}];")

@@ -47,11 +47,6 @@ def sentences(summary: Summary, reading: Sequence[Notice] = ()) -> list[str]:
     return [*(notice.text for notice in (*reading, *summary.notices)), *summary.caveats]
 
 
-def leaf_words(model: Model, leaf: int) -> tuple[str, str]:
-    """What a leaf predicts, and the rows behind that."""
-    return model.answer(leaf), model.figures.evidence(leaf)
-
-
 def matrix_cells(scores: Scores) -> list[list[str]]:
     """The confusion matrix under its header; nothing if there is none that could be read."""
     classes = scores.task.classes
@@ -83,7 +78,7 @@ def _rules(model: Model, progress: Progress) -> Iterator[str]:
         yield f"Rule {number}"
         for index, condition in enumerate(model.rule_words(leaf)):
             yield f"  {'and ' if index else 'If  '} {condition}"
-        answer, evidence = leaf_words(model, leaf)
+        answer, evidence = model.answer(leaf), model.figures.evidence(leaf)
         yield f"  {'then' if leaf else 'Always'} predict {answer} ({evidence})"
     if model.asked:
         yield ""

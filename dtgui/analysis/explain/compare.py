@@ -31,6 +31,7 @@ class Pairing(NamedTuple):
 def pair_nodes(a: Analysis, b: Analysis) -> Pairing:
     """Walks both trees together, a level at a time."""
     column_in_b = np.array([*_columns_in(b, a), -1])[a.tree.column]
+    is_range = np.array([input.is_numeric for input in a.model.inputs])[a.tree.column]
     rules_a, rules_b = _fingerprints(a.model), _fingerprints(b.model)
     first = second = np.zeros(1, np.intp)
     same_above = np.ones(1, bool)
@@ -38,14 +39,15 @@ def pair_nodes(a: Analysis, b: Analysis) -> Pairing:
     while len(first):
         alike = column_in_b[first] == b.tree.column[second]
         branches = a.tree.child_count[first] * alike
-        same = alike & (branches == b.tree.child_count[second])
-        same &= rules_a[first] == rules_b[second]
+        as_many = alike & (branches == b.tree.child_count[second])
+        same = as_many & (rules_a[first] == rules_b[second])
         levels.append((first, second, same, same_above & ~same))
         # Each branch of the first tree, and its place in the second: -1 if it has none.
         starts = branches.cumsum() - branches
         own = np.arange(branches.sum()) - starts.repeat(branches)
         other = own.copy()
-        for at in np.flatnonzero(alike & ~same & (branches > 0)):
+        in_order = same | (as_many & is_range[first])  # Cuts that only moved keep their order.
+        for at in np.flatnonzero((branches > 0) & ~in_order):
             was, now = a.model.split(first[at]), b.model.split(second[at])
             assert was and now
             places = other[starts[at] : starts[at] + branches[at]]

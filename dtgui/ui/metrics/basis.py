@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.task.base import FEW_ROWS, ScoredRows, Scores
+from dtgui.analysis.task.base import FEW_ROWS, ScoredRows, Scores, Task
 from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.settings.fields import Choice, describe
 from dtgui.ui.widgets.controls import label
@@ -67,15 +67,14 @@ class Basis(QWidget):
         names = ("Left", "Right") if len(trees) > 1 else ("",)
         return [Side(name, tree, self.unseen) for name, tree in zip(names, trees, strict=False)]
 
-    def refresh(self) -> None:
-        analysis = self._controller.analysis
-        classes = analysis.model.classes if analysis else ()
+    def refresh(self, task: Task) -> None:
+        classes = task.classes
         self.rows.show_value(self.unseen, [("Unseen rows", True), ("These rows", False)])
         self.rows.setEnabled(self._tested)
         self.positive.setVisible(bool(classes))
         self._caption.setVisible(bool(classes))
-        if analysis and classes:
-            self.positive.show_value(analysis.task.positive, [(name, name) for name in classes])
+        if classes:
+            self.positive.show_value(task.positive, [(name, name) for name in classes])
 
     @property
     def _trees(self) -> list[Analysis]:

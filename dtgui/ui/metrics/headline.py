@@ -12,11 +12,7 @@ from dtgui.analysis.task.base import Scores
 from dtgui.analysis.task.measures import MEASURES
 from dtgui.draw.theme import font
 from dtgui.ui.controller import Controller
-from dtgui.ui.metrics.basis import (
-    Basis,
-    ScoresPanel,
-    Side,
-)
+from dtgui.ui.metrics.basis import Basis, ScoresPanel, Side
 from dtgui.ui.metrics.matrix import ConfusionMatrix
 from dtgui.ui.widgets.cells import RIGHT, Cell, Heading
 from dtgui.ui.widgets.controls import ElidedLabel, tooltip

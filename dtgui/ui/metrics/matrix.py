@@ -99,7 +99,7 @@ class ConfusionMatrix(Listing):
 
     def _show_rows(self, actual: int, predicted: int) -> None:
         controller, side, analysis = self._controller, self.side, self.side.analysis
-        if self.side.unseen and analysis.recipe.test_table is not None:
+        if side.unseen and analysis.recipe.test_table is not None:
             controller.status("Those rows are in the test file. Choose “These rows” to see yours.")
             return
         words = self._words(actual, predicted)

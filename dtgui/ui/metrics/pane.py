@@ -46,4 +46,4 @@ class MetricsPane(QWidget):
             tabs.setTabVisible(tabs.indexOf(self.details), by_class)
         counted = (self.summary, self.details, self.curves) if by_class else (self.curves,)
         self.basis.setVisible(tabs.currentWidget() in counted)
-        self.basis.refresh()
+        self.basis.refresh(analysis.task)
