@@ -152,7 +152,7 @@ def _project(job: _Job) -> None:
     from dtgui.document.storage import save_project, save_tree_alone
 
     if job.options.without_table:
-        save_tree_alone(job.summary, job.options.colours, job.path)
+        save_tree_alone(job.summary, job.analysis, job.options.colours, job.path)
     else:
         analysis = job.with_rows()
         project = Project(analysis.table, (analysis.recipe,), job.options.colours)
@@ -194,7 +194,7 @@ FORMATS = {
     ".dtgui": ExportFormat(
         "dtgui project",
         _project,
-        "the tree and every row and column of the table and of any test file",
+        "the tree and every row and column of the table, with any titles, totals and test file",
         {"without_table": _TREE_ALONE},
     ),
 }

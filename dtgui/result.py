@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from os import PathLike
@@ -18,9 +19,10 @@ from dtgui.analysis.model import Model
 from dtgui.analysis.new_rows import new_rows
 from dtgui.analysis.summary import Summary
 from dtgui.data.options import naming_flag
-from dtgui.document.privacy import tree_alone
+from dtgui.data.table import Table
+from dtgui.document.privacy import class_colours, tree_alone
 from dtgui.document.storage import NoTable
-from dtgui.export.as_json import as_json
+from dtgui.export.as_json import as_json, table_json
 from dtgui.export.code.dialects import dialect_named
 from dtgui.export.text import sentences, summary_text
 from dtgui.exports import check_export, export, parts_of, svg_of
@@ -35,6 +37,7 @@ class Result:
     inputs: tuple[Path, ...] = ()  # files that no export may overwrite
     options: Mapping[str, Any] = field(default_factory=dict)  # defaults for `export`
     classes: Any = None  # an array of them as the caller gave them, so that True stays True
+    data: dict[str, Any] | None = None  # what `to_dict` still says of the table, once pickled
 
     @classmethod
     def grow(cls, frame_or_path: Any, dialect: str | None = None, **settings: Any) -> Self:
@@ -95,8 +98,9 @@ class Result:
         return pd.Series(values, index, name="predicted", copy=False)
 
     def to_dict(self) -> dict[str, Any]:
-        table = self.analysis.table if isinstance(self.analysis, Analysis) else None
-        return as_json(self.summary, table, self.reading)
+        if isinstance(self.analysis, Analysis):
+            return as_json(self.summary, self.analysis.table, self.reading)
+        return as_json(self.summary, None, self.reading) | {"data": deepcopy(self.data)}
 
     def export(self, path: str | PathLike[str], **options: Any) -> str:
         """Write the tree in the format that the ending names, and say which data it holds."""
@@ -106,7 +110,18 @@ class Result:
 
     def __getstate__(self) -> dict[str, Any]:
         """A pickle travels, so it holds the tree and no row."""
-        return vars(replace(self, analysis=tree_alone(self.summary), reading=()))
+        summary, analysis = parts_of(self.analysis)
+        alone = tree_alone(summary, analysis)
+        data = _described(analysis.table, alone.model) if analysis else self.data
+        colours = class_colours(alone.model, self.options.get("colours", {}))
+        options = {**self.options, "colours": colours}
+        return vars(replace(self, analysis=alone, reading=(), options=options, data=data))
+
+    def __deepcopy__(self, memo: Any = None) -> Self:
+        """A copy would otherwise be made like a pickle, and lose its rows. A result is fixed."""
+        return self
+
+    __copy__ = __deepcopy__
 
     def __str__(self) -> str:
         return summary_text(self.summary, self.reading)
@@ -116,6 +131,17 @@ class Result:
 
     def _repr_svg_(self) -> str:
         return svg_of(self.summary, self.options.get("colours", {}))
+
+
+def _described(table: Table, model: Model) -> dict[str, Any]:
+    """The table's JSON, with only the categories that this tree names."""
+    levels = {input.name: input.levels for input in (*model.inputs, *model.sources)}
+    levels[model.target] = model.classes
+    data = table_json(table)
+    for column in data["columns"]:
+        if "levels" in column:
+            column["levels"] = list(levels.get(column["name"], ()))
+    return data
 
 
 def _classes_in(frame: Any, analysis: Analysis) -> Any:

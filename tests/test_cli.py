@@ -319,5 +319,8 @@ def test_only_a_table_can_be_predicted():
 
 def test_a_result_can_be_pickled_before_or_after_its_scores_are_read():
     result = dtgui.grow("titanic.csv")
-    early, scored = pickle.dumps(result), result.to_dict() | {"data": None}  # That needs the rows.
+    early, scored = pickle.dumps(result), result.to_dict()
+    for column in scored["data"]["columns"]:
+        if "levels" in column and column["name"] not in ("survived", *scored["importance"]):
+            column["levels"] = []  # The tree does not ask about it.
     assert pickle.loads(early).to_dict() == pickle.loads(pickle.dumps(result)).to_dict() == scored

@@ -1,8 +1,14 @@
 """What is left out of a saved file, so that it gives away no more than it must."""
 
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
+from functools import cache, partial
 
+import numpy as np
+
+from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.encode import coded, distinct_count
+from dtgui.analysis.matching import Matcher
 from dtgui.analysis.model import Model
 from dtgui.analysis.new_rows import needed
 from dtgui.analysis.pins import Pin
@@ -13,50 +19,117 @@ from dtgui.analysis.task.classification import MAX_CLASSES
 from dtgui.data.column import ColumnInfo
 from dtgui.data.table import Table
 from dtgui.document.project import Project
+from dtgui.engine.tree import Tree
+from dtgui.expr.nodes import Call, Ref, Value, walk
+from dtgui.expr.parse import parse
+
+LabelsIn = Callable[[str | None], set[str]]  # by a column's name
 
 
-def tree_alone(summary: Summary) -> Summary:
+def tree_alone(summary: Summary, analysis: Analysis | None) -> Summary:
     """With nothing of the columns that the tree does not ask about, but their names.
 
     Notices, pins and the choice of rows go too, since each may quote a cell of any column.
     """
-    model = summary.model
-    asked, wanted = {input.name for input in model.asked}, needed(model)
-    formulas = " ".join(input.formula or "" for input in wanted.values()).casefold()
+    model, wanted = summary.model, needed(summary.model)
+    formulas = [input.formula for input in wanted.values() if input.formula]
 
     def reduced(input: Input) -> Input:
-        if input.name in asked:
-            return _with_levels(input, input.levels)
         if input.name not in wanted:
             return Input(ColumnInfo(input.name, input.kind))
-        # A formula reads it. The labels that it spells out must still match in other spellings.
-        return _with_levels(input, tuple(one for one in input.levels if one.casefold() in formulas))
+        levels = _levels_read(input, formulas)
+        if input in model.asked:
+            levels |= _levels_asked(input, model, analysis)
+        return _with_levels(input, levels)
 
     inputs = tuple(map(reduced, model.inputs))
     sources = tuple(reduced(source) for source in model.sources if source.name in wanted)
     weights = tuple(pair for pair in summary.settings.class_weight if pair[0] in model.classes)
     settings = replace(summary.settings, pins=(), only=None, class_weight=weights)
-    model = replace(model, inputs=inputs, sources=sources)
+    model = replace(model, tree=_renumbered(model, inputs), inputs=inputs, sources=sources)
     return replace(summary, model=model, settings=settings, notices=())
+
+
+def class_colours(model: Model, colours: Mapping[str, str]) -> dict[str, str]:
+    """The others are for labels of columns that were once the target."""
+    return {label: colours[label] for label in model.classes if label in colours}
+
+
+def _levels_asked(input: Input, model: Model, analysis: Analysis | None) -> set[str]:
+    """All but those that only rows outside the recipe's `only` have."""
+    if input.is_numeric or not analysis or not analysis.recipe.only:
+        return set(input.levels)
+    levels, codes = coded(analysis.table[input.name])
+    learned = {levels[code] for code in np.unique(codes[analysis.learned]) if code >= 0}
+    # A saved tree may have been grown from other rows than its formula now chooses.
+    splits = (split for split in map(model.split, range(len(model.tree))) if split)
+    groups = (group for split in splits if split.input is input for group in split.groups)
+    return learned.union(*(filter(None, group) for group in groups))
+
+
+def _levels_read(input: Input, formulas: Sequence[str]) -> set[str]:
+    """Those that must still be recognised in other spellings, or a formula's answer would change.
+
+    To compare a cell with a constant takes only the labels that the formula spells out.
+    """
+    nodes = [node for formula in formulas for node in walk(parse(formula))]
+    uses, text = nodes.count(Ref(input.name)), " ".join(formulas).casefold()
+    compared = sum(
+        node.operator in ("=", "<>") and any(isinstance(one, Value) for one in node.arguments)
+        for node in nodes
+        if isinstance(node, Call) and Ref(input.name) in node.arguments
+    )
+    levels = {one for one in input.levels if uses and one.replace('"', '""').casefold() in text}
+    if uses == compared:
+        return levels
+    respelled = (label for _, label in input.spelling.merged)
+    return levels.union(input.levels if input.kind == "category" else respelled)
+
+
+def _with_levels(input: Input, wanted: Collection[str]) -> Input:
+    """With their other spellings alone, and any level that would otherwise be taken for one."""
+    merged = tuple(pair for pair in input.spelling.merged if pair[1] in wanted)
+    levels = tuple(level for level in input.levels if level in wanted)
+    reduced = replace(input, levels=levels).with_info(
+        spelling=replace(input.spelling, merged=merged)
+    )
+    if 0 < len(levels) < len(input.levels):
+        label = Matcher(reduced, brief=False).label
+        others = (level for level in input.levels if level not in wanted)
+        if mistaken := [level for level in others if label(level) != level]:
+            return _with_levels(input, {*wanted, *mistaken})
+    return reduced
+
+
+def _renumbered(model: Model, inputs: Sequence[Input]) -> Tree:
+    """The tree for inputs with fewer levels, since its rules give categories by position."""
+    tree, values = model.tree, model.tree.rule_values.copy()
+    columns = np.repeat(tree.column, np.diff(tree.rule_start))
+    for column in np.unique(columns):
+        if (old := model.inputs[column].levels) != (new := inputs[column].levels):
+            places = {level: place for place, level in enumerate((*new, None))}
+            codes = np.array([places.get(level, -1) for level in (*old, None)])
+            values[columns == column] = codes[values[columns == column].astype(int)]
+    return replace(tree, rule_values=values)
 
 
 def without_deleted(project: Project) -> Project:
     """With no label that has gone from the cells: in spellings, settings, pins or colours."""
     table = _pruned(project.table)
-    recipes = tuple(_recipe(recipe, table) for recipe in project.recipes)
-    categories = (column.name for column in table.columns if column.kind == "category")
-    coloured = (*map(_target, recipes), *categories) if project.colours else ()
-    labels = set().union(*(_labels(table, name) for name in coloured))
-    colours = {label: colour for label, colour in project.colours.items() if label in labels}
+    labels_in = cache(partial(_labels, table))
+    recipes = tuple(_recipe(recipe, labels_in) for recipe in project.recipes)
+    # Any column may be the target, or have been. Those of numbers are slow to search, so go last.
+    names = sorted(table.names, key=lambda name: table[name].kind != "category")
+    colours = {
+        label: colour
+        for label, colour in project.colours.items()
+        if any(label in labels_in(name) for name in names)
+    }
     return Project(table, recipes, colours)
 
 
 def _pruned(table: Table) -> Table:
     return table.with_columns(tuple(column.pruned() for column in table.columns))
-
-
-def _target(recipe: Recipe) -> str | None:
-    return recipe.saved_tree.target if recipe.saved_tree else recipe.target
 
 
 def _labels(table: Table, name: str | None) -> set[str]:
@@ -68,45 +141,39 @@ def _labels(table: Table, name: str | None) -> set[str]:
     return set(coded(column).levels) if distinct_count(column) <= MAX_CLASSES else set()
 
 
-def _recipe(recipe: Recipe, table: Table) -> Recipe:
+def _recipe(recipe: Recipe, labels_in: LabelsIn) -> Recipe:
     test, model = recipe.test_table, recipe.saved_tree
-    if _target(recipe) and (recipe.class_weight or recipe.positive):
-        classes = _labels(table, _target(recipe)).union(model.classes if model else ())
+    target = model.target if model else recipe.target
+    if target and (recipe.class_weight or recipe.positive):
+        classes = labels_in(target).union(model.classes if model else ())
         weights = tuple(pair for pair in recipe.class_weight if pair[0] in classes)
         positive = recipe.positive if recipe.positive in classes else None
         recipe = replace(recipe, class_weight=weights, positive=positive)
-    pins = tuple(filter(None, (_pin(pin, table) for pin in recipe.pins)))
+    pins = tuple(filter(None, (_pin(pin, labels_in) for pin in recipe.pins)))
     return replace(
         recipe, pins=pins, test_table=test and _pruned(test), saved_tree=model and _model(model)
     )
 
 
-def _pin(pin: Pin, table: Table) -> Pin | None:
+def _pin(pin: Pin, labels_in: LabelsIn) -> Pin | None:
     """None if no category is left on one of the branches that lead to it."""
 
-    def left(groups: tuple[Group, ...], column: str | None) -> tuple[Group, ...]:
-        present = {None, *_labels(table, column)} if any(groups) else set()
-        return tuple(tuple(label for label in group if label in present) for group in groups)
+    def left(group: Group, column: str | None) -> Group:
+        return tuple(label for label in group if label is None or label in labels_in(column))
 
     segment = []
     for step in pin.segment:
-        labels, others = left((step.labels, step.others), step.column)
+        labels = left(step.labels, step.column)
         if step.labels and not labels:
             return None
-        segment.append(replace(step, labels=labels, others=others))
-    return replace(pin, groups=pin.groups and left(pin.groups, pin.column), segment=tuple(segment))
+        segment.append(replace(step, labels=labels, others=left(step.others, step.column)))
+    groups = pin.groups and tuple(left(group, pin.column) for group in pin.groups)
+    return replace(pin, groups=groups, segment=tuple(segment))
 
 
 def _model(model: Model) -> Model:
     inputs, sources = (
-        tuple(_with_levels(input, input.levels) for input in part)
+        tuple(_with_levels(input, set(input.levels)) for input in part)
         for part in (model.inputs, model.sources)
     )
     return replace(model, inputs=inputs, sources=sources)
-
-
-def _with_levels(input: Input, levels: tuple[str, ...]) -> Input:
-    """And with the other spellings of those levels alone."""
-    kept = set(levels)
-    merged = tuple(pair for pair in input.spelling.merged if pair[1] in kept)
-    return replace(input, levels=levels).with_info(spelling=replace(input.spelling, merged=merged))

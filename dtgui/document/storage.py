@@ -10,6 +10,7 @@ from typing import IO, Any
 
 import msgspec
 
+from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.model import Model
 from dtgui.analysis.pins import tied
 from dtgui.analysis.recipe import Recipe
@@ -19,11 +20,11 @@ from dtgui.data.limits import MAX_UNPACKED_BYTES, check_archive, check_unpacked
 from dtgui.data.reading.read import opening
 from dtgui.data.table import Table
 from dtgui.data.writing.original import has_original, read_original, write_original
-from dtgui.document.privacy import tree_alone, without_deleted
+from dtgui.document.privacy import class_colours, tree_alone, without_deleted
 from dtgui.document.project import Project
-from dtgui.feedback import Progress, UserError, no_progress, part_of
+from dtgui.feedback import Notice, Progress, UserError, either, no_progress, part_of, plural
 from dtgui.schema.cells import read_cells, write_cells
-from dtgui.schema.migrations import VERSION, Members, migrate
+from dtgui.schema.migrations import VERSION, Members, migrate, needs_table, with_real_weights
 from dtgui.schema.records import (
     IndexRecord,
     Record,
@@ -58,9 +59,9 @@ def is_project(path: Path) -> bool:
     return path.suffix.lower() == PROJECT_ENDING
 
 
-def save_project(project: Project, path: Path, progress: Progress = no_progress) -> None:
+def save_project(project: Project, path: Path, progress: Progress = no_progress) -> list[Notice]:
     """With the saved tree of each recipe that has one. `Project.with_trees` puts them there."""
-    project, trees = without_deleted(project), []
+    whole, project, trees = project, without_deleted(project), []
     with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
         for number, recipe in enumerate(project.recipes):
             model, test = recipe.saved_tree, recipe.test_table
@@ -75,13 +76,27 @@ def save_project(project: Project, path: Path, progress: Progress = no_progress)
                 write_original(project.table, member, part_of(progress, 0.7, 1))
         index = IndexRecord("dtgui", VERSION, table, tuple(trees), dict(project.colours))
         _write_json(archive, _INDEX, index)
+    return _left_out(whole, project)
 
 
-def save_tree_alone(summary: Summary, colours: Mapping[str, str], path: Path) -> None:
-    colours = {label: colours[label] for label in summary.model.classes if label in colours}
+def _left_out(whole: Project, saved: Project) -> list[Notice]:
+    pairs = list(zip(whole.recipes, saved.recipes, strict=True))
+    counts = {
+        "pin": sum(len(had.pins) - len(has.pins) for had, has in pairs),
+        "class weight": sum(len(had.class_weight) - len(has.class_weight) for had, has in pairs),
+    }
+    lost = either([plural(count, noun) for noun, count in counts.items() if count], "and")
+    text = f"The saved project leaves out {lost} for categories that are no longer in the table."
+    return [Notice(text)] if lost else []
+
+
+def save_tree_alone(
+    summary: Summary, analysis: Analysis | None, colours: Mapping[str, str], path: Path
+) -> None:
+    index = IndexRecord("dtgui", VERSION, None, (), class_colours(summary.model, colours))
     with replacing(path) as temporary, zipfile.ZipFile(temporary, "w") as archive:
-        _write_json(archive, _SUMMARY, SummaryRecord.of(tree_alone(summary)))
-        _write_json(archive, _INDEX, IndexRecord("dtgui", VERSION, None, (), colours))
+        _write_json(archive, _SUMMARY, SummaryRecord.of(tree_alone(summary, analysis)))
+        _write_json(archive, _INDEX, index)
 
 
 def _write_json(archive: zipfile.ZipFile, name: str, record: Record) -> None:
@@ -108,8 +123,8 @@ def open_project(path: Path, progress: Progress = no_progress) -> Project:
                 with _copied(archive, _ORIGINAL, part_of(progress, 0.7, 0.8)) as copy:
                     table = read_original(table, copy, part_of(progress, 0.8, 1))
             recipes = (
-                _read_recipe(archive, number, tree, members, part_of(progress, 1, 1))
-                for number, tree in enumerate(index.trees)
+                _read_recipe(archive, index, number, members, table, part_of(progress, 1, 1))
+                for number in range(len(index.trees))
             )
             return Project(table, tuple(recipes), index.colours)
         summary = checked(members[_SUMMARY], SummaryRecord).restored()
@@ -117,13 +132,17 @@ def open_project(path: Path, progress: Progress = no_progress) -> Project:
 
 
 def open_tree(path: Path) -> Model:
-    """A project's first saved tree, without reading its table."""
+    """A project's first saved tree. Its table is read only if the tree is not whole without it."""
     with _opened(path) as (_, index, members):
         if index.table is None:
             return checked(members[_SUMMARY], SummaryRecord).restored().model
         for name, tree in zip(_TREES, index.trees, strict=False):
+            if needs_table(index.version, tree):
+                break
             if tree.grown:
                 return checked(members[name], ModelRecord).restored()
+    if any(tree.grown for tree in index.trees):
+        return next(filter(None, (recipe.saved_tree for recipe in open_project(path).recipes)))
     raise UserError(f"{path.name} was saved without a tree.")
 
 
@@ -171,13 +190,21 @@ def _read_json(archive: zipfile.ZipFile, name: str) -> Any:
 
 
 def _read_recipe(
-    archive: zipfile.ZipFile, number: int, tree: TreeRecord, members: Members, progress: Progress
+    archive: zipfile.ZipFile,
+    index: IndexRecord,
+    number: int,
+    members: Members,
+    table: Table,
+    progress: Progress,
 ) -> Recipe:
+    tree = index.trees[number]
     test = tree.test_table and _read_table(archive, f"test-{number}", tree.test_table, progress)
     recipe = tree.settings.restored(test_table=test)
     if not tree.grown:
         return recipe
     model = checked(members[_TREES[number]], ModelRecord).restored()
+    if needs_table(index.version, tree):
+        model = with_real_weights(model, table, recipe)
     # Pins from format 1 or from the command go by position, until a tree shows their segments.
     return replace(recipe, pins=tied(recipe.pins, model.tree, model.inputs), saved_tree=model)
 

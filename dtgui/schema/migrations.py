@@ -1,9 +1,17 @@
 """One step for each older format, on decoded JSON. A step is never changed once it is released."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+
+from dtgui.analysis.growing.training import training_target
+from dtgui.analysis.model import Model
+from dtgui.analysis.recipe import Recipe
+from dtgui.data.table import Table
+from dtgui.feedback import UserError
+from dtgui.schema.records import TreeRecord
 
 VERSION = 2
 
@@ -50,6 +58,28 @@ def _class_weights_in_1(settings: Any, classes: list[str], nodes: Any) -> list[f
         return []
     at_root = zip(nodes["stats"][0], nodes["counts"][0], strict=True)
     return [weight / count if count else 1.0 for weight, count in at_root]
+
+
+def needs_table(version: int, tree: TreeRecord) -> bool:
+    """Whether only its table can tell the tree's class weights from its row weights."""
+    return version == 1 and tree.grown and bool(tree.settings.balance and tree.settings.weights)
+
+
+def with_real_weights(model: Model, table: Table, recipe: Recipe) -> Model:
+    """Such a tree with the class weights taken out of its figures.
+
+    It stays as it is if its `only` formula no longer chooses the rows that it was grown from.
+    """
+    try:
+        today = training_target(table, replace(recipe, target=model.target))
+    except UserError:
+        return model
+    task: Any = today.task
+    if (task.classes, len(today.learned)) != (model.classes, model.tree.rows[0]):
+        return model
+    weights = model.tree.stats / task.decision.class_weights
+    figures: Any = model.figures.under(replace(task, positive=model.task.positive))
+    return replace(model, figures=replace(figures, weights=weights))
 
 
 _STEPS: dict[int, Callable[[Members], None]] = {1: _from_1}

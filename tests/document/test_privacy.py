@@ -1,5 +1,6 @@
 """What a saved file or a pickle must not give away. The table is made up."""
 
+import copy
 import io
 import pickle
 import zipfile
@@ -106,15 +107,15 @@ def test_a_pickled_result_holds_no_rows_and_exports_what_needs_none(people, tmp_
     result = dtgui.grow(people.assign(left=people["left"] == 1))
     data = pickle.dumps(result)
     assert not any(secret in data for secret in SECRETS)
-    copy = pickle.loads(data)
-    assert copy.predict(people).tolist() == (people["left"] == 1).tolist()
+    loaded = pickle.loads(data)
+    assert loaded.predict(people).tolist() == (people["left"] == 1).tolist()
     for ending in FORMATS.keys() - {".xlsx"}:
-        assert "no rows" in copy.export(f"copy{ending}")
+        assert "no rows" in loaded.export(f"copy{ending}")
     for ending in (".sql", ".py", ".txt", ".dot"):
         result.export(f"own{ending}")
         assert (tmp_path / f"copy{ending}").read_text() == (tmp_path / f"own{ending}").read_text()
     with pytest.raises(UserError, match="without its rows"):
-        copy.export("copy.html", include_rows=True)
+        loaded.export("copy.html", include_rows=True)
 
 
 @pytest.mark.parametrize("estimator", [TreeClassifier, TreeRegressor])
@@ -136,7 +137,67 @@ def test_no_deleted_value_survives_in_a_project(people):
     weighed = Recipe("site", class_weight=(("Clinic east", 2),), positive="Clinic east")
     recipes = replace(project.recipes[0], saved_tree=None), weighed
     project = Project(table, recipes, {"Clinic east": "#112233", "Clinic west": "#445566"})
-    save_project(project.with_trees([analyse(table, one) for one in recipes]), "after.dtgui")
+    project = project.with_trees([analyse(table, one) for one in recipes])
+    (notice,) = save_project(project, "after.dtgui")
+    assert "leaves out 1 pin and 1 class weight for categories" in notice.text
+    assert save_project(open_project(Path("after.dtgui")), "again.dtgui") == []
     for gone in (b"Person 17", b"Clinic east", b"CLINIC east", b"withheld"):
         assert gone in contents("before.dtgui") and gone not in contents("after.dtgui")
     assert open_project(Path("after.dtgui")).colours == {"Clinic west": "#445566"}
+
+
+def test_a_pickled_result_describes_its_table_with_only_the_labels_of_its_tree(people):
+    project = Project(read_table("people.csv").table, colours={"Clinic east": "#112233"})
+    data = pickle.dumps(dtgui.grow(project))
+    assert b"Clinic" not in data
+    described = pickle.loads(pickle.dumps(pickle.loads(data))).to_dict()["data"]
+    assert described["rows"] == 120
+    assert described["columns"][1:4] == [
+        {"name": "site", "kind": "category", "blanks": 0, "levels": []},
+        {"name": "pay", "kind": "number", "blanks": 1},
+        {"name": "plan", "kind": "category", "blanks": 0, "levels": ["basic", "full", "trial"]},
+    ]
+
+
+@pytest.mark.parametrize("copied", [copy.copy, copy.deepcopy])
+def test_a_copy_of_a_result_keeps_its_rows(people, copied):
+    copied(dtgui.grow(people)).export("copy.dtgui")
+    assert open_project(Path("copy.dtgui")).table.row_count == 120
+
+
+def test_a_tree_alone_has_no_category_of_the_rows_outside_only(people):
+    frame = people.assign(plan=people["plan"].where(people.index % 10 > 0))
+    frame.loc[frame.index % 7 == 0, "plan"] = "disputed"
+    result = dtgui.grow(frame, only='[plan]<>"disputed"', use=["plan"], size="full")
+    result.export("alone.dtgui", without_table=True)
+    assert b"disputed" not in contents("alone.dtgui") + pickle.dumps(result)
+    alone = dtgui.grow("alone.dtgui")
+    assert alone.to_dict()["tree"] == result.to_dict()["tree"]
+    with pytest.warns(UserWarning, match="never saw, such as “disputed”"):
+        assert (alone.leaves(frame) == result.leaves(frame)).all()
+
+
+@pytest.mark.parametrize(
+    ("formula", "sites"),
+    [
+        ('=IF(FIND("east",[site])>0,1,0)', ["far east"] * 3 + ["FAR EAST"]),
+        ("=LEN([site])", ["far east"] * 3 + ["far east."]),
+        ('=IF([site]="a ""b""",1,0)', ['a "b"'] * 3 + ['a "b".']),
+        ('=IF([site]="far east",1,0)', ["far east", "far_east", "west", "west"]),
+    ],
+)
+def test_a_tree_alone_gives_formulas_the_cells_that_they_had(people, formula, sites):
+    pd.DataFrame({"site": [*sites, "west"] * 20}).to_csv("sites.csv", index=False)
+    table = read_table("sites.csv").table
+    table = table.with_column(1, formula_column(table, "found", formula))
+    table = table.with_column(2, formula_column(table, "y", "=IF(ISBLANK([found]),0,[found])"))
+    result = dtgui.grow(Project(table, (Recipe("y", ("found",), size="full"),)))
+    result.export("alone.dtgui", without_table=True)
+    assert len(set(result.analysis.leaf_of_row)) > 1
+    assert (dtgui.grow("alone.dtgui").leaves("sites.csv") == result.analysis.leaf_of_row).all()
+
+
+def test_colours_of_a_guessed_target_of_numbers_are_saved_before_its_tree_has_grown(people):
+    project = Project(read_table("people.csv").table, colours={"1": "#112233", "7": "#445566"})
+    save_project(project, "early.dtgui")
+    assert open_project(Path("early.dtgui")).colours == {"1": "#112233"}

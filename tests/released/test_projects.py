@@ -20,7 +20,10 @@ def saved(request):
     expected = json.loads((FOLDER / f"{request.param}.json").read_text("utf-8"))
     for tree in expected["trees"]:
         del tree["notices"]  # Their wording is no promise.
-    return FOLDER / f"{request.param}.dtgui", expected
+    path = FOLDER / f"{request.param}.dtgui"
+    if path.stem == "weights":  # 0.1.0 let class weights into the shares that it saved.
+        expected["predictions"] |= real_shares(path, expected["predictions"]["leaf"])
+    return path, expected
 
 
 def real_shares(path, leaves):
@@ -83,6 +86,4 @@ def test_saving_it_again_changes_nothing(saved, tmp_path):
     again = tmp_path / "again.dtgui"
     assert_holds(grown(path, "--export", again), expected["trees"][0])
     assert_holds(grown(again), expected["trees"][0])
-    if path.stem == "weights":  # 0.1.0 let class weights into the shares that it saved.
-        expected["predictions"] |= real_shares(path, expected["predictions"]["leaf"])
     assert_predicts(again, expected, tmp_path)

@@ -172,9 +172,9 @@ class Saving(QObject):
             # The wait for the tree, or for an earlier save, gave other programs time to write.
             if stamp_of(path) not in (None, agreed, file.stamp):
                 raise UserError(f"{path.name} changed on disk just now, so it was not replaced.")
-            notices: Sequence[Notice] = ()
+            notices: Sequence[Notice]
             if is_project(path):
-                save_project(project.with_trees(analyses), path, progress)
+                notices = save_project(project.with_trees(analyses), path, progress)
             else:
                 notices = write_table(project.table, path, progress)
             if adopt or same_file(file.path, path):
