@@ -103,7 +103,7 @@ def _grow(settings: dict[str, Any]) -> int:
 def _predict(project: Path, file: Path, output: Path, **settings: Any) -> int:
     from dtgui.analysis.predictions import scored
     from dtgui.data.options import take_read_options
-    from dtgui.data.write import write_table
+    from dtgui.data.writing.write import write_table
     from dtgui.document.storage import open_tree
     from dtgui.engine.warm_up import warm_up
 

@@ -24,7 +24,7 @@ from dtgui.document.privacy import class_colours, tree_alone, without_deleted
 from dtgui.document.project import Project
 from dtgui.feedback import Notice, Progress, UserError, either, no_progress, part_of, plural
 from dtgui.schema.cells import read_cells, write_cells
-from dtgui.schema.migrations import VERSION, Members, migrate, needs_table, with_real_weights
+from dtgui.schema.migrations import VERSION, migrate, needs_table, with_real_weights
 from dtgui.schema.records import (
     IndexRecord,
     Record,
@@ -116,45 +116,35 @@ def _write_table(
 
 def open_project(path: Path, progress: Progress = no_progress) -> Project:
     """Each recipe has its saved tree, if it had been grown. Raises `NoTable` for a tree alone."""
-    with _opened(path) as (archive, index, members):
-        if index.table is not None:
-            table = _read_table(archive, "table", index.table, part_of(progress, 0, 0.7))
-            if _ORIGINAL in archive.namelist():
-                with _copied(archive, _ORIGINAL, part_of(progress, 0.7, 0.8)) as copy:
-                    table = read_original(table, copy, part_of(progress, 0.8, 1))
-            recipes = (
-                _read_recipe(archive, index, number, members, table, part_of(progress, 1, 1))
-                for number in range(len(index.trees))
-            )
-            return Project(table, tuple(recipes), index.colours)
-        summary = checked(members[_SUMMARY], SummaryRecord).restored()
-    raise NoTable(path, summary, index.colours)
+    with _opened(path) as reader:
+        if reader.index.table is not None:
+            return reader.project(reader.index.table, progress)
+        summary = reader.summary()
+    raise NoTable(path, summary, reader.index.colours)
 
 
 def open_tree(path: Path) -> Model:
     """A project's first saved tree. Its table is read only if the tree is not whole without it."""
-    with _opened(path) as (_, index, members):
+    with _opened(path) as reader:
+        index = reader.index
         if index.table is None:
-            return checked(members[_SUMMARY], SummaryRecord).restored().model
-        for name, tree in zip(_TREES, index.trees, strict=False):
-            if needs_table(index.version, tree):
-                break
-            if tree.grown:
-                return checked(members[name], ModelRecord).restored()
-    if any(tree.grown for tree in index.trees):
-        return next(filter(None, (recipe.saved_tree for recipe in open_project(path).recipes)))
+            return reader.summary().model
+        if any(needs_table(index.version, tree) for tree in index.trees):
+            models = (one.saved_tree for one in reader.project(index.table, no_progress).recipes)
+        else:
+            models = (reader.model(number) for number in range(len(index.trees)))
+        if model := next(filter(None, models), None):
+            return model
     raise UserError(f"{path.name} was saved without a tree.")
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, IndexRecord, Members]]:
-    """The zip, with its JSON in today's format. What goes wrong in the block counts as damage."""
+def _opened(path: Path) -> Iterator["_Reader"]:
+    """What goes wrong in the block counts as damage."""
     with opening(path), path.open("rb") as file:
         try:
             with zipfile.ZipFile(file) as archive:
-                check_archive(archive, MAX_UNPACKED_BYTES)
-                members = _read_members(archive)
-                yield archive, checked(members[_INDEX], IndexRecord), members
+                yield _Reader(archive)
         except UserError:
             raise
         # What JSON, zip and Parquet readers raise on nonsense, and what nonsense raises in use.
@@ -165,63 +155,70 @@ def _opened(path: Path) -> Iterator[tuple[zipfile.ZipFile, IndexRecord, Members]
             raise UserError("It is damaged, or is not a dtgui project.") from error
 
 
-def _read_members(archive: zipfile.ZipFile) -> Members:
-    methods = {member.compress_type for member in archive.infolist()}
-    require(methods <= {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED})
-    index = _read_json(archive, _INDEX)
-    version = checked(index["version"], int)
-    require(index["format"] == "dtgui", version >= 1)
-    if version > VERSION:
-        raise UserError(
-            f"It was saved by a newer dtgui, in format {version}, "
-            f"and this one reads up to format {VERSION}."
-        )
-    present = {_SUMMARY, *_TREES}.intersection(archive.namelist())
-    members = {name: _read_json(archive, name) for name in present} | {_INDEX: index}
-    migrate(members, version)
-    return members
+class _Reader:
+    """An open zip, with its JSON brought up to today's format."""
 
+    def __init__(self, archive: zipfile.ZipFile) -> None:
+        self._archive = archive
+        check_archive(archive, MAX_UNPACKED_BYTES)
+        methods = {member.compress_type for member in archive.infolist()}
+        require(methods <= {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED})
+        index = self._json(_INDEX)
+        version = checked(index["version"], int)
+        require(index["format"] == "dtgui", version >= 1)
+        if version > VERSION:
+            raise UserError(
+                f"It was saved by a newer dtgui, in format {version}, "
+                f"and this one reads up to format {VERSION}."
+            )
+        present = {_SUMMARY, *_TREES}.intersection(archive.namelist())
+        self._members = {name: self._json(name) for name in present} | {_INDEX: index}
+        migrate(self._members, version)
+        self.index = checked(self._members[_INDEX], IndexRecord)
 
-def _read_json(archive: zipfile.ZipFile, name: str) -> Any:
-    size = archive.getinfo(name).file_size
-    check_unpacked(size, MAX_JSON_BYTES)
-    with archive.open(name) as member:
-        return msgspec.json.decode(member.read(size))
+    def summary(self) -> Summary:
+        return checked(self._members[_SUMMARY], SummaryRecord).restored()
 
+    def model(self, number: int) -> Model | None:
+        grown = self.index.trees[number].grown
+        return checked(self._members[_TREES[number]], ModelRecord).restored() if grown else None
 
-def _read_recipe(
-    archive: zipfile.ZipFile,
-    index: IndexRecord,
-    number: int,
-    members: Members,
-    table: Table,
-    progress: Progress,
-) -> Recipe:
-    tree = index.trees[number]
-    test = tree.test_table and _read_table(archive, f"test-{number}", tree.test_table, progress)
-    recipe = tree.settings.restored(test_table=test)
-    if not tree.grown:
-        return recipe
-    model = checked(members[_TREES[number]], ModelRecord).restored()
-    if needs_table(index.version, tree):
-        model = with_real_weights(model, table, recipe)
-    # Pins from format 1 or from the command go by position, until a tree shows their segments.
-    return replace(recipe, pins=tied(recipe.pins, model.tree, model.inputs), saved_tree=model)
+    def project(self, record: TableRecord, progress: Progress) -> Project:
+        table = self._table("table", record, part_of(progress, 0, 0.7))
+        if _ORIGINAL in self._archive.namelist():
+            with self._copied(_ORIGINAL, part_of(progress, 0.7, 0.8)) as copy:
+                table = read_original(table, copy, part_of(progress, 0.8, 1))
+        waiting = part_of(progress, 1, 1)
+        recipes = (self._recipe(number, table, waiting) for number in range(len(self.index.trees)))
+        return Project(table, tuple(recipes), self.index.colours)
 
+    def _recipe(self, number: int, table: Table, progress: Progress) -> Recipe:
+        tree = self.index.trees[number]
+        test = tree.test_table and self._table(f"test-{number}", tree.test_table, progress)
+        recipe = tree.settings.restored(test_table=test)
+        if (model := self.model(number)) is None:
+            return recipe
+        if needs_table(self.index.version, tree):
+            model = with_real_weights(model, table, recipe)
+        # Pins from format 1 or from the command go by position, until a tree shows their segments.
+        return replace(recipe, pins=tied(recipe.pins, model.tree, model.inputs), saved_tree=model)
 
-def _read_table(
-    archive: zipfile.ZipFile, stem: str, record: TableRecord, progress: Progress
-) -> Table:
-    with _copied(archive, f"{stem}.parquet", part_of(progress, 0, 0.3)) as copy:
-        return read_cells(record, copy, part_of(progress, 0.3, 1))
+    def _table(self, stem: str, record: TableRecord, progress: Progress) -> Table:
+        with self._copied(f"{stem}.parquet", part_of(progress, 0, 0.3)) as copy:
+            return read_cells(record, copy, part_of(progress, 0.3, 1))
 
+    def _json(self, name: str) -> Any:
+        size = self._archive.getinfo(name).file_size
+        check_unpacked(size, MAX_JSON_BYTES)
+        with self._archive.open(name) as member:
+            return msgspec.json.decode(member.read(size))
 
-@contextmanager
-def _copied(archive: zipfile.ZipFile, name: str, progress: Progress) -> Iterator[IO[bytes]]:
-    """Copying checks the member's checksum, and lets Parquet jump about in it."""
-    info = archive.getinfo(name)
-    with archive.open(info) as member, SpooledTemporaryFile(_HELD_IN_MEMORY) as copy:
-        while piece := member.read(2**22):
-            progress(copy.tell() / info.file_size)
-            copy.write(piece)
-        yield copy
+    @contextmanager
+    def _copied(self, name: str, progress: Progress) -> Iterator[IO[bytes]]:
+        """Copying checks the member's checksum, and lets Parquet jump about in it."""
+        info = self._archive.getinfo(name)
+        with self._archive.open(info) as member, SpooledTemporaryFile(_HELD_IN_MEMORY) as copy:
+            while piece := member.read(2**22):
+                progress(copy.tell() / info.file_size)
+                copy.write(piece)
+            yield copy

@@ -23,7 +23,7 @@ from dtgui.ui.grid.model import ROOT, Index, Role
 from dtgui.ui.widgets.controls import button, label
 from dtgui.ui.widgets.dialogs import buttons
 from dtgui.ui.widgets.layouts import across, down
-from dtgui.ui.worker import Latest
+from dtgui.ui.worker import LatestWorker
 
 _PREVIEW_ROWS, _NOTICES_SHOWN, _WIDEST_COLUMN = 200, 4, 240
 _CHOICES: dict[str, tuple[str, dict[Any, str]]] = {
@@ -73,7 +73,7 @@ class ReadingDialog(QDialog):
     def __init__(self, source: Source, parent: QWidget) -> None:
         super().__init__(parent)
         self.source = source
-        self._worker = Latest(self)
+        self._worker = LatestWorker(self)
         self._model = _Preview(self)
         name = source.place.name if isinstance(source.place, Path) else "the pasted text"
         self.setWindowTitle(f"How {name} was read")
