@@ -22,7 +22,7 @@ from dtgui.data.options import naming_flag
 from dtgui.data.table import Table
 from dtgui.document.privacy import class_colours, tree_alone
 from dtgui.document.storage import NoTable
-from dtgui.export.as_json import as_json, table_json
+from dtgui.export.as_json import as_json
 from dtgui.export.code.dialects import dialect_named
 from dtgui.export.text import sentences, summary_text
 from dtgui.exports import check_export, export, parts_of, svg_of
@@ -137,11 +137,12 @@ def _described(table: Table, model: Model) -> dict[str, Any]:
     """The table's JSON, with only the categories that this tree names."""
     levels = {input.name: input.levels for input in (*model.inputs, *model.sources)}
     levels[model.target] = model.classes
-    data = table_json(table)
-    for column in data["columns"]:
-        if "levels" in column:
-            column["levels"] = list(levels.get(column["name"], ()))
-    return data
+    columns = [
+        {"name": column.name, "kind": column.kind, "blanks": int(column.blanks().sum())}
+        | ({"levels": list(levels.get(column.name, ()))} if column.kind == "category" else {})
+        for column in table.columns
+    ]
+    return {"rows": table.row_count, "columns": columns}
 
 
 def _classes_in(frame: Any, analysis: Analysis) -> Any:

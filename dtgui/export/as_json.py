@@ -26,7 +26,7 @@ def as_json(
 ) -> dict[str, Any]:
     model, settings = summary.model, summary.settings
     return {
-        "data": table and table_json(table),
+        "data": table and {"rows": table.row_count, "columns": list(map(_column, table.columns))},
         "task": model.task.name,
         "target": model.target,
         "classes": list(model.classes),
@@ -43,10 +43,6 @@ def as_json(
             "validated_by": summary.validated_by or None,
         },
     }
-
-
-def table_json(table: Table) -> dict[str, Any]:
-    return {"rows": table.row_count, "columns": list(map(_column, table.columns))}
 
 
 def _plain(value: Any) -> Any:
