@@ -1,6 +1,10 @@
 """Puts names and meaning on the engine's arrays.
 
-`analyse` takes a table and a `Recipe`, runs the steps in `growing`, and gives an `Analysis`. Its
-`Model` is all that `new_rows` and the exports need. `matching` says how new rows may spell
-a category, and `predictions` makes columns of the answers. `explain` answers questions about it.
+Start at `analyse`, which takes a table and a `recipe`, runs the steps in `growing`, and gives an
+`Analysis`. That holds the rows, and a `summary` without them, whose `model` is a tree of `split`s.
+`task` has a class for each kind of target, and `criteria` a row for each criterion.
+
+`settings` changes a recipe, with `checks`; `pins` overrule the split of a `segment`; `encode` turns
+columns into arrays. `new_rows` routes other rows, by `matching` their labels, and `predictions`
+writes the answers. `explain` answers questions about a tree.
 """

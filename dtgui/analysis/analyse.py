@@ -310,9 +310,10 @@ def _with_saved_tree(table: Table, recipe: Recipe, saved: Model, progress: Progr
         return replace(today, recipe=recipe)
     if not today or (today.fit.predictors.names, today.model.target) != (names, saved.target):
         today = analyse(table, replace(plain, use=names, **own), progress)  # type: ignore[arg-type]
-    if [input.levels for input in today.fit.inputs] != [input.levels for input in saved.inputs]:
+    fits = [(one.name, one.kind, set(one.levels)) for one in today.fit.inputs]
+    if fits != [(one.name, one.kind, set(one.levels)) for one in saved.inputs]:
         raise UserError("The saved tree does not fit the table that was saved with it.")
-    return replace(today, recipe=recipe, saved=saved)
+    return replace(today, recipe=recipe, saved=saved.with_inputs(today.fit.inputs))
 
 
 def _fit(

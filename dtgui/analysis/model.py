@@ -1,6 +1,6 @@
 """A tree with its names: all that predicting, drawing and exporting need."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from dtgui.analysis.encode import feature_like
 from dtgui.analysis.split import BranchRange, Input, Split
 from dtgui.analysis.task.base import Figures, Task
-from dtgui.analysis.task.measures import format_quantity  # noqa: F401  # shim
 from dtgui.data.table import Table
 from dtgui.engine.route import route
 from dtgui.engine.tree import Stop, Tree
@@ -89,10 +88,6 @@ class Model:
         """The prediction, for a reader."""
         return self.figures.text(self.figures.predictions[node])
 
-    @property
-    def digits(self) -> int:  # shim
-        return getattr(self.figures, "digits", 4)
-
     def predicts_like(self, other: "Model") -> bool:
         """Whether both ask the same questions and give the same answers."""
         if (self.target, self.classes) != (other.target, other.classes):
@@ -100,6 +95,20 @@ class Model:
         return self._questions() == other._questions() and np.allclose(
             self.figures.predictions, other.figures.predictions, rtol=1e-9, atol=0
         )
+
+    def with_inputs(self, inputs: tuple[Input, ...]) -> "Model":
+        """The same tree over the same columns, whose categories may now be in another order."""
+        tree = self.tree
+        values, branches = tree.rule_values.copy(), tree.rule_branches.copy()
+        for node in np.flatnonzero(tree.child_count).tolist():
+            old, new = self.inputs[tree.column[node]].levels, inputs[tree.column[node]].levels
+            if old != new:
+                codes = {label: code for code, label in enumerate((*new, None))}
+                rule, labels = tree.rule(node), (*old, None)
+                recoded = np.array([codes[labels[int(code)]] for code in values[rule]])
+                values[rule], branches[rule] = np.sort(recoded), branches[rule][recoded.argsort()]
+        tree = replace(tree, rule_values=values, rule_branches=branches)
+        return replace(self, tree=tree, inputs=inputs)
 
     def _questions(self) -> list[tuple]:
         splits = map(self.split, range(len(self.tree)))

@@ -98,20 +98,22 @@ class Recipe:
         )
 
     def without_column(self, name: str) -> Self:
-        """The recipe once a column is deleted. Its pins stay, and say that they no longer fit."""
+        """The recipe once a column is deleted. Pins on it stay, and say that they no longer fit."""
 
         def others(names: tuple[str, ...]) -> tuple[str, ...]:
             return tuple(other for other in names if other != name)
 
         recipe = replace(
             self,
-            use=(self.use and others(self.use)) or None,
+            use=self.use and others(self.use),
             ignore=others(self.ignore),
             keep=others(self.keep),
             weights=None if self.weights == name else self.weights,
             test_column=None if self.test_column == name else self.test_column,
             only=None if self.only and name in references(parse(self.only)) else self.only,
         )
-        if self.target == name:
-            return replace(recipe, target=None, criterion=None, class_weight=(), positive=None)
-        return recipe
+        return replace(recipe.untargeted(), criterion=None) if self.target == name else recipe
+
+    def untargeted(self) -> Self:
+        """Without the target, and all that was chosen for it."""
+        return replace(self, target=None, class_weight=(), positive=None, pins=())

@@ -131,15 +131,16 @@ def _retargeted(
         criterion = None
     if recipe.pins:
         remarks.append("The pins were chosen for the old target, so they are removed.")
+    if target.name in (recipe.weights, recipe.test_column):
+        remarks.append(f"“{target.name}” no longer weighs or marks the rows.")
+    others = recipe.without_column(target.name).untargeted()
     retargeted = replace(
-        recipe.without_column(target.name),
+        others,
         target=target.name,
+        use=others.use or None,
         only=recipe.only,
         criterion=criterion,
-        positive=None,
-        class_weight=(),
         balance=recipe.balance and not is_quantity(target),
-        pins=(),
     )
     return retargeted, remarks
 

@@ -69,3 +69,28 @@ def test_a_saved_tree_that_would_not_is_shown_with_an_offer_to_grow_it_again(tab
     *_, regrown = stages(table, replace(recipe, **opened.summary.notices[0].changes), opened)
     assert (regrown.predicted == analyse(table, Recipe("y")).predicted).all()
     assert (regrown.predicted != saved.predicted).any()
+
+
+def test_a_saved_tree_holds_though_its_categories_were_in_another_order(table):
+    saved = analyse(table, Recipe("y", use=("z",), size="full")).model
+    tree, (input,) = saved.tree, saved.inputs
+    swapped = replace(
+        saved,
+        tree=replace(tree, rule_branches=tree.rule_branches[::-1]),
+        inputs=(replace(input, levels=input.levels[::-1]),),
+    )
+    opened = analyse(table, Recipe("y", saved_tree=swapped))
+    said = [opened.model.classes[code] for code in opened.predicted]
+    assert said == ["yes" if b > 0 else "no" for b in table["b"].values]
+
+
+def test_deleting_the_target_drops_its_pins_and_deleting_the_one_predictor_frees_no_other():
+    recipe = Recipe("y", use=("a",), pins=(Pin((), "a"),))
+    assert recipe.without_column("y").pins == ()
+    assert recipe.without_column("a").use == ()
+
+
+def test_a_label_that_only_the_test_file_has_is_not_the_positive_class(table):
+    test = pd.DataFrame({"a": [0.0, 1.0], "y": ["maybe", "yes"]})
+    recipe = recipe_for(table, {"target": "y", "use": ["a"], "test_file": test})
+    assert analyse(table, recipe).task.positive == "yes"

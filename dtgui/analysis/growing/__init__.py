@@ -2,5 +2,5 @@
 
 In order: `defaults` guesses settings; `folds` shares rows out; `training` settles the target and
 the rows; `predictors` settles the columns, helped by `screening` and `giveaway`; `fit` grows the
-full tree; `pruning` gives its smaller trees; `validation` scores those on unseen rows.
+full tree with its `pins`; `pruning` gives its smaller trees; `validation` scores those.
 """

@@ -201,13 +201,12 @@ class Classification(Task):
 
     def with_positive(self, label: str | None, figures: ClassFigures) -> Self:
         """By default the class of two that says yes, or the rarest, which people mostly seek."""
-        classes = self.classes
-        if label not in classes:
-            said = [label for label in classes if label.casefold() in POSITIVE_LABELS]
-            if len(classes) == 2 and said and not {"1", "2"} <= set(classes):
-                label = said[0]
-            else:
-                label = classes[len(classes) - 1 - int(figures.counts[0, ::-1].argmin())]
+        if label not in self.classes:
+            # A class that only the test rows have can never be predicted.
+            counts = {own: n for own, n in zip(self.classes, figures.counts[0], strict=True) if n}
+            said = [own for own in counts if own.casefold() in POSITIVE_LABELS]
+            says_yes = len(counts) == 2 and said and not {"1", "2"} <= counts.keys()
+            label = said[0] if says_yes else min(reversed(counts), key=counts.__getitem__)
         return replace(self, positive=label)
 
     @property
