@@ -9,7 +9,7 @@ import numpy as np
 
 from dtgui.analysis.summary import Summary
 from dtgui.analysis.task.base import Curve, FindRows, ScoreChart
-from dtgui.analysis.ticks import round_step
+from dtgui.analysis.task.measures import round_step
 
 ACCENT, MUTED, GRID = "#5a48d8", "#626b7f", "#e8ebf1"
 WIDTH, HEIGHT = 400, 250

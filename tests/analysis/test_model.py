@@ -199,7 +199,9 @@ def test_a_recipe_follows_renamed_and_deleted_columns():
         "y", ("c", "b"), weights="c", pins=(Pin((), "c"),), only="[c]>1"
     )
     assert recipe.without_column("a") == Recipe("y", ("b",), pins=recipe.pins)
-    assert replace(recipe, criterion="rss").without_column("y") == replace(recipe, target=None, pins=())
+    assert replace(recipe, criterion="rss").without_column("y") == replace(
+        recipe, target=None, pins=()
+    )
 
 
 def test_a_columns_arrays_are_kept_for_just_as_long_as_the_column():

@@ -1,4 +1,4 @@
-"""The name, formula and format of each measure of a tree."""
+"""The name and formula of each measure of a tree, and how its figures are shown."""
 
 import math
 from collections.abc import Callable
@@ -12,6 +12,12 @@ def format_quantity(value: float, digits: int = 4) -> str:
     size = abs(value)
     text = f"{size:,.0f}" if 10 ** (digits - 1) <= size < 1e15 else f"{size:.{digits}g}"
     return "−" + text if value < 0 else text
+
+
+def round_step(least: float) -> float:
+    """For an axis: the smallest step of 1, 2 or 5 times a power of ten that is at least this."""
+    unit = 10.0 ** math.floor(math.log10(least))
+    return next(unit * times for times in (1, 2, 5, 10) if unit * times >= least * 0.999)
 
 
 def _share(value: float) -> str:

@@ -12,8 +12,7 @@ from dtgui.analysis.explain import steering
 from dtgui.analysis.explain.histograms import NumberHistogram
 from dtgui.analysis.explain.wording import format_score
 from dtgui.analysis.split import Input, Split
-from dtgui.analysis.task.measures import format_quantity
-from dtgui.analysis.ticks import round_step
+from dtgui.analysis.task.measures import format_quantity, round_step
 from dtgui.data.column import spell, to_datetime
 from dtgui.draw.theme import current
 from dtgui.feedback import plural

@@ -17,7 +17,7 @@ LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
-class CellStyle:
+class CellLook:
     """The colours and fonts of the grid in the current theme."""
 
     def __init__(self) -> None:
@@ -55,7 +55,7 @@ def one_line(text: str) -> str:
 class ColumnPixmaps:
     """Pictures of the columns on screen. An edit or a new tree repaints only what it changed."""
 
-    def __init__(self, model: GridModel, look: CellStyle) -> None:
+    def __init__(self, model: GridModel, look: CellLook) -> None:
         self._model, self._look = model, look
         self._drawn: dict[int, tuple[tuple, QPixmap]] = {}
 

@@ -36,7 +36,7 @@ from dtgui.ui.grid.model import GridModel, Index, filled
 from dtgui.ui.grid.painting import (
     PADDING,
     ROW_HEIGHT,
-    CellStyle,
+    CellLook,
     ColumnPixmaps,
     paint_cursor,
 )
@@ -459,7 +459,7 @@ class GridView(QTableView):
         self.redraw()
 
     def _restyle(self) -> None:
-        self.look = CellStyle()
+        self.look = CellLook()
         self._pixmaps = ColumnPixmaps(self.cells, self.look)
         band, edge = self.look.band.name(), self.look.border.name()
         self.findChildren(QAbstractButton)[0].setStyleSheet(
