@@ -27,7 +27,7 @@ from dtgui.engine.tree import NodePath
 from dtgui.feedback import Cancelled, Notice, UserError
 from dtgui.ui.queued_document import QueuedDocument
 from dtgui.ui.tree_job import TreeJob
-from dtgui.ui.worker import Done, Failed, Job, Queue, Ticket
+from dtgui.ui.worker import Done, Failed, Job, Queue
 
 ERROR = "error"  # the topic of the notice that `fail` posts
 LAST_EDIT = "last edit"  # the topic of notices that go with the next change
@@ -252,11 +252,11 @@ class Controller(QObject):
         must_finish: bool = True,
     ) -> None:
         """Queue a save, load or export. Closing the window waits for it if it `must_finish`."""
-        self.queue.submit(Ticket(label, must_finish=must_finish), job, done, failed or self.fail)
+        self.queue.submit(label, job, done, failed or self.fail, must_finish)
 
     def cancel(self) -> None:
         """Stop the work that the status bar shows."""
-        if self.queue.ticket:
+        if self.queue.running:
             self.queue.cancel()
             return
         if self.waiting:

@@ -225,15 +225,15 @@ class StatusBar(QStatusBar):
 
     def _show_work(self) -> None:
         controller = self._controller
-        growing = [job.worker.ticket for job in controller.jobs if job.busy]
-        ticket = controller.queue.ticket or next(iter(growing), None)
+        growing = [job.worker.running for job in controller.jobs if job.busy]
+        running = controller.queue.running or next(iter(growing), None)
         for widget in (self.work, self.progress, self.cancel):
-            widget.setVisible(ticket is not None)
-        if ticket:
-            self.work.setText(ticket.label or _growing_words(controller))
+            widget.setVisible(running is not None)
+        if running:
+            self.work.setText(running.label or _growing_words(controller))
             # With no share reported yet, the bar just shows that something is going on.
-            self.progress.setMaximum(_STEPS if ticket.share else 0)
-            self.progress.setValue(round(ticket.share * _STEPS))
+            self.progress.setMaximum(_STEPS if running.share else 0)
+            self.progress.setValue(round(running.share * _STEPS))
 
 
 class Placeholder(QFrame):

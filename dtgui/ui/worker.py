@@ -23,7 +23,7 @@ SLOW = 50
 
 
 @dataclass(eq=False)
-class Ticket:
+class JobState:
     """All that a running job shares with the main thread."""
 
     label: str = ""
@@ -48,7 +48,7 @@ class Worker(QObject):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._thread = ThreadPoolExecutor(1, thread_name_prefix="dtgui")
-        self._wanted: dict[Ticket, tuple[Done, Failed | None]] = {}
+        self._wanted: dict[JobState, tuple[Done, Failed | None]] = {}
         self._closed = False
         self._yielded.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
@@ -58,49 +58,49 @@ class Worker(QObject):
         return bool(self._wanted)
 
     @property
-    def ticket(self) -> Ticket | None:
-        """The job at the head of the line."""
+    def running(self) -> JobState | None:
+        """The oldest job that has not ended."""
         return next(iter(self._wanted), None)
 
     def close(self) -> None:
         """Stop all that need not finish, and wait for the thread. No callback runs after this."""
         self._closed = True
-        for ticket in self._wanted:
-            if not ticket.must_finish:
-                ticket.stop.set()
+        for state in self._wanted:
+            if not state.must_finish:
+                state.stop.set()
         self._wanted.clear()
         self._thread.shutdown()
 
     def _start(
-        self, thread: Executor, ticket: Ticket, job: Stream, each: Done, failed: Failed | None
+        self, thread: Executor, state: JobState, job: Stream, each: Done, failed: Failed | None
     ) -> None:
         if not self._closed:
-            self._wanted[ticket] = (each, failed)
-            thread.submit(self._work, ticket, job)
+            self._wanted[state] = (each, failed)
+            thread.submit(self._work, state, job)
             self.busy_changed.emit()
 
-    def _work(self, ticket: Ticket, job: Stream) -> None:
+    def _work(self, state: JobState, job: Stream) -> None:
         try:
-            ticket.report(0.0)
-            for value in job(ticket.report):
-                self._yielded.emit(ticket, value)
+            state.report(0.0)
+            for value in job(state.report):
+                self._yielded.emit(state, value)
         except Exception as error:
-            self._ended.emit(ticket, error)
+            self._ended.emit(state, error)
         else:
-            self._ended.emit(ticket, None)
+            self._ended.emit(state, None)
 
-    def _deliver(self, ticket: Ticket, value: object) -> None:
-        if ticket in self._wanted:
+    def _deliver(self, state: JobState, value: object) -> None:
+        if state in self._wanted:
             try:
-                self._wanted[ticket][0](value)
+                self._wanted[state][0](value)
             except UserError as refusal:  # The result no longer fits, so the job has failed.
-                ticket.stop.set()
-                self._finish(ticket, refusal)
+                state.stop.set()
+                self._finish(state, refusal)
 
-    def _finish(self, ticket: Ticket, error: Exception | None) -> None:
-        if ticket not in self._wanted:
+    def _finish(self, state: JobState, error: Exception | None) -> None:
+        if state not in self._wanted:
             return
-        _, failed = self._wanted.pop(ticket)
+        _, failed = self._wanted.pop(state)
         try:
             if error and failed:
                 failed(error)
@@ -119,7 +119,7 @@ class LatestWorker(Worker):
     def stream(self, job: Stream, each: Done, failed: Failed | None = None) -> None:
         """Like `submit`, for a job that yields several results."""
         self._drop()
-        self._start(self._thread, Ticket(), job, each, failed)
+        self._start(self._thread, JobState(), job, each, failed)
 
     def cancel(self) -> None:
         if self.busy:
@@ -127,12 +127,9 @@ class LatestWorker(Worker):
             self.busy_changed.emit()
 
     def _drop(self) -> None:
-        for ticket in self._wanted:
-            ticket.stop.set()
+        for state in self._wanted:
+            state.stop.set()
         self._wanted.clear()
-
-
-Latest = LatestWorker  # shim
 
 
 class Queue(Worker):
@@ -147,7 +144,7 @@ class Queue(Worker):
     def __init__(self, parent: QObject | None = None) -> None:
         super().__init__(parent)
         self._edit_thread = ThreadPoolExecutor(1, thread_name_prefix="dtgui")
-        self._edit: Ticket | None = None
+        self._edit: JobState | None = None
         self._waiting: deque[Callable[[], object]] = deque()
 
     @property
@@ -155,11 +152,14 @@ class Queue(Worker):
         return self._edit is not None
 
     @property
-    def ticket(self) -> Ticket | None:
+    def running(self) -> JobState | None:
         return self._edit or next((each for each in self._wanted if not each.edits), None)
 
-    def submit(self, ticket: Ticket, job: Job, done: Done, failed: Failed) -> None:
-        self._start(self._thread, ticket, lambda progress: [job(progress)], done, failed)
+    def submit(
+        self, label: str, job: Job, done: Done, failed: Failed, must_finish: bool = False
+    ) -> None:
+        state = JobState(label, must_finish=must_finish)
+        self._start(self._thread, state, lambda progress: [job(progress)], done, failed)
 
     def in_turn(self, action: Callable[[], object]) -> None:
         if self.editing:
@@ -175,7 +175,7 @@ class Queue(Worker):
         if cells <= LIGHT_CELLS:
             done(job(no_progress))
         elif not self._closed:
-            self._edit = Ticket(label, edits=True)
+            self._edit = JobState(label, edits=True)
             self._start(
                 self._edit_thread,
                 self._edit,
@@ -192,8 +192,8 @@ class Queue(Worker):
     def cancel(self) -> None:
         """Ask the running job to stop. It then fails with `Cancelled`, unless it is too late."""
         self._waiting.clear()
-        if self.ticket:
-            self.ticket.stop.set()
+        if self.running:
+            self.running.stop.set()
 
     def drop_edits(self) -> None:
         """Forget the edit under way, and all that waits for it."""

@@ -7,7 +7,7 @@ import pytest
 
 from dtgui.feedback import Cancelled, UserError
 from dtgui.ui.process import GarbageCollector
-from dtgui.ui.worker import LatestWorker, Queue, Ticket
+from dtgui.ui.worker import LatestWorker, Queue
 from tests.driving import wait_until
 
 
@@ -89,8 +89,8 @@ def test_an_error_reaches_its_handler(latest):
 
 def test_cancelling_the_queue_stops_only_the_running_job(queue):
     started, outcomes = threading.Event(), []
-    queue.submit(Ticket("first"), endless(started), outcomes.append, outcomes.append)
-    queue.submit(Ticket("second"), lambda _: "saved", outcomes.append, outcomes.append)
+    queue.submit("first", endless(started), outcomes.append, outcomes.append)
+    queue.submit("second", lambda _: "saved", outcomes.append, outcomes.append)
     started.wait()
     queue.cancel()
     wait_until(lambda: not queue.busy)
@@ -100,8 +100,8 @@ def test_cancelling_the_queue_stops_only_the_running_job(queue):
 
 def test_closing_stops_a_load_but_finishes_a_save(queue, qapp):
     started, written = threading.Event(), []
-    queue.submit(Ticket("load"), endless(started), pytest.fail, pytest.fail)
-    queue.submit(Ticket("save", must_finish=True), written.append, pytest.fail, pytest.fail)
+    queue.submit("load", endless(started), pytest.fail, pytest.fail)
+    queue.submit("save", written.append, pytest.fail, pytest.fail, must_finish=True)
     started.wait()
     queue.close()
     qapp.processEvents()

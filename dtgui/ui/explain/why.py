@@ -207,8 +207,8 @@ class WhyPanel(Panel):
         self._count_resamples()
 
     def _count_resamples(self) -> None:
-        if ticket := self._resampling.ticket:
-            self.note.set_text(f"Resampling: {ticket.share * RESAMPLES:.0f} of {RESAMPLES} done…")
+        if running := self._resampling.running:
+            self.note.set_text(f"Resampling: {running.share * RESAMPLES:.0f} of {RESAMPLES} done…")
 
 
 def _arithmetic(candidates: NodeCandidates, candidate: Candidate) -> str:

@@ -6,9 +6,9 @@ from PySide6.QtCore import QObject, QTimer
 
 from dtgui.document.project import Project
 from dtgui.document.recovery import Leftover, Recovery
-from dtgui.feedback import Cancelled, Progress, UserError
+from dtgui.feedback import Progress, UserError
 from dtgui.ui.controller import Controller, Message
-from dtgui.ui.worker import Job, Queue, Ticket
+from dtgui.ui.worker import Job, LatestWorker
 
 _DELAY_MS = 2_000
 # A table that takes long to write is copied less often, to leave the cores to its tree.
@@ -22,9 +22,8 @@ class Autosave(QObject):
         self.title = ""
         self._controller = controller
         self._recovery = Recovery()
-        self._queue = Queue(self)
+        self._worker = LatestWorker(self)  # Only the newest state of the copy matters.
         self._kept: Project | None = None
-        self._writing = Ticket()
         self._timer = QTimer(self, singleShot=True, interval=_DELAY_MS)
         self._timer.timeout.connect(self._keep)
 
@@ -35,26 +34,25 @@ class Autosave(QObject):
                 self._timer.start()
         elif self._kept is not None:
             self._kept = None
-            self._writing.stop.set()
-            self._in_turn(lambda progress: self._recovery.clear())
+            self._submit(lambda progress: self._recovery.clear())
 
     def adopt(self, leftover: Leftover) -> None:
         self._kept = self._controller.project
-        self._in_turn(lambda progress: self._recovery.adopt(leftover))
+        self._submit(lambda progress: self._recovery.adopt(leftover))
 
     def close(self) -> None:
         self._timer.stop()
-        self._queue.close()
+        self._worker.close()
         self._recovery.clear()
 
-    def _in_turn(self, job: Job) -> None:
-        self._queue.submit(Ticket(must_finish=True), job, lambda _: None, self._failed)
+    def _submit(self, job: Job) -> None:
+        self._worker.submit(job, lambda _: None, self._failed)
 
     def _keep(self) -> None:
         project, title = self._controller.project, self.title
         if not self._controller.document.modified or project is self._kept:
             return
-        if self._queue.busy:
+        if self._worker.busy:
             self._timer.start()
             return
 
@@ -64,8 +62,7 @@ class Autosave(QObject):
             return time.monotonic() - started
 
         self._kept = project
-        self._writing = Ticket()
-        self._queue.submit(self._writing, job, self._written, self._failed)
+        self._worker.submit(job, self._written, self._failed)
 
     def _written(self, seconds: float) -> None:
         self._timer.setInterval(max(_DELAY_MS, int(seconds * 1000 * _REST_PER_WORK)))
@@ -75,5 +72,5 @@ class Autosave(QObject):
         if isinstance(error, UserError | OSError):
             text = f"Unsaved work is not protected against a crash. {error}"
             self._controller.post(_TOPIC, [Message(text)])
-        elif not isinstance(error, Cancelled):
+        else:
             self._controller.fail(error)

@@ -70,7 +70,7 @@ class Saving(QObject):
         if not self._controller.is_open:
             return True
         document.settle()
-        running = self._controller.queue.ticket
+        running = self._controller.queue.running
         writing = self._controller.waiting or (running and running.must_finish)
         if writing and not self._finish_writing():
             return False

@@ -14,12 +14,13 @@ from PySide6.QtGui import QGuiApplication
 
 from dtgui.data.blocks import block_html, block_text, read_block
 from dtgui.data.cells import texts
-from dtgui.data.dates import parse_dates, spell_dates
 from dtgui.data.fields import has_guards
+from dtgui.data.options import ReadOptions
 from dtgui.data.order import Rows
-from dtgui.data.read import ReadOptions, read_text
+from dtgui.data.reading.read import read_text
 from dtgui.data.table import Table, match_names
-from dtgui.data.texts import strings
+from dtgui.data.values.dates import parse_dates, spell_dates
+from dtgui.data.values.texts import strings
 from dtgui.document import edits
 from dtgui.document.newer_table import with_newer_table
 from dtgui.document.project import Project

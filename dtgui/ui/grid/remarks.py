@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QFrame, QWidget
 
 from dtgui.data.column import Column
 from dtgui.data.filters import filter_formula
-from dtgui.data.kinds import stray_notice
 from dtgui.data.table import Table
+from dtgui.data.values.kinds import stray_notice
 from dtgui.data.values.shown import words_of
 from dtgui.document.edits import is_unnamed
 from dtgui.feedback import plural
@@ -20,7 +20,7 @@ from dtgui.ui.grid.model import GridModel
 from dtgui.ui.grid.view import GridView
 from dtgui.ui.widgets.controls import ElidedLabel, button, label
 from dtgui.ui.widgets.layouts import across, down
-from dtgui.ui.worker import LIGHT_CELLS, Latest
+from dtgui.ui.worker import LIGHT_CELLS, LatestWorker
 
 MOST_STRAY_NOTICES = 3
 
@@ -99,7 +99,7 @@ class Remarks(QObject):
     def __init__(self, view: GridView) -> None:
         super().__init__(view)
         self._view, self._cells, self._controller = view, view.cells, view.cells.controller
-        self._adder = Latest(self)
+        self._adder = LatestWorker(self)
         self._summed = False
         self._strayed: list[Column] = []
         self._soon = QTimer(self, singleShot=True)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 from PySide6.QtGui import QFontMetrics
@@ -84,5 +85,9 @@ class ColumnWidths:
 
 
 def _widest(texts: Iterable[str], bold: bool = False) -> int:
-    metrics = QFontMetrics(font(FONT_SIZE, bold))
-    return max((metrics.horizontalAdvance(one_line(text)) for text in texts), default=0)
+    return max((_width(one_line(text), bold) for text in texts), default=0)
+
+
+@lru_cache(4096)  # Every edit and every new tree measures much the same texts again.
+def _width(text: str, bold: bool) -> int:
+    return QFontMetrics(font(FONT_SIZE, bold)).horizontalAdvance(text)
