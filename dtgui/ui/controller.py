@@ -181,13 +181,14 @@ class Controller(QObject):
         new, remark = settings.changed(self.recipe, table, changes, target)
         # Trees side by side answer the same question.
         shared = {"target": new.target} if new.target != self.recipe.target else {}
-        recipes = tuple(
-            new if index == self.active else settings.changed(other, table, shared, target)[0]
-            for index, other in enumerate(self.project.recipes)
-        )
+        outcomes = [
+            (new, remark) if index == self.active else settings.changed(old, table, shared, target)
+            for index, old in enumerate(self.project.recipes)
+        ]
+        recipes, remarks = zip(*outcomes, strict=True)
         self.document.edit(lambda old, _: replace(old, recipes=recipes), label)
-        if remark:
-            self.post(LAST_EDIT, [Message(remark)])
+        if any(remarks):
+            self.post(LAST_EDIT, [Message(text) for text in dict.fromkeys(remarks) if text])
 
     def set_active(self, index: int) -> None:
         if index != self.active:

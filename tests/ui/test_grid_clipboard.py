@@ -8,12 +8,12 @@ from PySide6.QtCore import QMimeData
 from PySide6.QtGui import QGuiApplication
 
 from dtgui.analysis.pins import Pin
-from dtgui.document.column_edits import set_formula
+from dtgui.document.column_edits import delete_columns, set_formula
 from dtgui.document.edits import blank_table, insert_columns
 from dtgui.document.project import Project
 from dtgui.result import Result
 from dtgui.ui import worker
-from tests.driving import click_button, click_cell, press, settle
+from tests.driving import click_button, click_cell, press, settle, type_into, type_text
 from tests.ui.files_driving import answering
 from tests.ui.grid_driving import (
     AGE,
@@ -104,6 +104,17 @@ def test_a_guessed_order_of_day_and_month_is_told_and_can_be_changed(dated):
     assert column(grid, 0) == "2020-01-01 2020-01-01"
 
 
+def test_reading_the_day_first_undoes_no_edit_but_the_paste(dated):
+    window, grid = dated
+    type_into(grid, 1, 0, "2024-04-03")
+    type_into(grid, 0, 1, "c")
+    click_cell(grid, 1, 0)
+    paste("04/03/2024\n")  # Read with the month first, it changes nothing.
+    settle(window)
+    click_button(window, "Read the day first")
+    assert (column(grid, 0), column(grid, 1)) == ("2020-01-01 2024-03-04", "c b")
+
+
 def test_a_paste_lands_on_the_rows_that_are_shown(open_window):
     window, grid = open_pets(open_window)
     window.controller.select((0,))
@@ -138,6 +149,8 @@ def paste_over_all(window, text, *answers):
         "age\tpet\tbuys\n21\tcat\tno\n70\tdog\tyes\n",
         "BUYS\t Age \tPet\r\nno\t21\tcat\r\nyes\t70\tdog\r\n",
         '"pet","age","buys"\ncat,21,no\ndog,70,yes',
+        "Pets in March\t\t\r\n\t\t\r\nage\tpet\tbuys\r\n21\tcat\tno\r\n70\tdog\tyes\r\n",
+        "Pets in March\n\nage,pet,buys\n21,cat,no\n70,dog,yes\n",
     ],
 )
 def test_a_newer_table_takes_the_place_of_the_old_in_one_step(open_window, text):
@@ -207,6 +220,38 @@ def test_names_never_become_a_row_unasked(open_window):
     assert column(grid, AGE) == "20 50 30 60 _ 40 25 55 21"
     paste_over_all(window, "1\tpet\tno\n2\tcat\tno\n")  # One word alike is no header.
     assert column(grid, PET).startswith("pet cat")
+
+
+@pytest.mark.parametrize(
+    ("text", "row"),
+    [
+        ("Pet\tbuys\tAge\ncat\tno\t21\n", ["21", "cat", "no"]),
+        ("buys\tage\nno\t21\n", ["21", "_", "no"]),
+        ("town\tbuys\tpet\nAyr\tno\tcat\n", ["_", "cat", "no", "Ayr"]),
+    ],
+)
+def test_rows_added_at_the_end_go_under_their_names(open_window, text, row):
+    _, grid = open_pets(open_window)
+    click_cell(grid, 7, AGE)
+    press("Down")
+    paste(text)
+    assert [column(grid, at).split()[8:] for at in range(grid.cells.width)] == [[c] for c in row]
+
+
+def test_a_name_typed_during_heavy_work_goes_to_its_own_column(open_window, monkeypatch):
+    window, grid = open_pets(open_window)
+    monkeypatch.setattr(worker, "LIGHT_CELLS", 0)
+    release = threading.Event()
+    click_cell(grid, 0, PET)
+    press("Shift+F2")
+    type_text("animal")
+    window.controller.document.edit(
+        lambda old, _: release.wait(30) and delete_columns(old, [AGE]), "Delete", 1
+    )
+    press("Return")
+    release.set()
+    settle(window)
+    assert names(grid) == ["animal", "buys", "Predicted"]
 
 
 def test_what_is_done_during_heavy_work_follows_it_in_order(open_window, monkeypatch):

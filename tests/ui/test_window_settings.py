@@ -8,6 +8,7 @@ import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QComboBox, QFileDialog
 
+from dtgui.analysis.pins import Pin
 from dtgui.document.edits import delete_rows
 from tests.driving import (
     choose,
@@ -293,3 +294,16 @@ def test_a_guessed_target_stays_once_a_split_is_pinned(open_window):
     settle(window)
     assert len(window.controller.project.table.columns) == 3
     assert window.controller.analysis.model.target == "y"
+
+
+def test_a_new_target_says_that_it_removes_the_pins_of_the_other_tree(open_window):
+    window = open_window("titanic")
+    controller = window.controller
+    window.commands.run("tree.compare")
+    controller.set_active(0)
+    controller.change_recipe("Pin", pins=(Pin((), None),))
+    controller.set_active(1)
+    settle(window)
+    controller.change_recipe("Target", target=controller.analysis.model.inputs[0].name)
+    assert [recipe.pins for recipe in controller.project.recipes] == [(), ()]
+    assert "pins were chosen for the old target" in window.workspace.notice_bar.notices[0].text

@@ -1,10 +1,11 @@
 """Cut, copy and paste."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
+from typing import NamedTuple
 from uuid import uuid4
 
 import numpy as np
@@ -41,6 +42,7 @@ _OPEN_ORDER = r"(\d\d?)[-/.](\d\d?)[-/.]\d\d"
 _CELL = re.compile(r'sdval="(\d{1,6})(?:\.\d+)?"[^>]*>(?:<[^/][^>]*>)*' + _OPEN_ORDER)
 _DAY_ZERO = date(1899, 12, 30)
 _MOST_BYTES = 200_000  # The HTML of more would be slow to fetch.
+_MOST_TITLES = 10  # lines above the names of a pasted table
 
 
 class Clipboard:
@@ -99,16 +101,17 @@ class Clipboard:
             return
         data, guarded, day_first = mime.data(PLAIN), mime.hasFormat(OURS), day_first_in(mime)
         text = memoryview(data)  # type: ignore[arg-type]
-        first_break = data.indexOf(b"\n")
-        has_rows = 0 <= first_break < data.size() - 1
+        has_rows = 0 <= data.indexOf(b"\n") < data.size() - 1
         if has_rows and self._is_new_sheet():
             self._replace_table(text, guarded, ReadOptions(day_first=day_first))
             return
-        answer = _AS_CELLS
-        if has_rows and self._is_at_top_left():
-            answer = self._ask_to_replace(str(text[:first_break], "utf-8", "replace"))
-        if answer == _REPLACE:
-            self._replace_table(text, guarded, ReadOptions(header_row=1, day_first=day_first))
+        header = (
+            _header_in(text, self._cells.table) if has_rows and self._is_at_top_left() else None
+        )
+        answer = self._ask_to_replace(header.names) if header else _AS_CELLS
+        if header and answer == _REPLACE:
+            options = ReadOptions(header_row=header.row, day_first=day_first)
+            self._replace_table(text, guarded, options)
         elif answer:
             self._put(lambda: read_block(text, guarded), data.size() // 4, day_first=day_first)
 
@@ -122,16 +125,10 @@ class Clipboard:
     def _is_at_top_left(self) -> bool:
         return [(area.lines[0], area.columns[0]) for area in self._view.areas()] == [(0, 0)]
 
-    def _ask_to_replace(self, first_line: str) -> str:
-        """Only if the line is mostly the names of this table's columns."""
+    def _ask_to_replace(self, found: Collection[str]) -> str:
         table = self._cells.table
-        fields = re.split("\t" if "\t" in first_line else "[,;|]", first_line)
-        pasted = [field.strip().strip('"') for field in fields]
-        found = match_names(table.names, pasted)
-        if 2 * len(found) <= min(len(pasted), len(table.columns)):
-            return _AS_CELLS
         detail = (
-            "The first pasted line has the names of its columns. The pasted rows would take "
+            "The pasted text has the names of its columns. The pasted rows would take "
             f"the place of its {plural(table.row_count, 'row')}, and the settings, formulas and "
             "pins that still fit would stay."
         )
@@ -187,17 +184,10 @@ class Clipboard:
         guessed: list[str] = []
         notices: list[Message] = []
 
-        def has_names(block: list[pd.Series]) -> bool:
-            """Of the very columns that it goes into, as when newer rows are added at the end."""
-            first = min((area.columns.start for area in selection.areas), default=0)
-            pairs = list(zip(table.names[first:], block, strict=False))
-            alike = (match_names([name], [cells.iloc[0]]) for name, cells in pairs)
-            return len(block[0]) > 1 < len(pairs) and all(alike)
-
         def change(project: Project, progress: Progress) -> Project:
             block = read()
-            if has_names(block):
-                block = [cells.iloc[1:].reset_index(drop=True) for cells in block]
+            if below := _below_names(block, selection):
+                block = below
                 notices.append(
                     Message("The first line held the columns’ names, so it was left out.")
                 )
@@ -217,7 +207,8 @@ class Clipboard:
             return project
 
         def again_day_first() -> None:
-            controller.document.undo()
+            if self._cells.table is not table:  # Or the paste left nothing to undo.
+                controller.document.undo()
             self._cells.queue.in_turn(partial(self._put, read, size, label, True, selection))
 
         def then() -> None:
@@ -240,6 +231,43 @@ class Clipboard:
         # The table may have to grow, which copies it.
         cost = max(size, selection.cells) * SLOW + table.row_count * len(table.columns)
         controller.document.edit(change, label, cost, then)
+
+
+class _PastedHeader(NamedTuple):
+    row: int  # counted from 1
+    names: Collection[str]  # those of the table's columns that it has
+
+
+def _header_in(text: memoryview, table: Table) -> _PastedHeader | None:
+    """The line at the top of the text that is mostly the names of this table's columns."""
+    lines = str(text[:_MOST_BYTES], "utf-8", "replace").split("\n")
+    for row, line in enumerate(lines[: _MOST_TITLES + 1], start=1):
+        fields = re.split("\t" if "\t" in line else "[,;|]", line)
+        found = match_names(table.names, (field.strip().strip('"') for field in fields))
+        # Below the first line, one word that is alike is just a cell.
+        if 2 * len(found) > min(len(fields), len(table.columns)) and (row == 1 or len(found) > 1):
+            return _PastedHeader(row, found)
+    return None
+
+
+def _below_names(block: list[pd.Series], selection: Selection) -> list[pd.Series] | None:
+    """The block without its first line, if that holds the names of the columns that it goes into.
+
+    Rows that are added at the end go under their names, whatever the order of their columns.
+    """
+    if not (len(block[0]) > 1 < len(block) and selection.areas):
+        return None
+    names, (lines, columns) = selection.table.names, selection.areas[0]
+    heads = [cells.iloc[0] for cells in block]
+    below = [cells.iloc[1:].reset_index(drop=True) for cells in block]
+    found = match_names(names, heads)
+    if (lines.start, columns.start) == (len(selection.order), 0) and 2 * len(found) > len(heads):
+        places = {name: heads.index(head) for name, head in found.items()}
+        blank = pd.Series("", below[0].index, dtype="str")
+        new = [cells for at, cells in enumerate(below) if at not in places.values()]
+        return [below[places[name]] if name in places else blank for name in names] + new
+    pairs = list(zip(names[columns.start :], heads, strict=False))
+    return below if len(pairs) > 1 and all(found.get(n) == head for n, head in pairs) else None
 
 
 def _covered(area: Area, height: int, width: int, table_width: int) -> Area:

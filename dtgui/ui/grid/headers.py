@@ -27,7 +27,8 @@ from dtgui.data.cells import natural_order
 from dtgui.data.column import Column, Kind
 from dtgui.data.order import RowOrder
 from dtgui.document.column_edits import rename_column
-from dtgui.feedback import plural
+from dtgui.document.project import Project
+from dtgui.feedback import Progress, plural
 from dtgui.ui.grid.editor import ENTER_KEYS, is_leaving
 from dtgui.ui.grid.painting import LEFT, PADDING, RIGHT, ROW_HEIGHT
 from dtgui.ui.grid.view import CONTROL, SHIFT, GridView
@@ -364,19 +365,20 @@ class NameEditor(QLineEdit):
             self.setFocus()
 
     def commit(self) -> None:
-        position, name = self._position(), self.text()
+        old, new = self._name, self.text()
         self._close()
-        if position is not None and name.strip():
-            self._cells.document.edit(
-                lambda project, _: rename_column(project, position, name), "Rename column"
-            )
 
-    def _position(self) -> int | None:
-        return None if self._name is None else self._cells.table.positions.get(self._name)
+        def change(project: Project, progress: Progress) -> Project:
+            # Looked up only now, since an edit under way may move the column.
+            position = project.table.positions.get(old or "")
+            return project if position is None else rename_column(project, position, new)
+
+        if old is not None and new.strip():
+            self._cells.document.edit(change, "Rename column")
 
     def _place(self) -> None:
-        if (position := self._position()) is not None:
-            box = self._header.box(position)
+        if self._name is not None and self._name in self._cells.table:
+            box = self._header.box(self._cells.table.positions[self._name])
             self.setGeometry(box.left(), 0, max(box.width(), 76), NAME_HEIGHT)
 
     def _close(self) -> None:
