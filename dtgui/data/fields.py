@@ -12,17 +12,23 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.csv
 from numpy.typing import NDArray
 
 from dtgui.data.column import Column
 from dtgui.data.values.numbers import is_number
-from dtgui.data.values.texts import STRING, as_bytes, concatenated, matches
+from dtgui.data.values.texts import STRING, as_bytes, concatenated, matches, strings
 
 _LF, _CR = b"\n\r"
 # Other programs write ="007" to the same end as an apostrophe.
 _GUARD = re.compile(b"'[=+@-]|=\"")
 _GUARDED = r"""^(?:'('*[=+\-@])|="([^"]+)"$)"""
 _HARMLESS = r"""^([-+]+|\+ ?\(?\d[\d ()./-]*((x|ext\.?) ?\d+)?|="[^"]+")$"""
+# Arrow takes a quote after padding for part of the cell.
+_PADDED_QUOTE = re.compile(rb'"(?<= ")(?<![^,;\t|:\r\n ] ")')
+_NO_SEPARATOR = "\x1f"
+# A row added after each piece. It comes back as a row only if no quote was left open.
+_END_MARK = "\x1e"
 
 
 class Fields:
@@ -77,10 +83,6 @@ class Fields:
         return starts, ends, np.append(0, last + 1)
 
     @cached_property
-    def has_guards(self) -> bool:
-        return has_guards(self.data)
-
-    @cached_property
     def widths(self) -> NDArray[np.intp]:
         return np.diff(self._cuts[2])
 
@@ -108,6 +110,34 @@ class Fields:
         """The fields after the first `width`, still joined; null where there are none."""
         rest = pc.binary_join(pc.list_slice(self.rows, width), pa.scalar(self._separator, STRING))
         return pc.if_else(self.widths > width, rest, None)
+
+
+def even_columns(data: bytes, separator: str, width: int) -> list[pa.Array]:
+    """The quick way to cells, with null for an empty one. Nothing unless all rows have `width`."""
+    separator = separator or _NO_SEPARATOR
+    if not data or separator == " " or (b'"' in data and _PADDED_QUOTE.search(data)):
+        return []
+    names = [str(position) for position in range(width)]
+    data += (_END_MARK + separator * (width - 1) + "\n").encode()
+    try:
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(data),
+            pyarrow.csv.ReadOptions(
+                use_threads=False, block_size=len(data) + 1, column_names=names
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
+            ),
+            pyarrow.csv.ConvertOptions(
+                check_utf8=False,
+                column_types=dict.fromkeys(names, STRING),
+                null_values=[""],
+                strings_can_be_null=True,
+            ),
+        )
+    except pa.ArrowInvalid:
+        return []
+    return [strings(cells)[:-1] for cells in table] if table[0][-1].as_py() == _END_MARK else []
 
 
 def between(data: bytes | memoryview, bounds: NDArray[np.integer]) -> pa.Array:
@@ -152,11 +182,12 @@ def guarded(texts: pa.Array) -> pa.Array:
     return pc.if_else(needed, concatenated("'", texts), texts) if needed.any() else texts
 
 
-def safe_fields(column: Column, cells: pa.Array, quotes: str, as_given: bool = False) -> pa.Array:
-    """A column's cells, guarded and quoted. As the grid spells them, values need neither."""
+def safe_fields(column: Column, cells: pa.Array, quotes: str) -> pa.Array:
+    """A column's cells, guarded and quoted. Values need no guard, and few need quotes."""
     if len(column.labels):
         return quoted(guarded(cells), quotes)
-    return quoted(cells, quotes) if as_given else cells
+    data = bytes(cells.buffers()[2] or b"")
+    return quoted(cells, quotes) if any(mark in data for mark in b',;\t|"\r\n') else cells
 
 
 def has_guards(data: bytes) -> bool:
@@ -171,10 +202,12 @@ def blank_line(width: int, separator: str) -> str:
     return '""' + separator * (width - 1)
 
 
-def marked_as_labels(rows: list[list[str]]) -> list[int]:
+def marked_as_labels(written: pa.ChunkedArray) -> list[int]:
     """The places of the columns that quotes mark as labels. Quoting every name marks none."""
-    if not rows or all(name.startswith('"') for name in rows[0] if name):
+    names = written[0].as_py()
+    if len({name.startswith('"') for name in names if name}) < 2:
         return []
+    rows = written.to_pylist()
     columns = zip(*(row for row in rows if len(row) == len(rows[0])), strict=True)
     return [
         place

@@ -4,7 +4,8 @@ import re
 import threading
 import weakref
 from collections.abc import Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from tempfile import SpooledTemporaryFile
 from types import NoneType
 
@@ -27,6 +28,7 @@ class Snapshot:
         self._file = SpooledTemporaryFile(_HELD_IN_MEMORY)  # noqa: SIM115
         self._lock = threading.Lock()
         weakref.finalize(self, self._file.close)
+        self._starts: dict[str, NDArray[np.intp]] = {}
         self.size = sum(map(self._file.write, pieces))
         found = re.search(rb"\r\n?|\n", re.sub(rb'"[^"]*"', b"", self.read(0, 2**16)))
         self.newline = found[0].decode() if found else "\r\n"
@@ -65,6 +67,46 @@ class Snapshot:
             size = min(4 * size, MAX_ROW_BYTES)
         return fields
 
+    def line_starts(self, separator: str) -> NDArray[np.intp]:
+        """Where each line starts, and where the last ends."""
+        if separator not in self._starts:
+            parts, count = [np.zeros(1, np.intp)], 0
+            while (offset := int(parts[-1][-1])) < self.size:
+                parts.append(offset + self.rows(offset, 2**18, separator, count).line_starts[1:])
+                count += len(parts[-1])
+            self._starts[separator] = np.concatenate(parts)
+        return self._starts[separator]
+
+
+class ColumnsAsRead:
+    """By their place among a line's fields. They share the table's memory until it is edited."""
+
+    def __init__(self, columns: Iterable[Column]) -> None:
+        self._columns = {c.info.place: c for c in columns if c.info.place is not None}
+        self.infos = {place: column.info for place, column in self._columns.items()}
+        self._offsets: dict[int, int] = {}
+        self._file = SpooledTemporaryFile(_HELD_IN_MEMORY)  # noqa: SIM115
+        self._lock = threading.Lock()
+        weakref.finalize(self, self._file.close)
+
+    def __getitem__(self, place: int) -> Column:
+        with self._lock:
+            if place not in self._offsets:
+                return self._columns[place]
+            self._file.seek(self._offsets[place])
+            return replace(self._columns[place], values=np.load(self._file))
+
+    def spill(self, edited: Iterable[Column]) -> None:
+        """Move the values that these columns replace to a nameless file, if the disk has room."""
+        with self._lock, suppress(OSError):
+            for place in self._columns.keys() & {one.info.place for one in edited}:
+                if place not in self._offsets:
+                    column, offset = self._columns[place], self._file.seek(0, 2)
+                    np.save(self._file, column.values)
+                    self._file.flush()
+                    self._offsets[place] = offset
+                    self._columns[place] = replace(column, values=np.empty(0))
+
 
 @dataclass(frozen=True)
 class TextFormat:
@@ -88,9 +130,15 @@ class Original:
 
     text: Snapshot
     format: TextFormat
-    columns: tuple[Column, ...]  # as they were read, each with its `place` among a line's fields
+    columns: ColumnsAsRead
     other_lines: NDArray[np.intp]  # those that are no rows of `columns`: names, totals, notes
     rows: NDArray[np.int32]  # for each row of the table now, its row in `columns`; -1 if it is new
+    short_numbers: frozenset[int] = frozenset()  # the places whose values say all that the text did
+    trusted: bool = True  # False for text from a project, which may not be what `columns` hold
+
+    @property
+    def line_starts(self) -> NDArray[np.intp]:
+        return self.text.line_starts(self.format.separator)
 
     def __reduce__(self) -> tuple[type, tuple[()]]:
         """A pickled table is its values alone."""

@@ -72,6 +72,8 @@ def with_columns(project: Project, changed: Mapping[int, Column]) -> Project:
     columns = tuple(changed.get(at, column) for at, column in enumerate(table.columns))
     if columns == table.columns:
         return project
+    if table.original:
+        table.original.columns.spill(table.columns[at] for at in changed)
     return replace(project, table=recompute(table, table.with_columns(columns)))
 
 
@@ -176,6 +178,7 @@ def _moved(project: Project, move: RowMove, copied: Rows | None, as_typed: bool 
         for column in table.columns
     )
     if original := table.original:
+        original.columns.spill(columns)
         rows = carried(original.rows, -1) if as_typed else move.carry(original.rows, -1)
         original = replace(original, rows=rows)
     moved = Table(columns, table.name, original)

@@ -3,6 +3,7 @@
 import csv
 import io
 import pickle
+import weakref
 import zipfile
 from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
@@ -388,3 +389,31 @@ def test_quoted_line_breaks_at_the_edges_of_pieces(opened, saved, monkeypatch):
     data = "n,w\r\n" + "".join(f'{n}.0,"a\r\n""{n}"""\r\n' for n in range(3_000))
     project = typed(opened(data), 2_999, "n", "7")
     assert saved(project) == data.replace("2999.0", "7.0").encode()
+
+
+@pytest.mark.parametrize("ending", [".csv", ".tsv", ".xlsx", ".parquet"])
+def test_text_in_a_project_never_overrules_its_cells(opened, saved, reopened, tmp_path, ending):
+    def members(text):
+        save_project(opened(text), tmp_path / "p.dtgui")
+        with zipfile.ZipFile(tmp_path / "p.dtgui") as archive:
+            return {name: archive.read(name) for name in archive.namelist()}
+
+    shown = "n,w,d,e\n1.5,a,2024-01-31,7\n2.5,b,2024-02-01,\n3.5,b,2024-02-02,8\n"
+    other = "n,w,d,e\n9.5,a,2024-01-31,7\n2.5,c,31/12/99,6\n3.5,b,2024-02-02,\n"
+    mixed = members(shown) | {"original.parquet": members(other)["original.parquet"]}
+    with zipfile.ZipFile(tmp_path / "p.dtgui", "w") as archive:
+        for name, data in mixed.items():
+            archive.writestr(name, data)
+    project = reopened(open_project(tmp_path / "p.dtgui"))
+    saved(project, ending)
+    assert cells(read_table(tmp_path / f"out{ending}").table) == cells(opened(shown).table)
+
+
+def test_values_as_read_leave_the_memory_once_they_are_edited(opened, saved):
+    project = opened("a,b\n1.0,5.0\n2.0,6.0\n")
+    a, b = (weakref.ref(column.values) for column in project.table.columns)
+    project = typed(project, 1, "a", "3")
+    assert a() is None and b() is not None
+    project = edits.delete_rows(project, np.array([0]))
+    assert b() is None
+    assert saved(typed(project, 0, "a", "2")) == b"a,b\n2.0,6.0\n"

@@ -11,7 +11,7 @@ from dtgui.data.cells import as_kind
 from dtgui.data.column import Column, ColumnInfo, Spelling
 from dtgui.data.fields import quoted
 from dtgui.data.options import Like, ReadOptions
-from dtgui.data.original import Original, Snapshot, TextFormat
+from dtgui.data.original import ColumnsAsRead, Original, Snapshot, TextFormat
 from dtgui.data.table import Table, match_names, unused_names
 from dtgui.data.values.kinds import Guess, Raw, decide, stray_notice
 from dtgui.data.values.shown import distinct_texts, words_of
@@ -93,7 +93,8 @@ def with_texts_kept(table: Table, raws: Sequence[Raw]) -> Table:
     lines = concatenated(*(cells.fill_null("") for cells in fields), between=",")
     text = Snapshot([as_bytes(concatenated(lines, "\n")).to_pybytes()])
     rows = np.arange(table.row_count, dtype=np.int32)
-    return replace(table, original=Original(text, TextFormat(","), tuple(kept), np.arange(0), rows))
+    original = Original(text, TextFormat(","), ColumnsAsRead(kept), np.arange(0), rows)
+    return replace(table, original=original)
 
 
 def known_columns(names: Sequence[str], like: Like) -> dict[str, ColumnInfo]:

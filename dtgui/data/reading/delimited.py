@@ -8,12 +8,18 @@ from itertools import chain, islice
 from pathlib import Path
 from statistics import mode
 
-import chardet
 import numpy as np
 import pyarrow as pa
-import pyarrow.csv
 
-from dtgui.data.fields import Fields, blank_line, has_guards, marked_as_labels, unguarded, unquoted
+from dtgui.data.fields import (
+    Fields,
+    blank_line,
+    even_columns,
+    has_guards,
+    marked_as_labels,
+    unguarded,
+    unquoted,
+)
 from dtgui.data.limits import (
     MAX_CELLS,
     MAX_ROWS,
@@ -28,7 +34,7 @@ from dtgui.data.reading.gather import gather
 from dtgui.data.reading.layout import HEAD_ROWS
 from dtgui.data.values.kinds import Raw
 from dtgui.data.values.numbers import is_number
-from dtgui.data.values.texts import STRING, matches, null_if_empty, strings
+from dtgui.data.values.texts import matches, null_if_empty, strings
 from dtgui.feedback import Notice, Progress, UserError, plural
 
 DELIMITERS = ",;\t|"
@@ -38,11 +44,6 @@ _NAME_THE_ENCODING = "choose its encoding, or name it with --encoding"
 _ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 _SNIFFED = 4_000
 _PIECE = 2**21
-# Arrow takes a quote after padding for part of the cell.
-_PADDED_QUOTE = re.compile(rb'"(?<= ")(?<![^,;\t|:\r\n ] ")')
-_NO_DELIMITER = "\x1f"
-# A row added after each piece. It comes back as a row only if no quote was left open.
-_END_MARK = "\x1e"
 
 
 def copy_text(
@@ -85,6 +86,10 @@ def copy_text(
 
 
 def _encoding_of(data: bytes, doubts: list[Notice]) -> str:
+    if not data:
+        return "utf-8"
+    import chardet  # Slow to import, and not needed for ASCII.
+
     found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
     if found is None:
         raise UserError(f"It is not text in UTF-8, UTF-16 or Windows-1252; {_NAME_THE_ENCODING}.")
@@ -107,6 +112,7 @@ class Delimited:
 
     marked_totals: frozenset[int] = frozenset()
     keeps_empty_rows = False
+    short_numbers: frozenset[int] = frozenset()
 
     def __init__(self, text: Snapshot, format: TextFormat, delimiter: str | None) -> None:
         sample = (text.lines(0, _SNIFFED) or text.read(0, _SNIFFED)).decode(errors="ignore")
@@ -130,18 +136,22 @@ class Delimited:
     def _read_head(self) -> None:
         self.head: list[list[str]] = []
         self._offsets = [0]
-        written: list[list[str]] = []
-        while len(written) < HEAD_ROWS and (offset := self._offsets[-1]) < self.text.size:
-            fields = self.text.rows(offset, 2**16, self.format.separator, len(written))
+        written: list[pa.Array] = []
+        while len(self.head) < HEAD_ROWS and (offset := self._offsets[-1]) < self.text.size:
+            fields = self.text.rows(offset, 2**16, self.format.separator, len(self.head))
             check_size(0, fields.widths.max())
-            rows = fields.rows[: HEAD_ROWS - len(written)]
+            rows = fields.rows[: HEAD_ROWS - len(self.head)]
             cells = self._unguarded([unquoted(rows.flatten())])[0]
             self.head += pa.LargeListArray.from_arrays(rows.offsets, cells).to_pylist()
-            written += rows.to_pylist()
+            written.append(rows)
             self._offsets += (offset + fields.line_starts[1 : len(rows) + 1]).tolist()
         self.head = self.text_cells = [[] if row == [""] else row for row in self.head]
         self._width = mode([len(row) for row in self.head if row] or [1])
-        places = marked_as_labels(written) if self.format.ending is not None else []
+        places = (
+            marked_as_labels(pa.chunked_array(written))
+            if written and self.format.ending is not None
+            else []
+        )
         self.label_names = [self.head[0][place] for place in places]
 
     def _is_one_column(self) -> bool:
@@ -167,7 +177,9 @@ class Delimited:
         def batches(report: Progress) -> Iterator[list[pa.Array]]:
             return islice(self._batches(start, report), 1 if options.preview else None)
 
-        return gather(batches, names, bool(options.decimal_comma), as_text, progress)
+        comma = bool(options.decimal_comma)
+        raws, self.short_numbers = gather(batches, names, comma, as_text, progress)
+        return raws
 
     def _batches(self, start: int, progress: Progress) -> Iterator[list[pa.Array]]:
         """The rows from `start` on, a batch at a time, as columns with null for an empty cell."""
@@ -177,7 +189,7 @@ class Delimited:
         while offset < text.size:
             progress(offset / text.size)
             data = text.lines(offset, size)
-            if not (columns := self._even_columns(data)):
+            if not (columns := even_columns(data, separator, self._width)):
                 fields = text.rows(offset, size, separator, row)
                 data = text.read(offset, fields.size)
                 widest = max(widest, (fields.filled_width, row + int(fields.widths.argmax())))
@@ -190,33 +202,6 @@ class Delimited:
             yield self._unguarded(columns) if has_guards(data) else columns
             row += len(columns[0])
             offset += len(data)
-
-    def _even_columns(self, data: bytes) -> list[pa.Array]:
-        """The quick way, if the rows all have the usual number of cells."""
-        separator = self.format.separator or _NO_DELIMITER
-        if not data or separator == " " or (b'"' in data and _PADDED_QUOTE.search(data)):
-            return []
-        names = [str(position) for position in range(self._width)]
-        data += (_END_MARK + separator * (self._width - 1) + "\n").encode()
-        try:
-            table = pyarrow.csv.read_csv(
-                pa.BufferReader(data),
-                pyarrow.csv.ReadOptions(
-                    use_threads=False, block_size=len(data) + 1, column_names=names
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=separator, newlines_in_values=True, ignore_empty_lines=False
-                ),
-                pyarrow.csv.ConvertOptions(
-                    check_utf8=False,
-                    column_types=dict.fromkeys(names, STRING),
-                    null_values=[""],
-                    strings_can_be_null=True,
-                ),
-            )
-        except pa.ArrowInvalid:
-            return []
-        return [strings(cells)[:-1] for cells in table] if table[0][-1].as_py() == _END_MARK else []
 
     def _ragged_columns(self, fields: Fields, row: int) -> list[pa.Array]:
         columns = [null_if_empty(unquoted(fields.column(at))) for at in range(fields.filled_width)]
@@ -258,9 +243,13 @@ class Delimited:
 
 
 def _sniff(sample: str) -> str:
-    import clevercsv  # Slow to import, and not needed for other formats.
-
     sample = sample.replace("\0", "")
+    lines = re.sub('"[^"]*"', "", sample).strip().splitlines()
+    marks = [mark for mark in DELIMITERS if any(mark in line for line in lines)]
+    if len(marks) == 1 and all(marks[0] in line for line in lines[:-1] or lines):
+        return marks[0]
+    import clevercsv  # Its import takes several times as long as reading a small file.
+
     dialect = clevercsv.Sniffer().sniff(sample, delimiters=list(DELIMITERS)) if sample else None
     # With no answer, the separators are tied.
     return max(DELIMITERS, key=sample.count) if dialect is None else dialect.delimiter or ""

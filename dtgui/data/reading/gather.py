@@ -16,8 +16,8 @@ from dtgui.data.column import Column, ColumnInfo, Spelling
 from dtgui.data.limits import check_size
 from dtgui.data.values.codes import is_code_name, may_be_codes
 from dtgui.data.values.kinds import Raw, few_strays, means_blank
-from dtgui.data.values.numbers import MAYBE_VALUE, plain_numbers
-from dtgui.data.values.texts import STRING, Texts, strings
+from dtgui.data.values.numbers import EXACT_DIGITS, MAYBE_VALUE, plain_numbers
+from dtgui.data.values.texts import STRING, Texts, bounds_of, strings
 from dtgui.feedback import Progress, part_of
 
 Batches = Callable[[Progress], Iterator[list[pa.Array]]]
@@ -40,7 +40,11 @@ class _Gathered:
         self._word_rows: list[NDArray[np.intp]] = []
         self._ways: list[_Way | None] = [None, _usual_blanks, _any_words]
         self.lost = False
-        self.length = 0
+        self.length = self.longest = 0
+
+    @property
+    def is_text(self) -> bool:
+        return self._numbers is None
 
     def add(self, cells: pa.Array) -> None:
         if self._numbers is not None and not self._add_numbers(cells, self._numbers):
@@ -83,6 +87,8 @@ class _Gathered:
         values = plain_numbers(cells, self._decimal_comma)
         if values is None or (self._code_name and (values % 1 > 0).any()):
             return None
+        bounds = bounds_of(cells)
+        self.longest = (bounds[1:] - bounds[:-1]).max(initial=self.longest)
         sample = cells[: _LATER_SAMPLE if self._sample else _FIRST_SAMPLE]
         self._sample.append(pa.concat_arrays([sample]))  # A slice would keep the batch alive.
         return values, rows
@@ -130,17 +136,25 @@ def gather(
     decimal_comma: bool,
     as_text: Collection[int],
     progress: Progress,
-) -> list[Raw]:
-    """A column for each name, at least. Those at the places `as_text` are never numbers."""
+) -> tuple[list[Raw], frozenset[int]]:
+    """A column for each name, at least, and the places of those with only short, bare numbers.
+
+    The columns at the places `as_text` are never numbers.
+    """
     first = {at: _Gathered(decimal_comma, at in as_text, name) for at, name in enumerate(names)}
     _fill(first, batches(part_of(progress, 0, 0.9)), lambda: _Gathered(decimal_comma, False))
-    with ThreadPoolExecutor(2) as threads:
-        raws = dict(zip(first, threads.map(_Gathered.finish, first.values()), strict=True))
+    with ThreadPoolExecutor(2) as threads:  # Only joining texts takes long enough to share out.
+        texts = {at: threads.submit(one.finish) for at, one in first.items() if one.is_text}
+        raws = {
+            at: texts[at].result() if at in texts else one.finish() for at, one in first.items()
+        }
     again = {position: _Gathered(False, True) for position, raw in raws.items() if raw is None}
     if again:
         _fill(again, batches(part_of(progress, 0.9, 1)), None)
         raws |= {position: column.finish() for position, column in again.items()}
-    return [raw for raw in raws.values() if raw is not None]
+    short = (at for at, one in first.items() if one.longest <= EXACT_DIGITS)
+    numbers = frozenset(at for at in short if isinstance(raws[at], Column))
+    return [raw for raw in raws.values() if raw is not None], numbers
 
 
 def _ahead(batches: Iterator[list[pa.Array]]) -> Iterator[list[pa.Array]]:

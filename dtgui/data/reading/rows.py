@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from dtgui.data.column import ColumnInfo
 from dtgui.data.options import Like, Reading, ReadOptions
-from dtgui.data.original import Original
+from dtgui.data.original import ColumnsAsRead, Original
 from dtgui.data.reading.columns import distinct_names, known_columns, typed_columns, with_texts_kept
 from dtgui.data.reading.delimited import Delimited
 from dtgui.data.reading.extras import Extras, is_empty
@@ -97,7 +97,9 @@ def read_rows(
         )
         others = np.append(np.arange(layout.start), layout.start + dropped)
         rows = np.arange(table.row_count, dtype=np.int32)
-        table = replace(table, original=Original(source.text, format, table.columns, others, rows))
+        as_read = ColumnsAsRead(table.columns)
+        original = Original(source.text, format, as_read, others, rows, source.short_numbers)
+        table = replace(table, original=original)
     else:
         table = with_texts_kept(table, raws)
     header_row = 0 if layout.header is None else layout.header + 1

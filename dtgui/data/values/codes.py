@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from dtgui.data.values.numbers import plain_numbers
-from dtgui.data.values.texts import Texts, matches, strings
+from dtgui.data.values.texts import Texts, bounds_of, matches, strings
 
 PADDED = r"^(0\d+|\+\d{9,})$"  # As numbers, 007 and a telephone number would lose their start.
 _OPEN_RANGE_OR_ITEM = r"^(\d+-|\(\d\))$"  # 65- and (1) are negative only among other numbers.
@@ -40,7 +40,11 @@ def are_plainly_codes(texts: Texts, values: NDArray[np.float64]) -> bool:
 
 def may_be_codes(sample: pa.Array, decimal_comma: bool) -> bool:
     """Whether `likely_code` could find one, judged quickly from some bare numbers."""
-    if not matches(sample, r"[.,]\d+0$|E").any():
+    data = bytes(sample.buffers()[2] or b"")
+    decimals = (b"," if decimal_comma else b".") in data
+    ends_in_zero = np.frombuffer(data + b" ", np.uint8)[bounds_of(sample)[1:] - 1] == ord("0")
+    suspects = sample.filter(ends_in_zero) if decimals and ends_in_zero.any() else sample[:0]
+    if b"E" not in data and not matches(suspects, r"[.,]\d+0$").any():
         return False
     distinct = sample.drop_null().unique()
     values = plain_numbers(distinct, decimal_comma)

@@ -8,10 +8,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dtgui.data.values.texts import STRING, concatenated, matches, rewrite, strings
+from dtgui.data.values.texts import STRING, bounds_of, concatenated, matches, rewrite, strings
 from dtgui.expr.values import number_text
 
 EXACT_WHOLE_LIMIT = 2**53  # float64 holds every whole number below this.
+EXACT_DIGITS = 15  # A decimal with this many digits comes back from float64.
 # What every number and date has, and plain words and error cells lack.
 MAYBE_VALUE = r"^[^#<>]*[\pN\p{Sc}∞]|(?i)^ *[-+−]?inf(inity)? *$"
 
@@ -30,6 +31,7 @@ _WITH_POINT = r"^(\d*|[1-9]\d{0,2}([,' ]\d{3})+|[1-9]\d?(,\d\d)+,\d{3})(\.\d*)?$
 _WITH_COMMA = r"^(\d*|[1-9]\d{0,2}([.' ]\d{3})+)(,\d+)?$"
 _PLAIN = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d{1,3})?$"
 _ACCOUNTING_ZERO = r"^(\p{Sc} *-|- *\p{Sc})$"
+_TO_FLOAT = pc.CastOptions(pa.float64())
 _ENOUGH = 5_000
 _INFINITY = r"(?i)^[-+]?(inf|infinity|∞)$"
 
@@ -107,11 +109,10 @@ def _undress(texts: pa.Array) -> tuple[pa.Array, NDArray[np.int64], NDArray[np.b
 
 def plain_numbers(cells: pa.Array, decimal_comma: bool = False) -> NDArray[np.float64] | None:
     """The quick way for cells that are all bare numbers or null. None if any needs more care."""
-    _, offsets, data = cells.buffers()
+    data = cells.buffers()[2]
     if cells.null_count == len(cells) or not data:
         return np.full(len(cells), np.nan) if cells.null_count == len(cells) else None
-    bounds = np.frombuffer(offsets, np.int64)[cells.offset : cells.offset + len(cells) + 1]
-    characters = np.frombuffer(data, np.uint8)
+    bounds, characters = bounds_of(cells), np.frombuffer(data, np.uint8)
     if decimal_comma:
         if (characters[bounds[0] : bounds[-1]] == ord(".")).any():
             return None
@@ -123,9 +124,11 @@ def plain_numbers(cells: pa.Array, decimal_comma: bool = False) -> NDArray[np.fl
         return None
     if np.count_nonzero(np.abs(values) < EXACT_WHOLE_LIMIT) + cells.null_count < len(cells):
         return None
-    first, second = (characters.take(bounds[:-1] + at, mode="clip") for at in (0, 1))
-    padded = (first == ord("0")) & (second >= ord("0")) & (second <= ord("9"))
-    return None if ((padded | (first == ord("+"))) & (np.diff(bounds) > 1)).any() else values
+    first, second = (characters[at:].take(bounds[:-1], mode="clip") for at in (0, len(data) > 1))
+    dressed = ((first == ord("0")) & (second >= ord("0")) & (second <= ord("9"))) | (
+        first == ord("+")
+    )
+    return None if dressed.any() and (np.diff(bounds)[dressed] > 1).any() else values
 
 
 def leading_numbers(texts: pa.Array) -> NDArray[np.float64]:
@@ -169,4 +172,4 @@ def spell_numbers(values: NDArray[np.float64]) -> pa.Array:
 
 
 def _floats(texts: pa.Array) -> NDArray[np.float64]:
-    return texts.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return pc.call_function("cast", [texts], _TO_FLOAT).to_numpy(zero_copy_only=False)

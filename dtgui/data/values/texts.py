@@ -97,6 +97,11 @@ def strings(cells: Any) -> pa.Array:
     return cells if cells.type == STRING else cells.cast(STRING)
 
 
+def bounds_of(texts: pa.Array) -> NDArray[np.int64]:
+    """Where each text starts among the array's bytes, and where the last ends."""
+    return np.frombuffer(texts.buffers()[1], np.int64, len(texts) + 1, 8 * texts.offset)
+
+
 def clean(texts: pa.Array) -> pa.Array:
     """Remove the differences that nobody can see: padding, kinds of space, split accents."""
     texts = pc.replace_substring(pc.utf8_trim(texts, _PADDING), "\r\n", "\n")

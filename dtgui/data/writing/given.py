@@ -10,31 +10,34 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dtgui.data.cells import as_kind
-from dtgui.data.column import Column, Spelling
-from dtgui.data.fields import Fields, between, unguarded, unquoted
-from dtgui.data.original import Original, Snapshot
+from dtgui.data.cells import AS_WRITTEN, as_kind
+from dtgui.data.column import Column, Kind, Spelling
+from dtgui.data.fields import Fields, between, even_columns, has_guards, unguarded, unquoted
+from dtgui.data.original import Original
 from dtgui.data.table import Table
 from dtgui.data.values.codes import PADDED
-from dtgui.data.values.shown import spelled, words_of
-from dtgui.data.values.texts import STRING, Texts, matches, null_if_empty, strings
+from dtgui.data.values.kinds import decide, means_blank
+from dtgui.data.values.numbers import plain_numbers
+from dtgui.data.values.shown import labelled, spelled, words_of
+from dtgui.data.values.spellings import merged
+from dtgui.data.values.texts import (
+    STRING,
+    Texts,
+    as_bytes,
+    bounds_of,
+    matches,
+    null_if_empty,
+    strings,
+)
 from dtgui.data.writing.styles import CellStyle
 from dtgui.feedback import Progress, no_progress
 
 _BATCH_CELLS = 300_000
 _EXAMPLES = 300
 _FLOAT_DIGITS = 17
+_FLOAT = r"^-?(0\.0*\d{1,17}|\d\.\d{1,16}|\d\d\.\d{1,15})(e-?\d+)?$"  # No more digits than that.
 _LONG_WHOLE = r"^-?\d{16,}$"  # A spreadsheet shows only 15 digits.
 _GUESSED_DATE = r"^\D*(\d\d?\D+)*\d\d?\D*$|:.*[-+](0[1-9]|1\d)(:?\d\d)?$"  # No century, or a zone.
-
-
-def line_starts(text: Snapshot, separator: str) -> NDArray[np.intp]:
-    """Where each line starts, and where the last ends."""
-    parts, count = [np.zeros(1, np.intp)], 0
-    while (offset := int(parts[-1][-1])) < text.size:
-        parts.append(offset + text.rows(offset, 2**21, separator, count).line_starts[1:])
-        count += len(parts[-1])
-    return np.concatenate(parts)
 
 
 class Given:
@@ -42,20 +45,37 @@ class Given:
 
     def __init__(self, table: Table, original: Original) -> None:
         self.table, self.original, self.separator = table, original, original.format.separator
-        self._starts = line_starts(original.text, self.separator)
-        self._first_lines = np.delete(np.arange(len(self._starts) - 1), original.other_lines)
-        self.line_of_row = np.append(self._first_lines, -1)[original.rows]
-        by_place = {column.info.place: column for column in original.columns}
-        self.as_read = [by_place.get(column.info.place) for column in table.columns]
-        self._same_rows = np.array_equal(original.rows, np.arange(len(self._first_lines)))
-        self.changed = list(map(self._changed, table.columns, self.as_read))
+        read = original.columns.infos
+        self.places = [c.info.place if c.info.place in read else None for c in table.columns]
         self._styles: dict[int, CellStyle] = {}
 
-    def _changed(self, column: Column, old: Column | None) -> NDArray[np.bool_]:
+    @cached_property
+    def _first_lines(self) -> NDArray[np.intp]:
+        return np.delete(np.arange(len(self.original.line_starts) - 1), self.original.other_lines)
+
+    @cached_property
+    def line_of_row(self) -> NDArray[np.intp]:
+        return np.append(self._first_lines, -1)[self.original.rows]
+
+    @cached_property
+    def changed(self) -> list[NDArray[np.bool_]]:
+        """For each column, the cells that their text no longer stands for."""
+        same_rows = np.array_equal(self.original.rows, np.arange(len(self._first_lines)))
+        changed = [self._edited(position, same_rows) for position in range(len(self.places))]
+        if not self.original.trusted:
+            for rows in self.batches(self.table.row_count, no_progress):
+                for column, cells, marks in zip(
+                    self.table.columns, self.cells(rows), changed, strict=True
+                ):
+                    marks[rows] |= ~_says(cells, column.take(rows))
+        return changed
+
+    def _edited(self, position: int, same_rows: bool) -> NDArray[np.bool_]:
         """A new kind alone changes no cell."""
-        if old is None or not len(old):
+        column, place = self.table.columns[position], self.places[position]
+        if place is None or not len(old := self.original.columns[place]):
             return np.ones(len(column), bool)
-        if not self._same_rows:
+        if not same_rows:
             old = old.take(self.original.rows)
         elif old.values is column.values and old.strays is column.strays:
             return np.zeros(len(column), bool)
@@ -78,7 +98,7 @@ class Given:
         """With their endings. The number -1 gives an empty line."""
         old = numbers[numbers >= 0]
         first, last = (old.min(), old.max()) if len(old) else (0, -1)
-        bounds = self._starts[first : last + 2]
+        bounds = self.original.line_starts[first : last + 2]
         data = self.original.text.read(bounds[0], bounds[-1] - bounds[0])
         lines = between(data, bounds - bounds[0]).take(pa.array(numbers - first, mask=numbers < 0))
         return lines.fill_null(self.original.text.newline)
@@ -92,52 +112,70 @@ class Given:
 
     def restyled(self, position: int, rows: NDArray[np.intp]) -> pa.Array:
         """Some cells, in the style of their column or, for a new column, of the file."""
-        column, old = self.table.columns[position], self.as_read[position]
+        column, place = self.table.columns[position], self.places[position]
         if position not in self._styles:
-            comma = any(one.spelling.decimal_comma for one in self.original.columns)
+            read = self.original.columns
+            comma = any(info.spelling.decimal_comma for info in read.infos.values())
             examples, spelling = strings([]), Spelling(comma)
-            if old is not None and old.info.place is not None and not old.blanks().all():
-                examples, spelling = unquoted(self.examples.column(old.info.place)), column.spelling
+            if place is not None and not read[place].blanks().all():
+                examples, spelling = unquoted(self.examples.column(place)), column.spelling
             self._styles[position] = CellStyle(examples, column.kind, spelling)
         return self._styles[position].spell(column.take(rows))
 
-    def untouched(self, fields: Fields, position: int, rows: slice) -> pa.Array:
-        """A column's cells as they were given, from the `fields` of those rows; null elsewhere."""
-        if (old := self.as_read[position]) is None or old.info.place is None:
-            return pa.nulls(len(fields), STRING)
-        cells = unquoted(fields.column(old.info.place))
-        if self.original.format.ending is not None and fields.has_guards:
-            cells = unguarded(cells)
-        return pc.if_else(self.changed[position][rows], None, null_if_empty(cells))
+    def cells(self, rows: slice) -> list[pa.Array]:
+        """Each column's cells in the text of those rows; null for an empty or missing one."""
+        numbers, width = self.line_of_row[rows], self.examples.widths.max(initial=1)
+        data = as_bytes(self.lines(numbers)).to_pybytes()
+        even = even_columns(data, self.separator, width)
+        fields = None if even and len(even[0]) == len(numbers) else self.fields(numbers)
+        guards = self.original.format.ending is not None and has_guards(data)
+
+        def column(place: int | None) -> pa.Array:
+            if place is None or (fields is None and place >= width):
+                return pa.nulls(len(numbers), STRING)
+            cells = even[place] if fields is None else null_if_empty(unquoted(fields.column(place)))
+            return unguarded(cells) if guards else cells
+
+        return list(map(column, self.places))
 
     def texts(self, progress: Progress) -> Iterator[list[pa.Array]]:
         """Every cell as text, a batch of rows at a time."""
         for rows in self.batches(self.table.row_count, progress):
-            fields, batch = self.fields(self.line_of_row[rows]), []
-            for position in range(len(self.table.columns)):
-                cells = self.untouched(fields, position, rows)
-                others = cells.is_null().to_numpy(zero_copy_only=False)
-                new = self.restyled(position, rows.start + np.flatnonzero(others))
-                batch.append(pc.replace_with_mask(cells, others, new))
+            batch = self.cells(rows)
+            for position, cells in enumerate(batch):
+                others = self.changed[position][rows] | cells.is_null().to_numpy(False)
+                if others.any():
+                    new = self.restyled(position, rows.start + np.flatnonzero(others))
+                    batch[position] = pc.replace_with_mask(cells, others, new)
             yield batch
 
-    def where_values_lose(self, progress: Progress) -> dict[str, Column]:
-        """For formats with types: the columns in which some cells must go as text, with those."""
-        columns = self.table.columns
-        parts: dict[int, list[Texts]] = {
-            at: [] for at, c in enumerate(self.as_read) if c is not None
-        }
-        for rows in self.batches(self.table.row_count, progress):
-            fields = self.fields(self.line_of_row[rows])
-            for position, found in parts.items():
-                cells = pc.ascii_trim(self.untouched(fields, position, rows), " ")
-                column = columns[position].take(rows)
-                found.append(Texts.encode(pc.if_else(_would_lose(column, cells), cells, None)))
-        return {
-            columns[position].name: _with_words(columns[position], Texts.join(found))
-            for position, found in parts.items()
-            if any(len(part.distinct) for part in found)
-        }
+
+def where_values_lose(table: Table, progress: Progress) -> dict[str, Column]:
+    """For formats with types: the columns in which some cells must go as text, with those."""
+    if (original := table.original) is None:
+        return {}
+    columns = [
+        column
+        for column in table.columns
+        if column.info.place in original.columns.infos
+        and not (column.kind == "number" and column.info.place in original.short_numbers)
+    ]
+    if not columns:
+        return {}
+    given = Given(table.with_columns(columns), original)
+    parts: list[list[Texts]] = [[] for _ in columns]
+    for rows in given.batches(table.row_count, progress):
+        for position, cells in enumerate(given.cells(rows)):
+            cells = pc.ascii_trim(cells, " ")
+            lose = _would_lose(columns[position].take(rows), cells) & ~given.changed[position][rows]
+            parts[position].append(
+                Texts.encode(cells.take(pa.array(np.arange(len(lose)), mask=~lose)))
+            )
+    return {
+        column.name: _with_words(column, Texts.join(found))
+        for column, found in zip(columns, parts, strict=True)
+        if any(len(part.distinct) for part in found)
+    }
 
 
 def labels_as_given(table: Table, position: int) -> Column:
@@ -154,6 +192,35 @@ def labels_as_given(table: Table, position: int) -> Column:
     return Column(info, texts.codes, texts.labels)
 
 
+def _says(cells: pa.Array, column: Column) -> NDArray[np.bool_]:
+    """Whether each text, read as the column's own were, gives what the column holds there."""
+    spelling, words = column.spelling, words_of(column)
+    bare = column.kind == "number" and column.strays is None
+    if bare and (values := plain_numbers(cells, spelling.decimal_comma)) is not None:
+        return (values == column.values) | (np.isnan(values) & column.blanks())
+    texts = Texts.of(cells)
+    blank = texts.by_row(means_blank(texts.distinct), True)
+    blank |= texts.without(spelling.blanks).codes < 0
+    labels = merged(texts, dict(spelling.merged))
+    held = pc.equal(labelled(labels.labels, labels.codes), labelled(column.labels, words.codes))
+    says = np.where(
+        words.codes >= 0, held.fill_null(False).to_numpy(False), blank & column.blanks()
+    )
+    if not column.is_numeric:
+        return says
+    # A few odd cells can sway a batch's decimal mark or date order, so the rest get a second try.
+    # The last try is for a column whose kind was changed.
+    options = replace(
+        AS_WRITTEN, decimal_comma=spelling.decimal_comma, day_first=spelling.day_first
+    )
+    other: Kind = "date" if column.kind == "number" else "number"
+    for kind in (column.kind, column.kind, other):
+        if len(rows := np.flatnonzero(~says)):
+            read = decide("", texts.take(rows), options, kind, spelling.unit).column
+            says[rows] = as_kind(read, column.kind).values == column.values[rows]
+    return says
+
+
 def _would_lose(column: Column, cells: pa.Array) -> NDArray[np.bool_]:
     if not column.is_numeric:
         lose = pc.not_equal(cells, spelled(column)).fill_null(False).to_numpy(zero_copy_only=False)
@@ -161,7 +228,8 @@ def _would_lose(column: Column, cells: pa.Array) -> NDArray[np.bool_]:
         lose = matches(cells, _GUESSED_DATE)
     else:
         lose = matches(cells, f"{PADDED}|{_LONG_WHOLE}").copy()
-        long = pc.binary_length(cells).fill_null(0).to_numpy() > _FLOAT_DIGITS + 1
+        long = np.diff(bounds_of(cells)) > _FLOAT_DIGITS + 1
+        long[long] = ~matches(cells.filter(long), _FLOAT)
         for row in np.flatnonzero(long & ~column.blanks()).tolist():
             digits = _digits(cells[row].as_py()).strip("0")
             if len(digits) > _FLOAT_DIGITS:

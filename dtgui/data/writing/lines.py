@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -29,16 +30,13 @@ class EditedLines:
         self._guard, self._separator, old = guard, given.separator, original.format
         self._mark = f"\\x{ord(self._separator):02x}" if self._separator else ",;\t|"
         self._renamed = [
-            before is None or before.name != column.name
-            for before, column in zip(given.as_read, table.columns, strict=True)
+            place is None or original.columns.infos[place].name != name
+            for place, name in zip(given.places, table.names, strict=True)
         ]
 
         # A new line's fields, each as (its column, its old place). Empty columns were never read.
-        self._plan: list[tuple[int | None, int | None]] = [
-            (position, None if before is None else before.info.place)
-            for position, before in enumerate(given.as_read)
-        ]
-        read = {column.info.place or 0 for column in original.columns}
+        self._plan: list[tuple[int | None, int | None]] = list(enumerate(given.places))
+        read = original.columns.infos.keys()
         self._width = max(read, default=-1) + 1
         for place in sorted(set(range(self._width)) - read):
             self._plan.insert(place, (None, place))
@@ -64,7 +62,7 @@ class EditedLines:
 
     def batches(self, progress: Progress) -> Iterator[pa.Array]:
         """The lines, each with its ending."""
-        edited = np.append(np.logical_or.reduce(self._given.changed), [any(self._renamed)] * 2)
+        edited = np.append(reduce(np.logical_or, self._given.changed), [any(self._renamed)] * 2)
         for batch in self._given.batches(len(self.rows), progress):
             numbers, rows = self._numbers[batch], self.rows[batch]
             lines = self._given.lines(numbers)

@@ -13,10 +13,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from dtgui.data.limits import MAX_COLUMNS, MAX_UNPACKED_BYTES, check_unpacked
-from dtgui.data.original import Original, Snapshot, TextFormat
+from dtgui.data.original import ColumnsAsRead, Original, Snapshot, TextFormat
 from dtgui.data.table import Table
 from dtgui.data.values.texts import STRING, as_bytes
-from dtgui.data.writing.given import line_starts
 from dtgui.data.writing.lines import EditedLines
 from dtgui.feedback import Progress
 
@@ -39,10 +38,13 @@ def write_original(table: Table, file: IO[bytes], progress: Progress) -> None:
     assert original is not None
     columns = [column for column in table.columns if column.info.place is not None]
     table = table.with_columns(columns if original.format.separator else columns[:1])
-    lines, done = EditedLines(table, original), 0
+    # Checking the text can wait until it is written to a table's file.
+    lines, done = EditedLines(table, replace(original, trusted=True)), 0
     about = _About(lines.format, dict(zip(table.names, lines.places, strict=True)))
     schema = _SCHEMA.with_metadata({_KEY: msgspec.json.encode(about)})
-    with pq.ParquetWriter(file, schema, use_dictionary=False, write_statistics=False) as writer:
+    with pq.ParquetWriter(
+        file, schema, compression="zstd", use_dictionary=False, write_statistics=False
+    ) as writer:
         for batch in lines.batches(progress):
             is_row = lines.rows[done : done + len(batch)] >= 0
             writer.write_table(pa.table([batch, is_row], schema=schema))
@@ -71,7 +73,7 @@ def read_original(table: Table, file: IO[bytes], progress: Progress) -> Table:
     if not (
         re.fullmatch(r'[^"\0\r\n]?', format.separator)
         and format.separator.isascii()
-        and len(line_starts(text, format.separator)) - 1 == len(is_row)
+        and len(text.line_starts(format.separator)) - 1 == len(is_row)
         and is_row.sum() == table.row_count
         and 0 <= format.top <= format.start <= len(is_row)
         and not is_row[: format.start].any()
@@ -80,6 +82,6 @@ def read_original(table: Table, file: IO[bytes], progress: Progress) -> Table:
     ):
         raise ValueError("The text does not fit the table.")
     table = table.with_columns(c.with_info(place=about.places.get(c.name)) for c in table.columns)
-    columns = tuple(column for column in table.columns if column.info.place is not None)
-    rows = np.arange(table.row_count, dtype=np.int32)
-    return replace(table, original=Original(text, format, columns, np.flatnonzero(~is_row), rows))
+    columns, rows = ColumnsAsRead(table.columns), np.arange(table.row_count, dtype=np.int32)
+    original = Original(text, format, columns, np.flatnonzero(~is_row), rows, trusted=False)
+    return replace(table, original=original)

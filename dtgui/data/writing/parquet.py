@@ -47,14 +47,18 @@ def write_parquet(table: Table, given: Collection[str], path: Path, progress: Pr
 
 
 def write_groups(
-    table: Table, arrays: Callable[[Table], pa.Table], target: Path | IO[bytes], progress: Progress
+    table: Table,
+    arrays: Callable[[Table], pa.Table],
+    target: Path | IO[bytes],
+    progress: Progress,
+    compression: str = "snappy",
 ) -> None:
     """Write the table a group of rows at a time, each in the form that `arrays` gives it."""
     schema = arrays(table.take(np.arange(0))).schema
     # Looking for repeats among measurements costs more time than it saves room.
     repeating = [field.name for field in schema if not pa.types.is_floating(field.type)]
     with pq.ParquetWriter(
-        target, schema, use_dictionary=repeating, write_page_checksum=True
+        target, schema, compression=compression, use_dictionary=repeating, write_page_checksum=True
     ) as writer:
         for batch in table.batches(_GROUP_CELLS, progress):
             writer.write_table(arrays(batch))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import pyarrow as pa
@@ -15,7 +14,7 @@ from dtgui.data.original import TextFormat
 from dtgui.data.table import Table
 from dtgui.data.values.shown import spelled
 from dtgui.data.values.texts import as_bytes, concatenated, strings
-from dtgui.data.writing.given import Given
+from dtgui.data.writing.given import Given, where_values_lose
 from dtgui.data.writing.lines import EditedLines
 from dtgui.data.writing.parquet import write_parquet
 from dtgui.feedback import Notice, Progress, UserError, no_progress, part_of
@@ -60,9 +59,7 @@ def write_table(
         elif ending in _SEPARATORS:
             _write_new_text(table, _SEPARATORS[ending][0], temporary, progress)
         else:
-            given = {}
-            if table.original:
-                given = Given(table, table.original).where_values_lose(part_of(progress, 0, 0.3))
+            given = where_values_lose(table, part_of(progress, 0, 0.3))
             table = Table(tuple(given.get(column.name, column) for column in table.columns))
             write = write_sheet if ending == ".xlsx" else write_parquet
             write(table, given, temporary, part_of(progress, 0.3, 1))
@@ -89,7 +86,7 @@ def _write_new_text(table: Table, separator: str, path: Path, progress: Progress
     )
     if table.original:
         batches: Iterable[Iterable[pa.Array]] = (
-            map(partial(safe_fields, as_given=True), table.columns, cells, quotes)
+            map(safe_fields, table.columns, cells, quotes)
             for cells in Given(table, table.original).texts(progress)
         )
     else:
