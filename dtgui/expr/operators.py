@@ -8,6 +8,7 @@ Excel's serial numbers.
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -88,7 +89,8 @@ def _comparisons() -> dict[str, Operator]:
             native = {"tsql": f"({{0}} || '!' {symbol} {{1}} || '!')"}
             text = Operator(on_labels(compare, False), sql, python, excel, native=native)
         else:  # SQL has this order only for plain letters and digits, which its export checks.
-            text = Operator(None, sql, "", excel, f"ORDER(SORT_KEY(a), SORT_KEY(b)) {symbol} 0")
+            python = f"sort_key(a) {symbol} sort_key(b)"
+            text = Operator(partial(texts.in_text_order, compare), sql, python, excel)
         rows[f"TEXT_{name}"] = text
     return rows
 
@@ -261,7 +263,7 @@ TEXT = {
         "LEN({0})",
         native={"tsql": "CAST(LENGTH({0} || '!') - 1 AS FLOAT8)"},
     ),
-    "LOWER": _on_text(texts.lower, "LOWER({0})", "LOWER({0})"),
+    "LOWER": Operator(texts.lowered, "LOWER({0})", texts.lower, "LOWER({0})"),
     "UPPER": _on_text(
         texts.upper, "REPLACE(UPPER(REPLACE({0}, 'ß', '␟')), '␟', 'ß')", "UPPER({0})"
     ),
@@ -271,8 +273,6 @@ TEXT = {
         "LOWER(REPLACE(REPLACE(REPLACE({0}, '\u00a0', ''), ' ', ''), '_', ''))",
         'LOWER(SUBSTITUTE(SUBSTITUTE({0}," ",""),"_",""))',
     ),
-    "SORT_KEY": _on_text(texts.sort_key),
-    "ORDER": _on_text(texts.order),
     "TRIM": _on_text(
         texts.trim,
         "TRIM(REPLACE(REPLACE(REPLACE({0}, ' ', ' ␟'), '␟ ', ''), '␟', ''))",

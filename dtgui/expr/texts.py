@@ -40,14 +40,12 @@ def on_labels(function: Callable[..., Any], gives_text: bool = True) -> Callable
 
     def lifted(*arguments: Any) -> Any:
         keys = [a.codes if isinstance(a, TextColumn) else a for a in arguments]
-        combination, count = _combinations(keys)
-        example = np.empty(count, np.intp)
-        example[combination] = np.arange(len(combination))
+        combination, example = _combinations(keys)
         columns = []
         for argument, key in zip(arguments, keys, strict=True):
             rows = example if len(key) > 1 else example[:1] * 0
             values = argument.at(rows) if isinstance(argument, TextColumn) else key[rows].tolist()
-            columns.append(values if len(key) > 1 else values * count)
+            columns.append(values if len(key) > 1 else values * len(example))
         results = [function(*values) for values in zip(*columns, strict=True)]
         if not gives_text:
             return np.array(results, np.float64)[combination]
@@ -57,7 +55,8 @@ def on_labels(function: Callable[..., Any], gives_text: bool = True) -> Callable
     return lifted
 
 
-def _combinations(keys: list[NDArray]) -> tuple[NDArray[np.intp], int]:
+def _combinations(keys: list[NDArray]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """Each row's number among the distinct combinations of keys, and one row for each of those."""
     combination, count = np.zeros(1, np.intp), 1
     for key in keys:
         if len(key) != 1:
@@ -65,7 +64,9 @@ def _combinations(keys: list[NDArray]) -> tuple[NDArray[np.intp], int]:
             if count > 1:
                 codes, distinct = pd.factorize(combination * len(distinct) + codes)
             combination, count = codes, len(distinct)
-    return combination, count
+    example = np.empty(count, np.intp)
+    example[combination] = np.arange(len(combination))
+    return combination, example
 
 
 def choose_text(test: NDArray, yes: TextColumn, no: TextColumn) -> TextColumn:
@@ -73,6 +74,33 @@ def choose_text(test: NDArray, yes: TextColumn, no: TextColumn) -> TextColumn:
     codes = np.where(test == 1, yes.codes, np.where(test == 0, shifted, -1))
     merged, labels = pd.factorize(yes.labels.append(no.labels))
     return TextColumn(np.append(merged, -1)[codes], labels)
+
+
+def lowered(column: TextColumn) -> TextColumn:
+    """Every comparison of texts needs this. Arrow is quicker, but misses Greek's final sigma."""
+    if len(column.labels) > len(column.codes) or column.labels.str.contains("Σ").any():
+        return on_labels(lower)(column)
+    merged, labels = pd.factorize(column.labels.str.lower())
+    return TextColumn(np.append(merged, -1)[column.codes], labels)
+
+
+def in_text_order(compare: Callable[..., Any], *sides: TextColumn) -> NDArray[np.float64]:
+    """Compares as `sort_key` does. Its first part settles most pairs, and is quick to find."""
+    combination, rows = _combinations([side.codes for side in sides])
+    sides = tuple(TextColumn(s.codes[rows % len(s.codes)], s.labels) for s in sides)
+    first, second = (_first_parts(side.labels)[side.codes] for side in sides)
+    result, ties = compare(first, second).astype(np.float64), np.flatnonzero(first == second)
+    pairs = zip(*(side.at(ties) for side in sides), strict=True)
+    result[ties] = [compare(a, b) if a == b else compare(*map(sort_key, (a, b))) for a, b in pairs]
+    return result[combination]
+
+
+def _first_parts(labels: pd.Index) -> NDArray[np.object_]:
+    """Of each label's `sort_key`, and last that of the empty text. They go letter by letter."""
+    text = "\x01".join([*labels.str.replace("\x01", "").to_numpy(), ""])
+    letters = np.bincount(np.frombuffer(text.encode("utf-32-le"), np.uint32)).nonzero()[0]
+    weights = {code: sort_key(chr(code)).partition("\x01")[0] or None for code in letters.tolist()}
+    return np.array(text.translate(weights | {1: 1}).split("\x01"), object)
 
 
 def substitute(text: str, old: str, new: str) -> str:
@@ -128,14 +156,8 @@ def spelled(number: float) -> str:
     return in_full if len(in_full.lstrip("-")) <= 20 else text
 
 
-def order(first: str, second: str) -> float:
-    return (first > second) - (first < second)
-
-
 def sort_key(text: str) -> str:
     """Excel's order: marks, digits, letters. Accents, hyphens and apostrophes only break ties."""
-    if text.isascii() and text.replace(" ", "").isalnum():  # What the rest would give, sooner.
-        return "\x01".join([text.replace(" ", "\x02"), text, text])[:32767]
     marks = ' !"#$%&()*,./:;?@[\\]^_`{|}~+<=>'
     letters = {"ø": "o", "ł": "l", "đ": "d", "ı": "i", "ß": "ss", "æ": "ae", "œ": "oe"}
 
@@ -146,4 +168,4 @@ def sort_key(text: str) -> str:
 
     split = unicodedata.normalize("NFKD", text)
     ties = split.replace("-", "\uffff").replace("'", "\uffff")
-    return "\x01".join([re.sub("[^a-z0-9]", weight, split), ties, text])[:32767]
+    return "\x01".join([re.sub("[^a-z0-9]", weight, split), ties, text])

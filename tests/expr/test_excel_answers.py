@@ -3,6 +3,7 @@
 LibreOffice differs on most of these, so it cannot be the judge.
 """
 
+import operator
 import re
 
 import numpy as np
@@ -15,6 +16,7 @@ from dtgui.data.frames import from_frame
 from dtgui.export.code.dialects import dialect_named
 from dtgui.export.code.excel import column_formula
 from dtgui.export.code.sql_formulas import formula_sql, inlined
+from dtgui.expr.texts import lower, sort_key
 from tests.export.running import on_duckdb, on_sqlite
 
 ONE_ROW = pd.DataFrame({"zero": [0.0]})
@@ -134,3 +136,17 @@ def test_sql_server_gets_floats_unicode_and_the_spaces_that_end_a_text():
     assert re.search(r"\+ N'!' = .* \+ N'!'", written('EXACT([s],"a ")'))
     for formula in ("TRIM([s])", "UPPER([s])"):
         assert re.findall(r"(.)' ?␟", written(formula)) == ["N"] * written(formula).count("␟") != []
+
+
+def test_whole_columns_are_put_in_order_as_single_texts_are():
+    words = ["", "a", "A b", "ab", "a-b", "a'b", "Éa", "ea", "ß", "ss", "ΟΔΟΣ", "οδος", "-", "1+"]
+    pairs = [(a, b) for a in words for b in words]
+    table = from_frame(
+        pd.DataFrame({"a": ["x" + a for a, _ in pairs], "b": ["x" + b for _, b in pairs]})
+    )
+    keys = [[sort_key(lower(table[name].text(row))) for name in "ab"] for row in range(len(pairs))]
+    for symbol, compare in (("<", operator.lt), (">=", operator.ge)):
+        column = formula_column(table, "z", f"[a]{symbol}[b]")
+        assert [column.text(row) == "TRUE" for row in range(len(pairs))] == [
+            compare(*k) for k in keys
+        ]

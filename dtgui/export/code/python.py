@@ -26,10 +26,11 @@ from dtgui.expr.nodes import Call, Ref
 from dtgui.expr.operators import OPERATORS
 from dtgui.expr.parse import references
 from dtgui.expr.render import NOTATIONS, python_name, render, slots
+from dtgui.expr.texts import sort_key
 from dtgui.feedback import Progress, UserError, no_progress
 
 MAX_NESTING = 30  # Python allows 100 levels of indentation.
-READERS = ("is_blank", "read_number", "read_date", "read_label", "unguarded")
+COPIED = dict(inspect.getmembers(python_cells, inspect.isfunction)) | {"sort_key": sort_key}
 OPERATOR_NAMES = {python_name(name): name for name in OPERATORS if name[0].isalpha()}
 HEAD = '''"""A decision tree exported by dtgui. It needs only the standard library."""
 
@@ -129,8 +130,8 @@ def functions_called_by(code: str) -> list[str]:
     waiting = [code]
     while waiting:
         for name in set(re.findall(r"\b(\w+)\(", waiting.pop())) - found.keys():
-            if name in READERS:
-                found[name] = inspect.getsource(getattr(python_cells, name))
+            if name in COPIED:
+                found[name] = inspect.getsource(COPIED[name])
             elif name in OPERATOR_NAMES:
                 found[name] = _operator_source(name, OPERATOR_NAMES[name])
             waiting.append(found.get(name, ""))
