@@ -19,6 +19,7 @@ from dtgui.feedback import UserError
 
 UNSEEN = -2
 BLOCK = 32_768  # rows scanned at a time, so that temporaries stay in the processor's cache
+SIZE_RANGE = np.array([1e-300, 1e300])
 
 Fact = TypeVar("Fact")
 
@@ -96,6 +97,8 @@ def is_whole(column: Column) -> bool:
     if not column.is_numeric:
         return False
     values = column.values
+    if len(values) and values.item(0) % 1 > 0:
+        return False  # The first cell settles most columns of fractions.
     blocks = (values[start : start + BLOCK] for start in range(0, len(values), BLOCK))
 
     def has_fraction(block: NDArray) -> bool:
@@ -107,8 +110,10 @@ def is_whole(column: Column) -> bool:
 
 def sizes_in(values: NDArray[np.float64]) -> NDArray[np.float64]:
     """A sample of the numbers without their signs, rising. Zero is zero on any scale."""
-    sizes = np.sort(np.abs(thinned(values)))
-    return sizes[(sizes > 1e-300) & (sizes < 1e300)]
+    sizes = np.abs(thinned(values))
+    sizes.sort()
+    first, end = sizes.searchsorted(SIZE_RANGE).tolist()
+    return sizes[first:end]
 
 
 def _usual_sizes(values: NDArray[np.float64]) -> tuple[float, float] | None:
@@ -116,18 +121,17 @@ def _usual_sizes(values: NDArray[np.float64]) -> tuple[float, float] | None:
     sizes = sizes_in(values)
     if len(sizes) < 20:
         return None
-    low, high = (math.frexp(sizes[at * len(sizes) // 10])[1] for at in (1, 9))
-    return 2.0 ** (low - 1), 2.0**high
+    low, high = sizes.item(len(sizes) // 10), sizes.item(9 * len(sizes) // 10)
+    return 2.0 ** (math.frexp(low)[1] - 1), 2.0 ** math.frexp(high)[1]
 
 
 @per_column
 def input_of(column: Column) -> Input:
     levels = () if column.is_numeric else coded(column).levels
     whole = is_whole(column)
-    zero_one = whole and not any(
-        ((part < 0) | (part > 1)).any() for part in (thinned(column.values), column.values)
-    )
     usual = _usual_sizes(column.values) if column.kind == "number" else None
+    small = whole and usual in (None, (1, 2))
+    zero_one = small and not ((column.values < 0) | (column.values > 1)).any()
     return Input(column.info, levels, whole, zero_one, usual)
 
 
