@@ -22,13 +22,20 @@ EXCEL = NOTATIONS["excel"]
 literal = EXCEL.value  # Any text, number or datetime as a formula spells it.
 
 
-def condition_formula(reach: BranchRange, cell: Cell, arrays: bool = False) -> str:
-    """A branch's own test. With `arrays`, cells are ranges, and each of their rows gets 1 or 0."""
+def condition_formula(
+    reach: BranchRange, cell: Cell, arrays: bool = False, key: str | None = None
+) -> str:
+    """A branch's own test. With `arrays`, cells are ranges, and each of their rows gets 1 or 0.
+
+    `key` is a cell that already holds the `cell_key` of the column.
+    """
     # Excel's AND and OR would reduce a whole range to one answer.
     templates = {"FILLED": "ISNUMBER({0})", "<=": "({0}<={1})" * arrays, ">": "({0}>{1})" * arrays}
 
     def template(node: Call) -> str:
         texts = [literal(part.value) for part in node.arguments if isinstance(part, Value)]
+        if node.operator == "MATCH_KEY":  # It drops every space, so the cell needs no trimming.
+            return key or cell_key(address)
         if node.operator == "IN" and len(texts) == 1:
             return "EXACT({0},{1})"
         if node.operator == "IN" and not arrays and all(map(_fits_an_array, texts)):

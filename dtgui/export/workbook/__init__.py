@@ -35,7 +35,7 @@ def write_workbook(
 ) -> None:
     """`picture` is a PNG. With `sample`, a table that is too large is sampled, not refused."""
     extract = Extract.of(analysis, whole_table)
-    routing = routing_of(analysis.model, extract.cell, part_of(progress, 0, 0.02))
+    routing = routing_of(extract, part_of(progress, 0, 0.02))
     target, columns = formulas_for(analysis), DataColumns(extract, routing)
     target.add_columns(columns)
     columns.add_routing(target.answers, target.answer_style)

@@ -12,12 +12,13 @@ from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 from dtgui.analysis.encode import is_whole
 from dtgui.analysis.predictions import displaced
 from dtgui.data.column import Column, ColumnInfo
-from dtgui.data.formulas import matching_rows, reads
+from dtgui.data.formulas import computed, matching_rows, reads
 from dtgui.data.values.dates import to_serials
-from dtgui.export.code.excel import column_formula
+from dtgui.export.code.excel import cell_key, column_formula
 from dtgui.export.workbook.extract import Extract
 from dtgui.export.workbook.routing import Routing
 from dtgui.export.workbook.sheet import SheetWriter
+from dtgui.expr.parse import bracket
 from dtgui.feedback import Progress, UserError
 
 CELLS_AT_A_TIME, ROWS_AT_A_TIME = 40_000, 500
@@ -47,6 +48,8 @@ class DataColumns:
         self.added = dict.fromkeys((PREDICTED, LEAF), DataColumn(by_row(analysis.leaf_of_row)))
         for name in extract.text_dates:
             self.added[f"day number of {name}"] = _day_numbers(name, extract.typed_cell(name))
+        for name in extract.key_cells:
+            self.added[f"key of {name}"] = _keys(name, extract.cell(name))
         self._counted = np.zeros(analysis.table.row_count, bool)
         self._counted[analysis.learned] = True
         self.gates = ""  # factors that are 0 for a row that does not count, though it has a target
@@ -190,6 +193,15 @@ def _own(extract: Extract, name: str) -> DataColumn:
     except UserError as error:
         return replace(plain, meaning=f"{error} These are its values.")
     return DataColumn(cells, formula, f"The formula {column.formula}", style=date_style(column))
+
+
+def _keys(name: str, cell: str) -> DataColumn:
+    def cells(batch: Extract) -> Column:
+        text = f'LOWER(SUBSTITUTE(SUBSTITUTE({bracket(name)}," ",""),"_",""))'
+        return computed(batch.table, "", text)
+
+    meaning = "The category in small letters, with no spaces or underscores. The tree asks this."
+    return DataColumn(cells, cell_key(cell), meaning)
 
 
 def _day_numbers(name: str, cell: str) -> DataColumn:

@@ -4,7 +4,7 @@ A small tree is one nest of IFs. A larger one is cut into parts, a column for ea
 with a leaf's number, or with minus the number of the part that is to carry on.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 from xlsxwriter.utility import xl_range_abs
 
 from dtgui.analysis.matching import matcher_of
-from dtgui.analysis.model import Model
 from dtgui.analysis.split import BranchRange, Input
 from dtgui.export.code.excel import (
     MAX_LENGTH,
@@ -22,6 +21,7 @@ from dtgui.export.code.excel import (
     cell_value,
     condition_formula,
 )
+from dtgui.export.workbook.extract import Extract
 from dtgui.export.workbook.sheet import length_of
 from dtgui.feedback import Progress
 
@@ -62,7 +62,8 @@ class Routing:
             answers = np.where(np.isin(answers, part.exits), np.int32(-number), answers)
 
 
-def routing_of(model: Model, cell: Callable[[str], str], progress: Progress) -> Routing:
+def routing_of(extract: Extract, progress: Progress) -> Routing:
+    model = extract.analysis.model
     tree, numbers, routing = model.tree, model.leaf_numbers, Routing()
     below: dict[int, Part] = {}
     for node in reversed(range(len(tree))):
@@ -75,7 +76,7 @@ def routing_of(model: Model, cell: Callable[[str], str], progress: Progress) -> 
         part = children[split.otherwise]
         for branch in reversed(range(split.branch_count)):
             if branch != split.otherwise:
-                test = _test(split.reach(branch), cell, routing)
+                test = _test(split.reach(branch), extract, routing)
                 part = _choice(test, children[branch], part, routing)
         below[node] = part
     routing.parts.append(below[0])
@@ -96,15 +97,16 @@ def _choice(test: str, yes: Part, no: Part, routing: Routing) -> Part:
     )
 
 
-def _test(reach: BranchRange, cell: Callable[[str], str], routing: Routing) -> str:
-    test = condition_formula(reach, cell)
+def _test(reach: BranchRange, extract: Extract, routing: Routing) -> str:
+    key = extract.key_cells.get(reach.input.name)
+    test = condition_formula(reach, extract.cell, key=key)
     if len(test) <= LONGEST_TEST:
         return test
-    matcher, address = matcher_of(reach.input, brief=True), cell(reach.input.name)
+    matcher, address = matcher_of(reach.input, brief=True), extract.cell(reach.input.name)
     forms = routing.listed(matcher.forms(reach.labels))
     counts = [f"SUMPRODUCT(--EXACT({cell_label(reach.input, address)},{forms}))"]
     if keys := matcher.keys(reach.labels):
-        counts.append(f"SUMPRODUCT(--EXACT({cell_key(address)},{routing.listed(keys)}))")
+        counts.append(f"SUMPRODUCT(--EXACT({key},{routing.listed(keys)}))")
     return "+".join(counts) + ">0"
 
 
