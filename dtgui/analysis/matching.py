@@ -5,10 +5,11 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from string import ascii_lowercase, ascii_uppercase
 
 from dtgui.analysis.split import Input
 from dtgui.expr.nodes import Expr, Value, call
-from dtgui.expr.texts import NUMERAL, WRAPPING, match_key
+from dtgui.expr.texts import NUMERAL, WRAPPING, match_key, upper
 from dtgui.expr.values import number_text
 
 TRUE, FALSE = ("true", "True", "TRUE"), ("false", "False", "FALSE")
@@ -16,6 +17,7 @@ TRUE, FALSE = ("true", "True", "TRUE"), ("false", "False", "FALSE")
 TRUTHS: dict[str, tuple[str, ...]] = {"true": (*TRUE, "1", "1.0"), "false": (*FALSE, "0", "0.0")}
 TRUTHS |= {"yes": TRUE[:1], "no": FALSE[:1], "t": TRUE[:1], "f": FALSE[:1]}
 FEW_CATEGORIES = 30
+SQLITE_KEY = str.maketrans(ascii_uppercase, ascii_lowercase, " _\u00a0")
 
 
 class Matcher:
@@ -60,9 +62,11 @@ class Matcher:
     def keys(self, labels: Sequence[str]) -> list[str]:
         """With what SQLite makes of them, which leaves capitals beyond A to Z as they are."""
         keys = [key for label in labels for key in self._keys[label]]
-        capitals = (k for key in keys if not key.isascii() for k in (key.upper(), key.capitalize()))
-        lowered = (re.sub("[A-Z]+", lambda run: run[0].lower(), key) for key in capitals)
-        return list(dict.fromkeys([*keys, *lowered]))
+        texts = (text for text in (*labels, *keys) if not text.isascii())
+        cased = (case(text) for text in texts for case in (str, upper, str.title, str.capitalize))
+        lowered = (text.strip(WRAPPING).translate(SQLITE_KEY) for text in cased)
+        found = dict.fromkeys(keys)
+        return list(found | dict.fromkeys(key for key in lowered if match_key(key) in found))
 
     def test(self, column: Expr, labels: Sequence[str]) -> Expr:
         """Whether a cell means one of these labels, in IN and MATCH_KEY."""

@@ -197,6 +197,24 @@ def test_the_python_refuses_what_the_training_file_spelled_in_its_own_way(tmp_pa
         predict({"price": 1, "day": "02/03/2024"})
 
 
+@pytest.mark.parametrize("dialect", [None, "sqlite"])
+def test_sqlite_refuses_a_point_in_text_if_the_file_had_decimal_commas(dialect, tmp_path):
+    (tmp_path / "t.csv").write_text("price;y\n1,5;a\n999,5;a\n1.200;b\n2.000,25;b\n", "utf-8")
+    sql = sql_text(grown(tmp_path / "t.csv").model, "t", dialect)
+    texts = pd.DataFrame({"price": ["1.200", "999,5", "1200", "3"]})
+    assert "".join(on_sqlite(sql, texts, "t")["predicted"].fillna("!")) == "!!ba"
+    for run in (on_sqlite, on_duckdb)[: 1 if dialect else 2]:
+        numbers = pd.DataFrame({"price": [1.2, 1200.5, np.inf]})
+        assert "".join(run(sql, numbers, "t")["predicted"]) == "abb"
+
+
+def test_sqlite_refuses_a_date_whose_text_would_sort_wrongly():
+    days = pd.to_datetime(["2024-01-01", "2024-01-02", "2024-03-01"])
+    sql = sql_text(grown(pd.DataFrame({"day": days, "y": [*"aab"]})).model, "t")
+    scored = on_sqlite(sql, pd.DataFrame({"day": ["2024-1-2", "2024-01-02"]}), "t")
+    assert "".join(scored["predicted"].fillna("!")) == "!a"
+
+
 def answers_of_code(model, frame, folder):
     """Python's answers, then those of each engine; "!" where it refuses the row."""
     predict = loaded(python_text(model), folder)
@@ -221,6 +239,15 @@ def test_code_knows_categories_as_a_file_writes_them(tmp_path):
     assert {"-ve", "007", "New York"} < set(model.asked[0].levels)
     new = pd.DataFrame({"code": [*cells, "NEW_YORK", "ÉTÉ", "a1", "never"]})
     assert answers_of_code(model, new, tmp_path) == {"abcdefghehdi"}
+
+
+def test_code_and_the_tree_agree_on_the_case_of_letters_beyond_a_to_z(tmp_path):
+    frame = pd.DataFrame({"road": ["Straße", "ÉCOLE Été", "x", "x"], "y": [*"abcc"]})
+    result = dtgui.grow(frame, target="y", use=["road"], splits="multiway", **FULL)
+    new = pd.DataFrame({"road": ["STRASSE", "STRAßE", "École Été", "école_été", "ÉCOLEÉTÉ"]})
+    with pytest.warns(UserWarning):
+        assert "".join(result.predict(new)) == "cabbb"
+    assert answers_of_code(result.model, new, tmp_path) == {"cabbb"}
 
 
 def with_formula(frame, formula):

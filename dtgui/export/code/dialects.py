@@ -56,7 +56,7 @@ class Dialect:
 
 
 EPOCH = "FLOOR(EXTRACT(EPOCH FROM CAST({0} AS TIMESTAMP))) + 2209161600"
-ISO_TEXT = "REPLACE(NULLIF(CAST({0} AS TEXT), ''), 'T', ' ')"
+ISO_TEXT = "REPLACE(CAST({0} AS TEXT), 'T', ' ')"
 COMMON = Dialect(
     "SQLite, DuckDB and PostgreSQL",
     double="FLOAT8",

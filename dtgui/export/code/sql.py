@@ -1,6 +1,7 @@
 """The tree as one SELECT, which scores a table where it already lives."""
 
 import json
+import sys
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from functools import cache, partial
@@ -25,8 +26,11 @@ MUST_HOLD = {
     "number": "plain numbers, such as -1234.5; 25% is 0.25",
     "date": "dates, or on SQLite text such as 2024-01-31 13:05:00; times in UTC",
 }
+CATEGORIES = "categories, in any type, with no line break or unusual space around them"
 WORD = ascii_lowercase + " /?.<>#!_-"  # Such a text in place of a number or a date is a blank.
-ISO_DATE = "SUBSTR(CAST({0} AS TEXT), 5, 1) = '-'"
+ISO_DATE = "CAST({0} AS TEXT) LIKE '____-__-__%'"
+# Among decimal commas, 1.200 means 1200. After a plus sign, SQLite compares text as text.
+POINTED_TEXT = "+{0} <> {0} + 0 AND CAST({0} AS TEXT) LIKE '%.%'"
 PLAIN = ascii_lowercase + digits + " "  # Every engine puts these in Excel's order.
 TEXT_ORDER = ("TEXT_BELOW", "TEXT_AT_MOST", "TEXT_ABOVE", "TEXT_AT_LEAST")
 
@@ -69,7 +73,7 @@ def _header(model: Model, engine: Dialect, refuses: bool) -> Iterator[str]:
         yield "What each column must hold, with NULL for a blank:"
     for name, input in needed(model).items():
         if not input.formula:
-            yield f"  {quoted(name)}: {MUST_HOLD.get(input.kind, 'categories, in any type')}"
+            yield f"  {quoted(name)}: {MUST_HOLD.get(input.kind, CATEGORIES)}"
     if refuses:
         yield "A row with text that cannot be read safely gets NULL for its prediction."
 
@@ -102,14 +106,24 @@ class _SqlWriter:
         for name, input in self._inputs.items():
             text = engine.text.format(engine.column(name))
             if input.is_numeric and not input.formula and engine.like_sqlite:
-                filled = self._filled(input).format(engine.column(name))
-                yield f"NOT ({filled}) AND {engine.trimmed(f'LOWER({text})', WORD)} <> ''"
+                no_word = f"{engine.trimmed(f'LOWER({text})', WORD)} <> ''"
+                yield f"{self._unreadable(input)} AND {no_word}"
             elif name in ordered:
                 yield f"{engine.trimmed(f'LOWER({text})', PLAIN + PADDING)} <> ''"
             elif name in read and not input.is_numeric and may_be_guarded(input):
                 label = formula_sql(Ref(name), self._inputs, engine)
                 starts = ", ".join(map(engine.string, ('="', "'=", "'+", "'-", "'@")))
                 yield f"SUBSTRING({label}, 1, 2) IN ({starts})"
+
+    def _unreadable(self, input: Input) -> str:
+        """Whether SQLite holds text that it would not take for the right number or date."""
+        column = self._engine.column(input.name)
+        if input.kind == "date":
+            return f"NOT {ISO_DATE.format(column)}"
+        above_all = f"{column} > {self._constant(None, sys.float_info.max)}"
+        if input.spelling.decimal_comma:
+            return f"({above_all} OR {POINTED_TEXT.format(column)})"
+        return above_all
 
     def _ordered_columns(self) -> set[str]:
         """The columns whose text a formula compares with < or >."""
@@ -142,19 +156,21 @@ class _SqlWriter:
 
     def _spelled_subject(self, name: str) -> str:
         """What a test compares: a column, or a whole formula."""
-        input, engine = self._inputs[name], self._engine
         if name in self.formulas:
-            return f"({formula_sql(self.formulas[name], self._inputs, engine)})"
-        if input.kind == "date" and engine.timestamp:
-            return f"CAST({engine.column(name)} AS {engine.timestamp})"
-        return (engine.iso_date if input.kind == "date" else "{0}").format(engine.column(name))
+            return f"({formula_sql(self.formulas[name], self._inputs, self._engine)})"
+        return self._engine.column(name)
 
     def _template(self, input: Input, node: Call) -> str:
         engine = self._engine
         if node.operator == "IN" and input.formula:  # Its own spaces count.
             end = " + N'!'" if engine.name == "tsql" else ""  # SQL Server ignores those at the end.
             return f"{engine.text}{end} IN ({slots(node, '%s' + end, ', ')})"
-        return self._filled(input) if node.operator == "FILLED" else label_template(node, engine)
+        if node.operator == "FILLED":
+            return self._filled(input)
+        if node.operator in ("<=", ">") and input.kind == "date" and not input.formula:
+            moment = f"CAST({{0}} AS {engine.timestamp})" if engine.timestamp else engine.iso_date
+            return f"{moment} {node.operator} {{1}}"
+        return label_template(node, engine)
 
     def _constant(self, input: Input | None, value: Any) -> str:
         engine = self._engine
