@@ -15,7 +15,7 @@ from dtgui.analysis.task.measures import format_quantity
 from dtgui.data.cells import as_kind
 from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.formulas import computed, in_order, reads, sources
-from dtgui.data.options import GUESS_ALL, ReadOptions
+from dtgui.data.options import GUESS_ALL, Reading, ReadOptions
 from dtgui.data.reading.frames import frame_names
 from dtgui.data.reading.read import read_table
 from dtgui.data.table import Table, match_names
@@ -33,6 +33,7 @@ class NewRows:
     leaves: NDArray[np.int32]
     warnings: tuple[str, ...]  # what may make the answers wrong; every route shows these
     remarks: tuple[str, ...]  # what reading guessed, and the odd unseen category
+    extras: tuple[int, ...]  # rows that stand for no case, such as notes
 
 
 def new_rows(
@@ -40,22 +41,23 @@ def new_rows(
 ) -> NewRows:
     """`source` is a path, a DataFrame, or a table from `read_test_table`."""
     known, asked = _known(model), [input.name for input in model.asked]
-    remarks = []
     if isinstance(source, pd.DataFrame):
         source, known = _needed_part(source, known, asked)
     if isinstance(source, Table):
-        table = source
+        reading = Reading(source, options)
     else:
         # The other columns only pass through, so their labels stay as they were written.
         options = replace(options, merge_spellings=False)
         reading = read_table(source, options, progress, [input.info for input in known.values()])
-        table, remarks = reading.table, [notice.text for notice in reading.notices]
+    table = reading.table
     ready, warnings = _gathered(table, known, asked)
+    warnings += [notice.text for notice in reading.notices if "skip_extras" in notice.changes]
+    remarks = [notice.text for notice in reading.notices if notice.text not in warnings]
     for input in (input for input in model.asked if not input.is_numeric):
         for text, many in _unseen_categories(input, ready[input.name]):
             (warnings if many else remarks).append(text)
     leaves = model.route(ready if asked else table)
-    return NewRows(table, leaves, tuple(warnings), tuple(r for r in remarks if r not in warnings))
+    return NewRows(table, leaves, tuple(warnings), tuple(remarks), reading.extras)
 
 
 def read_test_table(table: Table, source: object, progress: Progress = no_progress) -> Table:

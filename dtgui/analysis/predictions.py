@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -19,7 +20,7 @@ SHARE = "share of "
 # What follows the prediction in a scored file, or on the Data sheet of an exported workbook.
 COMPANIONS = re.compile(
     rf"leaf|{SHARE}.*|learn from|weight used|(actual|predicted) class no\.|counted|actual value"
-    r"|residual|part \d+|day number of .*",
+    r"|residual|part \d+|(day number|key) of .*",
     re.DOTALL,
 )
 
@@ -37,9 +38,11 @@ def prediction_columns(model: Model, leaves: NDArray[np.integer]) -> tuple[Colum
 def scored(
     model: Model, path: Path, progress: Progress = no_progress, options: ReadOptions = GUESS_ALL
 ) -> tuple[Table, tuple[Notice, ...]]:
-    """A file's rows with their predictions, and what the user should know about them."""
-    rows = new_rows(model, path, progress, options)
+    """Every row of a file with its prediction, and what the user should know about them."""
+    rows = new_rows(model, path, progress, replace(options, keep_extras=True))
     added = prediction_columns(model, rows.leaves)
+    if rows.extras:  # Totals are scored like other rows, since a customer may be called Total.
+        added = tuple(_blank_at(column, rows.extras) for column in added)
     renamed = displaced(rows.table.names, [column.name for column in added])
     kept = (one.with_info(name=renamed.get(one.name, one.name)) for one in rows.table.columns)
     notes = [*rows.warnings, *rows.remarks]
@@ -47,6 +50,12 @@ def scored(
         old, new = next(iter(renamed.items()))
         notes.append(f"The file already has a column “{old}”, which is kept as “{new}”.")
     return rows.table.with_columns((*kept, *added)), tuple(map(Notice, notes))
+
+
+def _blank_at(column: Column, rows: Sequence[int]) -> Column:
+    values = column.values.copy()
+    values[list(rows)] = np.nan if column.is_numeric else -1
+    return replace(column, values=values)
 
 
 def displaced(names: Sequence[str], wanted: Sequence[str]) -> dict[str, str]:

@@ -24,6 +24,7 @@ class ReadOptions:
     decimal_comma: bool | None = None  # For numbers such as 1,234 that could be read both ways.
     day_first: bool | None = None  # For dates such as 01/02/2024.
     skip_extras: bool = True  # Empty rows, totals, units and notes are not data.
+    keep_extras: bool = False  # Those among the rows are only pointed out, and stay in the table.
     blank_words: bool = True  # NA and its like among numbers, and error cells, are blanks.
     merge_spellings: bool = True  # Yes and YES are one category.
     kinds: tuple[tuple[str, Kind], ...] = ()
@@ -87,3 +88,4 @@ class Reading:
     options: ReadOptions
     notices: tuple[Notice, ...] = ()
     sheets: tuple[str, ...] = ()
+    extras: tuple[int, ...] = ()  # The kept rows that are empty, notes or repeats of the names.

@@ -2,6 +2,7 @@
 
 import csv
 from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ import pytest
 
 import dtgui
 from dtgui.analysis.new_rows import new_rows
+from dtgui.analysis.predictions import scored as scored_file
 from dtgui.export.code.python import python_text
 from dtgui.export.code.sql import sql_text
 from tests.export.running import loaded, on_sqlite
@@ -84,6 +86,32 @@ def test_predict_gives_every_row_and_cell_back(seed, tmp_path):
     rows[5][0] = "'=HYPERLINK(1)"
     assert [row[:7] for row in scored] == rows
     assert {row[7] for row in scored[1:]} <= {"stay", "leave", "pause"}
+
+
+@pytest.mark.parametrize("ending", ["csv", "xlsx", "parquet"])
+def test_rows_that_look_like_totals_or_notes_come_back_in_every_format(ending, tmp_path):
+    shops = [[f"Shop {n}", n, 10 * n] for n in range(1, 7)]
+    frame = pd.DataFrame(shops, columns=["shop", "id", "sales"]).assign(y=[*"aaabbb"])
+    result = dtgui.grow(frame, target="y", use=["sales"], min_leaf=1, size="full", folds=0)
+    result.export(tmp_path / "t.dtgui")
+    rows = [["shop", "id", "sales"], *shops, ["Total", "", 210], ["Source: made up", "", ""]]
+    path, output = written(tmp_path / "new.csv", rows), tmp_path / f"out.{ending}"
+    assert "1 row of totals" in printed("predict", tmp_path / "t.dtgui", path, "--output", output)
+    readers = {"csv": pd.read_csv, "xlsx": partial(pd.read_excel, engine="openpyxl")}
+    scored = readers.get(ending, pd.read_parquet)(output).astype(object)
+    assert scored["shop"].tolist() == [row[0] for row in rows[1:]]
+    assert "".join(scored["predicted"].fillna("-")) == "aaabbbb-"
+    with pytest.warns(UserWarning, match="Left out 1") as warned:
+        assert len(result.predict(path)) == 6
+    assert "row of totals" in str(warned[0].message)
+
+
+def test_the_word_total_leaves_a_short_column_of_keys_numbers(tmp_path):
+    frame = pd.DataFrame({"sales": [10, 20, 30, 40], "y": [*"aabb"]})
+    model = dtgui.grow(frame, target="y", min_leaf=1, size="full", folds=0).model
+    rows = [["id", "sales"], [1, 10], [2, 20], [3, 40], ["Total", 70], [], ["Source: made up"]]
+    keys = scored_file(model, written(tmp_path / "new.csv", rows))[0]["id"]
+    assert (keys.kind, keys.text(3)) == ("number", "Total")
 
 
 @pytest.mark.parametrize("seed", range(20))

@@ -76,11 +76,16 @@ def read_rows(
     header += [""] * (len(raws) - len(header))
     places = [n for n, raw in enumerate(raws) if header[n] or not is_empty(raw, slice(None)).all()]
     header, raws = [header[n] for n in places], [raws[n] for n in places]
-    dropped, said = _drop_extras(raws, header, source, layout.start, options)
+    dropped, kept, said = _drop_extras(raws, header, source, layout.start, options)
     names, renamed = distinct_names(header)
     if layout.header is not None:
         said += _overflow_notices(raws, header, names)
 
+    if kept:  # A word such as Total must not turn a short column of numbers into text.
+        data = np.delete(np.arange(len(raws[0])), list(kept))
+        typed, _ = typed_columns(names, [raw.take(data) for raw in raws], options, like)
+        own = known_columns(names, like)
+        like = [*like, *(one.info for one in typed if one.is_numeric and one.name not in own)]
     columns, guesses = typed_columns(names, raws, options, like, part_of(progress, 0.85, 1))
     table = Table(tuple(columns), name)
     if isinstance(source, Delimited):
@@ -104,7 +109,8 @@ def read_rows(
         table = with_texts_kept(table, raws)
     header_row = 0 if layout.header is None else layout.header + 1
     notices = [*source.notices(), *notices, *said, *renamed, *doubts, *guesses]
-    return Reading(table, replace(options, header_row=header_row), tuple(notices))
+    extras = tuple(row for row, is_total in kept.items() if not is_total)
+    return Reading(table, replace(options, header_row=header_row), tuple(notices), extras=extras)
 
 
 def _lacks_first_name(written: list[list[str]], head: Head, layout: Layout) -> bool:
@@ -159,10 +165,13 @@ def _layout_notices(head: Head, layout: Layout) -> list[Notice]:
 
 def _drop_extras(
     raws: list[Raw], header: list[str], source: RowSource, start: int, options: ReadOptions
-) -> tuple[NDArray[np.intp], list[Notice]]:
-    """Gives the rows dropped. Changes `raws` in place, so that a large table is not held twice."""
+) -> tuple[NDArray[np.intp], dict[int, bool], list[Notice]]:
+    """Gives the rows dropped, and those kept on request, each with whether it is a total.
+
+    Changes `raws` in place, so that a large table is not held twice.
+    """
     if not options.skip_extras or not raws or not len(raws[0]):
-        return np.arange(0), []
+        return np.arange(0), {}, []
     marked = [row - start for row in source.marked_totals if row >= start]
     extras = Extras(raws, header, marked, bool(options.decimal_comma))
     keep = np.arange(len(raws[0])) < extras.end
@@ -181,13 +190,20 @@ def _drop_extras(
         if len(rows):
             keep[rows] = False
             where = f"{'row' if len(rows) == 1 else 'from row'} {start + rows[0] + 1:,} of the file"
-            text = f"Left out {plural(len(rows), noun, nouns)} ({where})."
+            verb = "Kept what looks like" if options.keep_extras else "Left out"
+            text = f"{verb} {plural(len(rows), noun, nouns)} ({where})."
             notices.append(Notice(text, "Keep every row", {"skip_extras": False}))
+    kept_extras = {}
+    if options.keep_extras:
+        end = max([extras.end, *(row + 1 for row in (*extras.totals, *extras.notes))])
+        kept_extras = dict.fromkeys(np.flatnonzero(~keep[:end]).tolist(), False)
+        kept_extras |= dict.fromkeys(extras.totals, True)
+        keep[:end] = True
     if not keep.all():
         kept = np.flatnonzero(keep)
         for position, raw in enumerate(raws):
             raws[position] = raw.take(kept)
-    return np.flatnonzero(~keep), notices
+    return np.flatnonzero(~keep), kept_extras, notices
 
 
 def _overflow_notices(raws: list[Raw], header: list[str], names: list[str]) -> list[Notice]:
