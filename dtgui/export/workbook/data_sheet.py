@@ -48,7 +48,7 @@ class DataColumns:
         self.added = dict.fromkeys((PREDICTED, LEAF), DataColumn(by_row(analysis.leaf_of_row)))
         for name in extract.text_dates:
             self.added[f"day number of {name}"] = _day_numbers(name, extract.typed_cell(name))
-        for name in extract.key_cells:
+        for name in routing.keys:
             self.added[f"key of {name}"] = _keys(name, extract.cell(name))
         self._counted = np.zeros(analysis.table.row_count, bool)
         self._counted[analysis.learned] = True

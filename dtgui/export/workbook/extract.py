@@ -10,7 +10,6 @@ from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.growing.defaults import identifies_rows
-from dtgui.analysis.matching import matcher_of
 from dtgui.data.column import Column
 from dtgui.data.formulas import sources
 from dtgui.data.table import Table
@@ -88,14 +87,6 @@ class Extract:
         """Where formulas read each column. Day numbers follow the prediction and the leaf."""
         days = enumerate(self.text_dates, len(self.table.columns) + 2)
         return self.table.positions | {name: position for position, name in days}
-
-    @cached_property
-    def key_cells(self) -> dict[str, str]:
-        """After the day numbers comes a key for each category that the tree matches loosely."""
-        asked = (input for input in self.analysis.model.asked if not input.is_numeric)
-        names = (input.name for input in asked if matcher_of(input, brief=True).loose)
-        first = len(self.table.columns) + 2 + len(self.text_dates)
-        return {name: xl_rowcol_to_cell(1, place) for place, name in enumerate(names, first)}
 
     def cell(self, name: str) -> str:
         """A column's value in the first row of data."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 from numpy.typing import NDArray
-from xlsxwriter.utility import xl_range_abs
+from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from dtgui.analysis.matching import matcher_of
 from dtgui.analysis.split import BranchRange, Input
@@ -40,6 +40,7 @@ class Part:
 
 @dataclass
 class Routing:
+    keys: dict[str, str]  # for each category that is matched loosely, the cell with its key
     parts: list[Part] = field(default_factory=list)  # Part n is parts[n - 1]; the root's is last.
     lists: list[Sequence[str]] = field(default_factory=list)  # columns of the sheet of categories
 
@@ -64,7 +65,7 @@ class Routing:
 
 def routing_of(extract: Extract, progress: Progress) -> Routing:
     model = extract.analysis.model
-    tree, numbers, routing = model.tree, model.leaf_numbers, Routing()
+    tree, numbers, routing = model.tree, model.leaf_numbers, Routing(_key_cells(extract))
     below: dict[int, Part] = {}
     for node in reversed(range(len(tree))):
         progress(1 - node / len(tree))
@@ -83,6 +84,14 @@ def routing_of(extract: Extract, progress: Progress) -> Routing:
     return routing
 
 
+def _key_cells(extract: Extract) -> dict[str, str]:
+    """They follow the prediction, the leaf and any day numbers."""
+    asked = (input for input in extract.analysis.model.asked if not input.is_numeric)
+    names = (input.name for input in asked if matcher_of(input, brief=True).loose)
+    first = len(extract.table.columns) + 2 + len(extract.text_dates)
+    return {name: xl_rowcol_to_cell(1, place) for place, name in enumerate(names, first)}
+
+
 def _choice(test: str, yes: Part, no: Part, routing: Routing) -> Part:
     """IF(test, yes, no), once whichever is too long or too deep has a column of its own."""
     sides = [yes, no]
@@ -98,7 +107,7 @@ def _choice(test: str, yes: Part, no: Part, routing: Routing) -> Part:
 
 
 def _test(reach: BranchRange, extract: Extract, routing: Routing) -> str:
-    key = extract.key_cells.get(reach.input.name)
+    key = routing.keys.get(reach.input.name)
     test = condition_formula(reach, extract.cell, key=key)
     if len(test) <= LONGEST_TEST:
         return test
