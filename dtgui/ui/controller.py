@@ -195,15 +195,20 @@ class Controller(QObject):
             self.active = index
             self.tell(Changed.ACTIVE | Changed.SELECTION | self._follow_tree())
 
-    # What is picked out
+    # What is picked out. The rows on show change in turn, since keys that wait will act on them.
 
     def select(self, path: NodePath) -> None:
         self.selected, self._rows_follow_node = tuple(path), True
         self.tell(Changed.SELECTION | self._show_node_rows())
 
     def show_rows(self, rows: NDArray[np.integer] | None, label: str = "") -> None:
-        self._rows_follow_node = False
-        self.tell(self._set_rows(None if rows is None else RowSet(label, rows)))
+        self._rows_follow_node, count = False, self.project.table.row_count
+
+        def show() -> None:
+            if rows is None or self.project.table.row_count == count:
+                self.tell(self._set_rows(None if rows is None else RowSet(label, rows)))
+
+        self.queue.in_turn(show)
 
     def light(self, node: int | None) -> None:
         self._lit_row = None
@@ -333,7 +338,7 @@ class Controller(QObject):
         self.lit = self._lit_leaf()
         notices = self.analysis.summary.notices if self.analysis else ()
         changed = Changed.TREE | self._set_messages("tree", list(map(self._message, notices)))
-        return changed | self._show_node_rows() if self._rows_follow_node else changed
+        return changed | self._show_node_rows()
 
     def _message(self, notice: Notice) -> Message:
         def follow() -> None:
@@ -351,6 +356,11 @@ class Controller(QObject):
         return Changed.MESSAGES
 
     def _show_node_rows(self) -> Changed:
+        if not self._rows_follow_node:
+            return Changed(0)
+        if self.queue.editing:
+            self.queue.in_turn(lambda: self.tell(self._show_node_rows()))
+            return Changed(0)
         analysis, node = self.analysis, self.node
         if analysis is None or node == 0:
             return self._set_rows(None)

@@ -2,6 +2,7 @@
 
 import threading
 
+import numpy as np
 import pandas as pd
 import pytest
 from PySide6.QtCore import QMimeData
@@ -269,3 +270,20 @@ def test_what_is_done_during_heavy_work_follows_it_in_order(open_window, monkeyp
     assert column(grid, AGE) == "50 1 60 60 40 25 55"
     column_menu(window, AGE, "Sort descending")
     assert column(grid, AGE) == "60 60 55 50 40 25 1"
+
+
+@pytest.mark.parametrize("key", ["Ctrl+X", "Del"])
+@pytest.mark.parametrize("pick", [lambda c: c.select((1,)), lambda c: c.show_rows(np.array([1]))])
+def test_picking_rows_does_not_redirect_an_edit_that_waits(open_window, monkeypatch, key, pick):
+    window, grid = open_pets(open_window)
+    monkeypatch.setattr(worker, "LIGHT_CELLS", 0)
+    release = threading.Event()
+    click_cell(grid, 0, PET)
+    window.controller.queue.run("Busy", lambda _: release.wait(30), lambda _: None, 1)
+    press(key)
+    pick(window.controller)  # Neither shows the first row.
+    release.set()
+    settle(window)
+    assert window.controller.shown_rows
+    window.controller.select(())
+    assert column(grid, PET) == "_ dog dog cat canary cat dog dog"

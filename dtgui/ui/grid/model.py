@@ -67,11 +67,8 @@ class GridModel(QAbstractTableModel):
 
     def __init__(self, controller: Controller, parent: QObject) -> None:
         super().__init__(parent)
-        self.controller, self.queue, self.document = (
-            controller,
-            controller.queue,
-            controller.document,
-        )
+        self.controller = controller
+        self.queue, self.document = controller.queue, controller.document
         self.table, self.arrangement = Table(()), SortAndFilter()
         self.order = self._arranged = RowOrder(0)
         self.predictions = Predictions(controller)
@@ -212,11 +209,8 @@ class GridModel(QAbstractTableModel):
     def _follow_controller(self) -> None:
         changed, document = self.controller.changed, self.document
         if Changed.FILE in changed:
-            self.arrangement, self._arranged, self._held = (
-                document.arrangement,
-                document.order,
-                False,
-            )
+            self.arrangement, self._arranged = document.arrangement, document.order
+            self._held = False
             self.predictions.follow(document.project.table, rows_moved=True)
             self._reshape(document.project.table, document.order, None)
             self.opened.emit()

@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QListWidget,
     QListWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -205,14 +204,11 @@ class MergeDialog(QDialog):
         }
         self.list.fit_height()
         self._merge = button("Merge", "primary")
-        layout = QVBoxLayout(self)
-        layout.addWidget(label("Tick the categories that mean the same"))
-        layout.addWidget(self.list)
+        parts: list[QWidget] = [label("Tick the categories that mean the same"), self.list]
         if found.others:
-            layout.addWidget(label(f"These are the {len(self._items):,} commonest.", "muted"))
-        layout.addWidget(label("Call them"))
-        layout.addWidget(self.name)
-        layout.addWidget(buttons(self, self._merge))
+            parts.append(label(f"These are the {len(self._items):,} commonest.", "muted"))
+        parts += [label("Call them"), self.name, buttons(self, self._merge)]
+        self.setLayout(down(*parts, gap=6, margins=_MARGINS))
         self.list.itemChanged.connect(self._follow)
         self.name.textEdited.connect(self._follow)
         self.accepted.connect(lambda: chosen(self._ticked(), self.name.text()))

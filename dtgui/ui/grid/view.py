@@ -1,5 +1,7 @@
 """The grid on screen: the cursor, the editor, keys and the mouse, and what is painted where."""
 
+from typing import NamedTuple
+
 from PySide6.QtCore import (
     QEvent,
     QItemSelection,
@@ -57,6 +59,17 @@ NEW_SHEET_HINT = "Type the names, then the rows: Tab between cells, Enter after 
 Hint = QAbstractItemView.ScrollHint
 
 
+class _Place(NamedTuple):
+    """Where the user was before the lines or columns changed."""
+
+    cell: Cell = (0, 0)
+    row: int = 0
+    column_name: str = ""
+    top_line: int = 0
+    typed: str | None = None
+    areas: tuple[Area, ...] = ()
+
+
 class GridView(QTableView):
     """As in Excel, the cursor stays put while Shift or a drag moves the selection's far corner."""
 
@@ -86,8 +99,7 @@ class GridView(QTableView):
         self._corner: Cell = (0, 0)
         self._tabbed_from: int | None = None  # the column to which Enter returns
         self._wrapped = False  # Tab has already gone on to the next line
-        self._place: tuple[int, str, int, str | None] = (0, "", 0, None)
-        self._before: tuple[Cell, tuple[Area, ...]] = ((0, 0), ())
+        self._place = _Place()
         self._pointer = QPoint()
         self._dragging = QTimer(self, interval=50)
         self._dragging.timeout.connect(self._drag)
@@ -177,12 +189,11 @@ class GridView(QTableView):
         typed = self.editor.text() if self.editor else None
         self.cancel()
         row, top = self.cells.order.row(line), self.verticalScrollBar().value()
-        self._place = row, self.cells.name(column), top, typed
-        self._before = (line, column), self.areas()
+        self._place = _Place((line, column), row, self.cells.name(column), top, typed, self.areas())
 
     def _restore_place(self, move: RowMove | None) -> None:
         """The cursor stays with its row and its column, or as near as it can."""
-        (row, name, top, typed), ((line, column), areas) = self._place, self._before
+        (line, column), row, name, top, typed, areas = self._place
         cells, tabs = self.cells, (self._tabbed_from, self._wrapped)
         column = cells.table.positions.get(name, min(column, cells.width))
         now = None
@@ -197,7 +208,7 @@ class GridView(QTableView):
         self.go(target, column, scroll=False)
         self.verticalScrollBar().setValue(top if move else top + target - line)
         self._tabbed_from, self._wrapped = tabs
-        if not move and (target, column) == self._before[0] and len(areas) == 1:
+        if not move and (target, column) == self._place.cell and len(areas) == 1:
             lines, columns = areas[0]
             self.select((lines[0], columns[0]), (lines[-1], columns[-1]))
         if typed is not None and now is not None and name in cells.table:

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QColor, QFontMetrics, QPainter
 from PySide6.QtWidgets import (
     QFrame,
@@ -19,6 +19,7 @@ from dtgui.draw.theme import current, font
 from dtgui.feedback import plural
 from dtgui.ui.commands import Commands
 from dtgui.ui.controller import LAST_EDIT, Changed, Controller, Message
+from dtgui.ui.grid.model import Index
 from dtgui.ui.settings.fields import Choice, Picker, describe, in_force, some_sizes
 from dtgui.ui.settings.more import MoreSettings
 from dtgui.ui.settings.predictors import PredictorList
@@ -29,7 +30,6 @@ SPLITS = [("Two-way", "binary"), ("Multiway", "multiway")]
 _USUAL_CRITERION = next(iter(CRITERIA))  # shown while there is no tree
 _MOST_SIZES = 24
 _WIDEST_CHOICE = 190
-Index = QModelIndex | QPersistentModelIndex
 
 
 class RecipeBar(QFrame):
@@ -151,12 +151,7 @@ class RecipeBar(QFrame):
 
     def _remark_on_same_tree(self) -> None:
         before, now = self._before_criterion, self._controller.analysis
-        if (
-            before is None
-            or now is None
-            or now.provisional
-            or now.recipe != self._controller.recipe
-        ):
+        if not (before and now) or now.provisional or now.recipe != self._controller.recipe:
             return
         self._before_criterion = None
         old, new = (CRITERIA[each.model.criterion].title for each in (before, now))
