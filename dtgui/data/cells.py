@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from dtgui.data.column import Column, ColumnInfo, Kind, Spelling
 from dtgui.data.options import GUESS_ALL, ReadOptions
+from dtgui.data.values.codes import may_be_codes
 from dtgui.data.values.dates import from_serials, parse_dates, to_serials, with_serials
 from dtgui.data.values.kinds import decide, with_strays
 from dtgui.data.values.numbers import (
@@ -36,7 +37,7 @@ def type_column(name: str, texts: Cells) -> Column:
     """A column whose kind is decided from all its texts."""
     cells = strings(texts)
     numbers = plain_numbers(cells)
-    if numbers is not None and cells.null_count < len(cells):
+    if numbers is not None and cells.null_count < len(cells) and not may_be_codes(cells, False):
         return Column(ColumnInfo(name, "number"), numbers)
     return decide(name, Texts.of(cells), AS_WRITTEN).column
 

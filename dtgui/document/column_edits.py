@@ -82,9 +82,11 @@ def keep_values(project: Project, positions: Collection[int]) -> Project:
 def change_kind(project: Project, positions: Collection[int], kind: Kind) -> Project:
     columns = project.table.columns
     changing = [at for at in positions if columns[at].kind != kind]
-    labels = [at for at in changing if columns[at].is_numeric and kind in ("category", "text")]
-    given = {at: labels_as_given(project.table, at) for at in labels}
-    changed = {at: as_kind(_plain(given.get(at, columns[at])), kind) for at in changing}
+    to_labels = [columns[at].name for at in changing if kind in ("category", "text")]
+    given = labels_as_given(project.table, to_labels)
+    changed = {
+        at: as_kind(_plain(given.get(columns[at].name, columns[at])), kind) for at in changing
+    }
     return with_columns(project, changed)
 
 

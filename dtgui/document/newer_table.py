@@ -25,7 +25,7 @@ def with_newer_table(project: Project, newer: Table, target: str | None) -> Proj
         with suppress(UserError):  # A column that the formula reads is gone, or of another kind.
             columns[name] = computed(inputs, name, old[name].formula or "")
     names = sorted(columns, key=lambda name: old.positions.get(name, len(old.columns)))
-    table = Table(tuple(columns[name] for name in names), old.name)
+    table = Table(tuple(columns[name] for name in names), old.name, newer.original)
 
     gone = [name for name in old.names if name not in table]
     recipes = [reduce(Recipe.without_column, gone, recipe) for recipe in project.recipes]

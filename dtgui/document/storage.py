@@ -19,12 +19,12 @@ from dtgui.atomic import replacing
 from dtgui.data.limits import MAX_UNPACKED_BYTES, check_archive, check_unpacked
 from dtgui.data.reading.read import opening
 from dtgui.data.table import Table
-from dtgui.data.writing.original import has_original, read_original, write_original
 from dtgui.document.privacy import class_colours, tree_alone, without_deleted
 from dtgui.document.project import Project
 from dtgui.feedback import Notice, Progress, UserError, either, no_progress, part_of, plural
 from dtgui.schema.cells import read_cells, write_cells
 from dtgui.schema.migrations import VERSION, migrate, needs_table, with_real_weights
+from dtgui.schema.original import has_original, read_original, write_original
 from dtgui.schema.records import (
     IndexRecord,
     Record,

@@ -1,5 +1,5 @@
 """The project format, which docs/project-format.md describes. Reading trusts nothing.
 
-Read `records`, which has the keys of settings and columns, and then `trees` and `cells`.
-`migrations` brings older files up to date. The zip that holds them is `document.storage`.
+Read `records`, which has the keys of settings and columns, and then `trees`, `cells` and
+`original`. `migrations` brings older files up to date. The zip is `document.storage`.
 """

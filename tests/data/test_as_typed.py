@@ -17,11 +17,12 @@ import pytest
 from dtgui.data import original
 from dtgui.data.cells import type_column
 from dtgui.data.reading import delimited
-from dtgui.data.reading.read import read_table
+from dtgui.data.reading.read import read_table, read_text
 from dtgui.data.writing import given
 from dtgui.data.writing.write import keeps_layout, write_table
 from dtgui.document import column_edits, edits
 from dtgui.document.history import undo_patch
+from dtgui.document.newer_table import with_newer_table
 from dtgui.document.project import Project
 from dtgui.document.storage import open_project, save_project
 from tests.tables import cells
@@ -399,7 +400,7 @@ def test_text_in_a_project_never_overrules_its_cells(opened, saved, reopened, tm
             return {name: archive.read(name) for name in archive.namelist()}
 
     shown = "n,w,d,e\n1.5,a,2024-01-31,7\n2.5,b,2024-02-01,\n3.5,b,2024-02-02,8\n"
-    other = "n,w,d,e\n9.5,a,2024-01-31,7\n2.5,c,31/12/99,6\n3.5,b,2024-02-02,\n"
+    other = "m,w,d,e\n9.5,a,2024-01-31,7\n2.5,c,31/12/99,6\n3.5,b,2024-02-02,\n"
     mixed = members(shown) | {"original.parquet": members(other)["original.parquet"]}
     with zipfile.ZipFile(tmp_path / "p.dtgui", "w") as archive:
         for name, data in mixed.items():
@@ -417,3 +418,27 @@ def test_values_as_read_leave_the_memory_once_they_are_edited(opened, saved):
     project = edits.delete_rows(project, np.array([0]))
     assert b() is None
     assert saved(typed(project, 0, "a", "2")) == b"a,b\n2.0,6.0\n"
+
+
+def test_a_parquet_column_of_text_has_one_spelling(opened, saved, tmp_path):
+    long = "0,1234567890123456789012"
+    project = opened(f"born;n\n01/02/03;{long}\n13/01/1975;1,234\n14/01/1975;2,5\n")
+    assert rows_of(saved(project, ".parquet"), ".parquet")[1:3] == [
+        ["01/02/03", long],
+        ["13/01/1975", "1,234"],
+    ]
+    again = cells(read_table(tmp_path / "out.parquet").table)
+    assert (again["born"][0], again["n"][1]) == ("2003-02-01", "1.234")
+
+
+def test_codes_stay_apart_when_the_first_row_becomes_the_names(opened):
+    project = opened("a,b\nx,y\n")
+    rows = {0: ["version", "1.1", "1.10", "1.9"], 1: ["n", "1", "2", "3"]}
+    project = column_edits.names_from_first_row(edits.set_cells(project, np.arange(4), rows))
+    assert cells(project.table)["version"] == ["1.1", "1.10", "1.9"]
+
+
+def test_a_pasted_newer_table_is_saved_as_it_was_pasted(opened, saved):
+    newer = read_text("N\tborn\n$1.50\t13/01/41\n$2.00\t14/01/41\n").table
+    project = with_newer_table(opened("n,born\n1,2000-01-01\n"), newer, None)
+    assert saved(project) == b"n,born\r\n$1.50,13/01/41\r\n$2.00,14/01/41\r\n"

@@ -1,7 +1,7 @@
 """A table's cells as its source gave them, wherever they are untouched."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cached_property
 
@@ -35,7 +35,7 @@ from dtgui.feedback import Progress, no_progress
 _BATCH_CELLS = 300_000
 _EXAMPLES = 300
 _FLOAT_DIGITS = 17
-_FLOAT = r"^-?(0\.0*\d{1,17}|\d\.\d{1,16}|\d\d\.\d{1,15})(e-?\d+)?$"  # No more digits than that.
+_FITS_FLOAT = rf"^-?[0.]*(\.?\d){{1,{_FLOAT_DIGITS}}}(e-?\d+)?$"
 _LONG_WHOLE = r"^-?\d{16,}$"  # A spreadsheet shows only 15 digits.
 _GUESSED_DATE = r"^\D*(\d\d?\D+)*\d\d?\D*$|:.*[-+](0[1-9]|1\d)(:?\d\d)?$"  # No century, or a zone.
 
@@ -178,18 +178,24 @@ def where_values_lose(table: Table, progress: Progress) -> dict[str, Column]:
     }
 
 
-def labels_as_given(table: Table, position: int) -> Column:
-    """A column of numbers or dates as labels, in which 1.1 and 1.10 are still different."""
-    column = table.columns[position]
-    if table.original is None or column.info.place is None or not table.row_count:
-        return column
-    given = Given(table.with_columns([column]), table.original)
-    texts = Texts.join([Texts.of(cells) for (cells,) in given.texts(no_progress)])
-    blank = column.blanks() & (words_of(column).codes < 0)
-    words = tuple(texts.take(np.flatnonzero(blank)).distinct.to_pylist())
-    texts = texts.without(words)
-    info = replace(column.info, kind="category", spelling=Spelling(blanks=words))
-    return Column(info, texts.codes, texts.labels)
+def labels_as_given(
+    table: Table, names: Collection[str], progress: Progress = no_progress
+) -> dict[str, Column]:
+    """Those columns that were numbers or dates in text, as labels: 1.1 and 1.10 differ again."""
+    columns = [table[name] for name in names]
+    columns = [column for column in columns if column.is_numeric and column.info.place is not None]
+    if table.original is None or not columns or not table.row_count:
+        return {}
+    given = Given(table.with_columns(columns), table.original)
+    batches = [list(map(Texts.of, batch)) for batch in given.texts(progress)]
+    labels = {}
+    for column, *parts in zip(columns, *batches, strict=True):
+        texts, blank = Texts.join(parts), column.blanks() & (words_of(column).codes < 0)
+        words = tuple(texts.take(np.flatnonzero(blank)).distinct.to_pylist())
+        texts = texts.without(words)
+        info = replace(column.info, kind="category", spelling=Spelling(blanks=words))
+        labels[column.name] = Column(info, texts.codes, texts.labels)
+    return labels
 
 
 def _says(cells: pa.Array, column: Column) -> NDArray[np.bool_]:
@@ -229,7 +235,7 @@ def _would_lose(column: Column, cells: pa.Array) -> NDArray[np.bool_]:
     else:
         lose = matches(cells, f"{PADDED}|{_LONG_WHOLE}").copy()
         long = np.diff(bounds_of(cells)) > _FLOAT_DIGITS + 1
-        long[long] = ~matches(cells.filter(long), _FLOAT)
+        long[long] = ~matches(cells.filter(long), _FITS_FLOAT)
         for row in np.flatnonzero(long & ~column.blanks()).tolist():
             digits = _digits(cells[row].as_py()).strip("0")
             if len(digits) > _FLOAT_DIGITS:

@@ -10,11 +10,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from dtgui.data.fields import Fields, blank_line, guarded, is_quoted, quoted, unquoted, would_run
+from dtgui.data.fields import (
+    Fields,
+    blank_line,
+    guarded,
+    is_quoted,
+    quoted,
+    unguarded,
+    unquoted,
+    would_run,
+)
 from dtgui.data.original import Original
 from dtgui.data.table import Table
 from dtgui.data.values.numbers import is_number
-from dtgui.data.values.texts import STRING, concatenated, matches, strings
+from dtgui.data.values.texts import STRING, clean, concatenated, matches, strings
 from dtgui.data.writing.given import Given
 from dtgui.data.writing.styles import commonest
 from dtgui.feedback import Progress
@@ -29,10 +38,8 @@ class EditedLines:
         self._given = given = Given(table, original)
         self._guard, self._separator, old = guard, given.separator, original.format
         self._mark = f"\\x{ord(self._separator):02x}" if self._separator else ",;\t|"
-        self._renamed = [
-            place is None or original.columns.infos[place].name != name
-            for place, name in zip(given.places, table.names, strict=True)
-        ]
+        self._names = given.fields(np.array([-1 if old.header is None else old.header]))
+        self._renamed = list(map(self._is_renamed, table.names, given.places))
 
         # A new line's fields, each as (its column, its old place). Empty columns were never read.
         self._plan: list[tuple[int | None, int | None]] = list(enumerate(given.places))
@@ -58,7 +65,17 @@ class EditedLines:
             self.format = replace(old, header=old.start, start=old.start + 1)
         if self.format.header is not None:
             self.rows[self.format.header] = _HEADER
-        self._names = given.fields(np.array([-1 if old.header is None else old.header]))
+
+    def _is_renamed(self, name: str, place: int | None) -> bool:
+        original = self._given.original
+        if place is None or original.columns.infos[place].name != name:
+            return True
+        if original.trusted or original.format.short_header:
+            return False
+        # Reading may have put a group's name before the written one, or a number after it.
+        written = clean(unguarded(unquoted(self._names.column(place))))[0].as_py() or ""
+        pattern = rf"(.* )?{re.escape(' '.join(written.split()))}( \(\d+\))?"
+        return bool(written) and not re.fullmatch(pattern, name)
 
     def batches(self, progress: Progress) -> Iterator[pa.Array]:
         """The lines, each with its ending."""

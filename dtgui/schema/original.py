@@ -26,7 +26,7 @@ _SCHEMA = pa.schema({"line": STRING, "is_row": pa.bool_()})
 @dataclass(frozen=True)
 class _About:
     format: TextFormat
-    places: dict[str, int]  # by the column's name
+    places: tuple[int | None, ...]  # for each of the table's columns
 
 
 def has_original(table: Table) -> bool:
@@ -37,10 +37,11 @@ def write_original(table: Table, file: IO[bytes], progress: Progress) -> None:
     original = table.original
     assert original is not None
     columns = [column for column in table.columns if column.info.place is not None]
-    table = table.with_columns(columns if original.format.separator else columns[:1])
+    kept = table.with_columns(columns if original.format.separator else columns[:1])
     # Checking the text can wait until it is written to a table's file.
-    lines, done = EditedLines(table, replace(original, trusted=True)), 0
-    about = _About(lines.format, dict(zip(table.names, lines.places, strict=True)))
+    lines, done = EditedLines(kept, replace(original, trusted=True)), 0
+    places = dict(zip(kept.names, lines.places, strict=True))
+    about = _About(lines.format, tuple(map(places.get, table.names)))
     schema = _SCHEMA.with_metadata({_KEY: msgspec.json.encode(about)})
     with pq.ParquetWriter(
         file, schema, compression="zstd", use_dictionary=False, write_statistics=False
@@ -78,10 +79,11 @@ def read_original(table: Table, file: IO[bytes], progress: Progress) -> Table:
         and 0 <= format.top <= format.start <= len(is_row)
         and not is_row[: format.start].any()
         and (format.header is None or format.top <= format.header < format.start)
-        and all(0 <= place < MAX_COLUMNS for place in about.places.values())
+        and all(0 <= (place or 0) < MAX_COLUMNS for place in about.places)
     ):
         raise ValueError("The text does not fit the table.")
-    table = table.with_columns(c.with_info(place=about.places.get(c.name)) for c in table.columns)
+    placed = zip(table.columns, about.places, strict=True)
+    table = table.with_columns(column.with_info(place=place) for column, place in placed)
     columns, rows = ColumnsAsRead(table.columns), np.arange(table.row_count, dtype=np.int32)
     original = Original(text, format, columns, np.flatnonzero(~is_row), rows, trusted=False)
     return replace(table, original=original)
