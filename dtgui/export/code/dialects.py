@@ -70,9 +70,8 @@ DIALECTS = {
     "sqlite": Dialect(
         "SQLite",
         "sqlite",
-        False,
-        "REAL",
-        "{0} <= CAST(9e999 AS REAL)",
+        double="REAL",
+        is_number="{0} <= CAST(9e999 AS REAL)",
         iso_date=ISO_TEXT,
         like_sqlite=True,
         nests_little=True,
@@ -98,7 +97,7 @@ DIALECTS = {
     "spark": Dialect(
         "Spark SQL",
         "spark",
-        True,
+        translated=True,
         is_number=BELOW_INFINITY % "DOUBLE",
         text="CAST({0} AS STRING)",
         trim="BTRIM({0}, {1})",
@@ -110,9 +109,9 @@ DIALECTS = {
     "bigquery": Dialect(
         "BigQuery",
         "bigquery",
-        True,
-        "FLOAT64",
-        BELOW_INFINITY % "FLOAT64",
+        translated=True,
+        double="FLOAT64",
+        is_number=BELOW_INFINITY % "FLOAT64",
         text="COLLATE(CAST({0} AS STRING), '')",
         iso_date="CAST({0} AS STRING)",
         timestamp="DATETIME",
@@ -121,7 +120,7 @@ DIALECTS = {
     "snowflake": Dialect(
         "Snowflake",
         "snowflake",
-        True,
+        translated=True,
         is_number=BELOW_INFINITY % "DOUBLE",
         text="COLLATE(CAST({0} AS VARCHAR), '')",
         iso_date="TO_CHAR(CAST({0} AS TIMESTAMP_NTZ), 'YYYY-MM-DD HH24:MI:SS')",
@@ -131,8 +130,8 @@ DIALECTS = {
     "sqlserver": Dialect(
         "SQL Server",
         "tsql",
-        True,
-        "FLOAT",
+        translated=True,
+        double="FLOAT",
         text="CAST({0} AS NVARCHAR(MAX)) COLLATE Latin1_General_100_BIN2",
         trim="TRIM({1} FROM {0})",
         iso_date="CONVERT(VARCHAR(27), CAST({0} AS DATETIME2), 121)",
@@ -143,7 +142,7 @@ DIALECTS = {
     "mysql": Dialect(
         "MySQL",
         "mysql",
-        True,
+        translated=True,
         text="CONVERT({0} USING utf8mb4) COLLATE utf8mb4_0900_bin",
         trim="REGEXP_REPLACE({0}, {1}, '')",
         iso_date="CAST({0} AS CHAR)",

@@ -69,10 +69,8 @@ def cell_value(input: Input, address: str) -> str:
         return f"IF(ISNUMBER({address}),{address},NA())"
     label = cell_label(input, address)
     # A formula has little room, so only the words that the table spells in several ways.
-    keys, merged = (
-        matcher_of(input, brief=True).loose,
-        {meant for _, meant in input.spelling.merged},
-    )
+    merged = {meant for _, meant in input.spelling.merged}
+    keys = matcher_of(input, brief=True).loose
     pairs = [(literal(key), literal(meant)) for key, meant in keys.items() if meant in merged]
     plain = [pair for pair in pairs if all(map(_fits_an_array, pair))]
     if not plain:

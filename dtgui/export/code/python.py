@@ -99,11 +99,9 @@ def _template(node: Call) -> str:
 
 
 def _value(value: object) -> str:
-    return (
-        f"read_date({str(value)!r})"
-        if isinstance(value, datetime)
-        else NOTATIONS["python"].value(value)
-    )
+    if isinstance(value, datetime):
+        return f"read_date({str(value)!r})"
+    return NOTATIONS["python"].value(value)
 
 
 PYTHON = replace(NOTATIONS["python"], template=_template, value=_value)

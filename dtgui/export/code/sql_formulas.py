@@ -119,13 +119,12 @@ def _template(engine: Dialect, node: Call) -> str:
     operator, count = node.operator, len(node.arguments)
     wholes = [whole for whole in map(_count, node.arguments) if whole]
     number = f"CAST({{0}} AS {engine.double})"
-    readings = {
-        "CAST": number,
-        "NUMBER_IN": f"CASE WHEN {engine.is_number} THEN {number} END",
-        "IF_NUMBER": f"CASE WHEN {engine.is_number} THEN {{1}} ELSE '' END",
-    }
-    if operator in readings:
-        return readings[operator]
+    if operator == "CAST":
+        return number
+    if operator == "NUMBER_IN":
+        return f"CASE WHEN {engine.is_number} THEN {number} END"
+    if operator == "IF_NUMBER":
+        return f"CASE WHEN {engine.is_number} THEN {{1}} ELSE '' END"
     if operator == "LABEL_IN":
         return f"COALESCE({engine.trimmed(engine.text, PADDING)}, '')"
     if operator == "DATE_IN":
