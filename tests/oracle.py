@@ -151,21 +151,32 @@ def chaid_split(codes, parts, rules, ordered):
         sums = table([groups[pair[0]], groups[pair[1]]])
         return minus_log10_p(pearson(sums), sums.shape[1] - 1) if sums.shape[1] > 1 else 0
 
-    while len(groups) > 2:
-        pairs = [
+    def neighbours():
+        return [
             (a, b)
             for a, b in combinations(range(len(groups)), 2)
             if not ordered or b == a + 1 or (blank and groups[b] == [count - 1])
         ]
+
+    def merge_most_alike(pairs, limit=np.inf):
         differences = np.array([difference(pair) for pair in pairs])
-        if differences.min() >= -log10(0.05):
-            break
+        if differences.min() >= limit:
+            return False
         a, b = pairs[np.flatnonzero(differences <= differences.min() + 1e-9)[0]]
         groups[a] += groups.pop(b)
+        return True
+
+    def too_small():
+        return {n for n, g in enumerate(groups) if np.isin(position, g).sum() < rules.min_leaf}
+
+    while len(groups) > 2 and merge_most_alike(neighbours(), -log10(rules.alpha)):
+        pass
+    while len(groups) > 1 and (small := too_small()):
+        merge_most_alike([pair for pair in neighbours() if small & set(pair)])
     branch, r = np.zeros(len(codes), int), len(groups)
     for number, group in enumerate(groups):
         branch[np.isin(position, group)] = number
-    if (np.bincount(branch) >= rules.min_leaf).sum() < 2:
+    if r < 2:
         return None
     if not ordered:
         ways = stirling2(count, r, exact=True)
@@ -178,6 +189,8 @@ def chaid_split(codes, parts, rules, ordered):
 
 def best_splits(columns, y, weights, rules, class_count, bands=None):
     """Each column's Best, or None. Integer columns are categories."""
+    if rules.criterion == "chi-square":  # Scaled to add up to Kish's effective number of rows.
+        weights = weights * weights.sum() / (weights**2).sum()
     parts = contributions(y, weights, rules.criterion)
     tie, results = 1e-9 * scale(parts, y, rules), []
     for column, x in enumerate(columns):

@@ -22,7 +22,8 @@ SAMPLE = 2048
 class Codes(NamedTuple):
     codes: NDArray[np.int16]  # -1 is blank
     levels: int  # How many codes there are if no cut lies within one; otherwise 0.
-    population: NDArray[np.integer] | None = None  # For CHAID's bands, the rows that set them.
+    population: NDArray[np.integer] | None = None  # For CHAID's bands, the rows that set them,
+    counts: NDArray[np.int64] | None = None  # and the counts that those had.
 
 
 # Kept for as long as each feature lives, so that folds and later trees share them.
@@ -33,20 +34,25 @@ _BANDS: WeakKeyDictionary[Feature, Codes] = WeakKeyDictionary()
 def codes_by_feature(problem: Problem, progress: Progress) -> dict[Feature, Codes]:
     """The codes of the problem's number columns."""
     chaid = problem.rules.is_chaid
-    known, population = (_BANDS, problem.population) if chaid else (_BUCKETS, None)
+    known, population, counts = _BUCKETS, None, None
+    if chaid:
+        known, population, counts = _BANDS, problem.population, problem.population_counts
+        counts = problem.target.counts if counts is None else counts
     numbers = [feature for feature in problem.features if not feature.is_category]
-    codes = {f: old for f in numbers if (old := known.get(f)) and old.population is population}
+    codes = {
+        feature: old
+        for feature in numbers
+        if (old := known.get(feature)) and old.population is population and old.counts is counts
+    }
     new = [feature for feature in numbers if feature not in codes]
     # One allocation, because the system hands over large blocks far faster than small ones.
     block = np.empty((0 if chaid else len(new), len(problem.target.values)), np.int16)
 
     def encode(part: range, worker: int) -> None:
         for at in part:
-            feature = new[at]
-            made = (
-                _bands(feature.values, population) if chaid else _encode(feature.values, block[at])
-            )
-            codes[feature] = known[feature] = made
+            values = new[at].values
+            made = _bands(values, population, counts) if chaid else _encode(values, block[at])
+            codes[new[at]] = known[new[at]] = made
 
     tasks = min(len(new), threads.task_count(len(new) * len(problem.target.values) // 4))
     parts = [range(first, len(new), tasks) for first in range(tasks)]
@@ -72,16 +78,24 @@ def _encode(values: NDArray[np.float64], codes: NDArray[np.int16]) -> Codes:
     return Codes(codes, 0)
 
 
-def _bands(values: NDArray[np.float64], population: NDArray[np.integer] | None) -> Codes:
-    """CHAID's bands: about a tenth of the rows each, or one value each if there are only ten."""
-    ordered = np.sort(values if population is None else values[population])
+def _bands(
+    values: NDArray[np.float64], population: NDArray | None, counts: NDArray | None
+) -> Codes:
+    """CHAID's bands: about a tenth of the cases each, or one value each if there are only ten."""
+    rows = slice(None) if population is None else population
+    ordered = np.sort(values[rows])
     ordered = ordered[: np.searchsorted(ordered, np.nan)]
     tops = ordered[np.flatnonzero(ordered[:-1] != ordered[1:])]
     if len(tops) >= 10:
-        tops = np.unique(ordered[(np.arange(1, 10) * len(ordered) - 1) // 10])
+        if counts is None:
+            tenths = (np.arange(1, 10) * len(ordered) - 1) // 10
+        else:
+            so_far = counts[rows][np.argsort(values[rows])[: len(ordered)]].cumsum()
+            tenths = np.searchsorted(10 * so_far, np.arange(1, 10) * so_far[-1])
+        tops = np.unique(ordered[tenths])
         # A common value at the top must not swallow the band below it.
         tops[tops == ordered[-1]] = ordered[np.searchsorted(ordered, ordered[-1]) - 1]
     codes = -np.isnan(values).astype(np.int16)
     for top in tops:
         codes += values > top
-    return Codes(codes, len(tops) + 1, population)
+    return Codes(codes, len(tops) + 1, population, counts)

@@ -43,7 +43,7 @@ def _layers(
         stop, depth = nodes["stop"], len(layers)
         if rules.max_depth is not None and depth >= rules.max_depth:
             stop[stop == SPLIT] = Stop.DEPTH
-        stop[(stop == SPLIT) & (splitter.sizes < rules.min_split)] = Stop.TOO_FEW_ROWS
+        stop[(stop == SPLIT) & (nodes["cases"] < rules.min_split)] = Stop.TOO_FEW_ROWS
         if reuse:
             reuse.stop_unchanged(nodes)
         # The depth is not known in advance, so each level reports a share of what is left.

@@ -30,11 +30,23 @@ class Feature:
 
 @dataclass(frozen=True, eq=False)
 class TargetValues:
-    """Class codes, or numbers where `class_count` is 0. Weights are positive."""
+    """Class codes, or numbers where `class_count` is 0.
+
+    A row stands for `counts` cases, as if it were written out that often, and `weights` is the
+    weight of one of them. Both are positive, and a tree's counts add up to at most two billion.
+    """
 
     values: NDArray
     class_count: int
     weights: NDArray[np.float64] | None = None
+    counts: NDArray[np.int64] | None = None
+
+    def counts_of(self, rows: NDArray) -> NDArray[np.int64]:
+        return np.ones(len(rows), np.int64) if self.counts is None else self.counts[rows]
+
+    def weights_of(self, rows: NDArray) -> NDArray[np.float64]:
+        """The weight of all the cases in each of these rows."""
+        return self.counts_of(rows) * (1.0 if self.weights is None else self.weights[rows])
 
 
 @dataclass(frozen=True)
@@ -46,6 +58,7 @@ class Rules:
     min_split: int = 2
     once: bool = False
     bonferroni: bool = True
+    alpha: float = 0.05  # CHAID's significance level, for merging and for stopping.
 
     @property
     def is_chaid(self) -> bool:
@@ -61,16 +74,24 @@ class Division(NamedTuple):
     counts: NDArray
 
     @classmethod
-    def of(cls, features: Sequence[Feature], column: int, rows: NDArray, branches: NDArray) -> Self:
+    def of(
+        cls,
+        features: Sequence[Feature],
+        column: int,
+        rows: NDArray,
+        branches: NDArray,
+        counts: NDArray | None = None,
+    ) -> Self:
+        """`counts` is by table row, as in `TargetValues`."""
         feature = features[column]
-        values = feature.values[rows]
+        values, own = feature.values[rows], None if counts is None else counts[rows]
         if not feature.is_category:
-            return cls(column, values, branches, np.ones(len(rows), bool))
+            return cls(column, values, branches, np.ones(len(rows), bool) if own is None else own)
         # One entry for each category, since a split may have a pin on each of many branches.
-        counts, branch_of = np.bincount(values + 1), np.zeros(feature.levels + 1, np.intp)
+        totals, branch_of = np.bincount(values + 1, own), np.zeros(feature.levels + 1, np.intp)
         branch_of[values] = branches
-        codes = np.flatnonzero(counts) - 1
-        return cls(column, codes, branch_of[codes], counts[codes + 1])
+        codes = np.flatnonzero(totals) - 1
+        return cls(column, codes, branch_of[codes], totals[codes + 1].astype(np.int64))
 
 
 FindBranch = Callable[[Division], int | None]  # says which branch to follow, if any; hashable
@@ -94,10 +115,15 @@ class Forced:
 
 @dataclass(frozen=True, eq=False)
 class Problem:
-    """`population` is the rows whose tenths CHAID uses; all rows if it is None."""
+    """`population` is the rows whose tenths CHAID uses; all rows if it is None.
+
+    They count as in `population_counts`, which is by table row, or else as in the target. So a
+    fold, whose target has other counts, can keep the tenths of the main tree.
+    """
 
     features: tuple[Feature, ...]
     target: TargetValues
     rules: Rules
     forced: tuple[Forced, ...] = ()
     population: NDArray[np.integer] | None = None
+    population_counts: NDArray[np.int64] | None = None

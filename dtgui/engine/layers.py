@@ -40,7 +40,7 @@ def assemble(layers: list[Layer]) -> Tree:
         **linked,
         **{name: nodes[name].copy() for name in copied},
         score=score,
-        rows=nodes["end"] - nodes["start"],
+        rows=nodes["cases"].copy(),
         counts=whole.counts,
         stats=whole.stats if whole.stats.size else whole.counts,
         rule_start=np.append(0, nodes["rule_size"].cumsum()).astype(np.int64),

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from dtgui.engine.inputs import Division, Feature, FindBranch, Forced
 from dtgui.engine.kernels.arrays import TIE
-from dtgui.engine.scores import branch_stats, split_score
+from dtgui.engine.scores import branch_stats, effective_rows, split_score
 from dtgui.engine.splitter import LevelSplitter
 from dtgui.engine.tree import Stop
 
@@ -57,7 +57,8 @@ class Pins:
         splits, start = self._splitter.splits, record["start"]
         sizes = splits.child_rows[start : start + record["children"]]
         rows, branches = splits.rows[start : record["end"]], np.arange(len(sizes)).repeat(sizes)
-        division = Division.of(self._problem.features, int(record["column"]), rows, branches)
+        features, counts = self._problem.features, self._problem.target.counts
+        division = Division.of(features, int(record["column"]), rows, branches, counts)
         return {step: step(division) if callable(step) else step for step in steps}
 
     def _split(self, forced: Forced, index: int) -> bool:
@@ -113,18 +114,18 @@ class Pins:
             return 1
         if forced.otherwise is not None and (forced.otherwise < count or blank.any()):
             return forced.otherwise
-        sizes = np.bincount(branch[branch >= 0], minlength=count)
+        sizes = np.bincount(branch + 1, self._problem.target.counts_of(rows), count + 1)[1:]
         if forced.groups is not None:
             return int(sizes.argmax())
         if blank.any() and sizes.all():
             merits = np.array([self._score(rows, np.where(blank, b, branch)) for b in range(count)])
-        else:
-            merits = sizes
-        return int(np.flatnonzero(merits >= merits.max() * (1 - TIE))[-1])
+            return int(np.flatnonzero(merits >= merits.max() * (1 - TIE))[-1])
+        return int(np.flatnonzero(sizes == sizes.max())[-1])
 
     def _score(self, rows: NDArray, branch: NDArray) -> float:
-        stats = branch_stats(self._problem.target, rows, branch)
-        return split_score(self._problem.rules.criterion, stats)
+        target, criterion = self._problem.target, self._problem.rules.criterion
+        stats = branch_stats(target, rows, branch)
+        return split_score(criterion, stats, effective_rows(target, rows))
 
 
 def _typed_branches(forced: Forced, feature: Feature, rows: NDArray) -> tuple[NDArray, int]:

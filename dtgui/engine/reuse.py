@@ -113,10 +113,11 @@ def reuse_of(earlier: Earlier | None, problem: Problem, rows: NDArray[np.integer
 def _outline(problem: Problem) -> tuple:
     target = problem.target
     kinds = [(feature.is_category, feature.levels) for feature in problem.features]
-    about_target = len(target.values), target.class_count, target.weights is None
-    return problem.rules, kinds, about_target
+    absent = target.weights is None, target.counts is None
+    return problem.rules, kinds, len(target.values), target.class_count, absent
 
 
 def _arrays(problem: Problem) -> list[NDArray]:
-    weights = [] if problem.target.weights is None else [problem.target.weights]
-    return [problem.target.values, *weights, *(feature.values for feature in problem.features)]
+    target = problem.target
+    given = [array for array in (target.values, target.weights, target.counts) if array is not None]
+    return [*given, *(feature.values for feature in problem.features)]

@@ -1,6 +1,7 @@
 """Runs the kernels over one level of a tree at a time, on all the cores."""
 
 from collections.abc import Callable
+from math import log10
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from dtgui.engine.buckets import codes_by_feature
 from dtgui.engine.compiler import runnable
 from dtgui.engine.inputs import Problem
 from dtgui.engine.kernels import arrays, criteria
-from dtgui.engine.kernels.arrays import COLUMN, FOUND, NODE, new_scratch
+from dtgui.engine.kernels.arrays import AMOUNT, COLUMN, FOUND, NODE, new_scratch
 from dtgui.engine.kernels.divide import divide
 from dtgui.engine.kernels.search import search
 from dtgui.engine.kernels.summarise import summarise
@@ -36,10 +37,12 @@ class LevelSplitter:
             raise ValueError("Every feature must be as long as the target.")
         if len(rows) * max(1, len(problem.features)) > compiler.INTERPRETED_CELLS:
             compiler.wait(progress)
-        # Kernels reach these three by address, so they are kept alive here.
+        # Kernels reach these four by address, so they are kept alive here.
         dtype, weighted = np.int32 if target.class_count else np.float64, target.weights is not None
         self._targets = np.ascontiguousarray(target.values, dtype)
         self._weights = np.ascontiguousarray(target.weights if weighted else NONE, np.float64)
+        counted = target.counts is not None
+        self._row_counts = np.ascontiguousarray(target.counts if counted else NONE, np.int64)
         self._codes = codes_by_feature(problem, progress)
         criterion = criteria.NAMES.index(rules.criterion)
         self.settings = arrays.Settings(
@@ -48,10 +51,12 @@ class LevelSplitter:
             multiway=bool(rules.multiway) and criterion not in criteria.TWO_WAY_ONLY,
             chaid=bool(rules.is_chaid),
             bonferroni=bool(rules.bonferroni) and criterion in criteria.TESTS,
+            significant=-log10(rules.alpha),
             min_leaf=max(1, int(rules.min_leaf)),
             length=len(target.values),
             targets_at=self._targets.ctypes.data,
-            weights_at=self._weights.ctypes.data,
+            weights_at=self._weights.ctypes.data if weighted else 0,
+            counts_at=self._row_counts.ctypes.data if counted else 0,
             columns=self._columns(),
             xlogx=NONE if weighted else criteria.XLOGX,
         )
@@ -66,7 +71,7 @@ class LevelSplitter:
             rows=np.empty(size, np.uint32),
             labels=np.empty(size, np.uint32),
             targets=NONE if target.class_count else np.empty(size),
-            weights=np.empty(size) if weighted else NONE,
+            amounts=np.empty(size if weighted or counted else 0, AMOUNT),
             nodes=None,
             totals=NONE,
         )
@@ -91,7 +96,7 @@ class LevelSplitter:
         rows, self.splits = self.splits.rows, self.splits._replace(rows=self.level.rows)
         totals, classes = np.zeros((len(nodes), self._width)), self.settings.class_count
         self.level = level = self.level._replace(rows=rows, nodes=nodes, totals=totals)
-        self.sizes = nodes["end"] - nodes["start"]
+        self._sizes = nodes["end"] - nodes["start"]
         self._counts = counts = np.zeros((len(nodes), classes), np.int64)
         self._stats = stats = np.zeros((len(nodes), self._stats_width))
         self._by_nodes(
@@ -142,19 +147,19 @@ class LevelSplitter:
         sizes = self.splits.child_rows[runs(nodes["start"], nodes["children"])]
         children = np.zeros(len(sizes), NODE)
         parent = children["parent"] = np.arange(len(nodes)).repeat(nodes["children"])
-        passed_on = self.sizes * (nodes["children"] > 0)
+        passed_on = self._sizes * (nodes["children"] > 0)
         ends = children["end"] = sizes.cumsum() + (nodes["end"] - passed_on.cumsum())[parent]
         children["start"] = ends - sizes
         return children
 
     def _effort(self, indices: NDArray[np.int64]) -> int:
-        return int(self.sizes[indices].sum()) + ROWS_A_NODE * len(indices)
+        return int(self._sizes[indices].sum()) + ROWS_A_NODE * len(indices)
 
     def _parts(self, indices: NDArray[np.int64], count: int) -> list[NDArray[np.int64]]:
         """Runs of nodes with about equal numbers of rows."""
         if count == 1 or len(indices) == 1:
             return [indices]
-        sizes = self.sizes[indices]
+        sizes = self._sizes[indices]
         middles = np.cumsum(sizes) - sizes / 2
         cuts = np.searchsorted(middles, np.arange(1, count) * sizes.sum() / count)
         return [part for part in np.split(indices, cuts) if len(part)]

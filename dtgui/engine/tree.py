@@ -31,7 +31,7 @@ class Tree:
     score: NDArray[np.float64]
     stop: NDArray[np.int8]
     pinned: NDArray[np.bool_]
-    rows: NDArray[np.int64]
+    rows: NDArray[np.int64]  # here and in `counts`, a counted row is as many as it stands for
     # With many classes these two are nearly all of a tree's memory. So counts are 32-bit, which
     # means that their products must be taken in floats, and without weights `stats` is `counts`.
     counts: NDArray[np.int32]  # [node, class], unweighted; no columns for a numeric target

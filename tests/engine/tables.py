@@ -46,6 +46,7 @@ def random_problem(seed, criterion, rows, **rules):
         "multiway": criterion != "phi" and bool(rng.random() < 0.3),
         "min_leaf": int(rng.choice([1, 1, 5, 1 + rows // 20])),
         "bonferroni": bool(rng.random() < 0.7),
+        "alpha": float(rng.choice([0.05, 0.05, 0.001, 0.4])),
     }
     return Problem(features, target, Rules(criterion, **chosen | rules))
 

@@ -12,7 +12,7 @@ from dtgui.engine.kernels.criteria import NAMES
 from dtgui.engine.kernels.significance import neg_log10_p
 from dtgui.engine.rivals import best_splits, cut_scores, log10_bonferroni, winner
 from dtgui.engine.route import route
-from dtgui.engine.scores import split_score, tie_margin
+from dtgui.engine.scores import effective_rows, split_score, tie_margin
 from dtgui.engine.tree import Stop
 from tests import oracle
 from tests.engine.tables import all_rows, random_problem
@@ -56,7 +56,7 @@ def check_every_node(problem, tree):
         column = oracle.winning_column(results, tie, rules.criterion)
         if column is None:
             assert tree.stop[node] == Stop.NO_SPLIT
-        elif rules.is_chaid and results[column].score < -np.log10(0.05):
+        elif rules.is_chaid and results[column].score < -np.log10(rules.alpha):
             assert tree.stop[node] == Stop.INSIGNIFICANT
         elif tree.stop[node] == Stop.NO_GAIN:
             assert results[column].merit <= tie
@@ -89,7 +89,8 @@ def test_each_columns_best_split_matches_brute_force(criterion):
                 continue
             assert (route(stump, problem.features, rows) - 1 == expected.branch).all()
             adjustment = log10_bonferroni(problem, rows, column, len(stump) - 1)
-            for score in (stump.score[0], split_score(criterion, stump.stats[1:]) - adjustment):
+            plain = split_score(criterion, stump.stats[1:], effective_rows(problem.target, rows))
+            for score in (stump.score[0], plain - adjustment):
                 assert score == pytest.approx(expected.score, rel=1e-4, abs=1e3 * tie)
         if not problem.rules.is_chaid:
             assert winner(problem, rows) == oracle.winning_column(results, tie, criterion)

@@ -1,7 +1,8 @@
 """The arrays that kernels read and write.
 
 A set of rows is summed up in a vector of *sums*: its row count first, then the weight of each
-class present in the node or, for a numeric target, the weight, sum and sum of squares.
+class present in the node or, for a numeric target, the weight, sum and sum of squares. A counted
+row adds its count there, so `sums[ROWS]` can exceed the number of positions that the rows take.
 """
 
 from enum import IntEnum
@@ -46,6 +47,8 @@ NODE = np.dtype(
     [
         ("start", "i8"),  # Its rows are `Level.rows[start:end]`.
         ("end", "i8"),
+        ("cases", "i8"),  # Its rows, each as often as it counts.
+        ("effective", "f8"),  # The number of cases that a test may rely on.
         ("parent", "i8"),  # Position in the level above.
         ("width", "i8"),  # Length of its sums.
         ("unit", "f8"),  # What its centred targets were divided by.
@@ -63,6 +66,8 @@ NODE = np.dtype(
     ],
     align=True,
 )
+# How many cases a row stands for, and the weight of them all.
+AMOUNT = np.dtype([("count", "f8"), ("weight", "f8")])
 # One column's best split at one node. A cut sends left the rows whose code is at most `code` and
 # whose value is at most `value`, and the blanks too if `side` is 1.
 FOUND = np.dtype([("gain", "f8"), ("score", "f8"), ("value", "f8"), ("code", "i4"), ("side", "i4")])
@@ -77,10 +82,12 @@ class Settings(NamedTuple):
     multiway: bool
     chaid: bool
     bonferroni: bool
+    significant: float  # −log10 of CHAID's alpha.
     min_leaf: int
     length: int  # Of the whole table.
     targets_at: int  # An address.
-    weights_at: int
+    weights_at: int  # This and the next are 0 if there are none.
+    counts_at: int
     columns: Any  # An array of COLUMN.
     xlogx: NDArray[np.float64]  # x·log2(x) by whole x; empty where weights are not whole.
 
@@ -91,7 +98,7 @@ class Level(NamedTuple):
     rows: NDArray[np.uint32]
     labels: NDArray[np.uint32]  # Where the row's class stands in its node's sums.
     targets: NDArray[np.float64]  # Centred and scaled for each node; empty for classes.
-    weights: NDArray[np.float64]  # Empty if there are none.
+    amounts: Any  # An array of AMOUNT; empty if there are neither weights nor counts.
     nodes: Any  # An array of NODE.
     totals: NDArray[np.float64]  # [node, sums]
 
@@ -102,7 +109,7 @@ class Node(NamedTuple):
     rows: NDArray[np.uint32]
     labels: NDArray[np.uint32]
     targets: NDArray[np.float64]
-    weights: NDArray[np.float64]
+    amounts: Any
 
 
 class LevelSplits(NamedTuple):
@@ -123,6 +130,7 @@ class NodeScorer(NamedTuple):
     min_leaf: int
     cost: float
     unit: float
+    effective: float
     total: NDArray[np.float64]
     zero: NDArray[np.float64]  # The sums of no rows.
     xlogx: NDArray[np.float64]

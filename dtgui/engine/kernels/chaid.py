@@ -1,4 +1,7 @@
-"""CHAID (Kass 1980): merge the two most alike groups until all differ at the 0.05 level."""
+"""CHAID (Kass 1980): merge the two most alike groups until all differ at the level alpha.
+
+Then, as in SPSS, each group that is under min-leaf joins the one that is most like it.
+"""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,12 +10,13 @@ from dtgui.engine.kernels.arrays import MOST_CHAID_GROUPS, ROWS, TIE, NodeScorer
 from dtgui.engine.kernels.categories import GROUP, SPARE, order_by_rate, score_groups
 from dtgui.engine.kernels.criteria import neg_log10_p, weight_of
 from dtgui.engine.kernels.jit import inlined, step
-from dtgui.engine.kernels.significance import SIGNIFICANT
 from dtgui.engine.kernels.sums import combine, copy
 
 
 @step
-def merge_alike(scorer: NodeScorer, present: int, ordered: int, scratch: Scratch) -> int:
+def merge_alike(
+    scorer: NodeScorer, present: int, ordered: int, significant: float, scratch: Scratch
+) -> int:
     """Group the tallied categories, and say into how many groups.
 
     The first `ordered` of them are bands of a number column, which merge only with neighbours.
@@ -21,32 +25,44 @@ def merge_alike(scorer: NodeScorer, present: int, ordered: int, scratch: Scratch
     if present > MOST_CHAID_GROUPS:
         _pool_by_rate(scorer, present, scratch)
         groups = _close_gaps(scorer, present, present, scratch)
-    sums, apart, alive = scratch.histogram, scratch.floats[0], groups
+    apart, alive = scratch.floats[0], groups
     for pair in range(groups * groups):
         apart[pair] = np.nan  # Not yet measured.
-    while alive > 2:
-        least, keep, drop = np.inf, 0, 0
-        for first in range(groups):
-            passed = False  # Whether a band lies between the two.
-            for second in range(first + 1, groups if sums[first, ROWS] else 0):
-                if sums[second, ROWS] and not (passed and second < ordered):
-                    passed, pair = True, first * groups + second
-                    if apart[pair] != apart[pair]:
-                        apart[pair] = _difference(scorer, sums[first], sums[second])
-                    if apart[pair] < least - TIE:
-                        least, keep, drop = apart[pair], first, second
-        if least >= SIGNIFICANT:
-            break
-        _absorb(scorer, keep, drop, sums)
-        for other in range(groups):
-            apart[keep * groups + other] = apart[other * groups + keep] = np.nan
-        for category in range(present):
-            if scratch.ints[GROUP, category] == drop:
-                scratch.ints[GROUP, category] = keep
-        alive -= 1
+    # First any pair that is alike; then, alike or not, any pair with a group that is too small.
+    for under, limit in ((np.inf, significant), (float(scorer.min_leaf), np.inf)):
+        while alive > 2:
+            least, keep, drop = _most_alike(scorer, groups, ordered, under, scratch)
+            if least >= limit:
+                break
+            _absorb(scorer, keep, drop, scratch.histogram)
+            for other in range(groups):
+                apart[keep * groups + other] = apart[other * groups + keep] = np.nan
+            for category in range(present):
+                if scratch.ints[GROUP, category] == drop:
+                    scratch.ints[GROUP, category] = keep
+            alive -= 1
     groups = _close_gaps(scorer, present, groups, scratch)
     score_groups(scorer, groups, scratch)
     return groups
+
+
+@inlined
+def _most_alike(
+    scorer: NodeScorer, groups: int, ordered: int, under: float, scratch: Scratch
+) -> tuple[float, int, int]:
+    """The least difference, and its pair, among those where a group has `under` so many rows."""
+    sums, apart = scratch.histogram, scratch.floats[0]
+    least, keep, drop = np.inf, 0, 0
+    for first in range(groups):
+        passed = False  # Whether a band lies between the two.
+        for second in range(first + 1, groups if sums[first, ROWS] else 0):
+            if sums[second, ROWS] and not (passed and second < ordered):
+                passed, pair = True, first * groups + second
+                if apart[pair] != apart[pair]:
+                    apart[pair] = _difference(scorer, sums[first], sums[second])
+                if apart[pair] < least - TIE and min(sums[first, ROWS], sums[second, ROWS]) < under:
+                    least, keep, drop = apart[pair], first, second
+    return least, keep, drop
 
 
 @inlined
@@ -59,7 +75,8 @@ def _difference(scorer: NodeScorer, first: NDArray, second: NDArray) -> float:
             lead = first[j] * second_weight - second[j] * first_weight
             chi_square += lead * lead / (first[j] + second[j])
             classes += 1
-    return neg_log10_p(chi_square / (first_weight * second_weight), classes - 1)
+    cases_a_weight = scorer.effective / weight_of(scorer, scorer.total)
+    return neg_log10_p(chi_square / (first_weight * second_weight) * cases_a_weight, classes - 1)
 
 
 @inlined

@@ -136,7 +136,7 @@ def score_of(scorer: NodeScorer, gain: float, size_entropy: float, branches: int
     if scorer.criterion == RSS:
         return gain * scorer.unit * scorer.unit
     if scorer.criterion == CHI_SQUARE:
-        return neg_log10_p(gain * weight, (branches - 1) * (scorer.width - 2))
+        return neg_log10_p(gain * scorer.effective, (branches - 1) * (scorer.width - 2))
     if scorer.criterion == GAIN_RATIO:
         return gain / weight / size_entropy if size_entropy > 0 else 0.0
     return gain / weight

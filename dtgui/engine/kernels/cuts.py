@@ -15,7 +15,7 @@ from dtgui.engine.kernels.arrays import BLANK, ROWS, TIE, Node, NodeScorer, Reco
 from dtgui.engine.kernels.criteria import allowed, cost, gain_of
 from dtgui.engine.kernels.jit import array_at, as_int, inlined, kernel, step
 from dtgui.engine.kernels.summarise import node_of, scorer_of
-from dtgui.engine.kernels.sums import Buckets, add_row, bucket_of, combine
+from dtgui.engine.kernels.sums import Buckets, add_row, bucket_of, combine, count_at
 
 SMALL_NODE = 32  # So few rows are quicker to sort than to count into buckets.
 LEFT_COST, RIGHT_COST, BOUND = range(3)  # Rows of `Scratch.floats`, by edge.
@@ -172,14 +172,19 @@ def _scan_buckets(
     """Gather the rows of each bucket that may still hold the best cut, and scan them."""
     (values, codes), (low, shift, blank) = values_and_codes(column), buckets
     before, tops, cursor = scratch.before, scratch.ints[EDGE_CODE], scratch.ints[CURSOR]
+    sizes = scratch.tallies  # The room that each bucket takes. Only plain rows' sums tell that.
     for bucket in range(blank + 1):
         cursor[bucket] = -1
+        sizes[bucket] = 0 if len(node.amounts) else int(scratch.histogram[bucket, ROWS])
+    for position in range(len(node.amounts)):
+        sizes[bucket_of(scratch.codes[position], buckets)] += 1
     taken = 0
     for edge in range(edges):
         most = scratch.floats[BOUND, edge]
         if most > -np.inf and most >= _to_beat(scorer, scratch.best, tops[edge]):
-            cursor[(tops[edge + 1] - low) >> shift] = taken
-            taken += int(before[edge + 1, ROWS] - before[edge, ROWS])
+            bucket = (tops[edge + 1] - low) >> shift
+            cursor[bucket] = taken
+            taken += int(sizes[bucket])
     if not taken:
         return
     for position in range(len(node.rows)):
@@ -188,9 +193,10 @@ def _scan_buckets(
             scratch.items[cursor[bucket]] = position
             cursor[bucket] += 1
     for edge in range(edges):
-        end = cursor[(tops[edge + 1] - low) >> shift]
+        bucket = (tops[edge + 1] - low) >> shift
+        end = cursor[bucket]
         if end >= 0 and scratch.floats[BOUND, edge] >= _to_beat(scorer, scratch.best, tops[edge]):
-            start = end - int(before[edge + 1, ROWS] - before[edge, ROWS])
+            start = end - sizes[bucket]
             varied = False
             for at in range(start, end):
                 scratch.values[at] = values[node.rows[scratch.items[at]]]
@@ -246,7 +252,8 @@ def _scan(
             if (  # Within a run of one class, a cut never beats both its neighbours.
                 not len(node.targets)
                 and node.labels[items[at]] == node.labels[items[at + 1]]
-                and scorer.min_leaf < left[ROWS] < most_left
+                and left[ROWS] - count_at(node, items[at]) >= scorer.min_leaf
+                and left[ROWS] + count_at(node, items[at + 1]) <= most_left
                 and 0 < at < last - 1
                 and values[at - 1] < values[at]
                 and values[at + 1] < values[at + 2]
@@ -268,7 +275,7 @@ def _cuts_to_skip(
     left, ahead = scratch.sums[arrays.LEFT], scratch.sums[arrays.TRIAL]
     needed = max(scratch.best["needed"], scratch.best["top"] - TIE * scorer.cost)
     # A guess, from the cost of an average row. The last line checks it.
-    rows = min(0.7 * (needed - gain) * scorer.total[ROWS] / scorer.cost, len(items))
+    rows = min(0.7 * (needed - gain) * len(node.rows) / scorer.cost, len(items))
     if not rows >= 3:
         return 0
     sums.copy(ahead, left, scorer.width)

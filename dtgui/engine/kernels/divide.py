@@ -8,9 +8,8 @@ from dtgui.engine.kernels.arrays import TIE, LevelSplits, Node, NodeScorer, Reco
 from dtgui.engine.kernels.categories import CODE, GROUP, SPARE
 from dtgui.engine.kernels.criteria import least_gain, ranks_by_gain, score_margin
 from dtgui.engine.kernels.cuts import gather_codes, values_and_codes
-from dtgui.engine.kernels.jit import UINT32, as_int, inlined, kernel, step
+from dtgui.engine.kernels.jit import UINT32, array_at, as_int, inlined, kernel, step
 from dtgui.engine.kernels.search import gather_categories, merit_of, search_groups
-from dtgui.engine.kernels.significance import SIGNIFICANT
 from dtgui.engine.kernels.summarise import node_of, scorer_of
 
 
@@ -30,7 +29,8 @@ def divide(
             record["stop"] = Stop.NO_SPLIT.value
             continue
         column, best = settings.columns[winner], found[winner, index]
-        if settings.chaid and best["score"] < SIGNIFICANT and not record["pinned"]:
+        significant = max(best["score"], 0.0) >= settings.significant  # An adjusted p stops at 1.
+        if settings.chaid and not significant and not record["pinned"]:
             record["stop"] = Stop.INSIGNIFICANT.value
             continue
         record["stop"], record["column"], record["score"] = Stop.SPLIT.value, winner, best["score"]
@@ -43,8 +43,8 @@ def divide(
         else:
             _by_cut(column, node, record, best, out, scratch)
         if not record["saw_blanks"]:
-            sizes = out.child_rows[: record["children"]]
-            record["otherwise"] = _largest(sizes, not column["is_category"])
+            ties_go_high = not column["is_category"]
+            record["otherwise"] = _largest(settings, out, record["children"], ties_go_high)
 
 
 @inlined
@@ -166,9 +166,16 @@ def _band_edges(column: Record, node: Node, branches: NDArray, count: int, out: 
 
 
 @inlined
-def _largest(sizes: NDArray, ties_go_high: bool) -> int:
-    largest = 0
-    for child in range(1, len(sizes)):
-        if sizes[child] + int(ties_go_high) > sizes[largest]:
-            largest = child
+def _largest(settings: arrays.Settings, out: LevelSplits, children: int, ties_go_high: bool) -> int:
+    """The branch with the most cases."""
+    largest, most, start = 0, 0, 0
+    for child in range(children):
+        cases = out.child_rows[child]
+        if settings.counts_at:
+            counts = array_at(settings.counts_at, settings.length, np.int64)
+            for row in out.rows[start : start + cases]:
+                cases += counts[row] - 1
+        if cases + int(ties_go_high) > most:
+            largest, most = child, cases
+        start += out.child_rows[child]
     return largest

@@ -120,7 +120,8 @@ def search_groups(
     is_category, blank = column["is_category"], scratch.ints[CODE, present - 1] == column["levels"]
     filled = present - int(blank)
     if settings.chaid:
-        branches = merge_alike(scorer, present, 0 if is_category else filled, scratch)
+        ordered = 0 if is_category else filled
+        branches = merge_alike(scorer, present, ordered, settings.significant, scratch)
     elif settings.multiway:
         branches = present
         score_groups(scorer, present, scratch)

@@ -1,9 +1,8 @@
 """The chi-square test's p-value. It is plain Python, which `criteria` also compiles."""
 
-from math import exp, lgamma, log, log1p, log10
+from math import exp, lgamma, log, log1p
 
 LN10 = log(10)
-SIGNIFICANT = -log10(0.05)
 
 
 def neg_log10_p(chi_square: float, freedom: float) -> float:

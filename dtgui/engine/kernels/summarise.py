@@ -5,14 +5,15 @@ from numpy.typing import NDArray
 
 from dtgui.engine.kernels import arrays
 from dtgui.engine.kernels.arrays import ROWS, ZERO, Level, Node, NodeScorer, Scratch, Settings, Stop
-from dtgui.engine.kernels.criteria import cost
+from dtgui.engine.kernels.criteria import TESTS, cost, weight_of
 from dtgui.engine.kernels.jit import UINT32, array_at, inlined, kernel
+from dtgui.engine.kernels.sums import weight_at
 
 
 @inlined
 def node_of(level: Level, index: int) -> Node:
     own = slice(level.nodes[index]["start"], level.nodes[index]["end"])
-    return Node(level.rows[own], level.labels[own], level.targets[own], level.weights[own])
+    return Node(level.rows[own], level.labels[own], level.targets[own], level.amounts[own])
 
 
 @inlined
@@ -24,6 +25,7 @@ def scorer_of(settings: Settings, level: Level, index: int, scratch: Scratch) ->
         settings.min_leaf,
         record["cost"],
         record["unit"],
+        record["effective"],
         level.totals[index],
         scratch.sums[ZERO],
         settings.xlogx,
@@ -41,9 +43,7 @@ def summarise(
     counts, stats = tree
     for index in indices:
         node, record, total = node_of(level, index), level.nodes[index], level.totals[index]
-        weights = array_at(settings.weights_at, settings.length, np.float64)
-        for position in range(len(node.weights)):
-            node.weights[position] = weights[node.rows[position]]
+        total[ROWS] = record["effective"] = record["cases"] = _gather_amounts(settings, node)
         if settings.class_count:
             classes = array_at(settings.targets_at, settings.length, np.int32)
             width = _classes(node, classes, counts[index], stats[index], total, scratch.ints[0])
@@ -52,12 +52,39 @@ def summarise(
             targets = array_at(settings.targets_at, settings.length, np.float64)
             record["width"], record["unit"] = 4, _numbers(node, targets, stats[index], total)
             pure = record["unit"] == 0
-        record["cost"] = cost(scorer_of(settings, level, index, scratch), total, scratch.sums[ZERO])
+        scorer = scorer_of(settings, level, index, scratch)
+        record["cost"] = cost(scorer, total, scratch.sums[ZERO])
+        if settings.weights_at and settings.criterion in TESTS:
+            record["effective"] = _effective_cases(node, weight_of(scorer, total))
         record["best_merit"], record["column"] = -np.inf, -1
         if not settings.class_count:
             stats[index, 2] = record["cost"] * record["unit"] * record["unit"]
         if pure:
             record["stop"] = Stop.PURE.value
+
+
+@inlined
+def _gather_amounts(settings: Settings, node: Node) -> int:
+    """Fill `node.amounts`, and say how many cases the node holds."""
+    cases = len(node.rows)
+    for position in range(len(node.amounts)):
+        row, count, weight = node.rows[position], 1, 1.0
+        if settings.counts_at:
+            count = array_at(settings.counts_at, settings.length, np.int64)[row]
+        if settings.weights_at:
+            weight = array_at(settings.weights_at, settings.length, np.float64)[row]
+        node.amounts[position]["count"], node.amounts[position]["weight"] = count, count * weight
+        cases += count - 1
+    return cases
+
+
+@inlined
+def _effective_cases(node: Node, weight: float) -> float:
+    """Kish's (Σw)² ÷ Σw² over the cases, from shares so that no square can overflow."""
+    squares = 0.0
+    for amount in node.amounts:
+        squares += (amount["weight"] / weight) ** 2 / amount["count"]
+    return 1 / squares
 
 
 @inlined
@@ -69,14 +96,16 @@ def _classes(
         label = int(classes[node.rows[position]]) & UINT32
         node.labels[position] = label + 1
         counts[label] += 1
-    for position in range(len(node.weights)):
-        stats[node.labels[position] - 1] += node.weights[position]
+    for position in range(len(node.amounts)):
+        label, amount = int(node.labels[position]) - 1, node.amounts[position]
+        counts[label] += int(amount["count"]) - 1
+        if len(stats):
+            stats[label] += amount["weight"]
     width = 1
-    total[ROWS] = len(node.rows)
     for label in range(len(counts)):
         if counts[label]:
             place[label + 1] = width
-            total[width] = stats[label] if len(node.weights) else counts[label]
+            total[width] = stats[label] if len(stats) else counts[label]
             width += 1
     if width <= len(counts):
         for position in range(len(node.rows)):
@@ -89,7 +118,7 @@ def _numbers(node: Node, targets: NDArray, stats: NDArray, total: NDArray) -> fl
     """Centre and scale the targets, so that neither offset nor unit costs any digits."""
     origin, weight, shifted, unit = targets[node.rows[0]], 0.0, 0.0, 0.0
     for position in range(len(node.rows)):
-        row_weight = node.weights[position] if len(node.weights) else 1.0
+        row_weight = weight_at(node, position)
         target = targets[node.rows[position]] - origin
         node.targets[position] = target
         weight += row_weight
@@ -97,11 +126,11 @@ def _numbers(node: Node, targets: NDArray, stats: NDArray, total: NDArray) -> fl
         unit = max(unit, abs(target))
     mean = shifted / weight
     stats[0], stats[1] = weight, origin + mean
-    total[ROWS], total[arrays.WEIGHT] = len(node.rows), weight
+    total[arrays.WEIGHT] = weight
     if unit:
         first, second = 0.0, 0.0
         for position in range(len(node.rows)):
-            row_weight = node.weights[position] if len(node.weights) else 1.0
+            row_weight = weight_at(node, position)
             target = (node.targets[position] - mean) / unit
             node.targets[position] = target
             first += row_weight * target

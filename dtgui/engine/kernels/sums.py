@@ -41,9 +41,19 @@ def copy(sums: NDArray, source: NDArray, width: int) -> None:
 
 
 @inlined
+def count_at(node: Node, position: int) -> float:
+    return node.amounts[position]["count"] if len(node.amounts) else 1.0
+
+
+@inlined
+def weight_at(node: Node, position: int) -> float:
+    return node.amounts[position]["weight"] if len(node.amounts) else 1.0
+
+
+@inlined
 def add_row(node: Node, position: int, sums: NDArray) -> None:
-    weight = node.weights[position] if len(node.weights) else 1.0
-    sums[ROWS] += 1.0
+    weight = weight_at(node, position)
+    sums[ROWS] += count_at(node, position)
     if len(node.targets):
         target = node.targets[position]
         sums[WEIGHT] += weight
@@ -63,7 +73,7 @@ def bucket_of(code: int, buckets: Buckets) -> int:
 def count(node: Node, codes: NDArray, buckets: Buckets, width: int, scratch: Scratch) -> None:
     """Fill `scratch.histogram` with each bucket's sums."""
     histogram, size, blank = scratch.histogram, len(node.rows), buckets.blank
-    if not len(node.weights) and not len(node.targets):
+    if not len(node.amounts) and not len(node.targets):
         # The commonest case is one addition a row, in a table that fits the fastest cache.
         tallies, classes = scratch.tallies, width - 1
         for cell in range((blank + 1) * classes + 1):
