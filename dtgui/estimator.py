@@ -42,7 +42,11 @@ class _Tree(BaseEstimator):
     once: bool = Recipe.once
     size: str | int = Recipe.size
     prune_by: str = Recipe.prune_by
-    folds: int = Recipe.folds
+    folds: int | None = Recipe.folds
+    counts: str | None = None
+    group: str | None = None
+    time: str | None = None
+    split_copies: bool = Recipe.split_copies
     use: Any = None
     ignore: Any = None
     keep: Any = None
@@ -98,6 +102,7 @@ class TreeClassifier(ClassifierMixin, _Tree):
     criterion: str = criteria_for(Classification.name)[0]
     class_weight: Any = None
     bonferroni: bool = Recipe.bonferroni
+    alpha: float = Recipe.alpha
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
         if self.criterion in criteria_for(Regression.name):

@@ -11,29 +11,35 @@ from numpy.typing import NDArray
 
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.growing.fit import FullFit, grow_fully
+from dtgui.analysis.growing.folds import Scheme
 from dtgui.analysis.growing.pins import PlacedPins, place
 from dtgui.analysis.growing.predictors import choose_predictors
 from dtgui.analysis.growing.pruning import FULL
-from dtgui.analysis.growing.training import takes_one_part, training_target
+from dtgui.analysis.growing.training import group_codes, takes_one_part, training_target
 from dtgui.analysis.growing.validation import CrossValidation, cross_validate
+from dtgui.analysis.growing.weights import weighed
 from dtgui.analysis.model import Model
 from dtgui.analysis.new_rows import new_rows, target_in
-from dtgui.analysis.recipe import Recipe
+from dtgui.analysis.recipe import DEFAULT_FOLDS, Recipe
 from dtgui.analysis.summary import Sizes, Summary
-from dtgui.analysis.task.base import FEW_ROWS, Figures, Rows, ScoredRows, Task
-from dtgui.data.table import Table
+from dtgui.analysis.task.base import FEW_ROWS, Figures, Rows, ScoredRows, Scores, Task
+from dtgui.analysis.task.cases import Cases
+from dtgui.analysis.task.intervals import means
+from dtgui.data.table import Table, match_names
 from dtgui.engine.compiler import ready
 from dtgui.engine.inputs import Problem
 from dtgui.engine.route import route
 from dtgui.engine.tree import Stop, Tree
 from dtgui.feedback import Notice, Progress, UserError, no_progress, part_of, plural
 
+UNSTABLE = 0.5  # how far the folds' answers are from the tree's, over how far guessing is off
+
 
 class _Unseen(NamedTuple):
     """Rows that a tree never saw, and the nodes of `figures` that they ended in."""
 
     figures: Figures
-    rows: NDArray[np.integer]
+    cases: Cases
     actual: NDArray
     nodes: NDArray[np.integer]
     words: str
@@ -63,8 +69,13 @@ class Analysis:
         return self.fit.problem
 
     @property
+    def cases(self) -> Cases:
+        """Those that were learned from."""
+        return self.fit.training.cases
+
+    @property
     def learned(self) -> Rows:
-        return self.fit.training.learned
+        return self.cases.rows
 
     @property
     def actual(self) -> NDArray:
@@ -94,7 +105,7 @@ class Analysis:
         if self.saved is None:
             return self.fit.placed_pins
         pins, features = self.recipe.pins, self.problem.features
-        return place(pins, self.saved.inputs, self.table, features, self.learned, self.saved.tree)
+        return place(pins, self.saved.inputs, self.table, features, self.cases, self.saved.tree)
 
     @cached_property
     def complexity(self) -> float:
@@ -127,45 +138,60 @@ class Analysis:
     def scored_rows(self, unseen: bool) -> ScoredRows:
         """The rows behind the scores. With a test file, the unseen ones are rows of that file."""
         if unseen and self._unseen:
-            figures, rows, actual, nodes, *_ = self._unseen
-            return ScoredRows(rows, actual, figures.predictions.take(nodes))
-        return ScoredRows(self.learned, *map(self._of_learned, (self.actual, self.predicted)))
+            figures, cases, actual, nodes, *_ = self._unseen
+            return ScoredRows(cases, actual, figures.predictions.take(nodes))
+        return ScoredRows(self.cases, *map(self._of_learned, (self.actual, self.predicted)))
 
     def _of_learned(self, by_row: NDArray) -> NDArray:
         return by_row if len(self.learned) == len(by_row) else by_row[self.learned]
 
     @cached_property
     def _unseen(self) -> _Unseen | None:
-        model, test, tested = self.model, self.recipe.test_table, self.fit.training.tested
-        if test is not None:
-            actual = self.task.values_in(target_in(test, self.table, model.target))
-            rows = np.flatnonzero(self.task.known(actual))
-            if not len(rows):
-                raise UserError(f"The test file “{test.name}” has no values of “{model.target}”.")
-            new, words = new_rows(model, test), f"the rows of “{test.name}”"
-            return _Unseen(model.figures, rows, actual[rows], new.leaves[rows], words, new.warnings)
-        if tested is not None:
-            marker = self.recipe.test_column
-            words = plural(len(tested), "held-out row") + f" marked in “{marker}”" * bool(marker)
-            nodes = route(self.tree, self.problem.features, tested)
-            return _Unseen(model.figures, tested, self.actual[tested], nodes, words)
-        if (validation := self.cross_validation) is None:
+        model, settled, cases = self.model, self.fit.settled, self.fit.training.set_aside
+        if self.recipe.test_table is not None:
+            return self._test_file(self.recipe.test_table)
+        if cases is not None:
+            figures, nodes = model.figures, route(self.tree, self.problem.features, cases.rows)
+        elif self.cross_validation is not None:
+            complexity = None if self._sized_by_validation else self.complexity
+            figures, cases, nodes = self.cross_validation.routed(complexity)
+            figures = figures.under(self.task)
+        else:
             return None
-        complexity = None if self._sized_by_validation else self.complexity
-        figures, held, nodes = validation.routed(complexity)
-        words = f"{validation.folds.count}-fold cross-validation"
-        if validation.folds.one_part:
-            words = plural(len(held), "held-out row")
-        return _Unseen(figures.under(self.task), held, self.actual[held], nodes, words)
+        words = plural(cases.size, "held-out row")
+        if settled.test_column is not None:
+            words += f" marked in “{settled.test_column}”"
+        elif settled.time:
+            words = f"the latest {plural(cases.size, 'row')} by “{settled.time}”"
+        elif figures is not model.figures and self.cross_validation:
+            folds = self.cross_validation.folds
+            words = f"{folds.count}-fold cross-validation" if folds.scheme is Scheme.EACH else words
+        if settled.group and settled.test_column is None:
+            words += f", on new values of “{settled.group}”"
+        return _Unseen(figures, cases, self.actual[cases.rows], nodes, words)
+
+    def _test_file(self, test: Table) -> _Unseen:
+        """Its own counts, weights and groups are used, if it has them."""
+        model, settled = self.model, self.fit.settled
+        actual = self.task.values_in(target_in(test, self.table, model.target))
+        if not (known := self.task.known(actual)).any():
+            raise UserError(f"The test file “{test.name}” has no values of “{model.target}”.")
+        counts, weights, group = (
+            target_in(test, self.table, name) if name and match_names([name], test.names) else None
+            for name in (settled.counts, settled.weights, settled.group)
+        )
+        cases, new = weighed(known, counts, weights, []), new_rows(model, test)
+        if group is not None:
+            cases = replace(cases, groups=group_codes(group, cases.rows))
+        rows, words = cases.rows, f"the rows of “{test.name}”"
+        return _Unseen(model.figures, cases, actual[rows], new.leaves[rows], words, new.warnings)
 
     # The summary
 
     @cached_property
     def summary(self) -> Summary:
-        unseen = self._unseen
-        training = self.model.figures.training_scores(
-            self.tree, lambda: (self._of_learned(self.leaf_of_row), self._of_learned(self.actual))
-        )
+        unseen, figures = self._unseen, self.model.figures
+        training, effective_rows = self._training_scores()
         pins = self.placed_pins.pins
         given = {"size": self.recipe.size, "positive": self.task.positive, "pins": pins}
         return Summary(
@@ -173,10 +199,11 @@ class Analysis:
             replace(self.fit.settled, test_table=None, saved_tree=None, **given),  # type: ignore[arg-type]
             self.table.name,
             training,
-            unseen and unseen.figures.scores(unseen.nodes, unseen.actual),
+            unseen and unseen.figures.scores(unseen.nodes, unseen.actual, unseen.cases),
             unseen.words if unseen else "",
             self._sized_by_validation,
             self._sizes(),
+            figures.intervals(effective_rows),
             _importance(self.model),
             self._notices(),
             self._caveats(),
@@ -184,33 +211,47 @@ class Analysis:
 
     def prepared(self) -> Self:
         """Work out now, off the main thread, what a window reads as soon as a tree arrives."""
-        _ = self.predicted, self.summary.training.count, self.summary.scores.count
+        _ = self.predicted, self.summary.training.confusion, self.summary.scores.confusion
         return self
 
     @property
     def _sized_by_validation(self) -> bool:
         validates = self.provisional or self.cross_validation is not None
         is_auto = self.recipe.size == "auto" and not self.saved
-        return is_auto and validates and len(self.learned) >= FEW_ROWS
+        return is_auto and validates and self.cases.size >= FEW_ROWS
+
+    def _training_scores(self) -> tuple[Scores, NDArray]:
+        """With them, the effective number of rows in each node."""
+        tree, figures = self.tree, self.model.figures
+        if self.provisional and (scores := figures.quick_scores(tree)):
+            return scores, tree.rows
+        cases = self.cases if self.provisional else self.fit.training.independent
+        leaves, actual = self.leaf_of_row[cases.rows], self.actual[cases.rows]
+        scores = figures.scores(leaves, actual, cases)
+        if cases.weights is None and cases.groups is None:
+            return scores, tree.rows
+        effective = means(self.task.outcome(actual), leaves, len(tree), cases)[1]
+        return scores, np.maximum(tree.add_up(np.nan_to_num(effective)), 1)
 
     def _sizes(self) -> Sizes:
         path, task, validation = self.fit.path, self.task, self.cross_validation
 
-        def error(losses: NDArray, count: int) -> NDArray:
-            return task.error(np.maximum(losses / count, 0))
+        def error(mean_loss: NDArray) -> NDArray:
+            return task.error(np.maximum(mean_loss, 0))
 
-        by_node = task.training_losses(path.tree, path.figures, self.problem, self.learned)
-        training = error(path.over_leaves(by_node, path.complexities), len(self.learned))
+        losses = path.over_leaves(path.figures.losses, path.complexities)
+        training = error(losses / path.figures.total_weight[0])
         if validation is None:
             return Sizes(path.leaves, path.alphas, training, None, None)
-        best = validation.best_step if len(self.learned) >= FEW_ROWS else None
-        validated = error(validation.losses, validation.row_count)
-        return Sizes(path.leaves, path.alphas, training, validated, best)
+        best = validation.best_step if self.cases.size >= FEW_ROWS else None
+        return Sizes(path.leaves, path.alphas, training, error(validation.mean_losses), best)
 
     def _notices(self) -> tuple[Notice, ...]:
         warnings = self._unseen.warnings if self._unseen else ()
         notices = [Notice(f"In the test file, {text}", about_cells=True) for text in warnings]
         notices += self.fit.notices
+        if self.cross_validation or self.recipe.holdout:
+            notices += self.fit.training.copies_notices
         stop, size = self.tree.stop[0], self.recipe.size
         if self.saved:
             text = "This is the tree that was saved. Growing it again now would give another."
@@ -220,20 +261,29 @@ class Analysis:
             notices.append(Notice(text, "Show the full tree", {"size": "full"}))
         elif stop not in (Stop.SPLIT, Stop.PURE, Stop.PRUNED, Stop.PINNED):
             notices.append(Notice(f"The tree is a single leaf. {self.model.why_leaf(0)}"))
-        elif size == "auto" and not self.recipe.folds and len(self.learned) >= FEW_ROWS:
+        elif size == "auto" and self.recipe.folds == 0 and self.cases.size >= FEW_ROWS:
             notices.append(Notice("With no validation to choose a size, the tree is not pruned."))
         return tuple(notices)
 
     def _caveats(self) -> tuple[str, ...]:
         caveats = []
-        if len(self.learned) < FEW_ROWS:
-            rows = plural(len(self.learned), "row")
+        if self.cases.size < FEW_ROWS:
+            rows = plural(self.cases.size, "row")
             caveats.append(f"Only {rows}: too few rows to trust these scores.")
         if self.problem.forced and self._unseen:
             caveats.append("Pins make the score on unseen rows optimistic.")
-        if self.problem.target.weights is not None:
-            caveats.append("These scores count every row once, whatever its weight.")
+        if self._is_unstable():
+            caveats.append("The folds’ trees often answer unlike this one, so its shape is unsure.")
         return tuple(caveats)
+
+    def _is_unstable(self) -> bool:
+        if self._unseen is None or self._unseen.figures is self.model.figures:
+            return False
+        cases, actual, by_folds = self.scored_rows(unseen=True)
+        apart = self.task.loss(self.predicted[cases.rows], by_folds)
+        baseline = self.task.loss(actual, self.model.figures.predictions[0])
+        gap, scale = (np.average(loss, weights=cases.mass) for loss in (apart, baseline))
+        return self.cases.size >= FEW_ROWS and len(self.tree) > 1 and gap > UNSTABLE * scale
 
     def __getattr__(self, name: str) -> Any:  # shim
         if name == "growth":
@@ -287,7 +337,7 @@ def stages(
         previous = None
     before = previous.fit if previous else None
     fit = fit or _fit(table, recipe, growing, before)
-    if recipe.folds:
+    if recipe.folds != 0:
         yield Analysis(fit, recipe, None, _guess(fit, previous)).prepared()
 
     if before and before.predictors.verdicts:  # They were taken on trust, and are now due.
@@ -327,13 +377,15 @@ def _fit(
 
 
 def _validate(fit: FullFit, progress: Progress, lazy: bool = False) -> CrossValidation | None:
-    folds = fit.training.folds(fit.asked)
+    folds = fit.training.folds()
     return cross_validate(fit.problem, fit.path, folds, progress, lazy) if folds else None
 
 
 def _shares(table: Table, recipe: Recipe, progress: Progress) -> tuple[Progress, Progress]:
     """Progress for growing the main tree, and for validating it."""
-    share = 0.55 if takes_one_part(table.row_count, recipe) else 1 / max(recipe.folds, 1)
+    folds = recipe.folds
+    share = 1 / max(DEFAULT_FOLDS if folds is None else folds, 1)
+    share = 0.55 if takes_one_part(table.row_count, folds) else share
     return part_of(progress, 0, share), part_of(progress, share, 1)
 
 
@@ -350,5 +402,5 @@ def _guess(fit: FullFit, previous: Analysis | None) -> float:
         if before.costs[0] > 0 and type(before.task) is type(path.task):
             complexity = min(previous.complexity, 1.5 * before.alphas[-1])
             return float(complexity / before.costs[0] * path.costs[0])
-    rows = len(fit.training.learned)
+    rows = fit.training.cases.size
     return float(1.5 * math.log(rows) * path.costs[0] / rows)

@@ -19,7 +19,7 @@ WHY_LEAF = {
     Stop.TOO_FEW_ROWS: "It has too few rows to be split.",
     Stop.NO_SPLIT: "No column can divide its rows and leave enough of them on each branch.",
     Stop.NO_GAIN: "No split of its rows gains anything.",
-    Stop.INSIGNIFICANT: "No split of its rows is significant at the 0.05 level.",
+    Stop.INSIGNIFICANT: "No split of its rows is significant.",
     Stop.PRUNED: "Its splits were pruned: they gain too little for a tree of this size.",
     Stop.PINNED: "It is pinned as a leaf.",
 }

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 DEFAULT_FOLDS = 5
 MAX_FOLDS = 100
 MAX_DEPTH = 200
+TESTS = ("holdout", "test_column", "test_from", "test_table")  # at most one of these is set
+ROLES = ("counts", "group", "time", "weights", "test_column")  # each names one column
 
 
 @dataclass(frozen=True)
@@ -32,15 +34,21 @@ class Recipe:
     once: bool = False
     size: str | int = "auto"
     prune_by: str = "impurity"
-    folds: int = DEFAULT_FOLDS
+    folds: int | None = None  # By default five, of which a large table holds out only one.
+    counts: str | None = None  # For this and the next two, "" is none, and None asks for a guess.
+    group: str | None = None
+    time: str | None = None
+    split_copies: bool = False  # Let copies of a row fall in different folds.
     weights: str | None = None
     class_weight: tuple[tuple[str, float], ...] = ()
     balance: bool = False
     bonferroni: bool = True
+    alpha: float = 0.05
     pins: Pins = ()
     positive: str | None = None
     holdout: float | None = None
     test_column: str | None = None
+    test_from: str | None = None  # the first time that is tested on, as a cell would spell it
     test_table: "Table | None" = None
     only: str | None = None  # a formula that chooses the rows to work with
     seed: int = 0
@@ -61,20 +69,40 @@ class Recipe:
         check_whole("The seed", self.seed, 0)
         if self.size not in ("auto", "full") and not is_whole(self.size, 1):
             raise UserError(f"Size must be auto, full or a number of leaves, not “{self.size}”.")
-        if not is_whole(self.folds, 0) or self.folds == 1 or self.folds > MAX_FOLDS:
+        if self.folds is not None and (
+            not is_whole(self.folds, 0) or self.folds == 1 or self.folds > MAX_FOLDS
+        ):
             raise UserError(f"Folds must be 0, or from 2 to {MAX_FOLDS}, not “{self.folds}”.")
         for label, weight in self.class_weight:
             if not is_finite(weight) or not 1e-9 <= weight <= 1e9:
                 raise UserError(f"The weight of “{label}” must be a number from 1e-9 to 1e9.")
         if not isinstance(self.only, str | None):
             raise UserError("The setting “only” must be a formula, as text.")
-        for name in ("once", "balance", "bonferroni"):
+        for name in ("once", "balance", "bonferroni", "split_copies"):
             if getattr(self, name) not in (True, False):
                 raise UserError(f"The setting “{name}” must be True or False.")
         if self.holdout is not None and not (is_finite(self.holdout) and 0 < self.holdout < 1):
             raise UserError(f"The held-out share must lie between 0 and 1, not “{self.holdout}”.")
-        if sum(way is not None for way in (self.holdout, self.test_column, self.test_table)) > 1:
-            raise UserError("Test on a held-out share, marked rows or another file: only one.")
+        if not (is_finite(self.alpha) and 0 < self.alpha < 1):
+            raise UserError(f"Alpha must lie between 0 and 1, not “{self.alpha}”.")
+        if sum(getattr(self, way) is not None for way in TESTS) > 1:
+            raise UserError(
+                "Test on a held-out share, marked rows, later rows or another file: only one."
+            )
+
+    @property
+    def insisted_on(self) -> set[str | None]:
+        """The columns that the user wants as predictors."""
+        return {*(self.use or ()), *self.keep, *(pin.column for pin in self.pins)}
+
+    @property
+    def spoken_for(self) -> set[str | None]:
+        """The columns that the user has given any part, or has left out."""
+        return {self.target, *self.ignore, *self.insisted_on, *self._roles.values()}
+
+    @property
+    def _roles(self) -> dict[str, Any]:
+        return {role: getattr(self, role) for role in ROLES}
 
     def renamed(self, old: str, new: str) -> Self:
         def follow(name: Any) -> Any:
@@ -90,11 +118,10 @@ class Recipe:
             use=None if self.use is None else tuple(map(follow, self.use)),
             ignore=tuple(map(follow, self.ignore)),
             keep=tuple(map(follow, self.keep)),
-            weights=follow(self.weights),
             pins=tuple(pin.renamed(old, new) for pin in self.pins),
-            test_column=follow(self.test_column),
             test_table=test,
             only=self.only and rename(self.only, old, new),
+            **dict(zip(ROLES, map(follow, self._roles.values()), strict=True)),
         )
 
     def without_column(self, name: str) -> Self:
@@ -103,14 +130,15 @@ class Recipe:
         def others(names: tuple[str, ...]) -> tuple[str, ...]:
             return tuple(other for other in names if other != name)
 
+        roles: dict[str, Any] = {role: None for role, own in self._roles.items() if own == name}
         recipe = replace(
             self,
             use=self.use and others(self.use),
             ignore=others(self.ignore),
             keep=others(self.keep),
-            weights=None if self.weights == name else self.weights,
-            test_column=None if self.test_column == name else self.test_column,
+            test_from=None if self.time == name else self.test_from,
             only=None if self.only and name in references(parse(self.only)) else self.only,
+            **roles,
         )
         return replace(recipe.untargeted(), criterion=None) if self.target == name else recipe
 

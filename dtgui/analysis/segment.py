@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from dtgui.analysis.checks import is_finite
 from dtgui.analysis.split import BranchRange, Group, Input, Split
+from dtgui.analysis.task.cases import Cases
 from dtgui.engine.inputs import Division, Feature
 from dtgui.engine.route import route
 from dtgui.engine.tree import Tree
@@ -109,12 +110,13 @@ def segment_of(tree: Tree, inputs: Sequence[Input], node: int) -> Segment:
 
 
 class SegmentFinder:
-    """Follows segments down a tree, given the features and the rows that it was grown from."""
+    """Follows segments down a tree, given the features and the cases that it was grown from."""
 
     def __init__(
-        self, tree: Tree, inputs: Sequence[Input], features: Sequence[Feature], rows: NDArray
+        self, tree: Tree, inputs: Sequence[Input], features: Sequence[Feature], cases: Cases
     ):
-        self._tree, self._inputs, self._features, self._all = tree, inputs, features, rows
+        self._tree, self._inputs, self._features, self._all = tree, inputs, features, cases.rows
+        self._counts = cases.counts_by_row(len(features[0].values))
         self._branches: dict[tuple[int, Condition], int | None] = {}
         self._divisions: dict[int, tuple[NDArray, NDArray, Division]] = {}
 
@@ -149,7 +151,7 @@ class SegmentFinder:
             family = np.array([node, *tree.children(node)])
             stump = tree.take(family, family == node)
             branches = route(stump, self._features, rows) - 1
-            division = Division.of(self._features, tree.column[node], rows, branches)
+            division = Division.of(self._features, tree.column[node], rows, branches, self._counts)
             self._divisions[node] = rows, branches, division
         return self._divisions[node]
 

@@ -17,14 +17,13 @@ from dtgui.analysis.growing.defaults import (
 )
 from dtgui.analysis.new_rows import read_test_table
 from dtgui.analysis.pins import Pin, Pins, overlaid
-from dtgui.analysis.recipe import Recipe
+from dtgui.analysis.recipe import TESTS, Recipe
 from dtgui.data.column import Column, spell
 from dtgui.data.table import Table
 from dtgui.feedback import UserError, did_you_mean
 
 HIDDEN = ("test_table", "saved_tree")
 ALIASES = ("pin", "no_bonferroni", "test_file")
-TESTS = ("holdout", "test_column", "test_table")
 REPEATABLE = ("ignore", "keep", "class_weight", "pins")
 # A guessed target must not move with these settings, nor from under them when a column is added.
 _TIED_TO_THE_TARGET = {"criterion", "use", "pins", "class_weight", "positive"}
@@ -58,6 +57,12 @@ def _typed(table: Table, given: dict[str, Any]) -> dict[str, Any]:
     changes = {name: value for name, value in given.items() if name not in ALIASES}
     for name in changes.keys() & {"target", "weights", "test_column"}:
         changes[name] = _column(table, changes[name])
+    for name in changes.keys() & {"counts", "group", "time"}:
+        is_none = changes[name] in (False, "") or str(changes[name]).lower() == "none"
+        is_column = changes[name] in table or not is_none
+        changes[name] = _column(table, changes[name]) if is_column else ""
+    if "test_from" in given:
+        changes["test_from"] = class_label(given["test_from"])
     for name in changes.keys() & {"use", "ignore", "keep"}:
         changes[name] = tuple(_column(table, each) for each in _several(changes[name]))
     if "no_bonferroni" in given:
@@ -169,7 +174,7 @@ def _check_together(table: Table, recipe: Recipe, changes: dict[str, Any]) -> No
             raise UserError(f"“{name}” is the target, so it cannot also be a predictor.")
         if name in recipe.ignore:
             raise UserError(f"“{name}” cannot be both used and ignored.")
-        if name in (recipe.weights, recipe.test_column):
+        if name in (recipe.weights, recipe.test_column, recipe.counts, recipe.group):
             raise UserError(f"“{name}” weighs or marks the rows, so it cannot be a predictor.")
     labels = [label for label, _ in changes.get("class_weight", ())]
     labels += [changes["positive"]] if "positive" in changes else []

@@ -32,6 +32,7 @@ class Summary:
     validated_by: str  # "5-fold cross-validation"
     sized_by_validation: bool
     sizes: Sizes
+    intervals: Floats  # by [node, (low, high)]: of the positive class's rate, or of the mean
     importance: tuple[tuple[str, float], ...]  # each asked column's share, largest first
     notices: tuple[Notice, ...]
     caveats: tuple[str, ...]  # what to bear in mind when reading the scores

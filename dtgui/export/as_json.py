@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from dtgui.analysis.encode import coded
-from dtgui.analysis.model import Model
+from dtgui.analysis.recipe import DEFAULT_FOLDS, ROLES
 from dtgui.analysis.summary import Summary
 from dtgui.analysis.task.base import Scores
 from dtgui.data.column import Column, spell
@@ -17,7 +17,7 @@ from dtgui.feedback import Notice
 
 SHOWN_SETTINGS = (
     *("criterion", "splits", "max_depth", "min_leaf", "min_split", "once"),
-    *("size", "prune_by", "folds", "seed"),
+    *("size", "prune_by", "seed", "alpha"),
 )
 
 
@@ -33,9 +33,11 @@ def as_json(
         "settings": {
             "use": list(settings.use or ()),
             **{name: _plain(getattr(settings, name)) for name in SHOWN_SETTINGS},
+            **{name: getattr(settings, name) or None for name in ROLES},
+            "folds": DEFAULT_FOLDS if settings.folds is None else _plain(settings.folds),
         },
         "notices": sentences(summary, reading),
-        "tree": _tree(model),
+        "tree": _tree(summary),
         "importance": dict(summary.importance),
         "metrics": {
             "training": _scores(summary.training),
@@ -57,11 +59,15 @@ def _column(column: Column) -> dict[str, Any]:
     return {"name": column.name, "kind": column.kind, "blanks": blanks, **levels}
 
 
-def _tree(model: Model) -> dict[str, Any]:
-    tree = model.tree
+def _tree(summary: Summary) -> dict[str, Any]:
+    model, tree = summary.model, summary.model.tree
     nodes: list[dict[str, Any]] = [{} for _ in range(len(tree))]
     for node, (entry, rows) in enumerate(zip(nodes, tree.rows.tolist(), strict=True)):
         entry |= {"rows": rows, **model.figures.as_dict(node), "prediction": model.prediction(node)}
+        if summary.training.is_weighted:
+            entry["weight"] = float(model.figures.total_weight[node])
+        if not tree.child_count[node]:
+            entry["interval"] = summary.intervals[node].tolist()
         if tree.pinned[node]:
             entry["pinned"] = True
         split = model.split(node)

@@ -12,6 +12,10 @@ from dtgui.feedback import Notice, Progress, no_progress, plural
 MOST_CLASSES_IN_A_MATRIX = 20
 # By the setting that a notice's link would change.
 IN_PLACE_OF_LINKS = {
+    "counts": 'To count each row once, add --counts none (in Python, counts="none").',
+    "group": 'To treat the rows as separate, add --group none (in Python, group="none").',
+    "time": 'To test on random rows, add --time none (in Python, time="none").',
+    "split_copies": "To separate them, add --split-copies (in Python, split_copies=True).",
     "keep": "To put a column back, name it in --keep (in Python, keep=).",
     "saved_tree": "To grow it again, add --regrow (in Python, regrow=True).",
 }

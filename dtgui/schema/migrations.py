@@ -28,6 +28,8 @@ def _from_1(members: Members) -> None:
     index = members["project.json"]
     kinds = {column["name"]: column["kind"] for column in index["table"]["columns"]}
     for number, entry in enumerate(index["trees"]):
+        if entry["settings"].get("folds") == 5:  # Five stood for the default.
+            entry["settings"]["folds"] = None
         if not entry["grown"]:
             continue
         tree = members[f"tree-{number}.json"]
@@ -71,7 +73,7 @@ def with_real_weights(model: Model, table: Table, recipe: Recipe) -> Model:
     It stays as it is if its `only` formula no longer chooses the rows that it was grown from.
     """
     try:
-        today = training_target(table, replace(recipe, target=model.target))
+        today = training_target(table, replace(recipe, target=model.target, counts=""))
     except UserError:
         return model
     task: Any = today.task

@@ -122,15 +122,21 @@ class SettingsRecord(Record):
     once: Switch = False
     size: str | int = "auto"
     prune_by: str = "impurity"
-    folds: int = 5
+    folds: int | None = None
+    counts: str | None = None
+    group: str | None = None
+    time: str | None = None
+    split_copies: Switch = False
     weights: str | None = None
     class_weight: tuple[tuple[str, float], ...] = ()
     balance: Switch = False
     bonferroni: Switch = True
+    alpha: float = 0.05
     pins: tuple[PinRecord, ...] = ()
     positive: str | None = None
     holdout: float | None = None
     test_column: str | None = None
+    test_from: str | None = None
     only: str | None = None
     seed: int = 0
 

@@ -31,6 +31,7 @@ from dtgui.schema.records import (
 )
 
 _NEVER_NEGATIVE = ("rows", "counts", "weights", "weight", "rss")
+_INTERVAL = "interval of "
 _BY_NODE = {
     "child_count": np.int32,
     "column": np.int32,
@@ -100,6 +101,7 @@ class SummaryRecord(Record):
     validated_by: str
     sized_by_validation: bool
     sizes: SizesRecord
+    intervals: ndarray
     importance: tuple[tuple[str, float], ...]
     caveats: tuple[str, ...]
 
@@ -118,6 +120,7 @@ class SummaryRecord(Record):
         task = parts["model"].task
         for name in ("training", "validation"):
             parts[name] = None if parts[name] is None else _scores(parts[name], task)
+        require(self.intervals.shape == (len(parts["model"].tree), 2))
         return Summary(**parts, notices=())
 
 
@@ -131,7 +134,10 @@ def decode(data: bytes) -> Summary:
 
 def _named(values: Figures | Scores) -> dict[str, ndarray]:
     names = (field.name for field in fields(values) if field.name != "task")
-    return {name: np.asarray(getattr(values, name)) for name in names}
+    arrays = {name: np.asarray(getattr(values, name)) for name in names if name != "intervals"}
+    if isinstance(values, Scores):
+        arrays |= {_INTERVAL + name: np.array(ends) for name, ends in values.intervals.items()}
+    return arrays
 
 
 def _check_signs(arrays: dict[str, ndarray]) -> None:
@@ -148,7 +154,13 @@ def _figures(arrays: dict[str, ndarray], task: Task, size: int) -> Figures:
 
 def _scores(arrays: dict[str, ndarray], task: Task) -> Scores:
     _check_signs(arrays)
-    parts = {name: array if array.ndim else array.item() for name, array in arrays.items()}
+    parts: dict[str, Any] = {"intervals": {}}
+    for name, array in arrays.items():
+        if name.startswith(_INTERVAL):
+            low, high = array.tolist()
+            parts["intervals"][name.removeprefix(_INTERVAL)] = low, high
+        else:
+            parts[name] = array if array.ndim else array.item()
     scores = task.scores_type(task, **parts)
     scores.as_dict()  # Raises if the parts do not fit together.
     return scores

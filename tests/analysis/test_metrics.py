@@ -14,8 +14,8 @@ from tests.growing import analysis_of, sample_frame
 def test_figures_for_classes(name, settings, part):
     analysis = analysis_of(sample_frame(name), size=8, **settings)
     scores = getattr(analysis.summary, part)
-    rows, actual, predicted = analysis.scored_rows(unseen=part == "validation")
-    assert (actual == analysis.actual[rows]).all()
+    cases, actual, predicted = analysis.scored_rows(unseen=part == "validation")
+    assert (actual == analysis.actual[cases.rows]).all()
     assert (scores.confusion == metrics.confusion_matrix(actual, predicted)).all()
     assert [scores.accuracy, scores.balanced_accuracy, scores.mcc] == pytest.approx(
         [
@@ -59,13 +59,15 @@ def test_figures_for_numbers(part, weights):
     analysis = analysis_of(frame, max_depth=4, weights=weights)
     scores = getattr(analysis.summary, part)
     actual, predicted = frame["price"], analysis.scored_rows(part == "validation").predicted
+    own = {"sample_weight": frame[weights] if weights else None}
+    mean = np.full(len(actual), np.average(actual, weights=own["sample_weight"]))
     assert [scores.rmse, scores.rss, scores.mae, scores.r2, scores.baseline] == pytest.approx(
         [
-            metrics.root_mean_squared_error(actual, predicted),
-            metrics.mean_squared_error(actual, predicted) * len(actual),
-            metrics.mean_absolute_error(actual, predicted),
-            metrics.r2_score(actual, predicted),
-            actual.std(ddof=0),
+            metrics.root_mean_squared_error(actual, predicted, **own),
+            metrics.mean_squared_error(actual, predicted, **own) * len(actual),
+            metrics.mean_absolute_error(actual, predicted, **own),
+            metrics.r2_score(actual, predicted, **own),
+            metrics.root_mean_squared_error(actual, mean, **own),
         ]
     )
 

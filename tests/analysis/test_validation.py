@@ -63,10 +63,10 @@ def test_every_sizes_cost_equals_predicting_row_by_row(name, settings):
     weights = np.ones(len(target.values)) if target.weights is None else target.weights
     expected = np.zeros_like(folds.costs)
     for index, trial in enumerate(folds.trees):
-        actual = target.values[trial.rows]
+        actual = target.values[trial.cases.rows]
         for step, complexity in enumerate(folds.complexities):
             tree, figures, _ = trial.path.pruned(complexity * trial.scale)
-            leaves = route(tree, analysis.problem.features, trial.rows)
+            leaves = route(tree, analysis.problem.features, trial.cases.rows)
             if name == "houses":
                 losses = (figures.predictions[leaves] - actual) ** 2
             elif settings.get("prune_by") == "errors":
@@ -74,7 +74,7 @@ def test_every_sizes_cost_equals_predicting_row_by_row(name, settings):
             else:
                 shares = tree.stats[leaves] / tree.stats[leaves].sum(axis=1, keepdims=True)
                 losses = ((shares - np.eye(target.class_count)[actual]) ** 2).sum(axis=1)
-            expected[index, step] = losses @ weights[trial.rows]
+            expected[index, step] = losses @ weights[trial.cases.rows]
     assert folds.costs == pytest.approx(expected)
     totals = expected.sum(axis=0)
     best = analysis.summary.sizes.leaves[np.isclose(totals, totals.min(), rtol=1e-10)].min()
@@ -86,7 +86,7 @@ def test_a_folds_own_rows_have_no_say_in_its_size(folds):
     frame = sample_frame("titanic")
     analysis = analysis_of(frame, folds=folds)
     first, main = analysis.cross_validation.trees[0], analysis.fit.path
-    frame.loc[first.rows, ["age", "sibsp"]] = 0
+    frame.loc[first.cases.rows, ["age", "sibsp"]] = 0
     spoiled = analysis_of(frame, folds=0).problem
     again = cross_validate(spoiled, main, analysis.cross_validation.folds, no_progress)
     assert again.blind_costs[0] == pytest.approx(analysis.cross_validation.blind_costs[0])
@@ -97,15 +97,20 @@ def test_folds_are_stratified_seeded_and_never_learn_from_their_rows():
     frame = sample_frame("glass").query("Type != 'build wind float'")
     analysis = analysis_of(frame)
     trials = analysis.cross_validation.trees
-    counts = np.array([np.bincount(analysis.actual[trial.rows], minlength=5) for trial in trials])
+    counts = np.array(
+        [np.bincount(analysis.actual[trial.cases.rows], minlength=5) for trial in trials]
+    )
     assert np.ptp(counts, axis=0).max() == 1
-    assert np.sort(np.concatenate([trial.rows for trial in trials])).tolist() == list(range(144))
+    assert np.sort(np.concatenate([trial.cases.rows for trial in trials])).tolist() == list(
+        range(144)
+    )
     for trial, held in zip(trials, counts, strict=True):
         assert (trial.path.tree.counts[0] + held == analysis.tree.counts[0]).all()
     first = [
-        analysis_of(frame, seed=seed).cross_validation.trees[0].rows.tolist() for seed in (0, 1)
+        analysis_of(frame, seed=seed).cross_validation.trees[0].cases.rows.tolist()
+        for seed in (0, 1)
     ]
-    assert trials[0].rows.tolist() == first[0] != first[1]
+    assert trials[0].cases.rows.tolist() == first[0] != first[1]
 
 
 @pytest.mark.parametrize("name", ["titanic", "houses"])

@@ -41,7 +41,7 @@ def with_pins_tied(table: Table, recipe: Recipe, progress: Progress = no_progres
 
 def node_of(analysis: Analysis, segment: Segment) -> int:
     model, features = analysis.model, analysis.problem.features
-    node = SegmentFinder(model.tree, model.inputs, features, analysis.learned).deepest(segment)
+    node = SegmentFinder(model.tree, model.inputs, features, analysis.cases).deepest(segment)
     if model.tree.depth[node] < len(segment):
         raise UserError("That node is no longer in the tree.")
     return node

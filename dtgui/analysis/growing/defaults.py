@@ -8,9 +8,11 @@ from numpy.typing import NDArray
 
 from dtgui.analysis.criteria import CRITERIA, criteria_for
 from dtgui.analysis.encode import distinct_count, is_whole, label_counts, per_column, thinned
+from dtgui.analysis.growing.weights import counts_column
 from dtgui.analysis.predictions import prediction_names
 from dtgui.analysis.recipe import Recipe
-from dtgui.analysis.task.base import FEW_ROWS, Rows, Task
+from dtgui.analysis.task.base import FEW_ROWS, Task
+from dtgui.analysis.task.cases import Cases
 from dtgui.analysis.task.classification import Classification
 from dtgui.analysis.task.registry import TASKS
 from dtgui.analysis.task.regression import Regression
@@ -68,9 +70,13 @@ def _counts_up(values: np.ndarray) -> bool:
     return bool((steps > 0).all() and (steps == 1).mean() >= 0.9)
 
 
+def name_words(name: str) -> str:
+    """As in "customer id", from "CustomerID" or "customer_id"."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", name).lower()))
+
+
 def _named_like_identifier(name: str) -> bool:
-    words = re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", name).lower())
-    return name.endswith("#") or IDENTIFIER_NAME.fullmatch(" ".join(words)) is not None
+    return name.endswith("#") or IDENTIFIER_NAME.fullmatch(name_words(name)) is not None
 
 
 def _differs(column: Column) -> bool:
@@ -111,7 +117,8 @@ def suits(criterion: str, target: Column) -> bool:
 
 def default_target(table: Table, recipe: Recipe) -> str:
     """The last column that could be a target, and that the recipe has no other use for."""
-    taken = {*recipe.ignore, recipe.weights, recipe.test_column, *prediction_names(table.names)}
+    taken = {*recipe.ignore, recipe.weights, recipe.test_column, recipe.group, recipe.time}
+    taken |= {counts_column(table, recipe), *prediction_names(table.names)}
     free = [
         column
         for column in reversed(table.columns)
@@ -130,11 +137,11 @@ def _could_be_target(column: Column, criterion: str | None) -> bool:
     return task_for(column, criterion).varies(column)
 
 
-def default_min_leaf(task: Task, values: NDArray, rows: Rows) -> int:
+def default_min_leaf(task: Task, values: NDArray, cases: Cases) -> int:
     """More rows afford larger leaves, which outliers sway less and which are quicker to grow."""
-    if len(rows) < FEW_ROWS:
+    if cases.size < FEW_ROWS:
         return 1
-    afforded = math.sqrt(len(rows)) / 4
+    afforded = math.sqrt(cases.size) / 4
     if afforded >= LEAF_STEPS[1]:
-        afforded = min(afforded, task.leaf_size_limit(values, rows))
+        afforded = min(afforded, task.leaf_size_limit(values, cases))
     return max(step for step in LEAF_STEPS if step <= max(afforded, LEAF_STEPS[0]))

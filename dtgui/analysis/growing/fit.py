@@ -50,7 +50,7 @@ class FullFit:
             *self._giveaway_notices(),
             *self.predictors.notices,
             *self.training.notices,
-            *self.training.task.notices(self.path.figures, bool(self.asked.folds)),
+            *self.training.task.notices(self.path.figures, self.asked.folds != 0),
         ]
         if self.settled.splits != self.asked.splits:
             name = name_of(self.training.criterion)
@@ -84,18 +84,16 @@ def grow_fully(
     before: FullFit | None = None,
 ) -> FullFit:
     """What an edit left untouched is copied from `before`, which only saves time."""
-    min_leaf = recipe.min_leaf or default_min_leaf(training.task, training.values, training.learned)
+    min_leaf = recipe.min_leaf or default_min_leaf(training.task, training.values, training.cases)
     min_split = recipe.min_split or 2 * min_leaf
     settled = replace(
-        recipe,
-        target=training.task.target,
+        training.settled,
         use=predictors.names,
-        criterion=training.criterion,
         splits="binary" if CRITERIA[training.criterion].two_way else recipe.splits,
         min_leaf=min_leaf,
         min_split=min_split,
     )
-    most = len(training.learned) + 1  # Larger limits mean the same, and might not fit an integer.
+    most = training.cases.size + 1  # Larger limits mean the same, and might not fit an integer.
     rules = Rules(
         training.criterion,
         multiway=settled.splits == "multiway",
@@ -104,15 +102,17 @@ def grow_fully(
         min_split=min(min_split, most),
         once=recipe.once,
         bonferroni=recipe.bonferroni,
+        alpha=recipe.alpha,
     )
     columns = [table[name] for name in predictors.names]
     inputs, features = tuple(map(input_of, columns)), tuple(map(feature_of, columns))
     forced = force(recipe.pins, inputs, table)
-    problem = Problem(features, training.for_engine, rules, forced, training.learned)
+    target = training.for_engine
+    problem = Problem(features, target, rules, forced, training.learned, target.counts)
     earlier = Earlier(before.problem, before.training.learned, before.path.tree) if before else None
     path = PruningPath.grow(
-        training.task, problem, training.learned, recipe.prune_by, progress, earlier
+        training.task, problem, training.cases, recipe.prune_by, progress, earlier
     )
-    placed = place(recipe.pins, inputs, table, features, training.learned, path.tree)
+    placed = place(recipe.pins, inputs, table, features, training.cases, path.tree)
     problem = replace(problem, forced=placed.forced)  # as the folds are to follow them
     return FullFit(table, recipe, settled, training, predictors, inputs, problem, path, placed)

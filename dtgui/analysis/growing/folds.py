@@ -1,58 +1,102 @@
-"""Sharing rows out between learning and testing."""
+"""Sharing cases out between learning and testing."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from dtgui.analysis.task.base import Mask, Rows, Task
+from dtgui.analysis.task.base import Floats, Mask, Task
+from dtgui.analysis.task.cases import Cases
+
+LEARNED_FIRST = 0.4  # the share of a time series that is never held out
 
 
-@dataclass(frozen=True)
-class Sampling:
-    """How rows are shared out. Held-out shares, screening and folds all follow it."""
-
-    seed: int
-
-    def turns(
-        self, task: Task, values: NDArray, rows: Rows, for_folds: bool = False
-    ) -> NDArray[np.intp]:
-        """Each row's turn, when the rows are shuffled and then dealt one stratum after another.
-
-        Taking every k-th turn gives a stratified part.
-        """
-        shuffled = np.random.default_rng(self.seed).permutation(len(rows))
-        strata = task.strata(values[rows][shuffled], for_folds)
-        turns = np.empty(len(rows), np.intp)
-        # A stable sort of 16-bit keys is a radix sort.
-        turns[shuffled[np.argsort(strata.astype(np.uint16), kind="stable")]] = np.arange(len(rows))
-        return turns
+class Scheme(Enum):
+    EACH = auto()  # Each fold is held out in turn.
+    FIRST = auto()  # Only the first is, as a large table needs no more.
+    FORWARD = auto()  # The later ones are, each from a tree of those before it.
 
 
 @dataclass(frozen=True, eq=False)
 class Folds:
-    """A row's fold is its turn modulo `count`. Rows that share a turn are never parted."""
+    """A case's fold is its turn modulo `count`. Cases that share a turn are never parted."""
 
-    rows: Rows
+    cases: Cases
     turns: NDArray[np.intp]
     count: int
-    one_part: bool = False  # Only the first fold is held out.
+    scheme: Scheme = Scheme.EACH
 
-    def __len__(self) -> int:
-        return 1 if self.one_part else self.count
+    @property
+    def held_out(self) -> range:
+        if self.scheme is Scheme.FORWARD:
+            return range(max(int(LEARNED_FIRST * self.count), 1), self.count)
+        return range(1 if self.scheme is Scheme.FIRST else self.count)
 
-    def __iter__(self) -> Iterator[tuple[Rows, Mask]]:
-        """For each fold that is held out: the other rows, and a mask of its own."""
-        fold_of_row = self.turns % self.count
-        for fold in range(len(self)):
-            held = fold_of_row == fold
-            yield self.rows[~held], held
+    def __iter__(self) -> Iterator[tuple[Cases, list[Cases]]]:
+        """For each fold that is held out: the cases to learn from, and its own.
 
-    def slices(self, held: Mask) -> list[Rows]:
-        """A fold's rows. A lone fold is sliced, so that its slices can judge each other."""
-        rows = self.rows[held]
-        if not self.one_part:
-            return [rows]
-        slice_of_row = self.turns[held] // self.count % self.count
-        return [rows[slice_of_row == index] for index in range(self.count)]
+        A lone fold comes in slices, so that they can judge each other.
+        """
+        rounds, fold_of = np.divmod(self.turns, self.count)
+        for fold in self.held_out:
+            held = [fold_of == fold]
+            learned = fold_of < fold if self.scheme is Scheme.FORWARD else ~held[0]
+            if self.scheme is Scheme.FIRST:
+                slice_of = np.where(held[0], rounds % self.count, -1)
+                held = [slice_of == index for index in range(min(self.count, slice_of.max() + 1))]
+            yield self.cases.take(learned), [self.cases.take(mask) for mask in held]
+
+
+@dataclass(frozen=True, eq=False)
+class Sampling:
+    """How cases are shared out. Held-out shares, screening and folds all follow it."""
+
+    task: Task
+    values: NDArray  # by row
+    seed: int
+    times: Floats | None = None  # by row; with them, the latest cases are the unseen ones
+
+    def folds(self, cases: Cases, count: int, scheme: Scheme, level: bool = True) -> Folds | None:
+        """None if there is too little to share out. `level` is `for_folds` of `Task.strata`."""
+        if self.times is not None:
+            periods = (self._lateness(cases) * count).astype(np.intp)
+            found, turns = np.unique(periods, return_inverse=True)
+            count, scheme = len(found), Scheme.FORWARD
+        else:
+            turns = self._turns(cases, level)
+            count = min(count, int(turns.max()) + 1)
+        return Folds(cases, turns, count, scheme) if count > 1 else None
+
+    def held_out(self, cases: Cases, share: float) -> Mask:
+        if self.times is not None:
+            lateness = self._lateness(cases)
+            return lateness >= min(1 - share, lateness.max())
+        turns = self._turns(cases, False)
+        return np.floor((turns + 1) * share + 0.5) > np.floor(turns * share + 0.5)
+
+    def _turns(self, cases: Cases, for_folds: bool) -> NDArray[np.intp]:
+        """Groups, or else cases, are shuffled and then dealt one stratum after another.
+
+        Taking every k-th turn gives a stratified part.
+        """
+        rows, unit_of = cases.rows, None
+        if cases.groups is not None:
+            _, first, unit_of = np.unique(cases.groups, return_index=True, return_inverse=True)
+            rows = rows[first]
+        shuffled = np.random.default_rng(self.seed).permutation(len(rows))
+        strata = self.task.strata(self.values[rows][shuffled], for_folds)
+        turns = np.empty(len(rows), np.intp)
+        # A stable sort of 16-bit keys is a radix sort.
+        turns[shuffled[np.argsort(strata.astype(np.uint16), kind="stable")]] = np.arange(len(rows))
+        return turns if unit_of is None else turns[unit_of]
+
+    def _lateness(self, cases: Cases) -> Floats:
+        """From 0 to 1, and the same for all of one time. A group goes by its first time."""
+        assert self.times is not None
+        times = pd.Series(self.times[cases.rows])
+        if cases.groups is not None:
+            times = times.groupby(cases.groups).transform("min")
+        return (times.rank(na_option="top").to_numpy() - 0.5) / len(times)

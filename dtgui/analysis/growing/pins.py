@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 from typing import NamedTuple
 
-from numpy.typing import NDArray
-
 from dtgui.analysis.pins import Pin, Pins, unpin
 from dtgui.analysis.segment import Condition, SegmentFinder
 from dtgui.analysis.split import Group, Input
+from dtgui.analysis.task.cases import Cases
 from dtgui.data.table import Table
 from dtgui.engine.inputs import Feature, FindBranch, Forced
 from dtgui.engine.tree import NodePath, Tree
@@ -70,11 +69,11 @@ def place(
     inputs: Sequence[Input],
     table: Table,
     features: Sequence[Feature],
-    rows: NDArray,
+    cases: Cases,
     tree: Tree,
 ) -> PlacedPins:
-    """Find the pins in the tree that they were forced on, which was grown from `rows`."""
-    flaws, finder = _flaws(pins, inputs, table), SegmentFinder(tree, inputs, features, rows)
+    """Find the pins in the tree that they were forced on, which was grown from `cases`."""
+    flaws, finder = _flaws(pins, inputs, table), SegmentFinder(tree, inputs, features, cases)
     by_node: dict[int, Pin] = {}
     misfits: list[Misfit] = []
     for pin in reversed(dict.fromkeys(pins)):  # Of two at one node, the later one holds.

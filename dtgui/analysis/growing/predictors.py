@@ -49,6 +49,7 @@ def choose_predictors(
 ) -> Predictors:
     """`known` holds verdicts to take on trust, in place of testing those columns again."""
     taken = {training.task.target, recipe.weights, recipe.test_column, *recipe.ignore}
+    taken |= {training.settled.counts, training.settled.group}
     offered = [column for column in table.columns if column.name not in taken]
     if recipe.use is not None:
         wanted = {table[name].name for name in recipe.use}
@@ -57,7 +58,7 @@ def choose_predictors(
             raise UserError(f"No column is chosen to predict “{training.task.target}” from.")
         return Predictors(names)
 
-    insisted = {*recipe.keep, *(pin.column for pin in recipe.pins)}
+    insisted = recipe.insisted_on
     related = _related_to_target(table, training.task.target)
     left_out = {
         column.name: reason

@@ -1,14 +1,15 @@
 """A fully grown tree, and the smaller trees that pruning makes of it."""
 
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.analysis.task.base import Figures, Rows, Task
+from dtgui.analysis.task.base import Figures, Task
+from dtgui.analysis.task.cases import Cases
 from dtgui.engine import prune as pruning
 from dtgui.engine.grow import grow
 from dtgui.engine.inputs import Problem
@@ -34,13 +35,20 @@ class PruningPath:
         cls,
         task: Task,
         problem: Problem,
-        rows: Rows,
+        cases: Cases,
         prune_by: str,
         progress: Progress,
         earlier: Earlier | None = None,
     ) -> Self:
-        tree, weights = grow(problem, rows, progress, earlier), problem.target.weights
-        weight = len(rows) if weights is None else float(weights[rows].sum())
+        cases, target = cases.merged(), problem.target
+        if cases.counts is not None:
+            counts = cases.counts_by_row(len(target.values))
+            problem = replace(problem, target=replace(target, counts=counts))
+        rows = cases.rows
+        tree = grow(problem, rows, progress, earlier)
+        weight: float = cases.size
+        if target.weights is not None:
+            weight = replace(cases, weights=target.weights[rows]).total
         return cls(tree, task.figures(tree, problem, rows), prune_by, weight)
 
     @property

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 
 from dtgui.analysis.criteria import criteria_for
 from dtgui.analysis.growing.defaults import default_min_leaf
-from dtgui.analysis.growing.folds import Folds
+from dtgui.analysis.growing.folds import Scheme
 from dtgui.analysis.growing.pruning import SMALLEST, PruningPath
 from dtgui.analysis.growing.training import TrainingTarget
 from dtgui.analysis.growing.validation import FoldTree, least
-from dtgui.analysis.task.base import Rows
+from dtgui.analysis.task.cases import Cases
 from dtgui.engine.inputs import Feature, Problem, Rules
 from dtgui.engine.route import route
 from dtgui.feedback import Progress, part_of
@@ -40,23 +40,23 @@ def screen_columns(
     task, progress = training.task, part_of(progress, 0, 0)
     wanted = max(SAMPLE_ROWS, SAMPLE_ROWS_PER_VALUE * max(feature.levels for feature in doubted))
     sample = _sample([*doubted, *trusted], training, wanted)
-    values = training.values[sample]
+    values = training.values[sample.rows]
     if (values == values[0]).all():
         return [True] * len(doubted)  # With nothing to predict, no column can do harm.
-    if len(sample) < PARTS:
+    scheme = Scheme.EACH if len(sample) < ROTATE_UNDER else Scheme.FIRST
+    folds = training.sampling.folds(sample, PARTS, scheme, level=False)
+    if folds is None or len(sample) < PARTS:
         return [False] * len(doubted)
     leaf = default_min_leaf(task, training.values, sample)
     depth = min(max(max_depth or DEEPEST, SHALLOWEST), DEEPEST)
     rules = Rules(criteria_for(task.name)[0], max_depth=depth, min_leaf=leaf, min_split=2 * leaf)
-    turns = training.sampling.turns(task, training.values, sample)
-    folds = Folds(sample, turns, PARTS, one_part=len(sample) >= ROTATE_UNDER)
 
     def held_out_cost(features: tuple[Feature, ...]) -> tuple[float, PruningPath, float]:
         """The cost at the best complexity, one of the trees behind it, and that complexity."""
         problem, trees = Problem(features, training.for_engine, rules), []
         for learned, held in folds:
-            path = PruningPath.grow(task, problem, np.sort(learned), "impurity", progress)
-            trees.append(FoldTree.of(path, problem, folds.rows[held], 1.0))
+            path = PruningPath.grow(task, problem, learned, "impurity", progress)
+            trees += [FoldTree.of(path, problem, cases, 1.0) for cases in held]
         complexities = np.append(np.geomspace(1e-6, 1, 40) * path.costs[0], SMALLEST)
         total = np.sum([tree.costs(complexities) for tree in trees], axis=0)
         return total[least(total)], path, complexities[least(total)]
@@ -65,25 +65,25 @@ def screen_columns(
     others = tuple(trusted) or (Feature(np.zeros(len(training.values))),)
     cost, path, complexity = held_out_cost(others)
     tree, figures, _ = path.pruned(complexity)
-    residuals = task.residuals(tree, figures, route(tree, others, sample), values)
+    residuals = task.residuals(tree, figures, route(tree, others, sample.rows), values)
     residuals = residuals - residuals.mean(axis=1, keepdims=True)
     return [
-        _likeness(feature.values[sample], residuals) > BEYOND_CHANCE
+        _likeness(feature.values[sample.rows], residuals) > BEYOND_CHANCE
         and held_out_cost((*others, feature))[0] < cost * (1 - 1e-9)
         for feature in doubted
     ]
 
 
-def _sample(features: Sequence[Feature], training: TrainingTarget, wanted: int) -> Rows:
+def _sample(features: Sequence[Feature], training: TrainingTarget, wanted: int) -> Cases:
     """Rows drawn by their contents, so that sorting the table cannot change a verdict."""
-    rows, keys = training.learned, np.zeros(len(training.values), np.uint64)
+    cases, keys = training.independent, np.zeros(len(training.values), np.uint64)
     for values in (training.values, *(feature.values for feature in features)):
         keys *= np.uint64(0x9E3779B97F4A7C15)
         keys += values.view(f"u{values.itemsize}")
         keys ^= keys >> np.uint64(29)
-    in_order = rows[np.argsort(pd.util.hash_array(keys[rows]))]
+    in_order = np.argsort(pd.util.hash_array(keys[cases.rows]))
     random = np.random.default_rng(training.sampling.seed)
-    return in_order[random.choice(len(rows), min(wanted, len(rows)), replace=False)]
+    return cases.take(in_order[random.choice(len(cases), min(wanted, len(cases)), replace=False)])
 
 
 def _likeness(codes: NDArray[np.int32], residuals: NDArray[np.float64]) -> float:

@@ -8,9 +8,10 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.analysis.growing.folds import Folds
+from dtgui.analysis.growing.folds import Folds, Scheme
 from dtgui.analysis.growing.pruning import FULL, PruningPath
-from dtgui.analysis.task.base import FEW_ROWS, Figures, Floats, Rows
+from dtgui.analysis.task.base import FEW_ROWS, Figures, Floats
+from dtgui.analysis.task.cases import Cases
 from dtgui.engine.inputs import Problem
 from dtgui.engine.route import route
 from dtgui.feedback import Progress, no_progress, part_of
@@ -25,27 +26,30 @@ class FoldTree:
 
     path: PruningPath
     problem: Problem
-    rows: Rows
+    cases: Cases
     leaves: NDArray[np.int32]
     scale: float  # its complexities over the main tree's, since it learned from fewer rows
 
     @classmethod
-    def of(cls, path: PruningPath, problem: Problem, rows: Rows, scale: float) -> Self:
-        return cls(path, problem, rows, route(path.tree, problem.features, rows), scale)
+    def of(cls, path: PruningPath, problem: Problem, cases: Cases, scale: float) -> Self:
+        return cls(path, problem, cases, route(path.tree, problem.features, cases.rows), scale)
 
     @classmethod
-    def beside(cls, main: PruningPath, path: PruningPath, problem: Problem, rows: Rows) -> Self:
+    def beside(cls, main: PruningPath, path: PruningPath, problem: Problem, cases: Cases) -> Self:
         scale = path.weight / main.weight * main.task.fold_pruning(main.prune_by)
-        return cls.of(path, problem, rows, min(scale, 1.0))
+        return cls.of(path, problem, cases, min(scale, 1.0))
+
+    @cached_property
+    def values(self) -> NDArray:
+        return self.problem.target.values[self.cases.rows]
 
     def costs(self, complexities: NDArray) -> Floats:
         """The pruning cost of the unseen rows, at each of the main tree's complexities."""
-        weights = self.problem.target.weights
-        own = None if weights is None else weights[self.rows]
-        return self._curve(complexities, own, self.path.prune_by)
+        weights = self.path.task.growing_weights(self.values, self.cases.mass)
+        return self._curve(complexities, weights, self.path.prune_by)
 
     def losses(self, complexities: NDArray) -> Floats:
-        return self._curve(complexities, None, "errors")
+        return self._curve(complexities, self.cases.mass, "errors")
 
     def pruned(self, complexity: float) -> tuple[Figures, NDArray[np.integer]]:
         """Its figures at the main tree's complexity, and the leaf of each unseen row there."""
@@ -54,7 +58,7 @@ class FoldTree:
         return figures, new_node[self.leaves]
 
     def _curve(self, complexities: NDArray, weights: Floats | None, cost: str) -> Floats:
-        path, values = self.path, self.problem.target.values[self.rows]
+        path, values = self.path, self.values
         by_node = path.task.row_costs(path.tree, path.figures, self.leaves, values, weights, cost)
         return path.over_leaves(by_node, complexities * self.scale)
 
@@ -79,46 +83,50 @@ class CrossValidation:
         return least(self.costs.sum(axis=0))
 
     @property
-    def row_count(self) -> int:
-        return sum(len(tree.rows) for tree in self.trees)
+    def scored(self) -> slice:
+        """The trees whose results are reported. In time, the earlier ones only choose the size."""
+        return slice(-1 if self.folds.scheme is Scheme.FORWARD else 0, None)
 
     @cached_property
-    def losses(self) -> Floats:
-        return np.sum([tree.losses(self.complexities) for tree in self.trees], axis=0)
+    def mean_losses(self) -> Floats:
+        trees = self.trees[self.scored]
+        total = sum(tree.cases.total for tree in trees)
+        return np.sum([tree.losses(self.complexities) for tree in trees], axis=0) / total
 
-    def routed(self, complexity: float | None) -> tuple[Figures, Rows, NDArray[np.int32]]:
-        """The figures of all the folds' trees, the unseen rows, and the node of each.
+    def routed(self, complexity: float | None) -> tuple[Figures, Cases, NDArray]:
+        """The figures of all the folds' trees, the unseen cases, and the node of each.
 
         With no complexity, each fold takes the one that it would choose blind. A size that was
         chosen for doing well on some rows would flatter the score on those rows.
         """
+        trees = self.trees[self.scored]
         if complexity is None:
-            chosen = [self.complexities[least(blind)] for blind in self.blind_costs]
+            chosen = [self.complexities[least(blind)] for blind in self.blind_costs[self.scored]]
         else:
-            chosen = [complexity] * len(self.trees)
-        nodes = np.full(len(self.trees[0].problem.target.values), -1, np.int32)
-        parts: list[Figures] = []
-        for tree, own in zip(self.trees, chosen, strict=True):
-            figures, leaves = tree.pruned(own)
-            nodes[tree.rows] = leaves + sum(len(part.rows) for part in parts)
-            parts.append(figures)
-        rows = np.flatnonzero(nodes >= 0).astype(np.int32)
-        return parts[0].joined(parts), rows, nodes[rows]
+            chosen = [complexity] * len(trees)
+        parts, leaves = zip(*map(FoldTree.pruned, trees, chosen), strict=True)
+        starts = np.cumsum([0, *(len(part.rows) for part in parts[:-1])])
+        nodes = np.concatenate(list(map(np.add, leaves, starts)))
+        cases = Cases.joined([tree.cases for tree in trees])
+        order = np.argsort(cases.rows, kind="stable")
+        return parts[0].joined(parts), cases.take(order), nodes[order]
 
 
 def cross_validate(
     problem: Problem, main: PruningPath, folds: Folds, progress: Progress, lazy: bool = False
 ) -> CrossValidation:
     """If `lazy`, the inner trees of a small table wait until a score needs them, as few do."""
-    nested = FEW_ROWS <= len(folds.rows) < NESTED_UNDER
+    units, count = int(folds.turns.max()) + 1, len(folds.held_out)
+    nested = folds.count > 2 or units >= 4
+    nested &= folds.cases.size >= FEW_ROWS and units < NESTED_UNDER and folds.scheme is Scheme.EACH
     share = 0.4 if nested and not lazy else 1.0
     trees = []
     for fold, (learned, held) in enumerate(folds):
-        step = part_of(progress, share * fold / len(folds), share * (fold + 1) / len(folds))
+        step = part_of(progress, share * fold / count, share * (fold + 1) / count)
         path = PruningPath.grow(main.task, problem, learned, main.prune_by, step)
-        trees += [FoldTree.beside(main, path, problem, rows) for rows in folds.slices(held)]
+        trees += [FoldTree.beside(main, path, problem, cases) for cases in held]
     costs = np.array([tree.costs(main.complexities) for tree in trees])
-    blind = costs.sum(axis=0) - costs
+    blind = costs.sum(axis=0) - costs if len(trees) > 1 else costs
     if nested:
         inner = partial(_inner_costs, problem, main, folds)
         blind = inner if lazy else inner(part_of(progress, share, 1))
@@ -141,15 +149,15 @@ def _inner_costs(problem: Problem, main: PruningPath, folds: Folds, progress: Pr
 
     @cache
     def grown_without(lacking: frozenset[int]) -> PruningPath:
-        kept = folds.rows[~np.isin(part_of_row, list(lacking))]
+        kept = folds.cases.take(~np.isin(part_of_row, list(lacking)))
         step = part_of(progress, fold / count, fold / count)
         return PruningPath.grow(main.task, problem, kept, main.prune_by, step)
 
-    costs = np.zeros((len(folds), len(main.complexities)))
-    for fold in range(len(folds)):
+    costs = np.zeros((count, len(main.complexities)))
+    for fold in range(count):
         for part in sorted(parts - own[fold]):
             path = grown_without(frozenset({part, *own[fold]}))
-            tree = FoldTree.beside(main, path, problem, folds.rows[part_of_row == part])
+            tree = FoldTree.beside(main, path, problem, folds.cases.take(part_of_row == part))
             costs[fold] += tree.costs(main.complexities)
     return costs
 

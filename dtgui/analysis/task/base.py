@@ -2,12 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
+from dtgui.analysis.task.cases import Cases
+from dtgui.analysis.task.intervals import Interval
 from dtgui.analysis.task.measures import MEASURES
 from dtgui.data.column import Column
 from dtgui.engine.inputs import Problem
@@ -23,11 +25,15 @@ Curve = tuple[Floats, Floats]  # x and y
 
 
 class ScoredRows(NamedTuple):
-    """For each scored row: its number, and its actual and predicted class or value."""
+    """The scored cases, with the actual and predicted class or value of each."""
 
-    rows: NDArray[np.integer]
+    cases: Cases
     actual: NDArray
     predicted: NDArray
+
+    @property
+    def rows(self) -> NDArray[np.integer]:
+        return self.cases.rows
 
 
 FindRows = Callable[[], ScoredRows]
@@ -77,7 +83,7 @@ class Figures(ABC):
 
     @property
     def arrays(self) -> dict[str, NDArray]:
-        return {field.name: getattr(self, field.name) for field in fields(self)[1:]}
+        return {each.name: getattr(self, each.name) for each in fields(self)[1:]}
 
     def take(self, nodes: NDArray[np.integer]) -> Self:
         return type(self)(self.task, *(array[nodes] for array in self.arrays.values()))
@@ -145,15 +151,22 @@ class Figures(ABC):
     def as_dict(self, node: int) -> dict[str, Any]:
         """The node's figures under their public names."""
 
+    @property
     @abstractmethod
-    def scores(self, nodes: NDArray[np.integer], actual: NDArray) -> "Scores":
-        """Score rows that ended in these nodes."""
+    def losses(self) -> Floats:
+        """By node, the weighted loss of its own rows if it were a leaf."""
 
-    def training_scores(
-        self, tree: Tree, routed: Callable[[], tuple[NDArray, NDArray]]
-    ) -> "Scores":
-        """`routed` gives the arguments of `scores`, and is called only if the rows are needed."""
-        return self.scores(*routed())
+    @abstractmethod
+    def intervals(self, effective_rows: Floats) -> Floats:
+        """By [node, (low, high)]: the 95% interval of the mean of `Task.outcome`."""
+
+    @abstractmethod
+    def scores(self, nodes: NDArray[np.integer], actual: NDArray, cases: Cases) -> "Scores":
+        """Score cases that ended in these nodes."""
+
+    def quick_scores(self, tree: Tree) -> "Scores | None":
+        """The scores of its own rows, with no intervals, if the figures alone can give them."""
+        return None
 
 
 @dataclass(frozen=True, eq=False)
@@ -161,6 +174,9 @@ class Scores(ABC):
     """How well a tree predicts some rows, as sums. Each measure is an attribute, or None."""
 
     task: Any
+    rows: int
+    weight: float  # of all the rows. The sums are scaled so that it counts as `rows`.
+    intervals: Mapping[str, Interval] = field(default_factory=dict, kw_only=True)  # by measure
 
     overall: ClassVar[tuple[str, ...]]  # keys of `MEASURES`; the first is the headline
     unit: ClassVar[str]  # follows the headline's figure: "80% right"
@@ -171,9 +187,12 @@ class Scores(ABC):
     charts_title: ClassVar[str]
 
     @property
-    @abstractmethod
     def count(self) -> int:
-        """How many rows were scored."""
+        return self.rows
+
+    @property
+    def is_weighted(self) -> bool:
+        return self.weight != self.rows
 
     @property
     @abstractmethod
@@ -198,7 +217,7 @@ class Scores(ABC):
         return self.overall[0]
 
     @property
-    def confusion(self) -> NDArray[np.int64] | None:
+    def confusion(self) -> NDArray | None:
         """Counts by [actual, predicted] class."""
         return None
 
@@ -210,9 +229,15 @@ class Scores(ABC):
         like = self.headline if measure == "baseline" else measure
         return MEASURES[like].text(getattr(self, measure))
 
+    def interval_text(self, measure: str) -> str:
+        """Such as "78.1% to 82.4%"; empty if the measure has no interval."""
+        return " to ".join(map(MEASURES[measure].text, self.intervals.get(measure, ())))
+
     def as_dict(self) -> dict[str, Any]:
         measures = {name: getattr(self, name) for name in (*self.overall, "baseline")}
-        return {"rows": self.count, **measures}
+        weight = {"weight": self.weight} if self.is_weighted else {}
+        intervals = {name: list(ends) for name, ends in self.intervals.items()}
+        return {"rows": self.count, **weight, **measures, "intervals": intervals}
 
 
 @dataclass(frozen=True)
@@ -264,7 +289,7 @@ class Task(ABC):
     def column(self, name: str, predictions: NDArray) -> Column:
         """Predictions as a column of a table."""
 
-    def restricted(self, values: NDArray, used: Mask, test: Column | None) -> tuple[Self, NDArray]:
+    def restricted(self, values: NDArray, used: Rows, test: Column | None) -> tuple[Self, NDArray]:
         """The task and values, given that only some rows are used, and those of a test file."""
         return self, values
 
@@ -274,7 +299,7 @@ class Task(ABC):
     ) -> tuple[Self, list[Notice]]:
         """`values` and `weights` are those of the rows that are learned from."""
 
-    def growing_weights(self, values: NDArray, weights: Floats | None) -> Floats | None:
+    def growing_weights(self, values: NDArray, weights: NDArray | None) -> NDArray | None:
         """The row weights that steer the splits."""
         return weights
 
@@ -302,7 +327,7 @@ class Task(ABC):
     def strata(self, values: NDArray, for_folds: bool) -> NDArray[np.integer]:
         """Groups of like rows, which every part of the table should have its share of."""
 
-    def leaf_size_limit(self, values: NDArray, rows: Rows) -> float:
+    def leaf_size_limit(self, values: NDArray, cases: Cases) -> float:
         """The most that the default least leaf may rise to."""
         return np.inf
 
@@ -327,8 +352,8 @@ class Task(ABC):
         """By node, what it would cost to predict the rows below it from that node alone."""
 
     @abstractmethod
-    def training_losses(self, tree: Tree, figures: Any, problem: Problem, rows: Rows) -> NDArray:
-        """By node, the loss of its own rows if it were a leaf."""
+    def loss(self, actual: NDArray, predicted: Any) -> NDArray:
+        """By row."""
 
     @abstractmethod
     def error(self, mean_loss: Floats) -> Floats:
@@ -339,6 +364,10 @@ class Task(ABC):
         return 1.0
 
     # Judging columns and rows
+
+    @abstractmethod
+    def outcome(self, values: NDArray) -> Floats:
+        """The target as a number whose mean is of interest: 1 for the positive class, or itself."""
 
     @abstractmethod
     def residuals(self, tree: Tree, figures: Any, leaves: NDArray, values: NDArray) -> Floats:

@@ -6,9 +6,12 @@ from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from dtgui.analysis.task.base import Curve, FindRows, Floats, ScoreChart, Scores, ratio
+from dtgui.analysis.task.cases import Cases
+from dtgui.analysis.task.intervals import Interval, margin, means, wilson
 from dtgui.analysis.task.measures import MEASURES
 
 _DIAGONAL = np.array([0.0, 1.0])
@@ -18,7 +21,7 @@ _DIAGONAL = np.array([0.0, 1.0])
 class ClassScores(Scores):
     """The arrays are by leaf, for the leaves that some scored row reached."""
 
-    counts: NDArray[np.int64]  # [leaf, actual class]
+    counts: NDArray  # [leaf, actual class]; with weights, not whole numbers
     shares: Floats  # [leaf, class], as the tree estimates them
     predictions: NDArray[np.integer]
 
@@ -31,22 +34,18 @@ class ClassScores(Scores):
     charts_title = "ROC"
 
     @cached_property
-    def confusion(self) -> NDArray[np.int64]:
-        by_prediction = np.zeros((self.counts.shape[1],) * 2, np.int64)
+    def confusion(self) -> NDArray:
+        by_prediction = np.zeros((self.counts.shape[1],) * 2, np.result_type(self.counts, np.int64))
         np.add.at(by_prediction, self.predictions, self.counts)
         return by_prediction.T
 
-    @cached_property
-    def count(self) -> int:
-        return int(self.confusion.sum())
-
     @property
     def accuracy(self) -> float:
-        return int(self.confusion.trace()) / self.count
+        return float(self.confusion.trace() / self.confusion.sum())
 
     @property
     def baseline(self) -> float:
-        return int(self.confusion.sum(axis=1).max()) / self.count
+        return float(self.confusion.sum(axis=1).max() / self.confusion.sum())
 
     @property
     def balanced_accuracy(self) -> float:
@@ -56,7 +55,9 @@ class ClassScores(Scores):
     @property
     def mcc(self) -> float | None:
         actual, predicted = (self.confusion.sum(axis=axis).astype(float) for axis in (1, 0))
-        square = float(self.count) ** 2
+        square = float(actual.sum() * predicted.sum())
+        if min(np.count_nonzero(actual), np.count_nonzero(predicted)) < 2:
+            return None
         agreement = float(self.confusion.trace()) * self.count - actual @ predicted
         return ratio(
             agreement, math.sqrt((square - actual @ actual) * (square - predicted @ predicted))
@@ -71,9 +72,14 @@ class ClassScores(Scores):
         return f"“{commonest}”" if quoted else commonest
 
     def of_class(self, code: int) -> dict[str, float | None]:
-        tp = int(self.confusion[code, code])
-        fp, fn = int(self.confusion[:, code].sum()) - tp, int(self.confusion[code].sum()) - tp
-        tn = self.count - tp - fp - fn
+        row, column = self.confusion[code], self.confusion[:, code]
+        tp, fp, fn = (
+            row[code].item(),
+            (column.sum() - row[code]).item(),
+            (row.sum() - row[code]).item(),
+        )
+        # Taken row by row, so that with weights it is exactly 0 when it should be.
+        tn = np.delete(self._by_actual - column, code).sum().item()
         return {
             "tp": tp,
             "fp": fp,
@@ -93,7 +99,10 @@ class ClassScores(Scores):
 
     def as_dict(self) -> dict[str, Any]:
         by_class = {label: self.of_class(code) for code, label in enumerate(self.task.classes)}
-        return super().as_dict() | {
+        overall = super().as_dict()
+        if "recall" in self.intervals:
+            overall["intervals"]["sensitivity"] = overall["intervals"]["recall"]
+        return overall | {
             "confusion": self.confusion.tolist(),
             "positive": self.task.positive,
             "by_class": by_class,
@@ -140,8 +149,54 @@ class ClassScores(Scores):
         """Running counts of the class and of the rest, from 0, as its estimated share falls."""
         _, rank = np.unique(-self.shares[:, code], return_inverse=True)
         hits = np.bincount(rank + 1, self.counts[:, code]).cumsum()
-        return hits, np.bincount(rank + 1, self._totals).cumsum() - hits
+        return hits, np.bincount(rank + 1, self._totals - self.counts[:, code]).cumsum()
 
     @cached_property
-    def _totals(self) -> NDArray[np.int64]:
+    def _totals(self) -> NDArray:
         return self.counts.sum(axis=1)
+
+    @cached_property
+    def _by_actual(self) -> NDArray:
+        return self.confusion.sum(axis=1)
+
+
+def class_intervals(
+    actual: NDArray, predicted: NDArray, rates: Floats, positive: int, cases: Cases
+) -> dict[str, Interval]:
+    """`rates` are the shares of the positive class that the tree gave each case."""
+    is_positive, called = actual == positive, predicted == positive
+    intervals, effective = {}, {}
+    for names, right, parts in (
+        (("accuracy",), actual == predicted, np.zeros(len(cases), np.intp)),
+        (("specificity", "recall"), is_positive == called, is_positive.astype(np.intp)),
+        (("npv", "precision"), is_positive == called, called.astype(np.intp)),
+    ):
+        shares, rows = means(right, parts, len(names), cases)
+        for name, own, (low, high) in zip(names, rows, wilson(shares, rows).tolist(), strict=True):
+            if math.isfinite(low):
+                intervals[name], effective[name] = (low, high), own
+    if intervals.keys() >= {"recall", "specificity"}:
+        fewer = min(effective["recall"], effective["specificity"])
+        intervals["auc"] = _auc_interval(is_positive, rates, cases, fewer)
+    return intervals
+
+
+def _auc_interval(is_positive: NDArray, rates: Floats, cases: Cases, fewer: float) -> Interval:
+    """DeLong's (1988) variance, on the logit scale. With none, Wilson's for the smaller class."""
+    mass = np.ones(len(cases)) if cases.mass is None else cases.mass
+    rank, distinct = pd.factorize(rates, sort=True)
+    hits, misses = (
+        np.bincount(rank, mass * own, len(distinct)) for own in (is_positive, ~is_positive)
+    )
+    beats = (misses.cumsum() - misses / 2) / misses.sum()
+    beaten = 1 - (hits.cumsum() - hits / 2) / hits.sum()
+    auc = float(hits @ beats / hits.sum())
+    influence = np.where(
+        is_positive, (beats - auc)[rank] / hits.sum(), (beaten - auc)[rank] / misses.sum()
+    )
+    half = margin(influence, cases)
+    if half < 1e-12 or not 0 < auc < 1:
+        low, high = wilson(np.array(auc), np.array(fewer)).tolist()
+        return low, high
+    odds, spread = auc / (1 - auc), math.exp(min(half / (auc * (1 - auc)), 700))
+    return odds / (odds + spread), odds / (odds + 1 / spread)

@@ -1,6 +1,6 @@
 """Predicting a class."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -9,9 +9,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtgui.analysis.encode import coded, codes_among, distinct_count, recode, thinned
+from dtgui.analysis.encode import coded, codes_among, distinct_count, recode
 from dtgui.analysis.task.base import FEW_ROWS, Bars, Figures, Floats, LeafFigure, Mask, Rows, Task
-from dtgui.analysis.task.class_scores import ClassScores
+from dtgui.analysis.task.cases import Cases
+from dtgui.analysis.task.class_scores import ClassScores, class_intervals
+from dtgui.analysis.task.intervals import wilson
 from dtgui.data.cells import natural_order
 from dtgui.data.column import Column, ColumnInfo
 from dtgui.engine.inputs import Problem
@@ -87,8 +89,8 @@ class ClassFigures(Figures):
         return f"True of {self.evidence(node)} like this ({share:.0%}).{rest}"
 
     def of_leaves(self) -> list[LeafFigure]:
-        accuracy = self.right / self.rows
-        lift = accuracy / (self.counts[0, self.predictions] / self.rows[0])
+        accuracy = 1 - self.losses / self.total_weight
+        lift = accuracy / (self.weights[0, self.predictions] / self.total_weight[0])
         right = "The share of the leaf’s own rows that it gets right."
         commoner = "How many times commoner the predicted class is here than in all rows."
         return [
@@ -105,18 +107,40 @@ class ClassFigures(Figures):
         return self.task.classes, self.predictions
 
     def as_dict(self, node: int) -> dict[str, Any]:
-        return {"counts": dict(zip(self.task.classes, self.counts[node].tolist(), strict=True))}
+        by_class = {"counts": self.counts[node].tolist(), "shares": self.shares[node].tolist()}
+        return {
+            key: dict(zip(self.task.classes, own, strict=True)) for key, own in by_class.items()
+        }
 
-    def scores(self, nodes: NDArray[np.integer], actual: NDArray) -> ClassScores:
-        counts = tally(nodes, actual, self.counts.shape)
-        return self._scores(counts, np.flatnonzero(counts.any(axis=1)))
+    @property
+    def losses(self) -> Floats:
+        return self.total_weight - self.weights[np.arange(len(self.rows)), self.predictions]
 
-    def training_scores(self, tree: Tree, routed: Callable) -> ClassScores:
-        return self._scores(self.counts, tree.leaves)
+    def intervals(self, effective_rows: Floats) -> Floats:
+        return wilson(
+            self.shares[:, self.task.classes.index(str(self.task.positive))], effective_rows
+        )
 
-    def _scores(self, counts: NDArray, leaves: NDArray[np.intp]) -> ClassScores:
-        shares = _shares(self.weights[leaves])
-        return ClassScores(self.task, counts[leaves], shares, self.predictions[leaves])
+    def scores(self, nodes: NDArray[np.integer], actual: NDArray, cases: Cases) -> ClassScores:
+        held = tally(nodes, actual, self.counts.shape, cases.mass)
+        held = held if cases.weights is not None else held.astype(np.int64, copy=False)
+        scores = self._scores(held, np.flatnonzero(held.any(axis=1)), cases.size)
+        if cases.weights is None and cases.groups is None:  # Like cases can be taken together.
+            nodes, actual = np.nonzero(held)
+            cases = Cases(nodes.astype(np.int32), held[nodes, actual])
+        code = self.task.classes.index(str(self.task.positive))
+        rates = self.weights[:, code] / self.total_weight
+        intervals = class_intervals(actual, self.predictions[nodes], rates[nodes], code, cases)
+        return replace(scores, intervals=intervals)
+
+    def quick_scores(self, tree: Tree) -> ClassScores:
+        return self._scores(self.weights, tree.leaves, int(self.rows[0]))
+
+    def _scores(self, held: NDArray, leaves: NDArray[np.intp], rows: int) -> ClassScores:
+        held, shares = held[leaves], _shares(self.weights[leaves])
+        weight = float(held.sum())
+        counts = held if weight == rows else held * (rows / weight)
+        return ClassScores(self.task, rows, weight, counts, shares, self.predictions[leaves])
 
 
 @dataclass(frozen=True)
@@ -163,7 +187,7 @@ class Classification(Task):
         labels = pd.Index(self.classes, dtype="str")
         return Column(ColumnInfo(name, "category"), predictions.astype(np.int32), labels)
 
-    def restricted(self, values: NDArray, used: Mask, test: Column | None) -> tuple[Self, NDArray]:
+    def restricted(self, values: NDArray, used: Rows, test: Column | None) -> tuple[Self, NDArray]:
         classes = [self.classes[code] for code in np.flatnonzero(np.bincount(values[used]))]
         if test is not None:
             self.check(test, "A criterion for classes")
@@ -193,7 +217,7 @@ class Classification(Task):
                 notices.append(Notice(text, "Remove its weight", {"class_weight": others}))
         return replace(self, decision=Decision(tuple(by_class.tolist()))), notices
 
-    def growing_weights(self, values: NDArray, weights: Floats | None) -> Floats | None:
+    def growing_weights(self, values: NDArray, weights: NDArray | None) -> NDArray | None:
         if not self.decision.class_weights:
             return weights
         by_row = np.take(self.decision.class_weights, values)
@@ -233,19 +257,19 @@ class Classification(Task):
             return values
         return np.where(level, counts.argmax(), np.arange(len(counts)))[values]
 
-    def leaf_size_limit(self, values: NDArray, rows: Rows) -> float:
+    def leaf_size_limit(self, values: NDArray, cases: Cases) -> float:
         """Classes gain no accuracy from large leaves, and rare ones must not be hidden by them."""
-        values = values if len(rows) == len(values) else values[rows]
-        commonest = np.bincount(thinned(values, 4096)).argmax()
-        others = np.count_nonzero(values != commonest)
-        return min(len(rows) / (1000 * len(self.classes)), others / 20)
+        counts = np.bincount(
+            values if len(cases) == len(values) else values[cases.rows], cases.counts
+        )
+        return min(cases.size / (1000 * len(self.classes)), (cases.size - counts.max()) / 20)
 
     def figures(self, tree: Tree, problem: Problem, rows: Rows) -> ClassFigures:
         weights, class_weights = tree.stats, self.decision.class_weights
         if class_weights:
             weights = weights / class_weights
             if np.allclose(weights, tree.counts, rtol=1e-12, atol=0):  # No row weights.
-                weights = tree.counts.astype(np.float64)
+                weights = tree.counts
         return ClassFigures(self, tree.rows, tree.counts, weights)
 
     def costs(self, tree: Tree, cost: str) -> Floats:
@@ -282,16 +306,19 @@ class Classification(Task):
         squares = _row_products(tree.stats, tree.stats) / weight**2
         return held * (1 + squares) - 2 * agreeing / weight
 
-    def training_losses(
-        self, tree: Tree, figures: ClassFigures, problem: Problem, rows: Rows
-    ) -> NDArray:
-        return figures.rows - figures.right
+    def loss(self, actual: NDArray, predicted: Any) -> NDArray:
+        return actual != predicted
 
     def error(self, mean_loss: Floats) -> Floats:
         return mean_loss
 
     def fold_pruning(self, cost: str) -> float:
         return FOLD_PRUNING if cost == "impurity" else 1.0
+
+    def outcome(self, values: NDArray) -> Floats:
+        """Until there is a positive class, the commonest stands in."""
+        code = self.classes.index(self.positive) if self.positive else np.bincount(values).argmax()
+        return (values == code).astype(np.float64)
 
     def residuals(self, tree: Tree, figures: Any, leaves: NDArray, values: NDArray) -> Floats:
         commonest = np.argsort(-tree.stats[0], kind="stable")[:20, None]

@@ -23,10 +23,11 @@ from dtgui.analysis.task.base import (
     Task,
     ratio,
 )
+from dtgui.analysis.task.cases import Cases
+from dtgui.analysis.task.intervals import Z, margin, student_t
 from dtgui.analysis.task.measures import format_quantity
 from dtgui.data.column import Column, ColumnInfo
 from dtgui.engine.inputs import Problem
-from dtgui.engine.route import route
 from dtgui.engine.tree import Tree
 from dtgui.feedback import Notice, UserError, plural
 
@@ -38,7 +39,6 @@ MOST_DOTS = 2000
 
 @dataclass(frozen=True, eq=False)
 class QuantityScores(Scores):
-    rows: int
     rss: float
     mae: float
     total_squares: float  # the RSS about the mean
@@ -50,10 +50,6 @@ class QuantityScores(Scores):
     window_charts: ClassVar = {"fit": "Predicted against actual", "residuals": "Residuals"}
     report_charts: ClassVar = {"errors": "Errors"}
     charts_title = "Fit"
-
-    @property
-    def count(self) -> int:
-        return self.rows
 
     @property
     def rmse(self) -> float:
@@ -80,8 +76,9 @@ class QuantityScores(Scores):
             return None
         rows = find_rows()
         if key == "errors":
-            return _histogram(rows.actual - rows.predicted)
-        some = np.random.default_rng(0).choice(self.rows, min(self.rows, MOST_DOTS), replace=False)
+            return _histogram(rows.actual - rows.predicted, rows.cases.counts)
+        count = len(rows.actual)
+        some = np.random.default_rng(0).choice(count, min(count, MOST_DOTS), replace=False)
         actual, predicted = rows.actual[some], rows.predicted[some]
         if key == "fit":
             ends = np.array([actual.min(), actual.max()])
@@ -93,14 +90,14 @@ class QuantityScores(Scores):
             )
         return chart._replace(
             meaning="Each dot is a row. A perfect tree would put all on the dashed line.",
-            subject=f"{MOST_DOTS:,} of {self.rows:,} rows" if self.rows > MOST_DOTS else "",
+            subject=f"{MOST_DOTS:,} of {count:,} rows" if count > MOST_DOTS else "",
             dots=True,
         )
 
 
-def _histogram(residuals: Floats) -> ScoreChart:
+def _histogram(residuals: Floats, weights: NDArray | None) -> ScoreChart:
     reach = float(np.abs(residuals).max())
-    counts, edges = np.histogram(residuals, 41, (-reach, reach))
+    counts, edges = np.histogram(residuals, 41, (-reach, reach), weights=weights)
     outline = np.repeat(edges, 2), np.concatenate([[0], np.repeat(counts, 2), [0]])
     return ScoreChart("Actual less predicted", "Rows", outline if reach else None, None)
 
@@ -167,12 +164,35 @@ class QuantityFigures(Figures):
     def as_dict(self, node: int) -> dict[str, Any]:
         return {}
 
-    def scores(self, nodes: NDArray[np.integer], actual: NDArray) -> QuantityScores:
-        errors = np.abs(actual - self.predictions.take(nodes))
-        # Shifted first, so that a constant target has no spread at all.
-        total_squares = float(np.var(actual - actual[0])) * len(actual)
-        rss, mae = float(np.square(errors).sum()), float(errors.mean())
-        return QuantityScores(self.task, len(actual), rss, mae, total_squares)
+    @property
+    def losses(self) -> Floats:
+        return self.rss + self.weight * (self.predictions - self.mean) ** 2
+
+    def intervals(self, effective_rows: Floats) -> Floats:
+        """Student's. A node of one row has no spread of its own, so it takes the root's."""
+        freedom = effective_rows - 1
+        half = student_t(freedom) * self.deviation / np.sqrt(np.maximum(freedom, 1e-9))
+        half = np.where(freedom < 1, Z * np.fmax(self.deviation, self.deviation[0]), half)
+        return self.mean[:, None] + half[:, None] * (-1, 1)
+
+    def scores(self, nodes: NDArray[np.integer], actual: NDArray, cases: Cases) -> QuantityScores:
+        errors, rows = np.abs(actual - self.predictions.take(nodes)), cases.size
+        shifted = actual - actual[0]  # So that a constant target has no spread at all.
+        squares, spread = errors**2, (shifted - np.average(shifted, weights=cases.mass)) ** 2
+        mae, mse, variance = (
+            float(np.average(a, weights=cases.mass)) for a in (errors, squares, spread)
+        )
+        intervals = {}
+        if mse and variance and rows > 1:  # On a logarithmic scale, where errors are nearly normal.
+            rmse = math.sqrt(mse)
+            factor = math.exp(min(margin((squares / mse - 1) / cases.total, cases) / 2, 99))
+            intervals["rmse"] = rmse / factor, rmse * factor
+            factor = math.exp(
+                min(margin((squares / mse - spread / variance) / cases.total, cases), 99)
+            )
+            intervals["r2"] = 1 - mse / variance * factor, 1 - mse / variance / factor
+        sums = mse * rows, mae, variance * rows
+        return QuantityScores(self.task, rows, cases.total, *sums, intervals=intervals)
 
 
 def _signed(gap: float) -> str:
@@ -268,16 +288,14 @@ class Regression(Task):
         weight, total, squares = tree.add_up(np.column_stack(sums)).T
         return squares - 2 * answers * total + weight * answers**2
 
-    def training_losses(
-        self, tree: Tree, figures: QuantityFigures, problem: Problem, rows: Rows
-    ) -> NDArray:
-        if problem.target.weights is None:
-            return figures.rss + figures.weight * (figures.predictions - figures.mean) ** 2
-        leaves = route(tree, problem.features, rows)
-        return self.row_costs(tree, figures, leaves, problem.target.values[rows], None, "errors")
+    def loss(self, actual: NDArray, predicted: Any) -> NDArray:
+        return (actual - predicted) ** 2
 
     def error(self, mean_loss: Floats) -> Floats:
         return np.sqrt(mean_loss)
+
+    def outcome(self, values: NDArray) -> Floats:
+        return values
 
     def residuals(self, tree: Tree, figures: Any, leaves: NDArray, values: NDArray) -> Floats:
         """As ranks, so that a few huge values cannot decide."""

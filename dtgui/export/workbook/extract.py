@@ -10,6 +10,7 @@ from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.growing.defaults import identifies_rows
+from dtgui.analysis.task.cases import Cases
 from dtgui.data.column import Column
 from dtgui.data.formulas import sources
 from dtgui.data.table import Table
@@ -109,6 +110,10 @@ class Extract:
     def counted(self) -> NDArray[np.integer]:
         """Those of the rows that were learned from."""
         return self.rows[np.isin(self.rows, self.analysis.learned)]
+
+    @cached_property
+    def cases(self) -> Cases:
+        return Cases(self.counted.astype(np.int32))
 
     @cached_property
     def outcomes(self) -> tuple[NDArray[np.integer], NDArray]:

@@ -38,7 +38,7 @@ def write_metrics(
     widths = [4, 30, *[width_for(model.classes)] * max(8, len(model.classes) + 2)]
     sheet.begin("How well the tree predicts", [*extract.notes, note, *summary.caveats], widths)
     sheet.page.set_landscape()
-    write(sheet, model.figures.scores(*extract.outcomes), progress)
+    write(sheet, model.figures.scores(*extract.outcomes, extract.cases), progress)
     if unseen := summary.validation:
         _heading(sheet, "On unseen rows")
         note = f"Not live: measured before export, by {summary.validated_by}."

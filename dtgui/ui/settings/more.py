@@ -145,7 +145,7 @@ class MoreSettings(Popover):
             (self.share, way == "holdout"),
             (self.test_column, way == "test_column"),
             (self.test_file, way == "test_table"),
-            (self.folds, recipe.folds > 0),
+            (self.folds, recipe.folds != 0),
         ):
             self._form.setRowVisible(widget, shown)
 
@@ -188,7 +188,7 @@ class MoreSettings(Popover):
 
     def _test_on(self, **changes: Any) -> None:
         self._choosing_column = False
-        folds = self.controller.recipe.folds or DEFAULT_FOLDS
+        folds = self.controller.recipe.folds or None
         self._set("test", **{"folds": folds, **_NO_TEST_ROWS, **changes})
 
     def _choose_file(self) -> None:
@@ -204,4 +204,4 @@ class MoreSettings(Popover):
 
 def _way_to_test(recipe: Recipe) -> str:
     given = [way for way in _NO_TEST_ROWS if getattr(recipe, way) is not None]
-    return given[0] if given else "folds" if recipe.folds else "none"
+    return given[0] if given else "folds" if recipe.folds != 0 else "none"

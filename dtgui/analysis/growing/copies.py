@@ -1,0 +1,83 @@
+"""Finding rows that are copies of each other, and not just alike by chance."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from dtgui.analysis.task.cases import Cases
+
+FEWEST_COPIED = 5
+# The share of copies among the rows that chance would not repeat. Where chance repeats many others,
+# a few of those are misjudged.
+LEAST_SHARE, LEAST_SHARE_IF_COMMON = 0.04, 0.12
+UNLIKELY = 0.02  # matches that chance would give a row
+MOST_JUDGED = 2_000
+
+
+def hashed(values: NDArray, salt: int) -> NDArray[np.uint64]:
+    """A column's part of a row's hash. The parts are summed, so one can be taken out again."""
+    keys = (values + 0).view(f"u{values.itemsize}") + np.uint64(salt * 0x632BE59BD9B4E019 % 2**64)
+    return pd.util.hash_array(keys)
+
+
+def copy_groups(columns: Sequence[NDArray], cases: Cases) -> NDArray[np.intp] | None:
+    """A group for each case, which it shares with its copies. None if the table has no copies."""
+    if not _any_repeat(columns, cases.rows):
+        return None
+    keys = np.zeros(len(cases), np.uint64)
+    for salt, values in enumerate(columns):
+        keys += hashed(values[cases.rows], salt)
+    kind_of, _ = pd.factorize(keys)
+    sizes = np.bincount(kind_of)
+    example = np.empty(len(sizes), np.intp)
+    example[kind_of] = np.arange(len(cases))
+    judged = np.random.default_rng(0).permutation(len(sizes))[:MOST_JUDGED]
+    expected = _expected_matches(columns, cases.rows[example], keys[example], sizes, judged)
+    unlikely = sizes[judged[expected < UNLIKELY]]
+    least = LEAST_SHARE if (sizes[judged] - 1).sum() > 5 * expected.sum() else LEAST_SHARE_IF_COMMON
+    if (
+        np.count_nonzero(unlikely > 1) < FEWEST_COPIED
+        or (unlikely - 1).sum() < least * unlikely.sum()
+    ):
+        return None
+    # Far more like rows than any row has copies are mostly alike by chance. Held out all together,
+    # they would leave the tree only their neighbours of the other class to learn from.
+    order = pd.Series(kind_of).groupby(kind_of).cumcount().to_numpy()
+    return pd.factorize(order // unlikely.max() * len(sizes) + kind_of)[0]
+
+
+def _any_repeat(columns: Sequence[NDArray], rows: NDArray) -> bool:
+    """Most tables are cleared by their first few columns."""
+    keys = np.zeros(len(rows), np.uint64)
+    for salt, values in enumerate(columns):
+        keys += hashed(values[rows], salt)
+        if salt.bit_count() == 1 or salt == len(columns) - 1:
+            repeated = pd.Index(keys).duplicated(keep=False)
+            keys, rows = keys[repeated], rows[repeated]
+            if len(rows) < 2 * FEWEST_COPIED:
+                return False
+    return True
+
+
+def _expected_matches(
+    columns: Sequence[NDArray], rows: NDArray, keys: NDArray, sizes: NDArray, judged: NDArray
+) -> NDArray[np.float64]:
+    """How often chance would repeat the `judged` ones of these distinct rows.
+
+    It goes by the rows that differ in just one column, and the odds of the row's value there.
+    """
+
+    def others_sharing(hashes: NDArray) -> NDArray:
+        place, wanted = pd.factorize(hashes[judged])
+        found = pd.Index(wanted).get_indexer(pd.Index(hashes)) + 1
+        return np.bincount(found, sizes, len(wanted) + 1)[1:][place] - sizes[judged]
+
+    expected = np.zeros(len(judged))
+    for salt, values in enumerate(columns):
+        part = hashed(values[rows], salt)
+        same = others_sharing(part)
+        odds = same / np.maximum(sizes.sum() - sizes[judged] - same, 1)
+        expected = np.maximum(expected, others_sharing(keys - part) * odds)
+    return expected

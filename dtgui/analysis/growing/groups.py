@@ -1,0 +1,147 @@
+"""Recognising a column that names the customer or the patient whom several rows are about."""
+
+import re
+from collections.abc import Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from dtgui.analysis.encode import is_whole, per_column
+from dtgui.analysis.growing.defaults import name_words
+from dtgui.data.column import Column
+
+LOOKED_AT = 8_192  # rows, from the top
+MOST_PAIRS = 400
+MOST_TRIED, MOST_COMPARED = 10, 60  # columns
+FEWEST_GROUPS = (5, 10, 20, 20)  # by `_Name`
+LARGEST_GROUP = 50  # rows, on average, where the name does not tell
+
+_CODE = r"(u?u?id|ident|identifier|key|no|nr|num|number|code|ref)"
+_SUBJECT = (
+    r"(customer|cust|client|patient|subject|subj|participant|respondent|user|person|member"
+    r"|individual|student|pupil|employee|worker|account|household|family|mother|child|player|donor"
+    r"|visitor|subscriber|borrower|firm|company|animal|device|speaker|kunden?|cliente|paciente)"
+)
+# New rows come from the same places, products and periods, so a tree may learn about each.
+_RECURRING = re.compile(
+    r"(.* )?(neighbou?rhood|state|country|county|city|town|region|district|province|area|zone"
+    r"|borough|ward|suburb|village|nation|zip|post(al)?|fips|iso|location|place|site|store|shop"
+    r"|branch|product|sku|item|brand|model|make|category|type|class|department|dept|job|occupation"
+    rf"|industry|species|year|month|week|day|date|time|hour|period|quarter|age) ?({_CODE}|name)?"
+)
+_LABEL_LIKE_A_CODE = r"\D{0,10}\d+|[0-9a-fA-F-]{8,}|\S+@\S+"
+
+
+class _Name(IntEnum):
+    """What a column's name suggests, the most telling first."""
+
+    SUBJECT_CODE = 0  # "customer_id"
+    SUBJECT = 1  # "patient", but also a school subject or a household's size
+    CODE = 2  # "obs no"
+    OTHER = 3
+
+
+_NAMES = (
+    re.compile(rf"(.* )?{_SUBJECT} ?({_CODE}|name)|id|pid|uid|mrn|id {_SUBJECT}"),
+    re.compile(_SUBJECT),
+    re.compile(rf"(.* )?{_CODE}|id .*"),
+    re.compile(".*"),
+)
+
+
+class _Repeats(NamedTuple):
+    name: _Name
+    values: float  # how many, estimated for the whole column
+    size: float  # rows for each value, likewise
+    in_runs: bool  # The rows of each value stand together.
+    even: bool  # No value has far more rows than the usual.
+    coded: bool  # Its labels look like "C017".
+    within: NDArray[np.intp]  # [2, pair] of rows that share a value
+    between: NDArray[np.intp]  # [2, pair] of rows whose values are neighbours
+
+
+def guess_group(offered: Sequence[Column], columns: Sequence[Column]) -> str | None:
+    found = [(repeats, column) for column in offered if (repeats := _repeats(column))]
+    found.sort(key=lambda pair: (pair[0].name, -pair[0].values))
+    return next(
+        (one.name for facts, one in found[:MOST_TRIED] if _is_group(one, facts, columns)), None
+    )
+
+
+@per_column
+def _repeats(column: Column) -> _Repeats | None:
+    """None if the column cannot be a group, whatever the others hold."""
+    if column.kind == "date" or (column.is_numeric and not is_whole(column)):
+        return None
+    words = name_words(column.name)
+    name = next(name for name in _Name if _NAMES[name].fullmatch(words))
+    if name > _Name.SUBJECT and _RECURRING.fullmatch(words):
+        return None
+    head = column.values[:LOOKED_AT]
+    rows = np.flatnonzero(np.isfinite(head) if column.is_numeric else head >= 0)
+    values = head[rows]
+    span = np.ptp(values) + 1 if len(rows) else 0
+    if span < FEWEST_GROUPS[name]:
+        return None
+    order = np.argsort(values, kind="stable")
+    same = values[order[1:]] == values[order[:-1]]
+    sizes = np.diff(np.flatnonzero(np.r_[True, ~same, True]))
+    in_runs = np.count_nonzero(np.diff(values)) < 1.05 * len(sizes)
+    size = len(rows) / len(sizes)
+    if len(column) > LOOKED_AT and not in_runs:  # A value's other rows lie all over the table.
+        size = 1 + float(sizes @ (sizes - 1.0)) / len(rows) * len(column) / LOOKED_AT
+    count = len(rows) * len(column) / len(head) / size
+    if len(sizes) < FEWEST_GROUPS[name] or size < (1.1 if name <= _Name.SUBJECT else 1.9):
+        return None
+    even = sizes.max() <= 3 * np.median(sizes) + 3
+    if name > _Name.SUBJECT and size > LARGEST_GROUP:
+        return None
+    numbered = in_runs or (even and (count >= span / 2 or values.min() >= 1000))
+    if name == _Name.OTHER and column.is_numeric and not numbered:
+        return None
+    coded = not column.is_numeric and column.labels[:200].str.fullmatch(_LABEL_LIKE_A_CODE).all()
+    pairs = rows[np.stack([order[:-1], order[1:]])]
+    within, between = pairs[:, same][:, :MOST_PAIRS], pairs[:, ~same][:, :MOST_PAIRS]
+    return _Repeats(name, count, size, bool(in_runs), even, bool(coded), within, between)
+
+
+def _is_group(column: Column, facts: _Repeats, columns: Sequence[Column]) -> bool:
+    if facts.name == _Name.SUBJECT_CODE:
+        return True
+    others = [other for other in columns[:MOST_COMPARED] if other is not column]
+    fixed = sum(_is_fixed(other, column, facts) for other in others)
+    visits = any(_numbers_visits(other, facts) for other in others)
+    is_text = not column.is_numeric
+    if facts.name == _Name.SUBJECT:
+        many_names = is_text and facts.values >= 30
+        return facts.in_runs or fixed > 0 or visits or facts.coded or many_names
+    is_code = facts.coded or facts.name == _Name.CODE
+    if is_code and facts.values >= 50 and facts.size <= 15:
+        return True
+    if is_code or facts.in_runs:
+        return visits or (fixed > 0 and (facts.even or is_text or is_code))
+    return fixed >= 2 and facts.even
+
+
+def _is_fixed(other: Column, column: Column, facts: _Repeats) -> bool:
+    """Whether it is a trait of each group, as sex is; and not the column over again, in bands."""
+    if _agreement(other, facts.within) < 0.98 or _agreement(other, facts.between) > 0.8:
+        return False
+    if not (column.is_numeric and other.is_numeric):
+        return True
+    steps = np.diff(other.values[facts.between], axis=0)
+    return bool((steps > 0).any() and (steps < 0).any())
+
+
+def _numbers_visits(other: Column, facts: _Repeats) -> bool:
+    """Whether it has few values, yet never the same one twice in a group."""
+    if facts.within.shape[1] < 10 or _agreement(other, facts.within) > 0.005:
+        return False
+    return len(np.unique(other.values[:LOOKED_AT])) <= 3 * min(facts.size + 1, facts.values)
+
+
+def _agreement(column: Column, pairs: NDArray[np.intp]) -> float:
+    first, second = column.values[pairs].view(f"i{column.values.itemsize}")  # Blanks agree too.
+    return np.count_nonzero(first == second) / len(first)

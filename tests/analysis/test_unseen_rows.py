@@ -1,0 +1,178 @@
+"""Copies, groups and time: what is held out must really be unseen. Unnamed tables are made up."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import dtgui
+from dtgui.feedback import UserError
+from tests.growing import analysis_of, sample_frame
+
+
+def parts(analysis):
+    """For each fold: the rows that its tree learned from, and those that it was tested on."""
+    return [
+        (learned.rows, np.concatenate([cases.rows for cases in held]))
+        for learned, held in analysis.cross_validation.folds
+    ]
+
+
+def coin_tosses(rng, rows):
+    frame = pd.DataFrame(
+        {"balance": rng.integers(0, 9000, rows), "age": rng.integers(18, 80, rows)}
+    )
+    return frame.assign(left=rng.choice(["no", "yes"], rows))
+
+
+def patients(rng, count=150, visits=6):
+    """The outcome is a coin toss for each patient, whose height and age give them away."""
+    each = pd.DataFrame({"code": rng.permutation(count) + 1, "age": rng.integers(30, 90, count)})
+    each["height"] = rng.normal(170, 10, count).round(1)
+    each["event"] = rng.choice(["no", "yes"], count)
+    frame = each.loc[each.index.repeat(visits)].reset_index(drop=True)
+    frame.insert(1, "pulse", rng.normal(70, 9, len(frame)).round(1))
+    return frame
+
+
+def walk(rng, rows=400):
+    days = pd.date_range("2023-01-01", periods=rows)
+    sales = 500 + rng.normal(0, 8, rows).cumsum()
+    return pd.DataFrame({"date": days, "promo": rng.choice(["no", "yes"], rows), "sales": sales})
+
+
+@pytest.mark.parametrize(
+    ("name", "settings", "measure", "most"),
+    [
+        ("E01", {}, "accuracy", 0.6),
+        ("E02", {}, "accuracy", 0.6),
+        ("E03", {}, "r2", 0.5),
+        ("F02", {"ignore": ["patient"]}, "balanced_accuracy", 0.56),
+    ],
+)
+def test_noise_does_not_score(fixtures, name, settings, measure, most):
+    result = dtgui.grow(fixtures / "faults" / f"{name}.csv", **settings)
+    assert result.to_dict()["metrics"]["validation"][measure] < most
+    assert len(result.to_dict()["tree"].get("children", ())) == (2 if name == "E03" else 0)
+
+
+@pytest.mark.parametrize("way", ["twice", "drawn again", "one class", "numbered"])
+def test_copies_stay_in_one_fold(way):
+    rng = np.random.default_rng(0)
+    once = coin_tosses(rng, 300)
+    picks = {
+        "drawn again": rng.integers(0, 300, 600),
+        "one class": np.r_[0:300, np.flatnonzero(once["left"] == "yes")[:20].repeat(8)],
+    }.get(way, np.r_[0:300, 0:300])
+    frame = once.iloc[picks].reset_index(drop=True)
+    if way == "numbered":
+        frame.insert(0, "id", np.arange(len(frame)) + 1)
+    for learned, held in parts(analysis := analysis_of(frame)):
+        assert not set(picks[learned]) & set(picks[held])
+    (notice,) = (notice for notice in analysis.summary.notices if "copies" in notice.text)
+    learned, held = parts(analysis_of(frame, **notice.changes))[0]
+    assert set(picks[learned]) & set(picks[held])
+    shared = analysis_of(frame, holdout=0.3)
+    assert not set(picks[shared.learned]) & set(picks[shared.scored_rows(unseen=True).rows])
+
+
+@pytest.mark.parametrize("name", ["titanic", "adult"])
+def test_rows_that_are_alike_by_chance_are_not_copies(public_tables, name):
+    frame = pd.read_csv(public_tables / f"{name}.csv", nrows=8000)
+    frame = frame[["sex", "race", "age", frame.columns[-1]]] if name == "adult" else frame
+    assert frame.duplicated().mean() > 0.2
+    assert dtgui.grow(frame).to_dict() == dtgui.grow(frame, split_copies=True).to_dict()
+
+
+def test_a_table_with_every_row_twice_gets_the_tree_and_the_score_of_one_without():
+    frame = sample_frame("titanic")
+    once, twice = (analysis_of(table) for table in (frame, pd.concat([frame, frame])))
+    assert len(twice.tree.leaves) <= 2 * len(once.tree.leaves)
+    accuracy = once.summary.validation.accuracy
+    assert twice.summary.validation.accuracy == pytest.approx(accuracy, abs=0.02)
+
+
+@pytest.mark.parametrize("name", ["PatientID", "customer_no", "subject", "Proband"])
+@pytest.mark.parametrize("as_text", [False, True])
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_several_rows_of_one_subject_are_held_out_together(name, as_text, shuffled):
+    frame = patients(np.random.default_rng(1)).rename(columns={"code": name})
+    frame[name] = frame[name].map("K{:04}".format) if as_text else frame[name]
+    frame = frame.sample(frac=1, random_state=0) if shuffled else frame
+    analysis, codes = analysis_of(frame), frame[name].to_numpy()
+    assert analysis.summary.settings.group == name
+    assert name not in analysis.summary.settings.use
+    for learned, held in parts(analysis):
+        assert not set(codes[learned]) & set(codes[held])
+    assert analysis.summary.validation.accuracy < 0.62
+
+
+@pytest.mark.parametrize("name", ["neighbourhood", "State", "zip code", "product_id", "colour"])
+def test_a_place_or_a_product_is_no_subject(name):
+    rng = np.random.default_rng(2)
+    place = np.sort(rng.integers(0, 40, 1600))
+    frame = pd.DataFrame({name: [f"{'abcdefgh'[n % 8]}{'vwxyz'[n // 8]}" for n in place]})
+    frame["rooms"] = rng.integers(1, 8, 1600)
+    frame["price"] = rng.normal(size=40)[place] + rng.normal(size=1600) / 3
+    settings = analysis_of(frame).summary.settings
+    assert (settings.group, name in settings.use) == ("", True)
+
+
+def test_the_user_can_choose_the_group_or_none():
+    frame = patients(np.random.default_rng(1)).rename(columns={"code": "town"})
+    assert analysis_of(frame).summary.validation.accuracy > 0.8
+    assert analysis_of(frame, group="town").summary.validation.accuracy < 0.62
+    named = frame.rename(columns={"town": "patient"})
+    assert analysis_of(named, group="none").summary.validation.accuracy > 0.8
+    with pytest.raises(UserError, match="both the target and the group"):
+        analysis_of(frame, target="event", group="event")
+
+
+@pytest.mark.parametrize("order", ["rising", "falling", "shuffled"])
+def test_a_series_is_tested_on_its_latest_fifth(order):
+    series = walk(np.random.default_rng(3))
+    frame = {"rising": series, "falling": series[::-1]}.get(
+        order, series.sample(frac=1, random_state=0)
+    )
+    analysis, dates = analysis_of(frame), frame["date"].to_numpy()
+    assert sorted(dates[analysis.scored_rows(unseen=True).rows]) == list(series["date"][320:])
+    for learned, held in parts(analysis):
+        assert dates[learned].max() < dates[held].min()
+    assert analysis.tree.rows[0] == 400
+    assert analysis_of(frame, time="none").summary.validation.r2 > 0.8
+
+
+def test_dates_that_the_target_does_not_follow_change_nothing():
+    rng = np.random.default_rng(4)
+    frame = walk(rng)
+    frame["sales"] = (frame["promo"] == "yes") * 2 + rng.normal(size=400)
+    assert analysis_of(frame).summary.validated_by == "5-fold cross-validation"
+
+
+@pytest.mark.parametrize(
+    "settings", [{"test_from": "1 Dec 2023"}, {"time": "date", "holdout": 0.165}]
+)
+def test_the_rows_from_a_date_are_neither_learned_from_nor_used_for_the_size(settings):
+    frame = walk(np.random.default_rng(5))
+    early, late = frame[frame["date"] < "2023-12-01"], frame[frame["date"] >= "2023-12-01"]
+    errors = dtgui.grow(early, time="date").predict(late) - late["sales"]
+    scores = analysis_of(frame, **settings).summary.validation
+    assert (scores.count, scores.rmse) == (66, pytest.approx(np.sqrt(np.mean(errors**2))))
+
+
+def test_a_cut_off_that_is_no_date_is_refused():
+    with pytest.raises(UserError, match="Cannot test from “soon”"):
+        analysis_of(walk(np.random.default_rng(5)), test_from="soon")
+
+
+def test_five_folds_can_be_asked_for_on_a_large_table():
+    frame = coin_tosses(np.random.default_rng(6), 50_000)
+    assert analysis_of(frame, max_depth=1).summary.validation.count == 10_000
+    assert analysis_of(frame, max_depth=1, folds=5).summary.validation.count == 50_000
+
+
+def test_folds_that_answer_unlike_the_tree_are_mentioned():
+    def mentioned(frame, **settings):
+        return any("unlike" in text for text in analysis_of(frame, **settings).summary.caveats)
+
+    assert mentioned(coin_tosses(np.random.default_rng(7), 400), size="full")
+    assert not mentioned(sample_frame("titanic"))
