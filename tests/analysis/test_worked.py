@@ -99,7 +99,8 @@ def test_steps_give_each_candidates_score(criterion, splits):
     ranked = candidates(analysis, 0, criterion)
     assert len(ranked) == 2
     for each in ranked:
-        assert score(criterion, each.stats, each.log10_bonferroni) == pytest.approx(each.score)
+        working = Working(criterion, each)
+        assert working.values[working.result.ref.name] == pytest.approx(each.score)
 
 
 @pytest.mark.parametrize("freedom", [1, 2, 3, 8, 51, 398])

@@ -11,9 +11,10 @@ from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.criteria import CRITERIA, criteria_for
 from dtgui.analysis.split import Split
 from dtgui.analysis.task.base import Figures
+from dtgui.analysis.task.cases import MOST_WRITTEN_OUT
 from dtgui.engine import rivals
 from dtgui.engine.inputs import Problem
-from dtgui.engine.scores import split_score, tie_margin
+from dtgui.engine.scores import effective_rows, split_score, tie_margin
 from dtgui.engine.tree import Stop, Tree
 from dtgui.feedback import Progress, no_progress, part_of
 
@@ -27,6 +28,7 @@ class Candidate:
     stats: NDArray[np.float64]  # by branch, what the score is worked out from
     figures: Any  # the task's `Figures`, by branch
     log10_bonferroni: float = 0.0
+    effective: float | None = None  # the node's effective rows, for a test of weighted rows
     tied: bool = False  # another candidate has the same score
     chosen: bool = False  # the tree splits the node this way
     wins: bool = False  # the criterion, left alone, would take it
@@ -79,6 +81,12 @@ class NodeCandidates:
     def names(self) -> list[str]:
         return [self.analysis.model.inputs[column].name for column in self.columns]
 
+    @cached_property
+    def effective(self) -> float | None:
+        target = self.problem.target
+        is_needed = CRITERIA[self.criterion].is_test and target.weights is not None
+        return effective_rows(target, self.rows) if is_needed else None
+
     def ranked(self, progress: Progress = no_progress) -> list[Candidate]:
         """Each column's best split, and the split in force if the user set it by hand."""
         if self.analysis.tree.stop[self.node] == Stop.PURE:
@@ -92,7 +100,8 @@ class NodeCandidates:
                 ways = rivals.log10_bonferroni(problem, rows, position, split.branch_count)
                 candidate = Candidate.at(stump, model.task.figures(stump, problem, rows), 0, split)
                 found.append(replace(candidate, log10_bonferroni=ways, wins=position == winner))
-        return self._in_order(self._with_split_in_force(found))
+        found = self._with_split_in_force(found)
+        return self._in_order([replace(each, effective=self.effective) for each in found])
 
     def _with_split_in_force(self, found: list[Candidate]) -> list[Candidate]:
         model = self.analysis.model
@@ -107,7 +116,7 @@ class NodeCandidates:
         position = self.names.index(own.column)
         ways = rivals.log10_bonferroni(self.problem, self.rows, position, split.branch_count)
         if ways:
-            own = replace(own, score=split_score(self.criterion, own.stats) - ways)
+            own = replace(own, score=split_score(self.criterion, own.stats, self.effective) - ways)
         return [*found, replace(own, log10_bonferroni=ways, chosen=True)]
 
     def _in_order(self, found: list[Candidate]) -> list[Candidate]:
@@ -141,13 +150,30 @@ def resampled_winners(
 ) -> dict[str, int]:
     """How often each column wins when the node's rows are drawn again, with replacement."""
     random = np.random.default_rng(candidates.analysis.recipe.seed)
-    size = len(candidates.rows)
     wins = dict.fromkeys(candidates.names, 0)
     for done in range(resamples):
         progress(share := done / resamples)
-        times_drawn = np.bincount(random.integers(size, size=size), minlength=size)
-        drawn = np.repeat(candidates.rows, times_drawn)
-        winner = rivals.winner(candidates.problem, drawn, part_of(progress, share, share))
+        problem, rows = _resampled(candidates.problem, candidates.rows, random)
+        winner = rivals.winner(problem, rows, part_of(progress, share, share))
         if winner >= 0:
             wins[candidates.names[winner]] += 1
     return wins
+
+
+def _resampled(
+    problem: Problem, rows: NDArray, random: np.random.Generator
+) -> tuple[Problem, NDArray]:
+    """Counted cases are drawn one by one, as from the table written out, unless that is slow."""
+    target = problem.target
+    counts = target.counts_of(rows)
+    size = int(counts.sum())
+    if target.counts is not None and size > MOST_WRITTEN_OUT:
+        times = random.multinomial(size, counts / size)
+    else:
+        times = np.bincount(random.integers(size, size=size), minlength=size)
+        if target.counts is None:
+            return problem, rows.repeat(times)
+        times = np.add.reduceat(times, counts.cumsum() - counts)
+    by_row = target.counts.copy()
+    by_row[rows] = np.maximum(times, 1)
+    return replace(problem, target=replace(target, counts=by_row)), rows[times > 0]

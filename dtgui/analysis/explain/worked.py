@@ -75,6 +75,7 @@ def rss(branch: Branch) -> Quantity:
 
 GAIN = Quantity("Gain")
 BONFERRONI = Quantity("log₁₀ m")
+EFFECTIVE = Quantity("effective rows")
 
 
 class Working:
@@ -90,6 +91,9 @@ class Working:
         self.values = dict(zip(names, cells.astype(float).ravel().tolist(), strict=True))
         self.values[BONFERRONI.ref.name] = float(candidate.log10_bonferroni)
         self.steps = method.steps(branches, range(len(columns) - 1))
+        if candidate.effective is not None:
+            self.values[EFFECTIVE.ref.name] = candidate.effective
+            self.steps = _chi_square(branches, range(len(columns) - 1), weighted=True)
         if candidate.log10_bonferroni > 0:
             symbol, less = self.result.symbol, call("-", self.result.ref, BONFERRONI.ref)
             formula = f"{symbol}′ = {symbol} − log₁₀ m"
@@ -284,7 +288,7 @@ def _rss(branches: range, classes: range) -> list[Step]:
     ]
 
 
-def _chi_square(branches: range, classes: range) -> list[Step]:
+def _chi_square(branches: range, classes: range, weighted: bool = False) -> list[Step]:
     def expected(b: int, j: int) -> Quantity:
         return Quantity("E({b}, {j})", b, j)
 
@@ -303,10 +307,15 @@ def _chi_square(branches: range, classes: range) -> list[Step]:
     freedom = call("*", free(map(count, branches)), free(count(None, j) for j in classes))
     chances = {expected(b, j): by_chance(b, j) for b, j in cells}
     pearson = _sum(deviation(b, j) for b, j in cells)
-    worth = call("LOGWORTH", Ref("χ²"), Ref("df"))
+    worth = call("LOGWORTH", Ref("χ²′" if weighted else "χ²"), Ref("df"))
+    scaled = call("ORZERO", call("/", call("*", Ref("χ²"), EFFECTIVE.ref), count(None).ref))
+    scaling = _one(
+        "Scaled to the effective rows", "χ²′ = χ² × effective rows / n(t)", "χ²′", scaled
+    )
     return [
         Step("Expected by chance", "E(b, j) = n(b) × n(t, j) / n(t)", chances),
         _one("Pearson's statistic", "χ² = Σ (n(b, j) − E(b, j))² / E(b, j)", "χ²", pearson),
+        *([scaling] if weighted else []),
         _one("Degrees of freedom", "df = (branches − 1) × (classes − 1)", "df", freedom),
         _one("Evidence against chance", "W = −log₁₀ p", "W", worth),
     ]
