@@ -1,6 +1,7 @@
 """Columns as the engine's arrays. Each is worked out once, and forgotten with its column."""
 
 import math
+import re
 from collections.abc import Callable
 from functools import wraps
 from typing import NamedTuple, TypeVar
@@ -42,6 +43,11 @@ def per_column(find: Callable[[Column], Fact]) -> Callable[[Column], Fact]:
         return known[column]
 
     return remembered
+
+
+def name_words(name: str) -> str:
+    """As in "customer id", from "CustomerID" or "customer_id"."""
+    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", name).lower()))
 
 
 def thinned(values: NDArray, count: int = 256) -> NDArray:

@@ -1,6 +1,7 @@
 """What happens when the user changes no setting. The tables without a name are made up."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -8,12 +9,16 @@ import pytest
 
 import dtgui
 from dtgui.analysis.analyse import analyse
+from dtgui.analysis.growing.defaults import default_target, likely_targets
 from dtgui.analysis.recipe import MAX_DEPTH, Recipe
 from dtgui.analysis.task.classification import MAX_CLASSES
 from dtgui.data.formulas import formula_column
 from dtgui.data.frames import from_frame
+from dtgui.data.reading.read import read_table
 from dtgui.feedback import UserError
 from tests.growing import analysis_of, sample_frame
+
+FAULTS = Path(__file__).parents[1] / "fixtures" / "faults"
 
 
 def two_classes(rows=60, **columns):
@@ -63,10 +68,50 @@ def test_a_rare_value_that_sampling_misses_still_counts():
         {"when": pd.date_range("2024-01-01", periods=60)},
         {"empty": np.nan},
         {"source": "survey"},
+        {"town": [f"Town {n % 35}" for n in range(60)]},
+        {"patient_id": np.arange(60) % 6},
+        {"store_id": np.arange(60) % 15 * 3},
     ],
 )
 def test_the_default_target_is_the_last_column_that_could_be_one(last):
     assert analysis_of(two_classes().assign(**last)).model.target == "y"
+
+
+def test_hundreds_of_labels_are_passed_over_but_an_alphabet_is_not():
+    assert analysis_of(FAULTS / "E28.csv").model.target != "Home town"
+    for count, target in ((26, "kind"), (300, "y")):
+        frame = two_classes(3000).assign(kind=[f"kind {n % count}" for n in range(3000)])
+        assert default_target(from_frame(frame), Recipe()) == target
+
+
+def test_an_outcome_for_each_patient_is_not_taken_for_the_group():
+    rng, patient = np.random.default_rng(0), np.arange(200) // 4
+    of_patient = {"sex": rng.integers(0, 2, 50), "stay": rng.permutation(50) + 3}
+    frame = pd.DataFrame({"patient": patient, "visit": np.arange(200) % 4})
+    frame = frame.assign(**{name: values[patient] for name, values in of_patient.items()})
+    assert default_target(from_frame(frame), Recipe()) == "stay"
+
+
+def test_turning_a_guess_off_does_not_move_the_target():
+    counted = read_table(FAULTS / "F04.csv").table
+    assert default_target(counted, Recipe(counts="")) == default_target(counted, Recipe()) != "Freq"
+    grouped = from_frame(two_classes().assign(patient_id=np.arange(60) % 6))
+    assert default_target(grouped, Recipe(group="")) == "y"
+
+
+def test_the_likeliest_other_targets_go_by_name_kind_and_place():
+    assert likely_targets(read_table(FAULTS / "E28.csv").table, Recipe(), "Fare") == [
+        "Survived",
+        "Age",
+    ]
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.random((60, 6)), columns=["a", "b", "Sale price", "c", "d", "e"])
+    frame.insert(0, "id", np.arange(60))
+    frame.insert(3, "sex", ["f", "m"] * 30)
+    frame.insert(3, "smokes", ["no", "yes"] * 30)
+    table = from_frame(frame)
+    assert likely_targets(table, Recipe(), "e") == ["a", "Sale price", "smokes"]
+    assert likely_targets(table, Recipe(weights="a"), "e", 9)[-1] == "sex"
 
 
 @pytest.mark.parametrize(
@@ -223,7 +268,9 @@ def test_a_large_tables_least_leaf_does_not_hide_a_rare_class():
 
 def test_200_classes_are_learned_and_too_many_are_refused():
     x = np.arange(2000)
-    analysis = analysis_of(pd.DataFrame({"size": x // 10 * 1.5, "y": [f"k{n}" for n in x // 10]}))
+    analysis = analysis_of(
+        pd.DataFrame({"size": x // 10 * 1.5, "y": [f"k{n}" for n in x // 10]}), target="y"
+    )
     assert (len(analysis.tree.leaves), analysis.summary.validation.accuracy) == (200, 1)
     assert analysis.model.classes[:3] == ("k0", "k1", "k2")
     with pytest.raises(UserError, match=f"limit is {MAX_CLASSES} classes"):

@@ -2,12 +2,22 @@
 
 import math
 import re
+from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.analysis.criteria import CRITERIA, criteria_for
-from dtgui.analysis.encode import distinct_count, is_whole, label_counts, per_column, thinned
+from dtgui.analysis.encode import (
+    distinct_count,
+    is_whole,
+    label_counts,
+    name_words,
+    per_column,
+    thinned,
+)
+from dtgui.analysis.growing.groups import guess_group
 from dtgui.analysis.growing.weights import counts_column
 from dtgui.analysis.predictions import prediction_names
 from dtgui.analysis.recipe import Recipe
@@ -36,6 +46,16 @@ IDENTIFIER_NAME = re.compile(
     """,
     re.VERBOSE,
 )
+# What a word in a column's name adds to its chance of being the target.
+TARGET_WORDS = {
+    r"target|label|class|outcome|y|response|result|diagnosis|surviv(ed|al)|churn(ed)?|attrition"
+    r"|exited|default(ed)?|fraud|spam|died|death|dead|converted|purchased?|bought|approved|accepted"
+    r"|(re)?admit(ted)?|denied|passed|success|won|cancell?ed|subscribed|responded|disease": 4,
+    r"price|sales|revenue|profit|salary|wage|cost|charges|amount|value|score|rating|quality|grade"
+    r"|status|species|type|risk|yield|claims?|vote|choice|decision|total": 2,
+    r"sex|gender|(fe)?male|age|race|ethnicity|married|marital|year|month|(week)?day|region|state"
+    r"|country|city|name|id|code|zip|latitude|longitude": -2,
+}
 
 
 @per_column
@@ -68,11 +88,6 @@ def _counts_up(values: np.ndarray) -> bool:
         return False
     steps = np.diff(filled)
     return bool((steps > 0).all() and (steps == 1).mean() >= 0.9)
-
-
-def name_words(name: str) -> str:
-    """As in "customer id", from "CustomerID" or "customer_id"."""
-    return " ".join(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z\d])", " ", name).lower()))
 
 
 def _named_like_identifier(name: str) -> bool:
@@ -117,24 +132,55 @@ def suits(criterion: str, target: Column) -> bool:
 
 def default_target(table: Table, recipe: Recipe) -> str:
     """The last column that could be a target, and that the recipe has no other use for."""
-    taken = {*recipe.ignore, recipe.weights, recipe.test_column, recipe.group, recipe.time}
-    taken |= {counts_column(table, recipe), *prediction_names(table.names)}
-    free = [
-        column
-        for column in reversed(table.columns)
-        if column.name not in taken and has_values(column)
-    ]
+    free = _free_columns(table, recipe)[::-1]
     if not free:
         raise UserError("The table has no column with values to predict.")
     free.sort(key=lambda column: column.name in (recipe.use or ()))
-    fitting = (column for column in free if _could_be_target(column, recipe.criterion))
+    fitting = (column for column in free if _could_be_target(table, column, recipe.criterion))
     return next(fitting, free[0]).name
 
 
-def _could_be_target(column: Column, criterion: str | None) -> bool:
+def likely_targets(table: Table, recipe: Recipe, besides: str | None, most: int = 3) -> list[str]:
+    """The columns that the user most probably wants in place of a guess, the likeliest first."""
+    free = [column for column in _free_columns(table, recipe) if column.kind != "date"]
+    first = next((column for column in free if not identifies_rows(column)), None)
+    promise = {
+        column: _promise(column) + 2 * (column is first) + 1.5 / (len(free) - place)
+        for place, column in enumerate(free)
+        if column.name != besides
+    }
+    ranked = sorted(promise, key=promise.__getitem__, reverse=True)
+    return list(islice((one.name for one in ranked if _could_be_target(table, one, None)), most))
+
+
+@per_column
+def _promise(column: Column) -> float:
+    """From its name, and from whether a few of its rows show just two answers."""
+    words = name_words(column.name).split()
+    points = (own for word in words for it, own in TARGET_WORDS.items() if re.fullmatch(it, word))
+    by_name = sum(points) / math.sqrt(len(words) or 1)
+    values = np.unique(thinned(column.values))
+    return by_name + (np.count_nonzero(values >= 0) == 2)
+
+
+def _free_columns(table: Table, recipe: Recipe) -> list[Column]:
+    """Evident counts are never free, so that turning them off does not make them the target."""
+    taken = {*recipe.ignore, recipe.weights, recipe.test_column, recipe.group, recipe.time}
+    taken |= {recipe.counts or counts_column(table, replace(recipe, counts=None))}
+    taken.update(prediction_names(table.names))
+    return [column for column in table.columns if column.name not in taken and has_values(column)]
+
+
+def _could_be_target(table: Table, column: Column, criterion: str | None) -> bool:
     if column.kind == "date" or identifies_rows(column):
         return False
-    return task_for(column, criterion).varies(column)
+    if not task_for(column, criterion).varies(column):
+        return False
+    if name_words(column.name).split()[-1:] == ["id"] and is_quantity(column):
+        return False
+    # An outcome that is the same in all of a patient's rows looks like a group too, taken alone.
+    rivals = ([column], table.columns)
+    return not all(guess_group(offered, table.columns) == column.name for offered in rivals)
 
 
 def default_min_leaf(task: Task, values: NDArray, cases: Cases) -> int:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.analysis.encode import is_whole, per_column
-from dtgui.analysis.growing.defaults import name_words
+from dtgui.analysis.encode import is_whole, name_words, per_column
 from dtgui.data.column import Column
 
 LOOKED_AT = 8_192  # rows, from the top

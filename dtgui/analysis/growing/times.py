@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtgui.analysis.encode import coded, thinned
-from dtgui.analysis.growing.defaults import name_words
+from dtgui.analysis.encode import coded, name_words, thinned
 from dtgui.analysis.task.base import FEW_ROWS, Floats, Rows, Task
 from dtgui.data.column import Column
 

@@ -21,6 +21,7 @@ from dtgui.engine.tree import Tree
 from dtgui.feedback import Notice, UserError, listed, plural
 
 MAX_CLASSES = 500
+MANY_CLASSES, MOST_GUESSED_CLASSES = 20, 50
 CLASSES_AT_ONCE = 32  # A full tree's array by [node, class] can take hundreds of megabytes.
 POSITIVE_LABELS = ("1", "yes", "y", "true", "positive")
 OTHER_CLASSES_NAMED = 3
@@ -170,7 +171,9 @@ class Classification(Task):
 
     @classmethod
     def varies(cls, column: Column) -> bool:
-        return 2 <= distinct_count(column) <= MAX_CLASSES
+        """Very many labels, or many with hardly a repeat, are towns or products."""
+        count = distinct_count(column)
+        return 2 <= count <= min(max(len(column) / 4, MANY_CLASSES), MOST_GUESSED_CLASSES)
 
     @classmethod
     def encode(cls, column: Column) -> tuple[Self, NDArray]:
