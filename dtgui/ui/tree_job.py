@@ -1,17 +1,14 @@
 """Keeps one tree in step with a table and a recipe."""
 
-import threading
 from collections.abc import Iterator
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, Signal
+from PySide6.QtCore import QObject, Signal
 
 from dtgui.analysis.analyse import Analysis, stages
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.table import Table
 from dtgui.feedback import Progress, UserError
 from dtgui.ui.worker import LatestWorker
-
-_LONGEST_PAUSE = 0.1  # seconds
 
 
 class TreeJob(QObject):
@@ -27,7 +24,6 @@ class TreeJob(QObject):
         self.busy = False
         self.stopped = False
         self._wanted: tuple[Table, Recipe] | None = None
-        self._painted = threading.Event()
 
     def request(self, table: Table, recipe: Recipe) -> None:
         if (table, recipe) != self._wanted:
@@ -57,21 +53,16 @@ class TreeJob(QObject):
 
         def job(progress: Progress) -> Iterator[Analysis]:
             for analysis in stages(table, recipe, previous, progress):
-                self._painted.clear()
+                self.worker.paint.painted.clear()
                 yield analysis
-                if analysis.provisional:  # Testing it would take the interpreter from its painting.
-                    self._painted.wait(_LONGEST_PAUSE)
+                if analysis.provisional:
+                    self.worker.paint.wait()
 
         self.worker.stream(job, self._show, self._fail)
 
     def _show(self, analysis: Analysis) -> None:
         self._replace(analysis, "", busy=analysis.provisional)
-        # Requests to paint have this priority too, so the event comes after them.
-        last = Qt.EventPriority.LowEventPriority.value
-        QCoreApplication.postEvent(self, QEvent(QEvent.Type.User), last)
-
-    def customEvent(self, event: QEvent) -> None:
-        self._painted.set()
+        self.worker.paint.expect()
 
     def _fail(self, error: Exception) -> None:
         if isinstance(error, UserError):

@@ -7,7 +7,7 @@ from concurrent.futures import Executor, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QEventLoop, QObject, Qt, Signal
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, Qt, Signal
 
 from dtgui.feedback import Cancelled, Progress, UserError, no_progress
 
@@ -20,6 +20,7 @@ Failed = Callable[[Exception], object]
 LIGHT_CELLS = 500_000
 # Reading, spelling or sorting a cell costs about this many times as much as copying it.
 SLOW = 50
+_LONGEST_WAIT_FOR_PAINT = 0.1  # seconds
 
 
 @dataclass(eq=False)
@@ -36,6 +37,27 @@ class JobState:
         if self.stop.is_set():
             raise Cancelled
         self.share = share
+
+
+class PaintWait(QObject):
+    """Holds a job back until the window is painted, since the two share one interpreter."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.painted = threading.Event()
+
+    def expect(self) -> None:
+        """Call on the main thread, once there is something new to paint."""
+        self.painted.clear()
+        # Requests to paint have a low priority, and this must come after them.
+        last = Qt.EventPriority.LowEventPriority.value - 1
+        QCoreApplication.postEvent(self, QEvent(QEvent.Type.User), last)
+
+    def customEvent(self, event: QEvent) -> None:
+        self.painted.set()
+
+    def wait(self) -> None:
+        self.painted.wait(_LONGEST_WAIT_FOR_PAINT)
 
 
 class Worker(QObject):
@@ -113,11 +135,21 @@ class Worker(QObject):
 class LatestWorker(Worker):
     """The newest job wins: an older one is stopped, and nothing more is heard of it."""
 
+    def __init__(self, parent: QObject | None = None) -> None:
+        super().__init__(parent)
+        self.paint = PaintWait(self)
+
     def submit(self, job: Job, done: Done, failed: Failed | None = None) -> None:
-        self.stream(lambda progress: [job(progress)], done, failed)
+        def after_paint(progress: Progress) -> Iterable:
+            self.paint.wait()
+            progress(0.0)
+            yield job(progress)
+
+        self.paint.expect()
+        self.stream(after_paint, done, failed)
 
     def stream(self, job: Stream, each: Done, failed: Failed | None = None) -> None:
-        """Like `submit`, for a job that yields several results."""
+        """Like `submit`, for a job that starts at once and yields several results."""
         self._drop()
         self._start(self._thread, JobState(), job, each, failed)
 
