@@ -97,7 +97,8 @@ class _Gathered:
         """None if the column has to be read again, as text."""
         if self.lost:
             return None
-        if self._numbers and may_be_codes(pa.concat_arrays(self._sample), self._decimal_comma):
+        sample, self._sample = self._sample, []
+        if self._numbers and may_be_codes(pa.concat_arrays(sample), self._decimal_comma):
             return None
         texts = Texts.join(self._texts).cleaned() if self._texts else _NO_TEXTS
         self._texts = []
@@ -152,6 +153,7 @@ def gather(
     if again:
         _fill(again, batches(part_of(progress, 0.9, 1)), None)
         raws |= {position: column.finish() for position, column in again.items()}
+    pa.default_memory_pool().release_unused()  # Or a tenth of the table's size stays taken.
     short = (at for at, one in first.items() if one.longest <= EXACT_DIGITS)
     numbers = frozenset(at for at in short if isinstance(raws[at], Column))
     return [raw for raw in raws.values() if raw is not None], numbers
