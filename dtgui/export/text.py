@@ -18,6 +18,9 @@ IN_PLACE_OF_LINKS = {
     "split_copies": "To separate them, add --split-copies (in Python, split_copies=True).",
     "keep": "To put a column back, name it in --keep (in Python, keep=).",
     "saved_tree": "To grow it again, add --regrow (in Python, regrow=True).",
+    "ignore": "To leave a column out, name it in --ignore (in Python, ignore=).",
+    "criterion": 'To take it the other way, add --criterion {0} (in Python, criterion="{0}").',
+    "only": "To leave the extremes out, add --only '{0}' (in Python, only=).",
 }
 # Control characters would break a line in two, or command the terminal that prints it.
 VISIBLE = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160), 0x2028, 0x2029)}
@@ -39,8 +42,12 @@ def summary_text(summary: Summary, reading: Sequence[Notice] = ()) -> str:
     if shares := [[name, f"{share:.1%}"] for name, share in summary.importance]:
         lines += _block("Importance", _aligned(shares))
     notes = sentences(summary, reading)
-    changes = {name for notice in summary.notices for name in notice.changes}
-    notes += [hint for name, hint in IN_PLACE_OF_LINKS.items() if name in changes]
+    # The first notice wins, as a later one may offer to use all rows, which needs no hint.
+    changes = {name: to for one in summary.notices[::-1] for name, to in one.changes.items()}
+    if changes.get("only") is None:
+        changes.pop("only", None)
+    hints = IN_PLACE_OF_LINKS.items()
+    notes += [hint.format(changes[name]) for name, hint in hints if name in changes]
     if notes:
         lines += ["", *(f"Note: {note}" for note in notes)]
     return _printable(lines).rstrip("\n")

@@ -89,6 +89,14 @@ def bracket(name: str) -> str:
     return "[" + name.replace("]", "]]") + "]"
 
 
+def all_of(tests: list[str]) -> str:
+    """One formula that holds where all of these do. It keeps to the separator that they use."""
+    if len(tests) == 1:
+        return tests[0]
+    marks = (str(token) for test in tests for token in _tokens(test) if token.type == "SEPARATOR")
+    return f"AND({next(marks, ',').join(test.strip().removeprefix('=') for test in tests)})"
+
+
 def _tokens(text: str) -> Iterator["Token"]:
     from lark import UnexpectedCharacters
 

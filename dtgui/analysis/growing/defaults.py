@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from dtgui.analysis.criteria import CRITERIA, criteria_for
 from dtgui.analysis.encode import (
     distinct_count,
+    factorized,
     is_whole,
     label_counts,
     name_words,
@@ -28,10 +29,11 @@ from dtgui.analysis.task.registry import TASKS
 from dtgui.analysis.task.regression import Regression
 from dtgui.data.column import Column
 from dtgui.data.table import Table
-from dtgui.feedback import UserError
+from dtgui.feedback import Notice, UserError
 
 LEAF_STEPS = (5, 10, 20, 50, 100, 200, 500)  # Far apart, so that an edit seldom moves the default.
 MOST_NUMBERED_CLASSES = 10
+THIN_TAIL = 0.1  # the rows with the largest count, over those with the commonest
 NEARLY_ALL = 0.8
 FEWEST_TO_JUDGE = 5  # Three different words may be three categories; five look like names.
 
@@ -45,6 +47,14 @@ IDENTIFIER_NAME = re.compile(
        |patient|student|subject|passenger|account|ticket)(id|no|num)
     """,
     re.VERBOSE,
+)
+COUNT_NAME = re.compile(
+    r"(n|nb|no|num|number) .+|(.* )?(count|cnt|children|people|times)( .*)?|.+ (num|number)"
+    r"|(.* )?[a-z]{2,}[^isu ]s( (per|last|in|this|past) .*)?"  # a plural, as in "claims last year"
+)
+CODE_NAME = re.compile(
+    r"\b(class(es)?|categor(y|ies)|(label|code|type|group|cluster|segment|grade|stage|level|rating"
+    r"|star|score|rank|scale)s?|status|species|series|diabetes|severity|id)\b"
 )
 # What a word in a column's name adds to its chance of being the target.
 TARGET_WORDS = {
@@ -117,8 +127,51 @@ def is_quantity(column: Column) -> bool:
     return not repeats and not np.isin(column.values[~column.blanks()], (0, 1)).all()
 
 
-def default_criterion(target: Column) -> str:
-    return criteria_for((Regression if is_quantity(target) else Classification).name)[0]
+@per_column
+def _thins_out(column: Column) -> bool:
+    """Whether its few whole numbers start at 0, and grow steadily rarer, as a count's do."""
+    if column.kind != "number" or is_quantity(column) or len(column) < FEW_ROWS:
+        return False
+    codes, distinct = factorized(column)
+    if len(distinct) < 3 or distinct[0] != 0 or distinct[-1] > 2 * len(distinct):
+        return False
+    rows = np.bincount(distinct.astype(np.intp), np.bincount(codes + 1)[1:])
+    peak, rises = rows.argmax(), np.diff(rows)
+    against = np.where(np.arange(len(rises)) < peak, -rises, rises)
+    is_steady = (against <= 2 * np.sqrt(rows[1:] + rows[:-1])).all()
+    return bool(is_steady and 2 * peak < len(rows) - 1 and rows[-1] <= THIN_TAIL * rows[peak])
+
+
+def _is_surely_count(column: Column) -> bool:
+    """Codes that were given out by frequency thin out too, so the name must agree."""
+    named = COUNT_NAME.fullmatch(name_words(column.name)) is not None
+    return named and _may_be_count(column) and distinct_count(column) > 3
+
+
+def _may_be_count(column: Column) -> bool:
+    words = name_words(column.name)
+    if not _thins_out(column) or CODE_NAME.search(words):
+        return False
+    return distinct_count(column) > 3 or COUNT_NAME.fullmatch(words) is not None
+
+
+def default_criterion(target: Column, recipe: Recipe | None = None) -> str:
+    """A count is a quantity, unless the recipe speaks of its classes."""
+    has_classes = recipe is not None and (recipe.positive or recipe.class_weight or recipe.balance)
+    as_mean = is_quantity(target) or (not has_classes and _is_surely_count(target))
+    return criteria_for((Regression if as_mean else Classification).name)[0]
+
+
+def count_notices(target: Column, recipe: Recipe) -> list[Notice]:
+    """How a count was taken, with the other way as a link."""
+    if recipe.criterion or not _may_be_count(target):
+        return []
+    as_mean, as_classes = (criteria_for(task.name)[0] for task in (Regression, Classification))
+    if default_criterion(target, recipe) == as_mean:
+        text = f"“{target.name}” looks like a count, so the tree predicts its mean."
+        return [Notice(text, "Take it as classes", {"criterion": as_classes})]
+    text = f"“{target.name}” is taken as classes, but if it is a count, it is a quantity."
+    return [Notice(text, "Predict its mean", {"criterion": as_mean})]
 
 
 def task_for(target: Column, criterion: str | None) -> type[Task]:

@@ -1,11 +1,12 @@
 """From a table and a recipe to the full tree, with every default filled in on the way."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from dtgui.analysis.criteria import CRITERIA, name_of
 from dtgui.analysis.encode import feature_of, input_of
-from dtgui.analysis.growing.defaults import default_min_leaf
+from dtgui.analysis.growing.defaults import count_notices, default_min_leaf
 from dtgui.analysis.growing.giveaway import giveaways
 from dtgui.analysis.growing.pins import PlacedPins, force, place
 from dtgui.analysis.growing.predictors import Predictors
@@ -13,12 +14,17 @@ from dtgui.analysis.growing.pruning import PruningPath
 from dtgui.analysis.growing.training import TrainingTarget
 from dtgui.analysis.recipe import MAX_DEPTH, Recipe
 from dtgui.analysis.split import Input
+from dtgui.analysis.task.cases import Cases
+from dtgui.data.column import spell
 from dtgui.data.formulas import sources
 from dtgui.data.table import Table
 from dtgui.engine.inputs import Problem, Rules
 from dtgui.engine.reuse import Earlier
 from dtgui.engine.tree import Stop
-from dtgui.feedback import Notice, Progress, listed
+from dtgui.expr.parse import all_of, bracket
+from dtgui.feedback import Notice, Progress, either, listed
+
+EXTREMES_NAMED = 3
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +54,8 @@ class FullFit:
         notices = [
             *self.placed_pins.notices,
             *self._giveaway_notices(),
+            *self._extreme_notices(),
+            *count_notices(self.table[self.training.task.target], self.asked),
             *self.predictors.notices,
             *self.training.notices,
             *self.training.task.notices(self.path.figures, self.asked.folds != 0),
@@ -60,19 +68,43 @@ class FullFit:
             notices.append(Notice(f"Growing stopped at depth {MAX_DEPTH}, which is the limit."))
         return tuple(notices)
 
-    def _giveaway_notices(self) -> list[Notice]:
-        training = self.training
-        found = giveaways(self.problem.features, training.task, training.values, training.learned)
-        names = [self.inputs[position].name for position in found]
-        if not names:
-            return []
-        alone, link = ("each", "Leave them out") if len(names) > 1 else ("alone", "Leave it out")
-        verb = "predict" if len(names) > 1 else "predicts"
-        text = f"{listed(names)} {alone} {verb} “{training.task.target}” perfectly"
-        text += ", and may give the answer away."
-        if len(names) == len(self.inputs):
-            return [Notice(text)]
-        return [Notice(text, link, {"ignore": (*self.asked.ignore, *names)})]
+    def _giveaway_notices(self) -> Iterator[Notice]:
+        sure, likely = giveaways(self.problem.features, self.training, self.path.tree)
+        # That a target drifts with time is no leak, and has a notice of its own.
+        likely = [one for one in likely if self.inputs[one].name != self.settled.time]
+        for found, how in ((sure, "perfectly"), (likely, "almost perfectly")):
+            if not (names := [self.inputs[position].name for position in found]):
+                continue
+            several = len(names) > 1
+            text = f"{listed(names)} {'each predict' if several else 'alone predicts'} "
+            text += f"“{self.settled.target}” {how}, and may give the answer away."
+            if len(names) == len(self.inputs):
+                yield Notice(text)
+            else:
+                link = "Leave them out" if several else "Leave it out"
+                yield Notice(text, link, {"ignore": (*self.asked.ignore, *names)})
+
+    def _extreme_notices(self) -> Iterator[Notice]:
+        """Rows that are set aside count too, as an extreme one among them swamps the score."""
+        training, column = self.training, self.table[self.training.task.target]
+        cases = training.cases
+        if training.set_aside is not None:
+            cases = Cases.joined([cases, training.set_aside]).merged()
+        if not (found := training.task.extremes(training.values, cases)):
+            return
+        several = len(found.rows) > 1
+        cells = [f"{column.text(row)} in row {row + 1:,}" for row in found.rows[:EXTREMES_NAMED]]
+        cells += [f"{more} more"] if (more := len(found.rows[EXTREMES_NAMED:])) else []
+        text = f"{len(found.rows)} extreme values" if several else "One extreme value"
+        text += f" of “{column.name}” {'swamp' if several else 'swamps'} the rest: "
+        tests = [
+            f"{bracket(column.name)}{sign}{spell('number', limit)}"
+            for sign, limit in ((">", found.low), ("<", found.high))
+            if limit is not None
+        ]
+        only = all_of([self.asked.only, *tests] if self.asked.only else tests)
+        link = "Leave those rows out" if several else "Leave that row out"
+        yield Notice(f"{text}{either(cells, 'and')}.", link, {"only": only}, about_cells=True)
 
 
 def grow_fully(

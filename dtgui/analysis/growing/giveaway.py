@@ -1,23 +1,77 @@
-"""Columns that predict the target perfectly by themselves, as a restatement of it would."""
+"""Columns that predict the target by themselves, or nearly, as a restatement of it would."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.analysis.encode import thinned
-from dtgui.analysis.task.base import Rows, Task
+from dtgui.analysis.growing.training import TrainingTarget
+from dtgui.analysis.task.base import FEW_ROWS, Rows, Task
+from dtgui.analysis.task.cases import Cases
 from dtgui.engine.inputs import Feature
+from dtgui.engine.tree import Tree
 
 FEWEST_ROWS = 4
+FIRST_NODES = 4
+SAMPLE_SIZES = (2_048, 50_000)  # the usual, and the most for a rare outcome
+UNUSUAL_WANTED = 200  # cases in a sample that differ from the usual answer
+NEIGHBOURS = np.array([-2, -1, 1, 2, 3])[:, None]
 
 
-def giveaways(features: Sequence[Feature], task: Task, values: NDArray, rows: Rows) -> list[int]:
-    """The positions of such columns. A few rows clear most columns, so few are tried first."""
+def giveaways(
+    features: Sequence[Feature], training: TrainingTarget, tree: Tree
+) -> tuple[list[int], list[int]]:
+    """The positions of the columns that tell the target perfectly, and of those that nearly do."""
+    task, values = training.task, training.values
+
+    def perfect(cases: Cases, suspects: Sequence[int]) -> list[int]:
+        return _perfect(features, suspects, task, values, cases.rows)
+
+    def near(cases: Cases, suspects: Sequence[int]) -> list[int]:
+        if cases.size < FEW_ROWS or not len(suspects):
+            return []
+        tells = partial(_nearly_tells, task, values, _sample(cases, values))
+        return [position for position in suspects if tells(features[position])]
+
+    every = range(len(features))
+    sure = perfect(training.cases, every)
+    # A tree asks about such a column at once, so its first questions clear most tables.
+    asked = np.unique(tree.column[:FIRST_NODES][tree.child_count[:FIRST_NODES] > 0]).tolist()
+    is_suspect = sure or near(training.cases, asked)
+    likely = near(training.cases, [one for one in every if is_suspect and one not in sure])
+    checked = partial(_across_groups, features=features, training=training)
+    return checked(sure, perfect), checked(likely, near)
+
+
+def _across_groups(
+    found: list[int],
+    judge: Callable[[Cases, Sequence[int]], list[int]],
+    features: Sequence[Feature],
+    training: TrainingTarget,
+) -> list[int]:
+    """A patient's trait, or any cell of a copied row, must tell more than which rows belong."""
+    if not found or (cases := training.independent).groups is None:
+        return found
+    _, first, group_of = np.unique(cases.groups, return_index=True, return_inverse=True)
+
+    def is_trait(position: int) -> bool:
+        own = features[position].values[cases.rows]
+        return np.array_equal(own, own[first][group_of], equal_nan=True)
+
+    traits = list(filter(is_trait, found))
+    cleared = set(traits).difference(judge(Cases(cases.rows[first]), traits))
+    return [position for position in found if position not in cleared]
+
+
+def _perfect(
+    features: Sequence[Feature], suspects: Sequence[int], task: Task, values: NDArray, rows: Rows
+) -> list[int]:
+    """A few rows clear most columns, so few are tried first."""
     unlike_first = rows[values[rows] != values[rows[0]]]
     if len(rows) < FEWEST_ROWS or not len(unlike_first):
         return []
-    suspects = list(range(len(features)))
     for count in (128, 8192, len(rows)):
         tried = rows
         if count < len(rows):
@@ -30,20 +84,60 @@ def giveaways(features: Sequence[Feature], task: Task, values: NDArray, rows: Ro
         ]
         if tried is rows or not suspects:
             break
-    return suspects
+    return list(suspects)
 
 
 def _decides(feature: Feature, rows: Rows, answers: NDArray, task: Task, is_all: bool) -> bool:
     values = feature.values[rows]
     order = np.argsort(values)
     values, answers = values[order], answers[order]
-    blank = np.isnan(values)
-    same = (values[1:] == values[:-1]) | (blank[1:] & blank[:-1])
-    changes = answers[1:] != answers[:-1]
+    same, changes = _same_as_next(values), answers[1:] != answers[:-1]
     if (same & changes).any():
         return False
     if same.mean() >= 0.5 or (feature.is_category and not is_all):
         return True  # Each value has one answer, and not just because it occurs once.
     if feature.is_category:
         return False
-    return task.follows_order(answers[~blank], len(rows) if is_all else None)
+    return task.follows_order(answers[~np.isnan(values)], len(rows) if is_all else None)
+
+
+def _same_as_next(values: NDArray) -> NDArray[np.bool_]:
+    blank = np.isnan(values)
+    return (values[1:] == values[:-1]) | (blank[1:] & blank[:-1])
+
+
+def _sample(cases: Cases, values: NDArray) -> Cases:
+    """Single cases in a random order, and more of them where nearly all have one answer."""
+
+    def drawn(count: float) -> Cases:
+        which = np.random.default_rng(0).choice(cases.size, min(int(count), cases.size), False)
+        if cases.counts is not None:
+            which = cases.counts.cumsum().searchsorted(which, "right")
+        return Cases(cases.rows[which], weights=cases.take(which).weights)
+
+    usual, most = SAMPLE_SIZES
+    sample = drawn(usual)
+    answers = values[sample.rows]
+    unusual = int(np.count_nonzero(answers != np.median(answers)))
+    if unusual >= UNUSUAL_WANTED:
+        return sample
+    return drawn(min(usual * UNUSUAL_WANTED / max(unusual, 1), most))
+
+
+def _nearly_tells(task: Task, values: NDArray, sample: Cases, feature: Feature) -> bool:
+    """Each case is given the middle answer of five others, whose values are the nearest.
+
+    That needs no shape, shrugs off a few errors, and of classes gives any that has a majority.
+    """
+    sample = sample.take(np.argsort(feature.values[sample.rows], kind="stable"))
+    answers, places = values[sample.rows], np.arange(len(sample))
+    starts = np.flatnonzero(np.r_[True, ~_same_as_next(feature.values[sample.rows])])
+    sizes = np.diff(starts, append=len(sample))
+    start, size = starts.repeat(sizes), sizes.repeat(sizes)
+    steps = 1 + np.arange(len(NEIGHBOURS))[:, None] % np.maximum(size - 1, 1)
+    alike = start + (places - start + steps) % size
+    beside = places + NEIGHBOURS
+    beside = np.where((beside < 0) | (beside >= len(sample)), places - 2 * NEIGHBOURS, beside)
+    others = np.where(size > (1 if feature.is_category else len(NEIGHBOURS)), alike, beside)
+    guesses = np.sort(answers[others], axis=0)[len(NEIGHBOURS) // 2]
+    return task.nearly_right(answers, guesses, sample.weights)

@@ -30,6 +30,10 @@ UNHELPFUL = (
     f"it has over {MANY_VALUES} values and does not help on held-out rows",
     f"they have over {MANY_VALUES} values and do not help on held-out rows",
 )
+ADDS_NOTHING = (
+    f"it has over {MANY_VALUES} values and adds nothing to the other columns",
+    f"they have over {MANY_VALUES} values and add nothing to the other columns",
+)
 Reason = tuple[str, str]
 
 
@@ -67,7 +71,9 @@ def choose_predictors(
     }
     kept = [column for column in offered if column.name not in left_out]
     verdicts = _verdicts(kept, insisted, recipe, training, known, progress)
-    left_out |= {name: UNHELPFUL for name, helps in verdicts.items() if not helps}
+    # Each was judged beside the columns that were never in doubt, or alone if there are none.
+    finding = ADDS_NOTHING if len(verdicts) < len(kept) else UNHELPFUL
+    left_out |= {name: finding for name, helps in verdicts.items() if not helps}
     kept = [column for column in kept if column.name not in left_out]
     notices = _notices(left_out, recipe)
     if not any(map(has_values, kept)):

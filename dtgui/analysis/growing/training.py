@@ -94,7 +94,7 @@ def training_target(table: Table, recipe: Recipe) -> TrainingTarget:
     column = table[default_target(table, recipe) if recipe.target is None else recipe.target]
     if not has_values(column):
         raise UserError(f"The target “{column.name}” has no values.")
-    criterion = recipe.criterion or default_criterion(column)
+    criterion = recipe.criterion or default_criterion(column, recipe)
     kind = task_for(column, criterion)
     kind.check(column, name_of(criterion))
     task, values = kind.encode(column)

@@ -17,6 +17,7 @@ from dtgui.engine.tree import Tree
 from dtgui.feedback import Notice
 
 FEW_ROWS = 50  # Under this, trees are not pruned and scores are not to be trusted.
+FEWEST_UNUSUAL = 10  # rows that differ from the usual answer; fewer can be guessed by luck
 
 Rows = NDArray[np.int32]  # rising row numbers
 Mask = NDArray[np.bool_]
@@ -60,6 +61,14 @@ class Bars(NamedTuple):
     rows: NDArray[np.int64]
     counts: NDArray[np.int64] | None = None  # [bar, class]
     means: Floats | None = None  # NaN for an empty bar
+
+
+class Extremes(NamedTuple):
+    """Rows, the furthest first, and round limits that only they are beyond."""
+
+    rows: NDArray[np.integer]
+    low: float | None
+    high: float | None
 
 
 class LeafFigure(NamedTuple):
@@ -379,6 +388,14 @@ class Task(ABC):
 
         `row_count` is None if these are only some of the rows.
         """
+
+    @abstractmethod
+    def nearly_right(self, actual: NDArray, guesses: NDArray, weights: Floats | None) -> bool:
+        """Whether guesses from one column are too good for it to be an honest predictor."""
+
+    def extremes(self, values: NDArray, cases: Cases) -> Extremes | None:
+        """The very few rows whose values swamp all the others."""
+        return None
 
     @abstractmethod
     def wrong(self, actual: Any, predicted: Any, training: Any) -> Any:

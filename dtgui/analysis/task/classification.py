@@ -10,7 +10,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from dtgui.analysis.encode import coded, codes_among, distinct_count, recode
-from dtgui.analysis.task.base import FEW_ROWS, Bars, Figures, Floats, LeafFigure, Mask, Rows, Task
+from dtgui.analysis.task.base import (
+    FEW_ROWS,
+    FEWEST_UNUSUAL,
+    Bars,
+    Figures,
+    Floats,
+    LeafFigure,
+    Mask,
+    Rows,
+    Task,
+)
 from dtgui.analysis.task.cases import Cases
 from dtgui.analysis.task.class_scores import ClassScores, class_intervals
 from dtgui.analysis.task.intervals import wilson
@@ -25,6 +35,7 @@ MANY_CLASSES, MOST_GUESSED_CLASSES = 20, 50
 CLASSES_AT_ONCE = 32  # A full tree's array by [node, class] can take hundreds of megabytes.
 POSITIVE_LABELS = ("1", "yes", "y", "true", "positive")
 OTHER_CLASSES_NAMED = 3
+GIVEAWAY_ERROR, GIVEAWAY_OF_BASELINE = 0.03, 0.25
 CHANCE_GAP = 2.5  # standard errors
 # Impurity on unseen rows punishes an overconfident leaf that still names the right class, so it
 # favours trees too small for accuracy. Pruning the folds this much harder makes up for that.
@@ -333,6 +344,15 @@ class Classification(Task):
         classes = len(np.unique(values))
         repeats = row_count is None or 2 * classes <= row_count
         return repeats and np.count_nonzero(np.diff(values)) == classes - 1
+
+    def nearly_right(self, actual: NDArray, guesses: NDArray, weights: Floats | None) -> bool:
+        """A rare class is nearly always right to deny, so the guesses must also beat that."""
+        totals = np.bincount(actual, weights)
+        baseline = 1 - totals.max() / totals.sum()
+        if np.count_nonzero(actual != totals.argmax()) < FEWEST_UNUSUAL:
+            return False
+        error = np.average(actual != guesses, weights=weights)
+        return bool(error <= min(GIVEAWAY_ERROR, GIVEAWAY_OF_BASELINE * baseline))
 
     def wrong(self, actual: Any, predicted: Any, training: Any) -> Any:
         return (actual >= 0) & (actual != predicted)

@@ -10,8 +10,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from dtgui.analysis.encode import thinned
 from dtgui.analysis.task.base import (
+    FEWEST_UNUSUAL,
     Bars,
+    Extremes,
     Figures,
     FindRows,
     Floats,
@@ -35,6 +38,10 @@ SMALLEST, LARGEST = 1e-140, 1e140  # Beyond these, sums of squares could vanish 
 STRATA = 10
 FAR_OFF = 2  # times the RMSE
 MOST_DOTS = 2000
+GIVEAWAY_OF_BASELINE = 0.15
+MOST_EXTREMES, ROWS_PER_EXTREME = 10, 50
+EXTREME_GAP = 5  # times as far from the median as any other value
+TAIL, GAP_OVER_TAIL = 10, 3  # The gap must also dwarf the spread of this many next values.
 
 
 @dataclass(frozen=True, eq=False)
@@ -304,6 +311,52 @@ class Regression(Task):
     def follows_order(self, values: NDArray, row_count: int | None) -> bool:
         steps = np.diff(values)
         return bool((steps >= 0).all() or (steps <= 0).all())
+
+    def nearly_right(self, actual: NDArray, guesses: NDArray, weights: Floats | None) -> bool:
+        """By ranks, so that neither a long tail nor a few wild cells can decide."""
+        rising = np.sort(actual)
+        middle = rising[len(rising) // 2]
+        if np.count_nonzero(actual != middle) < FEWEST_UNUSUAL:
+            return False
+        own, *others = (
+            rising.searchsorted(some) + rising.searchsorted(some, "right")
+            for some in (actual, guesses, middle)
+        )
+        error, baseline = (np.average(abs(own - ranks), weights=weights) for ranks in others)
+        return bool(error <= GIVEAWAY_OF_BASELINE * baseline)
+
+    def extremes(self, values: NDArray, cases: Cases) -> Extremes | None:
+        """They lie beyond a wide gap, which a long tail lacks, and hold most of the variance.
+
+        `cases` has one entry for each row, in rising order.
+        """
+        if len(cases) <= MOST_EXTREMES + TAIL:
+            return None
+        own = values if len(cases) == len(values) else values[cases.rows]
+        some = thinned(own, 2048)
+        centre = float(np.median(some))
+        ordinary = np.sort(abs(some - centre))[-1 - MOST_EXTREMES]
+        if max(own.max() - centre, centre - own.min()) <= EXTREME_GAP * ordinary:
+            return None  # Most targets are cleared here, with no pass but for the two ends.
+        far, looked_at = abs(own - centre), MOST_EXTREMES + TAIL + 1
+        top = np.argpartition(far, -looked_at)[-looked_at:]
+        top = top[np.argsort(-far[top], kind="stable")]
+        squares = (far / far.max()) ** 2 * (1 if cases.mass is None else cases.mass)
+        most, half = min(max(cases.size // ROWS_PER_EXTREME, 1), MOST_EXTREMES), squares.sum() / 2
+        for count in range(most, 0, -1):
+            found = cases.take(top[:count])
+            last, rest, further_in = far[top[[count - 1, count, count + TAIL]]].tolist()
+            if not further_in or found.size > most or squares[top[:count]].sum() < half:
+                continue
+            if last / rest > max(EXTREME_GAP, GAP_OVER_TAIL * rest / further_in):
+                digits, ends = -math.floor(math.log10(rest)), values[found.rows]
+                low, high = (round(centre + side * 3 * rest, digits) for side in (-1, 1))
+                return Extremes(
+                    found.rows,
+                    low if ends.min() < low else None,
+                    high if ends.max() > high else None,
+                )
+        return None
 
     def wrong(self, actual: Any, predicted: Any, training: QuantityScores) -> Any:
         return abs(actual - predicted) > FAR_OFF * (training.rmse or np.inf)
