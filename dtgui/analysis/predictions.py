@@ -20,7 +20,8 @@ SHARE = "share of "
 # What follows the prediction in a scored file, or on the Data sheet of an exported workbook.
 COMPANIONS = re.compile(
     rf"leaf|{SHARE}.*|learn from|weight used|(actual|predicted) class no\.|counted|actual value"
-    r"|residual|part \d+|(day number|key) of .*",
+    r"|residual|part \d+|(day number|key) of .*|held out|cases counted|weighted value"
+    r"|(working|squared) weight",
     re.DOTALL,
 )
 

@@ -259,11 +259,13 @@ def test_means_that_differ_only_in_late_digits_can_be_told_apart(tmp_path):
 
 
 @pytest.mark.parametrize("target", ["survived", "age"])
-def test_an_exported_workbook_opens_again_without_giving_the_answer_away(tmp_path, target):
-    frame = sample_frame("titanic")[::10].assign(weight=2.5)
+@pytest.mark.parametrize("role", ["weights", "counts"])
+def test_an_exported_workbook_opens_again_without_giving_the_answer_away(tmp_path, target, role):
+    frame, settings = sample_frame("titanic")[::10].assign(each=3), {role: "each", "folds": 0}
     frame[target] = frame.pop(target)
-    first = analysis_of(frame, weights="weight", holdout=0.2, folds=0, max_depth=2)
-    again = analysis_of(exported(first, tmp_path / "tree.xlsx"), weights="weight", folds=0)
+    test = {"criterion": "chi-square", "balance": True} if target == "survived" else {}
+    first = analysis_of(frame, holdout=0.2, max_depth=2, **settings, **test)
+    again = analysis_of(exported(first, tmp_path / "tree.xlsx"), **settings)
     assert (again.summary.settings.target, again.summary.settings.use) == (
         target,
         first.summary.settings.use,

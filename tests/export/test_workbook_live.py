@@ -2,12 +2,14 @@
 
 import zipfile
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
 from openpyxl.formula.translate import Translator
+from scipy.stats import binomtest
 from sklearn import metrics
 
 from dtgui.analysis.analyse import analyse
@@ -27,7 +29,7 @@ from tests.export.spreadsheet import (
     values,
     words,
 )
-from tests.growing import answers_for, candidates
+from tests.growing import analysis_of, answers_for, candidates
 from tests.tables import to_frame
 
 RESULTS = {
@@ -39,6 +41,7 @@ RESULTS = {
     "no-log": "Fall in the error rate",
     "rss": "Fall in RSS",
 }
+FAULTS = Path(__file__).parents[1] / "fixtures" / "faults"
 SEEDS = (1, 2, 4, 7)
 
 
@@ -73,6 +76,21 @@ def criterion_case(criterion, **settings):
         min_leaf=5,
         **settings,
     )
+
+
+def counted(criterion, **settings):
+    """With counts of 0, blank counts, and a group that is no business of the workbook's."""
+    random = np.random.default_rng(5)
+    frame = mixed().assign(n=random.choice([0, 1, 1, 2, 5, 9, np.nan], 90), who=np.arange(90) // 3)
+    target, use = "amount" if criterion == "rss" else "y", ("x", "code", "day")
+    limits = {"max_depth": 2, "min_leaf": 12}
+    return grown(
+        frame, target=target, use=use, criterion=criterion, counts="n", **limits | settings
+    )
+
+
+def fault(name, **settings):
+    return analysis_of(FAULTS / f"{name}.csv", **settings)
 
 
 def chain(depth=130):
@@ -120,11 +138,25 @@ def early_dates(**settings):
 
 def overwhelming():
     """A chi-square whose p is far below the smallest float."""
-    frame = pd.DataFrame({"x": [0, 1, 2] * 20, "w": 50.0, "y": list("abc") * 20})
-    return grown(frame, use=("x",), criterion="chi-square", weights="w")
+    frame = pd.DataFrame({"x": [0, 1, 2] * 20, "n": 50, "y": list("abc") * 20})
+    return grown(frame, use=("x",), criterion="chi-square", counts="n")
 
 
+WEIGHED = {
+    "counts": lambda: counted("gain-ratio", group="who"),
+    "counts held out": lambda: counted("entropy", holdout=0.3),
+    "counts chaid": lambda: counted("chi-square", splits="multiway"),
+    "counts rss": lambda: counted("rss", holdout=0.3),
+    "counts and weights rss": lambda: counted("rss", weights="w"),
+    "counts and classes": lambda: counted("gini", class_weight=(("*", 4),)),
+    "all three": lambda: counted("chi-square", weights="w", balance=True, holdout=0.3),
+    "weights chaid": lambda: criterion_case("chi-square", weights="w", splits="multiway"),
+    "classes chi-square": lambda: criterion_case("chi-square", class_weight=(("*", 4),)),
+    "guessed": lambda: fault("F04", size=4),
+    "guessed held out": lambda: fault("E05", size=3, holdout=0.25),
+}
 CASES = {
+    **WEIGHED,
     **{name: lambda name=name: criterion_case(name) for name in RESULTS},
     "weighted": lambda: criterion_case("gini", weights="w", balance=True, holdout=0.2),
     "weighted rss": lambda: criterion_case("rss", weights="w", only="=[x]>-1"),
@@ -156,6 +188,14 @@ def scrambled(frame):
     edited.loc[:9, "code"] = ["aA", None, "AA", "A", "*"] * 2
     edited.loc[10:19, ["y", "amount"]] = frame.loc[20:29, ["y", "amount"]].to_numpy()
     return edited
+
+
+RECOUNTED = ("counts and classes", "counts and weights rss", "all three")
+
+
+def recounted(name):
+    frame = to_frame(case(name).table)
+    return frame.assign(n=np.roll(frame["n"], 7), w=np.roll(frame["w"], 3))
 
 
 def typed(frame):
@@ -204,7 +244,13 @@ def workbooks(folder):
         patch.setattr(extract, "MAX_ROWS", 70)
         patch.setattr(extract, "SAMPLE_ROWS", 40)
         paths["sample"] = exported(case("entropy"), folder / "sample.xlsx", sample=True)
+        paths["counted sample"] = exported(
+            case("all three"), folder / "counted sample.xlsx", sample=True, whole_table=True
+        )
+    for name in ("guessed held out", "counts"):
+        paths[f"needed {name}"] = exported(case(name), folder / f"needed {name}.xlsx")
     changes = {name: typed(scrambled(mixed())) for name in ("entropy", "rss")}
+    changes |= {name: typed(recounted(name)) for name in RECOUNTED}
     changes["purchases"] = typed(purchases_by_education())
     changes["long groups"] = {(0, "y"): " no ", (0, "label"): "nOrTh", (11, "label"): "North"}
     changes["many spellings"] = {(0, "y"): "cLASS Number 7.", (0, "town"): "tOWN Number 7"}
@@ -234,7 +280,15 @@ def test_recalculating_really_replaces_cached_values(books, folder):
 
 
 @pytest.mark.parametrize(
-    "name", [*CASES, "sample", "needed", *(f"awkward {seed}" for seed in SEEDS)]
+    "name",
+    [
+        *CASES,
+        "sample",
+        "counted sample",
+        "needed",
+        "needed guessed held out",
+        *(f"awkward {seed}" for seed in SEEDS),
+    ],
 )
 def test_cached_values_are_what_the_formulas_give(books, folder, name):
     assert differences(values(folder / f"{name}.xlsx"), books[name]) == []
@@ -256,12 +310,14 @@ def test_awkward_new_rows_get_the_engines_answer(books, seed):
 
 
 @pytest.mark.parametrize(
-    "name", [*RESULTS, "weighted", "weighted rss", "chaid", "weather", "many classes"]
+    "name", [*RESULTS, *WEIGHED, "weighted", "weighted rss", "chaid", "weather", "many classes"]
 )
 def test_the_working_gives_the_engines_scores_and_winners(books, name):
     analysis = case(name)
     splits = np.flatnonzero(analysis.tree.child_count)
-    expected = [each.score for node in splits for each in candidates(analysis, node)]
+    ranked = [each for node in splits for each in candidates(analysis, node)]
+    is_test = analysis.model.criterion == "chi-square"  # With one way to split, none is adjusted.
+    expected = [each.score for each in ranked if each.log10_bonferroni or not is_test]
     found = [line[0] for line in lines(books[name], "Working", RESULTS[analysis.model.criterion])]
     assert found == pytest.approx(expected, rel=1e-9, abs=1e-12)
     winners = [row[1] for row in books[name]["Working"] if "★ winner" in row]
@@ -376,3 +432,75 @@ def test_only_the_rows_that_count_give_the_same_scores(books):
     for sheet in ("Tree", "Working", "Metrics"):
         assert books["needed"][sheet] == books["weighted rss"][sheet]
     assert len(books["needed"]["Data"]) - 1 == len(case("weighted rss").learned) < 70
+
+
+def written_out(name, book, frame):
+    """One row for each case that is learned from, with the tree's answer and a weight `w`."""
+    analysis, titles = case(name), book["Data"][0]
+    settings = analysis.summary.settings
+    counts = frame[settings.counts].fillna(0) if settings.counts else pd.Series(1, frame.index)
+    counts = counts - column(book, "held out") if "held out" in titles else counts
+    counts = counts * column(book, "learn from") if "learn from" in titles else counts
+    frame = frame.assign(
+        actual=frame[settings.target],
+        predicted=answers_for(analysis.model, frame),
+        leaf=column(book, "leaf"),
+        w=frame["w"] if settings.weights else 1.0,
+    )
+    frame = frame.loc[frame.index.repeat(counts.clip(lower=0).astype(int))]
+    return frame[frame["actual"].notna() & (frame["w"] > 0)]
+
+
+@pytest.mark.parametrize("title", [*WEIGHED, *(f"edited {name}" for name in RECOUNTED)])
+def test_figures_are_those_of_the_weighted_table_written_out(books, title):
+    name, book = title.removeprefix("edited "), books[title]
+    analysis, is_edited = case(name), name != title
+    frame = written_out(name, book, recounted(name) if is_edited else to_frame(analysis.table))
+    assert (len(frame) != analysis.tree.rows[0]) == is_edited
+    sizes = [len(frame), frame["w"].sum()][: 2 if analysis.recipe.weights else 1]
+    assert lines(book, "Tree", "All rows")[0][1 : 1 + len(sizes)] == pytest.approx(sizes)
+    assert [line[0] for line in lines(book, "Metrics", "Total weight")] == pytest.approx(sizes[1:])
+
+    pair, weights = (frame["actual"], frame["predicted"]), {"sample_weight": frame["w"]}
+    if classes := analysis.model.classes:
+        matrix = metrics.confusion_matrix(*pair, labels=classes, normalize="all", **weights)
+        found = [lines(book, "Metrics", label)[0][: len(classes)] for label in classes]
+        assert np.array(found) == pytest.approx(matrix * len(frame))
+        frame, place = frame.assign(figure=pair[0] == pair[1]), 3 + len(sizes) + len(classes)
+        scores = {"Accuracy": metrics.accuracy_score, "Matthews": metrics.matthews_corrcoef}
+    else:
+        frame, place = frame.assign(figure=pair[0]), 3 + len(sizes)
+        scores = {"Root mean": metrics.root_mean_squared_error, "R²": metrics.r2_score}
+        scores["Mean absolute"] = metrics.mean_absolute_error
+    for start, score in scores.items():
+        assert lines(book, "Metrics", start)[0][0] == pytest.approx(score(*pair, **weights))
+    by_leaf = {row[0]: row[place] for row in book["Tree"] if row and isinstance(row[0], int)}
+    for leaf, own in frame.groupby("leaf"):
+        assert by_leaf[leaf] == pytest.approx(np.average(own["figure"], weights=own["w"]))
+
+
+def test_edited_counts_and_weights_change_the_effective_rows(books):
+    book, analysis = books["edited all three"], case("all three")
+    frame = written_out("all three", book, recounted("all three"))
+    by_class = dict(zip(analysis.model.classes, analysis.task.decision.class_weights, strict=True))
+    weights = frame["w"] * frame["actual"].map(by_class).astype(float)
+    found = lines(book, "Working", "Effective rows")[0][0]
+    assert found == pytest.approx(weights.sum() ** 2 / (weights**2).sum())
+
+
+def test_the_titanics_people_are_counted(books):
+    assert lines(books["guessed"], "Tree", "All rows")[0][1:4] == [2201, 1490, 711]
+    assert "grown from 2,201 rows" in words(books["guessed"], "Tree")
+
+
+def test_the_unseen_score_has_its_interval(books):
+    book = books["needed guessed held out"]
+    rows, accuracy = sum(column(book, "held out")), lines(book, "Metrics", "Accuracy")[1][0]
+    assert rows == pytest.approx(sum(column(book, "Freq")) / 4, abs=2)
+    wilson = binomtest(round(accuracy * rows), rows).proportion_ci(method="wilson")
+    assert lines(book, "Metrics", "95% interval")[0][:2] == pytest.approx(list(wilson))
+
+
+def test_the_group_goes_in_only_with_the_whole_table(books):
+    assert "who" in books["counts"]["Data"][0]
+    assert books["needed counts"]["Data"][0][:6] == ["x", "code", "day", "y", "n", "predicted"]

@@ -107,6 +107,10 @@ class WrittenTable:
 
     def _write_steps(self) -> None:
         bonferroni = self._table.candidate.log10_bonferroni
+        if self._table.candidate.effective is not None:
+            row = self._title("Effective rows", "(Σ weight)² / Σ weight², over the node’s rows")
+            formula = self._target.tally(worked.EFFECTIVE, self._table.in_node, self._addresses)
+            self._put(row, FIRST, worked.EFFECTIVE, formula, "", is_whole=False)
         for step in self._working.steps:
             is_last = step is self._working.steps[-1]
             if is_last and bonferroni > 0:

@@ -57,9 +57,16 @@ class DataColumns:
             meaning = "0 for a row that was held out or left out. It is predicted, but not counted."
             cell = self.add("learn from", DataColumn(by_row(allowed), meaning=meaning, style=""))
             self.gates += f"*({cell}=1)"
-        weights = analysis.recipe.weights
-        self._factors = [f"N({extract.cell(weights)})"] if weights else []
-        self.gates += "".join(f"*({factor}>0)" for factor in self._factors)
+        settled, set_aside = analysis.fit.settled, analysis.fit.training.set_aside
+        # What each row counts for and what one case of it weighs, as formulas; empty for 1.
+        self.cases, self.weight = (
+            f"N({extract.cell(name)})" if name else "" for name in (settled.counts, settled.weights)
+        )
+        if set_aside is not None and self._counted[set_aside.rows].any():
+            held = by_row(np.bincount(set_aside.rows, set_aside.counts, len(self._counted)))
+            meaning = "How many of the row’s cases were held out. Only the others are counted."
+            self.cases += "-" + self.add("held out", DataColumn(held, meaning=meaning, style=""))
+        self.gates += "".join(f"*({factor}>0)" for factor in (self.cases, self.weight) if factor)
 
     @property
     def count(self) -> int:
@@ -78,12 +85,10 @@ class DataColumns:
         cells = by_row(np.where(self._counted, values, 0))
         return self.add(title, DataColumn(cells, formula, meaning, name))
 
-    def add_weights(self, counted: str, *factors: str) -> None:
-        """`counted` is a cell that is above 0 if its row counts."""
-        if (weights := self.extract.analysis.problem.target.weights) is not None:
-            formula = f"IF({counted}>0,{'*'.join([*self._factors, *factors])},0)"
-            meaning = "How much the row weighs on the Working sheet."
-            self.add_count("weight used", "Weight", weights, formula, meaning)
+    def add_amount(self, title: str, name: str, values: NDArray, formula: str, meaning: str) -> str:
+        """Like `add_count`, from values for the rows that were learned from alone."""
+        spread = np.bincount(self.extract.analysis.learned, values, len(self._counted))
+        return self.add(title, DataColumn(by_row(spread), formula, meaning, name))
 
     def of_leaf(self, name: str) -> str:
         """The entry for the row's leaf in a named column of the Tree sheet."""
@@ -227,5 +232,5 @@ def _allowed(extract: Extract) -> NDArray[np.bool_]:
     if analysis.recipe.only:
         allowed &= matching_rows(analysis.table, analysis.recipe.only)
     if tested is not None:
-        allowed[tested] = False
+        allowed[np.setdiff1d(tested, analysis.learned)] = False
     return allowed

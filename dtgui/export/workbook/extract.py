@@ -27,6 +27,20 @@ class TooManyRows(UserError):
     """The table does not fit in a workbook, but a sample of it would."""
 
 
+@dataclass(frozen=True)
+class Amount:
+    """How much each row adds to a total: the name of a column on Data, or "" for 1."""
+
+    name: str = ""
+
+    @property
+    def factor(self) -> str:
+        return self.name and f"*{self.name}"
+
+    def total(self, criteria: str) -> str:
+        return f"SUMIFS({self.name},{criteria})" if self.name else f"COUNTIFS({criteria})"
+
+
 @dataclass(frozen=True, eq=False)
 class Extract:
     analysis: Analysis
@@ -83,6 +97,15 @@ class Extract:
             "live count and score here is of the sample."
         ]
 
+    @property
+    def weighing_notes(self) -> list[str]:
+        settled, notes = self.analysis.fit.settled, []
+        if settled.counts:
+            notes.append(f"Each row of Data counts as the number of rows in “{settled.counts}”.")
+        if settled.weights:
+            notes.append(f"Every figure but Rows is weighted by “{settled.weights}”.")
+        return [" ".join(notes)] if notes else []
+
     @cached_property
     def positions(self) -> dict[str, int]:
         """Where formulas read each column. Day numbers follow the prediction and the leaf."""
@@ -107,21 +130,18 @@ class Extract:
         return min(len(self.rows) + SPARE_ROWS, MAX_ROWS)
 
     @cached_property
-    def counted(self) -> NDArray[np.integer]:
-        """Those of the rows that were learned from."""
-        return self.rows[np.isin(self.rows, self.analysis.learned)]
-
-    @cached_property
     def cases(self) -> Cases:
-        return Cases(self.counted.astype(np.int32))
+        """Those that were learned from. No live figure needs their groups."""
+        cases = replace(self.analysis.cases, groups=None)
+        return cases.take(np.isin(cases.rows, self.rows))
 
     @cached_property
     def outcomes(self) -> tuple[NDArray[np.integer], NDArray]:
         """The leaf and the actual target of each counted row."""
-        return self.analysis.leaf_of_row[self.counted], self.analysis.actual[self.counted]
+        return self.analysis.leaf_of_row[self.cases.rows], self.analysis.actual[self.cases.rows]
 
-    def rows_of(self, node: int) -> NDArray[np.integer]:
-        return self.counted[self.analysis.tree.below(node)[self.outcomes[0]]]
+    def cases_at(self, node: int) -> Cases:
+        return self.cases.take(self.analysis.tree.below(node)[self.outcomes[0]])
 
     def leaves_below(self, node: int) -> tuple[int, int]:
         """The numbers of the first and the last leaf at or below a node."""
@@ -130,12 +150,13 @@ class Extract:
 
 
 def _needed_columns(analysis: Analysis) -> set[str]:
-    """The predictors, the target and the weights. The last two bring what their formulas read."""
-    table, recipe = analysis.table, analysis.recipe
+    """The predictors, and the target, counts and weights with what their formulas read."""
+    table, recipe = analysis.table, analysis.fit.settled
     needed = {input.name for input in analysis.model.inputs}
-    for name in filter(None, (analysis.model.target, recipe.weights)):
+    private = {*recipe.ignore, recipe.group}
+    for name in filter(None, (analysis.model.target, recipe.counts, recipe.weights)):
         read = sources(table, name)
-        is_private = any(each in recipe.ignore or identifies_rows(table[each]) for each in read)
+        is_private = any(each in private or identifies_rows(table[each]) for each in read)
         needed |= {name} if is_private else {name, *read}
     return needed
 

@@ -8,7 +8,7 @@ from xlsxwriter.utility import xl_range, xl_rowcol_to_cell
 from dtgui.analysis.task.base import Scores
 from dtgui.analysis.task.class_scores import ClassScores
 from dtgui.analysis.task.measures import MEASURES
-from dtgui.export.workbook.extract import Extract
+from dtgui.export.workbook.extract import Amount, Extract
 from dtgui.export.workbook.sheet import Cell, Content, Live, SheetWriter, style_for, width_for
 from dtgui.feedback import Progress
 
@@ -36,27 +36,47 @@ def write_metrics(
         "A tree does better on those than on rows that it has not seen."
     )
     widths = [4, 30, *[width_for(model.classes)] * max(8, len(model.classes) + 2)]
-    sheet.begin("How well the tree predicts", [*extract.notes, note, *summary.caveats], widths)
+    notes = [*extract.notes, note, *extract.weighing_notes, *summary.caveats]
+    sheet.begin("How well the tree predicts", notes, widths)
     sheet.page.set_landscape()
     write(sheet, model.figures.scores(*extract.outcomes, extract.cases), progress)
     if unseen := summary.validation:
         _heading(sheet, "On unseen rows")
         note = f"Not live: measured before export, by {summary.validated_by}."
-        value = getattr(unseen, unseen.headline)
-        style = "share" if unseen.error_is_share else style_for(value)
-        _line(sheet, MEASURES[unseen.headline].title, value, style, note)
+        for name in (
+            name for name in unseen.overall if name in (unseen.headline, *unseen.intervals)
+        ):
+            style = _score_style(unseen, name)
+            _line(sheet, MEASURES[name].title, getattr(unseen, name), style, note)
+            if ends := unseen.intervals.get(name):
+                title = ("95% interval, from and to", "row note")
+                sheet.add((None, "row"), title, *((end, f"row {style}") for end in ends))
 
 
-def write_errors(sheet: SheetWriter, scores: Scores) -> None:
-    sheet.add(("Errors", "heading"))
-    rows = _line(sheet, "Rows", Live("SUM(Counted)", scores.count), "count", "")
-    spread = f"SUMPRODUCT(Counted*(Actual-SUM(Actual)/{rows})^2)"
+def write_totals(
+    sheet: SheetWriter, scores: Scores, rows: Amount, weight: Amount, counted: str
+) -> tuple[str, str]:
+    """Returns the cells of the rows and of their weight, which are one without row weights."""
+    count = _line(sheet, "Rows", Live(rows.total(counted), scores.count), "count", "")
+    if weight == rows:
+        return count, count
+    total = Live(weight.total(counted), scores.weight)
+    return count, _line(sheet, "Total weight", total, style_for(scores.weight), "")
+
+
+def write_errors(sheet: SheetWriter, scores: Scores, each: str, rows: str, weight: str) -> None:
+    """`each` names what a row of Data counts for. The others are the cells of the totals."""
+
+    def mean(term: str) -> str:
+        return f"(SUMPRODUCT({each}*{term})/{weight})"
+
+    squares, spread = mean("Residual^2"), mean(f"(Actual-{mean('Actual')})^2")
     formulas = {
-        "rss": "SUMSQ(Residual)",
-        "rmse": f"SQRT(SUMSQ(Residual)/{rows})",
-        "baseline": f"SQRT({spread}/{rows})",
-        "mae": f"SUMPRODUCT(ABS(Residual))/{rows}",
-        "r2": f"1-SUMSQ(Residual)/{spread}",
+        "rss": f"{squares}*{rows}",
+        "rmse": f"SQRT{squares}",
+        "baseline": f"SQRT{spread}",
+        "mae": mean("ABS(Residual)"),
+        "r2": f"1-{squares}/{spread}",
     }
     _write_scores(sheet, scores, formulas, {"baseline": "the RMSE of always guessing the mean"})
 
@@ -66,11 +86,16 @@ def write_matrix(
     scores: ClassScores,
     names: list[Cell],
     weights: Sequence[float],
+    amount: Amount,
+    scale: str,
     progress: Progress,
 ) -> int:
-    """`names` are the classes as Data holds them. Returns the row of the first."""
-    confusion = scores.confusion
-    sheet.add(("Confusion matrix", "heading"))
+    """`names` are the classes as Data holds them. Returns the row of the first.
+
+    With row weights, `scale` ends each cell's formula, so that the cells add up to the rows.
+    """
+    confusion, look = scores.confusion, _count_style(scores)
+    sheet.add(("Confusion matrix" + ", weighted to add up to the rows" * bool(scale), "heading"))
     titles = [*scores.task.classes, "All", *["Class weight"] * bool(weights)]
     head = [("No.", "head centre"), ("Actual ↓      Predicted →", "head")]
     top = 1 + sheet.add(*head, *((title, "head right wrap") for title in titles))
@@ -79,16 +104,18 @@ def write_matrix(
         progress(code / len(names))
         row = sheet.add((code + 1, "row note centre"), (name, f"row bold left {style}"))
         for other, count in enumerate(confusion[code].tolist()):
-            live = Live(f"COUNTIFS(ActualClass,{code + 1},PredictedClass,{other + 1})", count)
-            sheet.put(row, FIRST + other, live, "row count" + " good bold" * (code == other))
-        total = Live(f"SUM({xl_range(row, FIRST, row, right)})", int(confusion[code].sum()))
-        sheet.put(row, right + 1, total, "total count")
+            live = Live(
+                amount.total(f"ActualClass,{code + 1},PredictedClass,{other + 1}") + scale, count
+            )
+            sheet.put(row, FIRST + other, live, f"row {look}" + " good bold" * (code == other))
+        total = Live(f"SUM({xl_range(row, FIRST, row, right)})", confusion[code].sum().item())
+        sheet.put(row, right + 1, total, f"total {look}")
         if weights:
             sheet.put(row, right + 2, weights[code], "row score")
     row = sheet.add((None, "total"), ("All", "total"))
     for column, count in enumerate([*confusion.sum(axis=0).tolist(), scores.count], FIRST):
         total = Live(f"SUM({xl_range(top, column, bottom, column)})", count)
-        sheet.put(row, column, total, "total count")
+        sheet.put(row, column, total, f"total {look}")
     sheet.name("ClassNumbers", top, bottom, 0)
     sheet.name("ClassNames", top, bottom, NAME)
     if weights:
@@ -96,24 +123,24 @@ def write_matrix(
     return top
 
 
-def write_class_scores(sheet: SheetWriter, scores: ClassScores, top: int) -> None:
-    """`top` is the first row of the confusion matrix."""
+def write_class_scores(sheet: SheetWriter, scores: ClassScores, top: int, factors: str) -> None:
+    """`top` is the first row of the confusion matrix, to which a row of Data adds `factors`."""
     count = len(scores.confusion)
     bottom, margin = top + count - 1, FIRST + count
     total, actual = xl_rowcol_to_cell(bottom + 1, margin), xl_range(top, margin, bottom, margin)
     predicted = xl_range(bottom + 1, FIRST, bottom + 1, margin - 1)
-    right = "SUMPRODUCT((ActualClass>0)*(ActualClass=PredictedClass))"
+    right = f"SUMPRODUCT((ActualClass>0)*(ActualClass=PredictedClass){factors})"
     # The table of classes follows the scores, under a gap, a heading and a header.
     first = sheet.row + 2 + len(scores.overall) + 1 + 3
     recalls = xl_range(first, FIRST + 5, first + count - 1, FIRST + 5)
     agreement = f"({right}*{total}-SUMPRODUCT(MMULT({predicted},{actual})))"
-    spread = f"SQRT(({total}^2-SUMSQ({actual}))*({total}^2-SUMSQ({predicted})))"
+    spreads = (f"(SUM({cells})^2-SUMSQ({cells}))" for cells in (actual, predicted))
     _heading(sheet, "Scores")
     formulas = {
         "accuracy": f"{right}/{total}",
         "baseline": f"MAX({actual})/{total}",
         "balanced_accuracy": f"AVERAGE({recalls})",
-        "mcc": f"{agreement}/{spread}",
+        "mcc": f"{agreement}/SQRT({'*'.join(spreads)})",
     }
     notes = {
         "baseline": "the accuracy of always guessing the commonest class",
@@ -139,7 +166,7 @@ def _write_each_class(sheet: SheetWriter, scores: ClassScores, top: int) -> None
             "tn": xl_rowcol_to_cell(top + count, FIRST + count) + "-{tp}-{fp}-{fn}",
         }
         for column, (name, formula) in enumerate((counts | RATES).items(), FIRST):
-            make, style = (_ratio, "share") if name in RATES else (Live, "count")
+            make, style = (_ratio, "share") if name in RATES else (Live, _count_style(scores))
             sheet.put(row, column, make(formula.format(**cells), values[name]), f"row {style}")
     meanings = (f"{MEASURES[name].title.split()[0]} = {MEASURES[name].formula}" for name in RATES)
     sheet.add((None, ""), (";   ".join(meanings), "note"))
@@ -151,12 +178,19 @@ def _write_scores(
     """A score that has no formula here is given as it was at export."""
     for name in (scores.headline, "baseline", *scores.overall[1:]):
         value, measure = getattr(scores, name), MEASURES[name]
-        style = "share" if scores.text(name).endswith("%") else style_for(value or 0)
-        note = notes.get(name, measure.formula)
+        style, note = _score_style(scores, name), notes.get(name, measure.formula)
         if name in formulas:
             _line(sheet, measure.title, _ratio(formulas[name], value), style, note)
         else:
             _line(sheet, measure.title, value, style, f"Not live: {measure.formula}")
+
+
+def _score_style(scores: Scores, name: str) -> str:
+    return "share" if scores.text(name).endswith("%") else style_for(getattr(scores, name) or 0)
+
+
+def _count_style(scores: Scores) -> str:
+    return "places1" if scores.is_weighted else "count"
 
 
 def _heading(sheet: SheetWriter, text: str) -> None:

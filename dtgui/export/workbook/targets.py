@@ -6,11 +6,14 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.encode import input_of
 from dtgui.analysis.explain import worked
 from dtgui.analysis.explain.worked import Quantity
+from dtgui.analysis.task.cases import Cases
 from dtgui.analysis.task.classification import ClassFigures, tally
 from dtgui.analysis.task.regression import QuantityFigures
 from dtgui.data.column import Column, ColumnInfo
@@ -25,16 +28,21 @@ from dtgui.export.workbook.data_sheet import (
     date_style,
     number_column,
 )
-from dtgui.export.workbook.extract import Extract
-from dtgui.export.workbook.metrics_sheet import write_class_scores, write_errors, write_matrix
+from dtgui.export.workbook.extract import Amount, Extract
+from dtgui.export.workbook.metrics_sheet import (
+    write_class_scores,
+    write_errors,
+    write_matrix,
+    write_totals,
+)
 from dtgui.export.workbook.routing import label_formula
 from dtgui.export.workbook.sheet import Cell, Live, SheetWriter, style_for, width_for
 from dtgui.feedback import Progress, UserError
 
 MOST_CLASS_COLUMNS = 20
 
-# From a node, the criteria of COUNTIFS that pick its rows, and the address of its first cell.
-NodeCells = Callable[[int, str, str], list[Cell]]
+# From a node and the criteria of COUNTIFS that pick its rows.
+NodeCells = Callable[[int, str], list[Cell]]
 
 
 class TargetFormulas(ABC):
@@ -46,6 +54,39 @@ class TargetFormulas(ABC):
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis, self.is_weighted = analysis, analysis.problem.target.weights is not None
+        self.has_row_weights = analysis.cases.weights is not None
+        self.rows = Amount("Cases" * (analysis.cases.counts is not None))
+        self.weight = Amount("Weight") if self.has_row_weights else self.rows
+
+    def _add_amounts(self, data: DataColumns, counted: str) -> str:
+        """`counted` is above 0 if its row counts. Returns the cell of `self.weight`, if any."""
+        cases, cell = self.analysis.cases, ""
+        if cases.counts is not None:
+            formula, meaning = f"IF({counted}>0,{data.cases},0)", "How many rows this counts as."
+            cell = data.add_amount("cases counted", self.rows.name, cases.counts, formula, meaning)
+        if cases.weights is not None:
+            formula = f"IF({counted}>0,{_product(cell, data.weight)},0)"
+            meaning = "How much the row weighs in shares, means and scores."
+            cell = data.add_amount("weight used", self.weight.name, _mass(cases), formula, meaning)
+        return cell
+
+    def _size_cells(self, extract: Extract, counted: str) -> Callable[[int, str], list[Cell]]:
+        """From a node and its criteria: its rows, and with row weights its weight."""
+        leaves, cases, tree = extract.outcomes[0], extract.cases, self.analysis.tree
+        rows, weight = (
+            tree.add_up(np.bincount(leaves, each, len(tree))).tolist()
+            for each in (cases.counts, cases.mass)
+        )
+        columns = [(self.rows, rows, "count")]
+        columns += [(self.weight, weight, style_for(weight[0]))] * self.has_row_weights
+        return lambda node, within: [
+            (Live(amount.total(f"{within},{counted}"), values[node]), style)
+            for amount, values, style in columns
+        ]
+
+    @property
+    def _size_titles(self) -> list[str]:
+        return ["Rows", *["Total weight"] * self.has_row_weights]
 
     @abstractmethod
     def add_columns(self, data: DataColumns) -> None:
@@ -76,7 +117,10 @@ class ClassFormulas(TargetFormulas):
         self._figures, self._classes = figures, figures.task.classes
         self._column = analysis.table[analysis.model.target]
         self._shown = self._classes if len(self._classes) <= MOST_CLASS_COLUMNS else ()
-        self.node_titles = ["Rows", *self._shown, "Right", "Class no."]
+        self.node_titles = [*self._size_titles, *self._shown, "Right", "Class no."]
+        grown: Any = analysis.fit.training.task
+        self._class_weights = grown.decision.class_weights
+        self._working = Amount("WorkingWeight") if self._class_weights else self.weight
         self.answer_style, self.answer_width = "left", width_for(self._classes)
         self.answers = figures.task.column(PREDICTED, figures.predictions)
         if self._column.kind == "number":
@@ -98,44 +142,65 @@ class ClassFormulas(TargetFormulas):
         cells = by_node(number_column(self._figures.predictions + 1))
         column = DataColumn(cells, data.of_leaf(self.last_node_column), name="PredictedClass")
         data.is_wrong = f"=AND({actual}>0,{actual}<>{data.add('predicted class no.', column)})"
-        data.add_weights(actual, f"INDEX(ClassWeights,{actual})")
+        self._add_working_weights(data, actual, self._add_amounts(data, actual))
+
+    def _add_working_weights(self, data: DataColumns, actual: str, weight: str) -> None:
+        cases, of_one = self.analysis.cases, self.analysis.problem.target.weights
+        if of_one is None:
+            return
+        values = self.analysis.problem.target.weights_of(cases.rows)
+        if self._class_weights:
+            formula = f"IF({actual}>0,{_product(weight, f'INDEX(ClassWeights,{actual})')},0)"
+            meaning = "The row’s weight with that of its class. Only the Working sheet uses it."
+            weight = data.add_amount("working weight", self._working.name, values, formula, meaning)
+        if CRITERIA[self.analysis.model.criterion].is_test:
+            each = f"/({data.cases})" if data.cases else ""
+            formula, values = f"IF({actual}>0,{weight}^2{each},0)", values * of_one[cases.rows]
+            meaning = "The sum of the squared weights of the row’s cases, for the effective rows."
+            data.add_amount("squared weight", "SquaredWeight", values, formula, meaning)
 
     def node_cells(self, extract: Extract) -> NodeCells:
-        tree = self.analysis.tree
-        by_class = tree.add_up(tally(*extract.outcomes, self._figures.counts.shape))
+        tree, sizes = self.analysis.tree, self._size_cells(extract, 'ActualClass,">0"')
+        shape = self._figures.counts.shape
+        by_class = tree.add_up(tally(*extract.outcomes, shape, extract.cases.mass))
+        style = style_for(by_class[0].sum()) if self.has_row_weights else "count"
 
-        def cells(node: int, within: str, rows: str) -> list[Cell]:
-            def count(criterion: object, value: int) -> Live:
-                return Live(f"COUNTIFS({within},ActualClass,{criterion})", value)
+        def cells(node: int, within: str) -> list[Cell]:
+            def total(criterion: object) -> str:
+                return self.weight.total(f"{within},ActualClass,{criterion}")
 
-            counts, code = by_class[node].tolist(), int(self._figures.predictions[node])
-            live = [count('">0"', sum(counts))]
-            live += [count(at + 1, counts[at]) for at in range(len(self._shown))]
-            found: list[Cell] = [(each, "count") for each in live]
+            totals, code = by_class[node].tolist(), int(self._figures.predictions[node])
+            found = sizes(node, within)
+            found += [(Live(total(at + 1), totals[at]), style) for at in range(len(self._shown))]
             if tree.child_count[node]:
                 return [*found, (None, ""), (None, "")]
-            right = f'IFERROR({count(code + 1, 0).formula}/{rows},"")'
-            share = counts[code] / sum(counts) if sum(counts) else ""
+            right = 'IFERROR({}/{},"")'.format(total(code + 1), total('">0"'))
+            share = totals[code] / sum(totals) if sum(totals) else ""
             return [*found, (Live(right, share), "share"), (code + 1, "count note")]
 
         return cells
 
     def tally(self, quantity: Quantity, mask: str, addresses: Mapping[str, str]) -> str:
+        if quantity == worked.EFFECTIVE:
+            total = addresses[worked.count(None).ref.name]
+            return f"IFERROR({total}^2/SUMPRODUCT({mask}SquaredWeight),0)"
         if (code := quantity.class_code) is None:
             ends = (worked.count(quantity.branch, end) for end in (0, len(self._classes) - 1))
             return f"SUM({':'.join(addresses[end.ref.name] for end in ends)})"
-        weight = "*Weight" * self.is_weighted
-        return f"SUMPRODUCT({mask}(ActualClass={code + 1}){weight})"
+        return f"SUMPRODUCT({mask}(ActualClass={code + 1}){self._working.factor})"
 
     def step_style(self, quantity: Quantity | None, value: float) -> str:
         """Scores of classes are alike in size, and noise in them should read as 0."""
         return style_for(max(abs(value), 1))
 
     def write_scores(self, sheet: SheetWriter, scores: Any, progress: Progress) -> None:
-        weights = self._figures.task.decision.class_weights
-        weights = weights or (1.0,) * len(self._classes) * self.is_weighted
         names: list[Cell] = [(name, date_style(self._column)) for name in self._class_cells()]
-        write_class_scores(sheet, scores, write_matrix(sheet, scores, names, weights, progress))
+        scale = ""
+        if self.has_row_weights:
+            rows, weight = write_totals(sheet, scores, self.rows, self.weight, 'ActualClass,">0"')
+            scale, sheet.row = f"*{rows}/{weight}", sheet.row + 1
+        top = write_matrix(sheet, scores, names, self._class_weights, self.weight, scale, progress)
+        write_class_scores(sheet, scores, top, self.weight.factor + scale)
 
     def _class_cells(self) -> list[Any]:
         """The classes as the target's column holds them."""
@@ -152,7 +217,8 @@ class ClassFormulas(TargetFormulas):
 class QuantityFormulas(TargetFormulas):
     def __init__(self, analysis: Analysis, figures: QuantityFigures) -> None:
         super().__init__(analysis)
-        self.answers, self.node_titles = number_column(figures.predictions), ["Rows", "Their mean"]
+        self.answers = number_column(figures.predictions)
+        self.node_titles = [*self._size_titles, "Their mean"]
         self.answer_width = width_for(["0" * (figures.digits * 4 // 3 + 2)])
         size = float(np.abs(figures.predictions).max())
         self.answer_style = style_for(size)
@@ -165,27 +231,34 @@ class QuantityFormulas(TargetFormulas):
         formula = f"IF(ISNUMBER({cell}),1,0){data.gates}"
         meaning = "1 if the other sheets count the row."
         counted = data.add_count("counted", "Counted", np.ones(len(actual)), formula, meaning)
-        data.add_count("actual value", "Actual", actual, f"IF({counted}=1,{cell},0)", "")
+        value = data.add_count("actual value", "Actual", actual, f"IF({counted}=1,{cell},0)", "")
         residuals = actual - self.analysis.predicted
         formula = f"IF({counted}=1,{cell}-{data.at(PREDICTED)},0)"
         data.add_count("residual", "Residual", residuals, formula, "Actual less predicted.")
-        data.add_weights(counted)
+        if weight := self._add_amounts(data, counted):
+            terms = _mass(self.analysis.cases) * actual[self.analysis.learned]
+            meaning = "The actual value times what the row counts for. Means add these up."
+            data.add_amount("weighted value", "WeightedActual", terms, f"{weight}*{value}", meaning)
 
     def node_cells(self, extract: Extract) -> NodeCells:
         tree, (leaves, actual) = self.analysis.tree, extract.outcomes
-        counts = tree.add_up(np.bincount(leaves, minlength=len(tree))).tolist()
-        sums = tree.add_up(np.bincount(leaves, actual, len(tree))).tolist()
+        mass, sizes = _mass(extract.cases), self._size_cells(extract, "Counted,1")
+        weights, sums = (
+            tree.add_up(np.bincount(leaves, terms, len(tree))).tolist()
+            for terms in (mass, mass * actual)
+        )
 
-        def cells(node: int, within: str, rows: str) -> list[Cell]:
-            value = sums[node] / counts[node] if counts[node] else ""
-            mean = Live(f'IFERROR(AVERAGEIFS(Actual,{within},Counted,1),"")', value)
-            count = Live(f"COUNTIFS({within},Counted,1)", counts[node])
-            return [(count, "count"), (mean, self.answer_style)]
+        def cells(node: int, within: str) -> list[Cell]:
+            mean = f"AVERAGEIFS(Actual,{within},Counted,1)"
+            if self.weight.name:
+                mean = f"SUMIFS(WeightedActual,{within})/{self.weight.total(within)}"
+            value = sums[node] / weights[node] if weights[node] else ""
+            return [*sizes(node, within), (Live(f'IFERROR({mean},"")', value), self.answer_style)]
 
         return cells
 
     def tally(self, quantity: Quantity, mask: str, addresses: Mapping[str, str]) -> str:
-        weighed = mask + ("Weight" if self.is_weighted else "Counted")
+        weighed = mask + (self.weight.name or "Counted")
         size, mean = worked.count(quantity.branch), worked.mean(quantity.branch)
         if quantity == size:
             return f"SUMPRODUCT({weighed})"
@@ -200,7 +273,17 @@ class QuantityFormulas(TargetFormulas):
         return self.answer_style if is_mean else style_for(value)
 
     def write_scores(self, sheet: SheetWriter, scores: Any, progress: Progress) -> None:
-        write_errors(sheet, scores)
+        sheet.add(("Errors", "heading"))
+        totals = write_totals(sheet, scores, self.rows, self.weight, "Counted,1")
+        write_errors(sheet, scores, self.weight.name or "Counted", *totals)
+
+
+def _product(*factors: str) -> str:
+    return "*".join(filter(None, factors))
+
+
+def _mass(cases: Cases) -> NDArray:
+    return np.ones(len(cases)) if cases.mass is None else cases.mass
 
 
 def formulas_for(analysis: Analysis) -> TargetFormulas:

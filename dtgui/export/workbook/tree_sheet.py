@@ -6,7 +6,6 @@ from math import ceil
 import numpy as np
 from numpy.typing import NDArray
 from xlsxwriter.image import Image
-from xlsxwriter.utility import xl_rowcol_to_cell
 
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.split import LABELS_ON_A_BRANCH
@@ -35,11 +34,12 @@ def write_tree(
     model, tree = analysis.model, analysis.tree
     size = plural(len(tree.leaves), "leaf", "leaves")
     notes = [
-        f"{size}, grown from {plural(len(analysis.learned), 'row')} of “{analysis.table.name}”. "
+        f"{size}, grown from {plural(analysis.cases.size, 'row')} of “{analysis.table.name}”. "
         f"{CRITERIA[model.criterion].title}. {CRITERIA[model.criterion].sentence}",
         "Change a row on the Data sheet, or copy its last row down to add more. Predictions, the "
         "counts below, the Working and the Metrics all follow. The questions and the picture "
         "stay as they are.",
+        *extract.weighing_notes,
     ]
     widths = [6, 38, 28, *[target.answer_width] * len(target.node_titles)]
     sheet.begin(f"A tree that predicts {model.target}", extract.notes + notes, widths)
@@ -62,8 +62,7 @@ def write_tree(
             answer = float(answers.values[node]) if answers.is_numeric else answers.text(node)
             sheet.put(row, ANSWER, answer, answer_look)
         within = f'Leaf,">={first}",Leaf,"<={last}"' if split else f"Leaf,{leaf}"
-        figures = cells(node, within, xl_rowcol_to_cell(row, ROWS))
-        for column, (content, look) in enumerate(figures, ROWS):
+        for column, (content, look) in enumerate(cells(node, within), ROWS):
             sheet.put(row, column, content, f"{style} {look}")
     sheet.name("LeafNumbers", top, sheet.row - 1, LEAF)
     sheet.name("LeafAnswers", top, sheet.row - 1, ANSWER)

@@ -90,12 +90,12 @@ def _questions(extract: Extract, progress: Progress) -> list[Question]:
 
 
 def _question(extract: Extract, node: int) -> Question:
-    rows = extract.rows_of(node)
-    candidates = NodeCandidates(extract.analysis, node, extract.analysis.model.criterion, rows)
-    ranked = candidates.ranked() if len(rows) else []
+    analysis, cases = extract.analysis, extract.cases_at(node)
+    candidates = NodeCandidates(analysis, node, analysis.model.criterion, cases.rows)
+    ranked = candidates.ranked() if len(cases) else []
     # In a sample, the tree's own cut comes with the counts of the whole table.
     tables = [
-        CandidateTable(extract, node, each) for each in ranked if each.rows.sum() == len(rows)
+        CandidateTable(extract, node, each) for each in ranked if each.rows.sum() == cases.size
     ]
     return Question(node, tables, [table for table in tables if table.fits])
 
@@ -212,9 +212,12 @@ class Ranking:
             is_low = f"{cell}<AVERAGE({self._cells(GAIN)})-{GAIN_SLACK}"
             running = _unless(is_low, gain < average - GAIN_SLACK, "low gain", running)
         if written and not self._target.is_weighted:
-            least, second = self._analysis.problem.rules.min_leaf, np.sort(candidate.rows)[-2]
-            is_small = f"LARGE({written.sizes},2)<{least}"
-            running = _unless(is_small, second < least, "too few rows", running)
+            rules = self._analysis.problem.rules
+            # CHAID's least leaf binds every branch. Elsewhere it binds the two largest.
+            bound = len(candidate.rows) if rules.multiway and self._criterion.is_test else 2
+            is_small = f"LARGE({written.sizes},{bound})<{rules.min_leaf}"
+            holds = np.sort(candidate.rows)[-bound] < rules.min_leaf
+            running = _unless(is_small, holds, "too few rows", running)
         sheet.put(row, RUNNING, running, f"row note {style}")
         return running.value
 
