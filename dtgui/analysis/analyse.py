@@ -13,7 +13,7 @@ from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.growing.fit import FullFit, grow_fully
 from dtgui.analysis.growing.folds import Scheme
 from dtgui.analysis.growing.pins import PlacedPins, place
-from dtgui.analysis.growing.predictors import choose_predictors
+from dtgui.analysis.growing.predictors import Predictors, choose_predictors
 from dtgui.analysis.growing.pruning import FULL
 from dtgui.analysis.growing.training import group_codes, takes_one_part, training_target
 from dtgui.analysis.growing.validation import CrossValidation, cross_validate
@@ -55,6 +55,7 @@ class Analysis:
     cross_validation: CrossValidation | None
     guess: float | None = None  # the complexity to prune at while validation is still to come
     saved: Model | None = None  # shown in place of the tree that was grown
+    stand_in: "Analysis | None" = None  # tested in place of a saved tree that saw the held-out rows
 
     @property
     def provisional(self) -> bool:
@@ -148,6 +149,8 @@ class Analysis:
     @cached_property
     def _unseen(self) -> _Unseen | None:
         model, settled, cases = self.model, self.fit.settled, self.fit.training.set_aside
+        if self.stand_in and (unseen := self.stand_in._unseen):
+            return unseen._replace(words=f"{unseen.words}, with the tree grown again without them")
         if self.recipe.test_table is not None:
             return self._test_file(self.recipe.test_table)
         if cases is not None:
@@ -277,7 +280,7 @@ class Analysis:
         return tuple(caveats)
 
     def _is_unstable(self) -> bool:
-        if self._unseen is None or self._unseen.figures is self.model.figures:
+        if self._unseen is None or self._unseen.figures is self.model.figures or self.stand_in:
             return False
         cases, actual, by_folds = self.scored_rows(unseen=True)
         apart = self.task.loss(self.predicted[cases.rows], by_folds)
@@ -348,22 +351,71 @@ def stages(
 
 
 def _with_saved_tree(table: Table, recipe: Recipe, saved: Model, progress: Progress) -> Analysis:
-    """Today's tree if it is the saved one. Otherwise the saved one, validated at its own size."""
+    """Today's tree if it is the saved one. Otherwise the saved one, with the rows that it learned
+    from, and scored by today's tests on its own columns and at its own size.
+    """
     plain = replace(recipe, saved_tree=None)
-    own = {"target": saved.target, "criterion": saved.criterion}
-    names = tuple(input.name for input in saved.inputs)
     try:
         today = analyse(table, plain, progress)
     except UserError:  # Today's defaults may leave out every column.
         today = None
-    if today and today.model.predicts_like(saved):
+    if today and today.model.predicts_like(saved) and _has_rows_of(saved, today):
         return replace(today, recipe=recipe)
-    if not today or (today.fit.predictors.names, today.model.target) != (names, saved.target):
-        today = analyse(table, replace(plain, use=names, **own), progress)  # type: ignore[arg-type]
-    fits = [(one.name, one.kind, set(one.levels)) for one in today.fit.inputs]
+
+    names = tuple(input.name for input in saved.inputs)
+    own = _recipe_of(saved, table, plain)
+    if today and _basis(today.fit.settled) != _basis(replace(own, use=names)):
+        today = None
+    predictors = today.fit.predictors if today else Predictors(names)
+
+    def fitted(settings: Recipe) -> FullFit:
+        return grow_fully(table, settings, training_target(table, settings), predictors, progress)
+
+    fit = today.fit if today else fitted(own)
+    validation = today.cross_validation if today else _validate(fit, progress, lazy=True)
+    fits = [(one.name, one.kind, set(one.levels)) for one in fit.inputs]
     if fits != [(one.name, one.kind, set(one.levels)) for one in saved.inputs]:
         raise UserError("The saved tree does not fit the table that was saved with it.")
-    return replace(today, recipe=recipe, saved=saved.with_inputs(today.fit.inputs))
+    shown = Analysis(fit, recipe, validation, saved=saved.with_inputs(fit.inputs))
+    if recipe.holdout is None:
+        return shown
+
+    # Rows used to be held out one by one, so the tree may have seen those that are held out today.
+    singly = replace(own, group="", time="", split_copies=True)
+    then = replace(shown, fit=fitted(singly), cross_validation=None)
+    then = then if _has_rows_of(saved, then) else shown
+    if np.array_equal(then.learned, shown.learned) and _has_rows_of(saved, shown):
+        return shown
+    alike = replace(own, size=len(saved.tree.leaves), positive=then.task.positive)
+    return replace(then, stand_in=Analysis(fit, alike, None))
+
+
+def _basis(recipe: Recipe) -> tuple:
+    return recipe.target, recipe.criterion, recipe.use, recipe.counts
+
+
+def _recipe_of(saved: Model, table: Table, recipe: Recipe) -> Recipe:
+    """With no guessed counts that the tree was grown without."""
+    names = {input.name for input in saved.inputs}
+    own = replace(recipe, target=saved.target, criterion=saved.criterion)
+    training = training_target(table, own)
+    counts = training.settled.counts
+    if (
+        own.counts is None
+        and counts
+        and (counts in names or training.cases.size != saved.tree.rows[0])
+    ):
+        return _recipe_of(saved, table, replace(own, counts=""))
+    # The notice of a guessed group says that the tree does not ask about it.
+    group = training.settled.group if training.settled.group in names else own.group
+    return replace(own, counts=own.counts or counts, group=group)
+
+
+def _has_rows_of(saved: Model, analysis: Analysis) -> bool:
+    """Whether as many of the cases reach each leaf as did when the tree was saved."""
+    cases, tree = analysis.cases, saved.tree
+    found = np.bincount(analysis.leaf_of_row[cases.rows], cases.counts, len(tree))
+    return np.array_equal(found[tree.leaves], tree.rows[tree.leaves])
 
 
 def _fit(

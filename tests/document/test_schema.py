@@ -2,14 +2,16 @@
 
 import json
 import zipfile
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import Path
+from pickle import dumps, loads
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import dtgui
+from dtgui.analysis.analyse import analyse
 from dtgui.analysis.task.registry import TASKS
 from dtgui.document.storage import open_project, open_tree
 from dtgui.feedback import UserError
@@ -18,6 +20,7 @@ from tests.growing import analysis_of, sample_frame
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*no number")  # The new rows have a stray word.
 
+FAULTS = Path(__file__).parents[1] / "fixtures" / "faults"
 RELEASED = Path(__file__).parents[1] / "released" / "projects"
 # Saved from RELEASED / "pins.dtgui". They must open in every later version: never write them again.
 VERSION_2 = Path(__file__).with_name("version-2.dtgui")
@@ -89,6 +92,44 @@ def test_a_summary_of_each_kind_comes_back_whole(target):
     assert again.sizes.validated_error.tolist() == summary.sizes.validated_error.tolist()
 
 
+def scores_and_settings(summary):
+    scores = (each.as_dict() for each in (summary.training, summary.validation))
+    return *scores, summary.validated_by, summary.intervals.tolist(), summary.settings
+
+
+@pytest.mark.parametrize(
+    ("name", "settings"),
+    [
+        ("E01", {"split_copies": True, "folds": 5, "size": 4}),
+        ("E01", {"holdout": 0.3, "weights": "age", "balance": True, "size": 4}),
+        ("E02", {"size": 3}),
+        ("E02", {"group": "none", "counts": "items"}),
+        ("E03", {"size": 4}),
+        ("E03", {"test_from": pd.Timestamp("2023-12-01"), "size": 4}),
+        ("E05", {"criterion": "chi-square", "splits": "multiway", "alpha": np.float32(0.25)}),
+        ("F04", {"holdout": 0.25}),
+    ],
+)
+def test_settings_scores_and_intervals_survive_every_way_of_saving(tmp_path, name, settings):
+    result = dtgui.grow(FAULTS / f"{name}.csv", **settings)
+    result.export(tmp_path / "whole.dtgui")
+    result.export(tmp_path / "alone.dtgui", without_table=True)
+    whole, alone = (dtgui.grow(tmp_path / f"{stem}.dtgui") for stem in ("whole", "alone"))
+    for_drawing = trees.decode(trees.encode(result.summary))
+    assert result.summary.validation.intervals and whole.analysis.saved is None
+    for again in (whole.summary, alone.summary, loads(dumps(result)).summary, for_drawing):
+        assert scores_and_settings(again) == scores_and_settings(result.summary)
+    assert alone.to_dict()["tree"] == result.to_dict()["tree"]
+
+
+@pytest.mark.parametrize("settings", [{}, {"holdout": 0.25}])
+def test_a_saved_tree_keeps_the_counts_that_were_guessed_for_it(settings):
+    saved = analysis_of(FAULTS / "F04.csv", size=2, **settings)
+    shown = analyse(saved.table, replace(saved.recipe, size=5, saved_tree=saved.model))
+    assert shown.saved and shown.summary.training.as_dict() == saved.summary.training.as_dict()
+    assert shown.summary.validation.as_dict() == saved.summary.validation.as_dict()
+
+
 def test_a_switch_given_as_a_number_can_be_opened_again(tmp_path):
     dtgui.grow(sample_frame("weather"), once=1, seed=np.int64(3)).export(tmp_path / "p.dtgui")
     assert open_project(tmp_path / "p.dtgui").recipes[0].once
@@ -122,6 +163,9 @@ def test_a_tree_with_wrong_contents_is_refused(tmp_path, change):
         lambda summary: summary["validation"].update(counts=[]),
         lambda summary: summary["sizes"].update(leaves=["many"]),
         lambda summary: summary["settings"].update(folds=1),
+        lambda summary: summary["settings"].update(alpha=5),
+        lambda summary: summary["intervals"].pop(),
+        lambda summary: summary["training"]["interval of accuracy"].pop(),
         lambda summary: summary.update(training=None),
     ],
 )

@@ -5,14 +5,30 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from sklearn import metrics
 
 from dtgui.analysis.analyse import analyse
 from dtgui.document.storage import open_project
 from dtgui.result import Result
-from tests.growing import grown, printed
+from tests.growing import grown, leaves_of, printed
 
 FOLDER = Path(__file__).with_name("projects")
 NAMES = ("pins", "formulas", "weights", "test-file", "two-trees", "quantity")
+GUESSED = [
+    name + ending
+    for name in ("copies", "customers", "series", "counted")
+    for ending in ("", "-held-out")
+]
+CLASS_MEASURES = {
+    "accuracy": metrics.accuracy_score,
+    "balanced_accuracy": metrics.balanced_accuracy_score,
+    "mcc": metrics.matthews_corrcoef,
+}
+QUANTITY_MEASURES = {
+    "rmse": metrics.root_mean_squared_error,
+    "mae": metrics.mean_absolute_error,
+    "r2": metrics.r2_score,
+}
 
 
 @pytest.fixture(params=NAMES)
@@ -20,10 +36,31 @@ def saved(request):
     expected = json.loads((FOLDER / f"{request.param}.json").read_text("utf-8"))
     for tree in expected["trees"]:
         del tree["notices"]  # Their wording is no promise.
+        for leaf in leaves_of(tree["tree"]):  # The level is now a setting.
+            leaf["reason"] = leaf["reason"].replace(" at the 0.05 level", "")
     path = FOLDER / f"{request.param}.dtgui"
     if path.stem == "weights":  # 0.1.0 let class weights into the shares that it saved.
         expected["predictions"] |= real_shares(path, expected["predictions"]["leaf"])
+    if path.stem in ("weights", "quantity"):  # 0.1.0 left row weights out of its scores.
+        for key in ("training", "validation"):
+            scores = expected["trees"][0]["metrics"]
+            scores[key] = weighted_scores(path, key == "validation", scores[key])
     return path, expected
+
+
+def weighted_scores(path, unseen, old):
+    """By scikit-learn, from answers that must give the old scores when they are not weighted."""
+    project = open_project(path)
+    table, recipe = project.table, project.recipes[0]
+    cases, *pair = analyse(table, recipe).scored_rows(unseen)
+    weights = table[recipe.weights].values[cases.rows]
+    measures = CLASS_MEASURES if "accuracy" in old else QUANTITY_MEASURES
+    assert_holds(old, {name: measure(*pair) for name, measure in measures.items()})
+    new = {name: measure(*pair, sample_weight=weights) for name, measure in measures.items()}
+    if "confusion" in old:
+        shares = metrics.confusion_matrix(*pair, sample_weight=weights, normalize="all")
+        new["confusion"] = (shares * old["rows"]).tolist()
+    return new | {"rows": old["rows"], "weight": weights.sum()}
 
 
 def real_shares(path, leaves):
@@ -87,3 +124,39 @@ def test_saving_it_again_changes_nothing(saved, tmp_path):
     assert_holds(grown(path, "--export", again), expected["trees"][0])
     assert_holds(grown(again), expected["trees"][0])
     assert_predicts(again, expected, tmp_path)
+
+
+def guessed(name):
+    path = FOLDER / "guessed" / f"{name}.dtgui"
+    return path, json.loads(path.with_suffix(".json").read_text("utf-8"))
+
+
+@pytest.mark.parametrize("name", GUESSED)
+def test_a_guess_of_today_leaves_a_saved_tree_its_own_rows_and_columns(name, tmp_path):
+    (path, old), again = guessed(name), tmp_path / "again.dtgui"
+    found = grown(path, "--export", again)
+    assert_holds(found["tree"], old["tree"])
+    assert_holds(found["metrics"]["training"], old["metrics"]["training"])
+    assert found["settings"]["use"] == old["use"]
+    assert grown(again) == found
+
+
+@pytest.mark.parametrize("name", GUESSED[:6])
+def test_a_saved_tree_is_no_longer_flattered(name):
+    """The targets are noise or a random walk: no tree beats guessing on rows that are truly new."""
+    path, old = guessed(name)
+    before, now = old["metrics"]["validation"], grown(path)["metrics"]["validation"]
+    if "r2" in now:
+        assert before["r2"] > 0.9 and now["r2"] < 0
+    else:
+        assert before["accuracy"] > 0.9
+        assert now["intervals"]["accuracy"][0] < now["baseline"] and now["accuracy"] < 0.7
+
+
+@pytest.mark.parametrize("name", GUESSED[6:])
+def test_a_tree_saved_without_counts_is_scored_without_them_until_it_is_regrown(name):
+    path, old = guessed(name)
+    assert_holds(grown(path)["metrics"], old["metrics"])
+    regrown = grown(path, "--regrow")
+    held_out = regrown["metrics"]["validation"]["rows"] * name.endswith("held-out")
+    assert (regrown["settings"]["counts"], regrown["tree"]["rows"] + held_out) == ("Freq", 2201)
