@@ -47,6 +47,7 @@ class _Tree(BaseEstimator):
     group: str | None = None
     time: str | None = None
     split_copies: bool = Recipe.split_copies
+    test_from: Any = None
     use: Any = None
     ignore: Any = None
     keep: Any = None

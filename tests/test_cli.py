@@ -7,6 +7,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -19,6 +20,7 @@ from dtgui.exports import FORMATS
 from dtgui.feedback import UserError
 from tests.growing import grown, leaves_of, nodes_of, printed, sample_frame, sample_path
 
+FAULTS = Path(__file__).parent / "fixtures" / "faults"
 pytestmark = pytest.mark.usefixtures("in_a_folder_with_titanic")
 
 
@@ -90,6 +92,39 @@ def test_python_and_the_command_share_their_settings():
     assert "children" not in result["tree"]["children"][0]
 
 
+@pytest.mark.parametrize(
+    ("name", "role", "column"),
+    [("E05", "counts", "Freq"), ("E02", "group", "customer_id"), ("E03", "time", "date")],
+)
+def test_a_role_is_guessed_given_or_none(name, role, column):
+    path = FAULTS / f"{name}.csv"
+    guessed, given, none = (
+        grown(path, *words) for words in ([], [f"--{role}", column], [f"--{role}", "none"])
+    )
+    assert [each["settings"][role] for each in (guessed, given, none)] == [column, column, None]
+    assert guessed["metrics"] == given["metrics"] != none["metrics"]
+    assert dtgui.grow(path, **{role: "none"}).to_dict() == none
+
+
+def test_the_rows_from_a_date_are_tested_on():
+    later = (pd.read_csv(FAULTS / "E03.csv")["date"] >= "2023-12-01").sum()
+    found = grown(FAULTS / "E03.csv", "--test-from", "2023-12-01")
+    assert (found["metrics"]["validation"]["rows"], found["tree"]["rows"]) == (later, 400 - later)
+
+
+@pytest.mark.parametrize(("name", "column"), [("E05", "Freq"), ("E02", "customer_id")])
+@pytest.mark.parametrize("flags", [[], ["--without-table"]])
+def test_predict_needs_neither_counts_nor_group(name, column, flags):
+    path = FAULTS / f"{name}.csv"
+    printed("grow", path, "--size", "4", "--export", "tree.dtgui", *flags)
+    pd.read_csv(path).drop(columns=column).to_csv("new.csv", index=False)
+    assert "Note" not in printed("predict", "tree.dtgui", "new.csv", "--output", "without.csv")
+    printed("predict", "tree.dtgui", path, "--output", "with.csv")
+    scored = pd.read_csv("without.csv")
+    assert scored.equals(pd.read_csv("with.csv").drop(columns=column))
+    assert scored["leaf"].nunique() > 1
+
+
 def test_a_pin_deep_in_the_tree_leaves_the_nodes_above_it_free():
     tree = grown("titanic.csv", "--pin", "root.1.0=parch", "--size", 1)["tree"]
     assert [node["column"] for node in nodes_of(tree) if "column" in node] == [
@@ -133,6 +168,18 @@ def test_what_reading_guessed_is_in_the_output(tmp_path):
         ("--size 0", "auto, full or a number"),
         ("--folds 1", "Folds must be"),
         ("--weights sex", "Weights must be numbers"),
+        ("--counts sex", "Counts must be numbers"),
+        ("--counts age", "must be a whole number"),
+        ("--counts sibsp --weights sibsp", "cannot be both"),
+        ("--group family", "no column named “family”"),
+        ("--group sex --target sex", "cannot be both"),
+        ("--time when", "no column named “when”"),
+        ("--test-from 2024-01-01", "which column holds the time"),
+        ("--time age --test-from soon", "“soon”"),
+        ("--time age --test-from 500", "No row is from 500 on"),
+        ("--time age --test-from 50 --holdout 0.2", "only one"),
+        ("--alpha 5", "between 0 and 1"),
+        ("--alpha low", "--alpha"),
         ("--class-weight died", "LABEL=WEIGHT"),
         ("--class-weight died=nan", "from 1e-9 to 1e9"),
         ("--class-weight drowned=2", "no class “drowned”"),
@@ -305,7 +352,14 @@ def test_class_weights_may_come_from_pandas_and_numpy():
 
 @pytest.mark.parametrize(
     ("settings", "cause"),
-    [({"test_file": [1]}, "not a list"), ({"only": 3}, "formula"), ({"dialect": "cobol"}, "cobol")],
+    [
+        ({"test_file": [1]}, "not a list"),
+        ({"only": 3}, "formula"),
+        ({"dialect": "cobol"}, "cobol"),
+        ({"time": True}, "no column"),
+        ({"split_copies": "yes"}, "True or False"),
+        ({"alpha": "low"}, "between 0 and 1"),
+    ],
 )
 def test_python_names_the_cause_of_a_wrong_argument(settings, cause):
     with pytest.raises(UserError, match=cause):

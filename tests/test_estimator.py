@@ -1,4 +1,7 @@
+from pathlib import Path
+
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from sklearn.pipeline import make_pipeline
@@ -29,6 +32,33 @@ def test_a_frame_with_text_and_blanks_gives_the_tree_that_grow_does(name, estima
     fitted, result = estimator().fit(inputs, target), dtgui.grow(frame)
     assert fitted.result_.to_dict()["tree"] == result.to_dict()["tree"]
     assert fitted.predict(inputs).tolist() == result.predict(inputs).tolist()
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "settings"),
+    [
+        ("E05", "bought", {"counts": "Freq"}),
+        ("E05", "bought", {"counts": "none"}),
+        ("E05", "bought", {"criterion": "chi-square", "splits": "multiway", "alpha": 0.9}),
+        ("E02", "returned", {"group": "customer_id"}),
+        ("E01", "left", {"split_copies": True}),
+        ("E03", "sales", {"time": "none"}),
+        ("E03", "sales", {"time": "date", "test_from": "2023-12-01"}),
+    ],
+)
+def test_the_estimators_share_the_settings_of_grow(name, target, settings):
+    frame = pd.read_csv(Path(__file__).parent / "fixtures" / "faults" / f"{name}.csv")
+    estimator = (TreeRegressor if target == "sales" else TreeClassifier)(**settings)
+    found = estimator.fit(frame.drop(columns=target), frame[target]).result_.to_dict()
+    expected = dtgui.grow(frame, target=target, **settings).to_dict()
+    assert (found["tree"], found["metrics"]) == (expected["tree"], expected["metrics"])
+
+
+def test_class_weights_steer_the_answer_but_not_the_shares():
+    inputs, target = np.zeros((10, 1)), ["yes"] * 2 + ["no"] * 8
+    fitted = TreeClassifier(class_weight={"yes": 9}).fit(inputs, target)
+    assert fitted.predict(inputs[:1]).tolist() == ["yes"]
+    assert fitted.predict_proba(inputs[:1]).tolist() == [[0.8, 0.2]]
 
 
 def test_shares_follow_scikit_learns_order_of_classes():
