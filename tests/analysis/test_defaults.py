@@ -226,7 +226,7 @@ def test_any_kind_of_restated_target_is_kept_and_warned_of(rows):
         assert warned(frame.assign(leak=leak)[["x", "leak", "y"]])[0].startswith("“leak” alone")
     almost = is_b.astype(float)
     almost[rows // 3 + 1] = 1
-    assert not warned(frame.assign(leak=almost)[["x", "leak", "y"]])
+    assert "almost perfectly" in warned(frame.assign(leak=almost)[["x", "leak", "y"]])[0]
     assert warned(pd.DataFrame({"pence": frame["x"] * 100, "pounds": frame["x"]}))
 
 

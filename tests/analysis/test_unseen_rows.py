@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import dtgui
+from dtgui.analysis.growing.validation import least
 from dtgui.feedback import UserError
 from tests.growing import analysis_of, sample_frame
 
@@ -176,3 +177,42 @@ def test_folds_that_answer_unlike_the_tree_are_mentioned():
 
     assert mentioned(coin_tosses(np.random.default_rng(7), 400), size="full")
     assert not mentioned(sample_frame("titanic"))
+
+
+def test_a_code_is_a_group_only_if_its_rows_are_alike():
+    rng = np.random.default_rng(3)
+    code = rng.integers(0, 100, 800)
+    frame = pd.DataFrame({"tag": [f"c{n}" for n in code], "x": rng.normal(size=800)})
+    frame["y"] = rng.choice(["no", "yes"], 800)
+    assert analysis_of(frame, folds=0).summary.settings.group == ""
+    frame["x"] += 2 * rng.normal(size=100)[code]
+    assert analysis_of(frame, folds=0).summary.settings.group == "tag"
+
+
+def test_one_column_that_settles_the_target_is_not_taken_for_copies():
+    rng = np.random.default_rng(4)
+    depots = pd.DataFrame({"depot": [f"{a}{b}" for a in "abcdef" for b in "vwxyz"]})
+    depots["carrier"] = rng.choice(["rail", "truck", "van"], 30)
+    assert analysis_of(pd.concat([depots] * 12)).summary.validation.accuracy == 1
+    tosses = pd.DataFrame({"x": rng.random(300), "y": rng.choice(["heads", "tails"], 300)})
+    assert analysis_of(pd.concat([tosses] * 2)).summary.validation.accuracy < 0.6
+
+
+@pytest.mark.parametrize(("role", "value"), [("group", 7), ("time", 7), ("time", np.nan)])
+def test_one_group_or_one_time_is_said_to_leave_nothing_to_hold_out(role, value):
+    frame = patients(np.random.default_rng(5), 20).assign(code=value)
+    summary = analysis_of(frame, **{role: "code"}).summary
+    assert summary.validation is None
+    assert {role: ""} in [notice.changes for notice in summary.notices]
+    with pytest.raises(UserError, match="do not differ in “code”"):
+        dtgui.grow(frame, holdout=0.3, **{role: "code"})
+
+
+@pytest.mark.filterwarnings("error")
+def test_infinite_years_raise_no_warning():
+    frame = pd.DataFrame({"year": [np.inf] * 3 + [*range(1900, 2000)], "y": np.arange(103) / 2})
+    assert analysis_of(frame).summary.settings.time == "year"
+
+
+def test_costs_that_round_to_just_under_zero_still_choose_a_size():
+    assert least(np.array([-4e-15, -4e-15])) == 1

@@ -13,6 +13,7 @@ FEWEST_COPIED = 5
 # a few of those are misjudged.
 LEAST_SHARE, LEAST_SHARE_IF_COMMON = 0.04, 0.12
 UNLIKELY = 0.02  # matches that chance would give a row
+LOOKUP_ROWS = 3
 MOST_JUDGED = 2_000
 
 
@@ -31,6 +32,8 @@ def copy_groups(columns: Sequence[NDArray], cases: Cases) -> NDArray[np.intp] | 
         keys += hashed(values[cases.rows], salt)
     kind_of, _ = pd.factorize(keys)
     sizes = np.bincount(kind_of)
+    if len(columns) < 3 and np.median(sizes) >= LOOKUP_ROWS:
+        return None  # One column that settles the target is a rule, and its values will come again.
     example = np.empty(len(sizes), np.intp)
     example[kind_of] = np.arange(len(cases))
     judged = np.random.default_rng(0).permutation(len(sizes))[:MOST_JUDGED]

@@ -12,9 +12,11 @@ from dtgui.analysis.encode import is_whole, name_words, per_column
 from dtgui.data.column import Column
 
 LOOKED_AT = 8_192  # rows, from the top
+LARGEST_CODE = 1e30
 MOST_PAIRS = 400
 MOST_TRIED, MOST_COMPARED = 10, 60  # columns
 FEWEST_GROUPS = (5, 10, 20, 20)  # by `_Name`
+BEYOND_CHANCE = 3.5  # standard errors
 LARGEST_GROUP = 50  # rows, on average, where the name does not tell
 
 _CODE = r"(u?u?id|ident|identifier|key|no|nr|num|number|code|ref)"
@@ -79,7 +81,7 @@ def _repeats(column: Column) -> _Repeats | None:
     if name > _Name.SUBJECT and _RECURRING.fullmatch(words):
         return None
     head = column.values[:LOOKED_AT]
-    rows = np.flatnonzero(np.isfinite(head) if column.is_numeric else head >= 0)
+    rows = np.flatnonzero(abs(head) < LARGEST_CODE if column.is_numeric else head >= 0)
     values = head[rows]
     span = np.ptp(values) + 1 if len(rows) else 0
     if span < FEWEST_GROUPS[name]:
@@ -117,7 +119,8 @@ def _is_group(column: Column, facts: _Repeats, columns: Sequence[Column]) -> boo
         many_names = is_text and facts.values >= 30
         return facts.in_runs or fixed > 0 or visits or facts.coded or many_names
     is_code = facts.coded or facts.name == _Name.CODE
-    if is_code and facts.values >= 50 and facts.size <= 15:
+    is_fine = is_code and facts.values >= 50 and facts.size <= 15
+    if is_fine and (facts.in_runs or _has_like_rows(column, others)):
         return True
     if is_code or facts.in_runs:
         return visits or (fixed > 0 and (facts.even or is_text or is_code))
@@ -132,6 +135,24 @@ def _is_fixed(other: Column, column: Column, facts: _Repeats) -> bool:
         return True
     steps = np.diff(other.values[facts.between], axis=0)
     return bool((steps > 0).any() and (steps < 0).any())
+
+
+def _has_like_rows(column: Column, others: Sequence[Column]) -> bool:
+    """Whether a group's rows are nearer in any column than strangers. If not, they leak nothing."""
+    random = np.random.default_rng(0)  # A sorted file would make any neighbours alike.
+    rows = random.permutation(np.flatnonzero(~column.blanks()[:LOOKED_AT]))
+    rows = rows[np.argsort(column.values[rows], kind="stable")]
+    pairs = np.stack([rows[:-1], rows[1:]])
+    first, second = pairs[:, np.equal(*column.values[pairs])][:, :MOST_PAIRS]
+    trios = np.stack([first, second, random.choice(rows, len(first))])
+    for other in others:
+        values = other.values[trios]
+        own, *partners = np.sort(values, axis=None).searchsorted(values)
+        near, far = (abs(own - one) if other.is_numeric else own != one for one in partners)
+        gains = far.astype(float) - near
+        if gains.sum() > BEYOND_CHANCE * np.sqrt(gains @ gains):
+            return True
+    return False
 
 
 def _numbers_visits(other: Column, facts: _Repeats) -> bool:

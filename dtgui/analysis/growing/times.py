@@ -54,7 +54,8 @@ def _drifts(column: Column, task: Task, values: NDArray, rows: Rows) -> bool:
     times = times_of(column)
     head, some = rows[:LOOKED_AT], thinned(rows, LOOKED_AT)
     some = some[~np.isnan(times[some])]
-    steps = np.sign(np.nan_to_num(np.diff(times[head])))
+    earlier, later = times[head[:-1]], times[head[1:]]
+    steps = (later > earlier).astype(int) - (later < earlier)
     moves, one_way = np.count_nonzero(steps), abs(steps.sum())
     in_order = moves + one_way >= 2 * IN_ORDER * moves
     distinct = len(np.unique(times[some]))

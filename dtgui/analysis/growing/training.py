@@ -116,6 +116,7 @@ def training_target(table: Table, recipe: Recipe) -> TrainingTarget:
     notices[:0] = _guess_notices(recipe, settled, cases)
     times = times_of(table[settled.time]) if settled.time else None
     sampling, compared = Sampling(task, values, recipe.seed, times), _compared(table, settled)
+    notices += _unsplittable(settled, cases, times)
     cases, set_aside = _set_aside(table, settled, sampling, cases, compared, notices)
 
     if recipe.class_weight or recipe.balance:
@@ -208,6 +209,22 @@ def _guess_notices(asked: Recipe, settled: Recipe, cases: Cases) -> list[Notice]
     return notices
 
 
+def _unsplittable(recipe: Recipe, cases: Cases, times: NDArray | None) -> list[Notice]:
+    """One group, or one time, leaves nothing to hold out."""
+    for role, name, values in (
+        ("group", recipe.group, cases.groups),
+        ("time", recipe.time, None if times is None else times[cases.rows]),
+    ):
+        if values is None or not ((values == values[0]).all() or np.isnan(values).all()):
+            continue
+        text = f"The rows do not differ in “{name}”, so none can be held out by it"
+        if recipe.holdout is not None:
+            raise UserError(f"{text}.")
+        if recipe.folds != 0:
+            return [Notice(f"{text}, and the tree is not pruned.", f"Use no {role}", {role: ""})]
+    return []
+
+
 def _compared(table: Table, recipe: Recipe) -> tuple[NDArray, ...]:
     """Copies share their group and their time, so either of those keeps them together already."""
     if recipe.split_copies or recipe.group or recipe.time:
@@ -245,6 +262,9 @@ def _set_aside(
     elif recipe.test_from is not None:
         held = _from_time(table[str(recipe.time)], recipe.test_from)[cases.rows]
         how = f"from {recipe.test_from} on"
+        if held.all() or not held.any():
+            side = "before" if held.all() else "at or after"
+            raise UserError(f"Cannot test {how}, as no row’s “{recipe.time}” is {side} that.")
     elif recipe.holdout is not None:
         dealt = _independent(cases, compared)
         held, how = sampling.held_out(dealt, recipe.holdout), "held out"

@@ -164,4 +164,4 @@ def _inner_costs(problem: Problem, main: PruningPath, folds: Folds, progress: Pr
 
 def least(costs: Floats) -> int:
     """The smallest tree of those whose cost is least."""
-    return int(np.flatnonzero(costs <= costs.min() + 1e-12 * costs.max())[-1])
+    return int(np.flatnonzero(costs <= costs.min() + 1e-12 * abs(costs).max())[-1])
