@@ -106,8 +106,8 @@ def export_text(
     if ending == ".py":
         return python_text(model, progress)
     if ending == ".dot":
-        return dot_text(model, progress)
-    return rules_text(model, progress)
+        return dot_text(summary, progress)
+    return rules_text(summary, progress)
 
 
 def svg_of(summary: "Summary", colours: Mapping[str, str]) -> str:

@@ -28,7 +28,9 @@ from dtgui.analysis.task.intervals import means
 from dtgui.data.table import Table, match_names
 from dtgui.engine.compiler import ready
 from dtgui.engine.inputs import Problem
+from dtgui.engine.rivals import log10_bonferroni
 from dtgui.engine.route import route
+from dtgui.engine.scores import split_score
 from dtgui.engine.tree import Stop, Tree
 from dtgui.feedback import Notice, Progress, UserError, no_progress, part_of, plural
 
@@ -91,7 +93,8 @@ class Analysis:
             task = replace(self.saved.task, positive=task.positive)
             return replace(self.saved, figures=self.saved.figures.under(task))
         tree, figures, _ = fit.path.pruned(self.complexity)
-        return Model(tree, figures.under(task), fit.inputs, fit.training.criterion, fit.sources)
+        criterion, alpha = fit.training.criterion, self.recipe.alpha
+        return Model(tree, figures.under(task), fit.inputs, criterion, fit.sources, alpha)
 
     @property
     def tree(self) -> Tree:
@@ -210,6 +213,7 @@ class Analysis:
             _importance(self.model),
             self._notices(),
             self._caveats(),
+            self._tests() if CRITERIA[self.model.criterion].is_test else None,
         )
 
     def prepared(self) -> Self:
@@ -235,6 +239,22 @@ class Analysis:
             return scores, tree.rows
         effective = means(self.task.outcome(actual), leaves, len(tree), cases)[1]
         return scores, np.maximum(tree.add_up(np.nan_to_num(effective)), 1)
+
+    def _tests(self) -> NDArray:
+        """As `Summary.tests`. The engine leaves a typed cut unadjusted, so pins are scored here."""
+        tree, problem, target = self.tree, self.problem, self.problem.target
+        effective, scores = tree.rows.astype(np.float64), tree.score.copy()
+        if target.weights is not None:
+            mass, leaves = target.weights_of(self.learned), self._of_learned(self.leaf_of_row)
+            mass /= mass.max()
+            terms = mass, mass**2 / target.counts_of(self.learned)
+            total, squares = (tree.add_up(np.bincount(leaves, a, len(tree))) for a in terms)
+            np.divide(total**2, squares, out=effective, where=squares > 0)
+        for node in np.flatnonzero(tree.pinned & (tree.child_count > 0)).tolist():
+            stats = tree.stats[tree.children(node)]
+            ways = log10_bonferroni(problem, self.rows_of(node), tree.column[node], len(stats))
+            scores[node] = split_score(self.model.criterion, stats, effective[node]) - ways
+        return np.column_stack([effective, scores])
 
     def _sizes(self) -> Sizes:
         path, task, validation = self.fit.path, self.task, self.cross_validation

@@ -14,12 +14,12 @@ from dtgui.engine.route import route
 from dtgui.engine.tree import Stop, Tree
 
 WHY_LEAF = {
-    Stop.PURE: "All its rows {}, so there is nothing left to separate.",
+    Stop.PURE: "All its rows {alike}, so there is nothing left to separate.",
     Stop.DEPTH: "It lies at the depth limit.",
     Stop.TOO_FEW_ROWS: "It has too few rows to be split.",
     Stop.NO_SPLIT: "No column can divide its rows and leave enough of them on each branch.",
     Stop.NO_GAIN: "No split of its rows gains anything.",
-    Stop.INSIGNIFICANT: "No split of its rows is significant.",
+    Stop.INSIGNIFICANT: "No split of its rows is significant at α = {alpha}.",
     Stop.PRUNED: "Its splits were pruned: they gain too little for a tree of this size.",
     Stop.PINNED: "It is pinned as a leaf.",
 }
@@ -32,6 +32,7 @@ class Model:
     inputs: tuple[Input, ...]  # `tree.column` counts these
     criterion: str
     sources: tuple[Input, ...] = ()  # other columns that formula inputs read
+    alpha: float = 0.05  # the significance level that CHAID stopped at
 
     @property
     def task(self) -> Task:
@@ -116,7 +117,8 @@ class Model:
 
     def why_leaf(self, node: int) -> str:
         """Why the node was not split; empty if it was."""
-        return WHY_LEAF.get(Stop(self.tree.stop[node]), "").format(self.task.alike)
+        words = WHY_LEAF.get(Stop(self.tree.stop[node]), "")
+        return words.format(alike=self.task.alike, alpha=np.format_float_positional(self.alpha))
 
     def reach(self, node: int) -> BranchRange:
         """The branch that leads into a node other than the root."""

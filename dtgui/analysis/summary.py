@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from dtgui.analysis.model import Model
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.task.base import Floats, Scores
+from dtgui.engine.scores import ChiSquareTest, chi_square_test
 from dtgui.feedback import Notice
 
 
@@ -36,8 +37,21 @@ class Summary:
     importance: tuple[tuple[str, float], ...]  # each asked column's share, largest first
     notices: tuple[Notice, ...]
     caveats: tuple[str, ...]  # what to bear in mind when reading the scores
+    tests: Floats | None = None  # by [node, (effective rows, adjusted −log₁₀ p)], for chi-square
 
     @property
     def scores(self) -> Scores:
         """The ones to judge the tree by."""
         return self.validation or self.training
+
+    def interval_text(self, node: int) -> str:
+        return " to ".join(map(self.model.figures.outcome_text, self.intervals[node].tolist()))
+
+    def test(self, node: int) -> ChiSquareTest | None:
+        """That of the node's split, if the criterion is a test."""
+        tree = self.model.tree
+        if self.tests is None or not tree.child_count[node]:
+            return None
+        effective, worth = self.tests[node].tolist()
+        test = chi_square_test(tree.stats[tree.children(node)], effective)
+        return test._replace(log10_p=min(0.0, -worth))

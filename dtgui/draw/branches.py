@@ -1,4 +1,4 @@
-"""Branches as ribbons: as wide as their share of all rows, and striped as the palette says."""
+"""Branches as ribbons: as wide as their share of the whole, and striped as the palette says."""
 
 from typing import NamedTuple
 

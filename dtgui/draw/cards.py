@@ -69,16 +69,17 @@ class CardSize:
             (fonts.small.width(a) + (b != "") * (SPACE + fonts.small.width(b)) for a, b in feet),
             default=0,
         )
+        test = max((fonts.small.width(text.test) for text in texts if text.test), default=0)
         self._title_width = max(min(widest, max(map(fonts.title.width, titles), default=0)), 1)
         self._titles = fonts.title.wrap_apart(titles, self._title_width, 3)
         lines = [line for wrapped in self._titles.values() for line in wrapped]
         title = max(map(fonts.title.width, lines), default=0)
         self.lines = max(map(len, self._titles.values()), default=1)
-        self.width = max(_NARROWEST, ceil(max(title + aside, foot)) + 2 * PAD)
+        self.width = max(_NARROWEST, ceil(max(title + aside, foot, test)) + 2 * PAD)
         self._room = self.width - 2 * PAD - aside
         self.bar_top = spacing.top + self.lines * fonts.title.line_height + spacing.above_bar
         self.foot_top = self.bar_top + spacing.bar + spacing.below_bar
-        self.height = self.foot_top + fonts.small.line_height + spacing.bottom
+        self.height = self.foot_top + (2 if test else 1) * fonts.small.line_height + spacing.bottom
 
     def title(self, text: str) -> list[str]:
         return self._titles.get(text) or self._fonts.title.wrap(text, self._room, self.lines)

@@ -62,7 +62,7 @@ class Figure:
         differing: Collection[int],
     ) -> None:
         model, self.root, self.differing, self.fonts = summary.model, root, list(differing), Fonts()
-        self.palette = palette_of(model, theme, colours, beside)
+        self.palette = palette_of(model, theme, colours, beside, summary)
         self.wording = self.palette.wording
         self.leaves = int(model.leaf_counts[root])  # Folding lowers this.
         self._open = model.tree.child_count > 0

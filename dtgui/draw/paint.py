@@ -152,6 +152,9 @@ class _Cards:
         self.palette.add_bar(shapes, node, bar, fill)
         foot, y = fonts.small.shorten(text.foot, right - left), top + size.foot_top
         shapes.text([foot], left, y, fonts.small, theme.muted)
+        if text.test:
+            test = fonts.small.shorten(text.test, right - left)
+            shapes.text([test], left, y + fonts.small.line_height, fonts.small, theme.text)
         room = right - left - fonts.small.width(foot) - SPACE / 2
         if text.foot_aside and fonts.small.width(text.foot_aside) <= room:
             shapes.text([text.foot_aside], right, y, fonts.small, theme.muted, RIGHT)

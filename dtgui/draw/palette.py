@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from dtgui.analysis.model import Model
+from dtgui.analysis.summary import Summary
 from dtgui.analysis.task.classification import ClassFigures
 from dtgui.analysis.task.regression import QuantityFigures
 from dtgui.draw.fonts import Font
@@ -51,8 +52,8 @@ class Palette:
     def legend(self, font: Font, width: float, most_lines: float = inf) -> Legend:
         legend = Legend(font, self.theme, width, most_lines)
         self._add_key(legend)
-        if self.wording.weighted:
-            legend.add_note(f"{self.wording.weighted_parts} are weighted")
+        for note in self.wording.notes:
+            legend.add_note(note)
         return legend
 
     def _choose_fills(self, colours: Mapping[str, str], beside: Sequence[Model]) -> None: ...
@@ -69,7 +70,7 @@ class ClassPalette(Palette):
         return self.wording.figures.predictions[nodes]
 
     def stripes(self, node: int, fill: Fill) -> list[tuple[Fill, float]]:
-        return self._stripes(self.wording.figures.counts[node])
+        return self._stripes(self.wording.figures.weights[node])
 
     def add_bar(self, shapes: Shapes, node: int, box: Box, fill: Fill) -> None:
         left, top, right, bottom = box
@@ -158,14 +159,18 @@ class QuantityPalette(Palette):
 
 
 def palette_of(
-    model: Model, theme: Theme, colours: Mapping[str, str], beside: Sequence[Model]
+    model: Model,
+    theme: Theme,
+    colours: Mapping[str, str],
+    beside: Sequence[Model],
+    summary: Summary | None = None,
 ) -> Palette:
     """The one place in `draw` that asks what a tree predicts. Any other kind is drawn plainly."""
     if isinstance(model.figures, ClassFigures):
-        return ClassPalette(ClassWording(model), theme, colours, beside)
+        return ClassPalette(ClassWording(model, summary), theme, colours, beside)
     if isinstance(model.figures, QuantityFigures):
-        return QuantityPalette(QuantityWording(model), theme, colours, beside)
-    return Palette(Wording(model), theme, colours, beside)
+        return QuantityPalette(QuantityWording(model, summary), theme, colours, beside)
+    return Palette(Wording(model, summary), theme, colours, beside)
 
 
 def _rounded_outward(low: float, high: float) -> tuple[float, float]:

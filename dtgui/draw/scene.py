@@ -214,7 +214,8 @@ class Scene:
 
     def _share_trunk(self) -> None:
         """Each branch's width, and where its low side leaves the parent, from the card's middle."""
-        self.flow = self.style.spacing.trunk * self.tree.rows[self.nodes] / self.tree.rows[0]
+        weight = self.wording.figures.total_weight
+        self.flow = self.style.spacing.trunk * (weight[self.nodes] / weight[0])
         before = np.cumsum(self.flow) - self.flow
         eldest = np.cumsum(self.child_count) - self.child_count + 1
         self.flow_start = before - before[eldest[self.parent] % len(self)]

@@ -1,13 +1,13 @@
 """What the cards, branches and tooltips of a tree say. Each node is worded when first asked for."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from dtgui.analysis.model import Model
+from dtgui.analysis.summary import Summary
 from dtgui.analysis.task.classification import ClassFigures
-from dtgui.analysis.task.measures import format_quantity
+from dtgui.analysis.task.measures import chi_square_text, format_quantity, percent
 from dtgui.analysis.task.regression import QuantityFigures
 from dtgui.draw.fonts import printable
 from dtgui.feedback import plural
@@ -18,40 +18,48 @@ _LONGEST_DESCRIBED = 1500  # letters of one line in a tooltip
 
 
 class CardText(NamedTuple):
-    """The text in the four corners of a card. A terse card has only the two on its left."""
+    """The text in a card's four corners, and a line below. A terse card has none at its right."""
 
     title: str
     foot: str
     aside: str = ""
     foot_aside: str = ""
     bold_aside: bool = False
-
-
-def percent(share: float) -> str:
-    """Never rounded to 0% or 100% unless it is exactly so."""
-    if 0 < share <= 0.005:
-        return "<1%"
-    return ">99%" if 0.995 <= share < 1 - 1e-12 else f"{share:.0%}"
+    test: str = ""
 
 
 class Wording:
     """What can be said whatever is predicted. The subclasses add their own figures."""
 
-    terse_key = ""  # explains the foot of a terse leaf
     weighted_parts = "Figures"
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, summary: Summary | None = None) -> None:
+        """The summary adds the tests of splits and the intervals of leaves."""
         self.model, self.tree, self.figures = model, model.tree, model.figures
+        self._summary = summary
         self._cards: dict[tuple[int, bool], CardText] = {}
 
-    @cached_property
-    def weighted(self) -> bool:
-        return not np.allclose(self.figures.total_weight, self.tree.rows)
+    @property
+    def terse_key(self) -> str:
+        """Explains the foot of a terse leaf."""
+        return ""
+
+    @property
+    def notes(self) -> list[str]:
+        """What the legend says after its key."""
+        notes, total = [], self.figures.amount(self.figures.total_weight[0])
+        if self.figures.is_weighted:
+            notes.append(f"{self.weighted_parts} are weighted; total weight {total}")
+        if self.model.task.has_class_weights:
+            notes.append("Class weights steer the answers, not the percentages")
+        if self._summary and self._summary.test(0) and self._summary.settings.bonferroni:
+            notes.append("p is Bonferroni-adjusted")
+        return notes
 
     def card(self, node: int, terse: bool = False) -> CardText:
         if (node, terse) not in self._cards:
             text = self._question(node) if self.tree.child_count[node] else self._leaf(node, terse)
-            self._cards[node, terse] = CardText(text.title, text.foot) if terse else text
+            self._cards[node, terse] = text._replace(aside="", foot_aside="") if terse else text
         return self._cards[node, terse]
 
     def label(self, node: int, letters: int) -> str:
@@ -78,9 +86,15 @@ class Wording:
             lines = [f"Predicts {model.answer(node)}"]
         if node:
             lines.append(f"Where {self.place(node)}")
-        lines.append(f"{self.rows(node)}, {self._part_of_all(node)}")
+        basis = " the weight" * self.figures.is_weighted
+        lines.append(f"{self.figures.extent(node)}, {self._part_of_all(node)}{basis}")
         lines += self._contents(node)
+        if test := self._test(node):
+            lines.append(test)
         if not tree.child_count[node]:
+            if self._summary:
+                interval = self._summary.interval_text(node)
+                lines.append(f"{self.figures.outcome_words(node)}, 95% interval {interval}")
             lines.append(model.why_leaf(node))
         elif tree.pinned[node]:
             lines.append("This split is pinned.")
@@ -93,16 +107,28 @@ class Wording:
         return plural(int(self.tree.rows[node]), "row")
 
     def class_rows(self, code: int) -> str:
-        """How many rows one of the model's classes has."""
+        """How many rows, or how much weight, one of the model's classes has."""
         return ""
 
     def _part_of_all(self, node: int) -> str:
-        return f"{percent(int(self.tree.rows[node]) / int(self.tree.rows[0]))} of all"
+        weight = self.figures.total_weight
+        return f"{percent(weight[node] / weight[0])} of all"
+
+    def _size(self, size: float) -> str:
+        """What a percentage beside it is worked out from."""
+        if self.figures.is_weighted:
+            return f"weight {self.figures.amount(size)}"
+        return plural(int(size), "row")
+
+    def _test(self, node: int) -> str:
+        test = self._summary.test(node) if self._summary else None
+        return chi_square_text(test) if test else ""
 
     def _question(self, node: int) -> CardText:
         name = printable(self.model.inputs[self.tree.column[node]].name)
         question = name if name.endswith(("?", "？", "؟")) else name + "?"
-        return CardText(question, self.rows(node), foot_aside=self._question_figure(node))
+        size, figure = self._size(self.figures.total_weight[node]), self._question_figure(node)
+        return CardText(question, size, foot_aside=figure, test=self._test(node))
 
     def _question_figure(self, node: int) -> str:
         return self._part_of_all(node)
@@ -116,25 +142,29 @@ class Wording:
 
 class ClassWording(Wording):
     figures: ClassFigures
-    terse_key = "“6 of 7”: rows that a leaf gets right"
     weighted_parts = "Bars and percentages"
 
+    @property
+    def terse_key(self) -> str:
+        return (
+            f"“6 of 7”: {'weight' if self.figures.is_weighted else 'rows'} that a leaf gets right"
+        )
+
     def class_rows(self, code: int) -> str:
-        return plural(int(self.figures.counts[0, code]), "row")
+        return self._size(self.figures.weights[0, code])
 
     def _leaf(self, node: int, terse: bool) -> CardText:
         share = percent(self.figures.shares[node, self.figures.predictions[node]])
-        evidence = self.figures.evidence(node)
-        foot = evidence.rpartition(" ")[0] if terse else evidence
+        foot = self.figures.right_of_all(node)
+        if not terse:
+            foot = f"weight {foot}" if self.figures.is_weighted else self.figures.evidence(node)
         return CardText(printable(self.model.answer(node)), foot, share, bold_aside=True)
 
     def _contents(self, node: int) -> list[str]:
-        shares, counts = self.figures.shares[node], self.figures.counts[node]
+        shares, counts = self.figures.shares[node], self.figures.weights[node]
         present = [code for code in np.argsort(-shares, kind="stable") if counts[code]]
-        basis = " of the weight" if self.weighted else ""
         lines = [
-            f"{self.model.classes[code]}: {plural(int(counts[code]), 'row')}"
-            f" ({percent(shares[code])}{basis})"
+            f"{self.model.classes[code]}: {self._size(counts[code])} ({percent(shares[code])})"
             for code in present[:_CLASSES_DESCRIBED]
         ]
         if others := len(present[_CLASSES_DESCRIBED:]):
@@ -145,8 +175,8 @@ class ClassWording(Wording):
 class QuantityWording(Wording):
     figures: QuantityFigures
 
-    def __init__(self, model: Model) -> None:
-        super().__init__(model)
+    def __init__(self, model: Model, summary: Summary | None = None) -> None:
+        super().__init__(model, summary)
         self.statistic = self.figures.task.statistic
         self.weighted_parts = f"{self.statistic.capitalize()}s and spreads"
 
@@ -155,7 +185,8 @@ class QuantityWording(Wording):
 
     def _leaf(self, node: int, terse: bool) -> CardText:
         spread = f"± {format_quantity(float(self.figures.deviation[node]), 3)}"
-        return CardText(self.model.answer(node), self.rows(node), self.statistic, spread)
+        size = self._size(self.figures.total_weight[node])
+        return CardText(self.model.answer(node), size, self.statistic, spread)
 
     def _contents(self, node: int) -> list[str]:
         centre = f"{self.statistic.capitalize()} {self.model.target} {self.model.answer(node)}"

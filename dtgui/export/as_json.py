@@ -10,6 +10,7 @@ from dtgui.analysis.encode import coded
 from dtgui.analysis.recipe import DEFAULT_FOLDS, ROLES
 from dtgui.analysis.summary import Summary
 from dtgui.analysis.task.base import Scores
+from dtgui.analysis.task.measures import chi_square_text
 from dtgui.data.column import Column, spell
 from dtgui.data.table import Table
 from dtgui.export.text import sentences
@@ -64,7 +65,7 @@ def _tree(summary: Summary) -> dict[str, Any]:
     nodes: list[dict[str, Any]] = [{} for _ in range(len(tree))]
     for node, (entry, rows) in enumerate(zip(nodes, tree.rows.tolist(), strict=True)):
         entry |= {"rows": rows, **model.figures.as_dict(node), "prediction": model.prediction(node)}
-        if summary.training.is_weighted:
+        if model.figures.is_weighted:
             entry["weight"] = float(model.figures.total_weight[node])
         if not tree.child_count[node]:
             entry["interval"] = summary.intervals[node].tolist()
@@ -75,6 +76,13 @@ def _tree(summary: Summary) -> dict[str, Any]:
             entry["reason"] = model.why_leaf(node)
             continue
         entry |= {"column": split.input.name, "score": _plain(tree.score[node])}
+        if test := summary.test(node):
+            entry["test"] = {
+                "chi_square": test.statistic,
+                "df": test.freedom,
+                "p": 10**test.log10_p,
+                "text": chi_square_text(test),
+            }
         if split.input.kind == "date":
             entry["thresholds"] = [spell("date", cut) for cut in split.thresholds]
         elif split.input.is_numeric:

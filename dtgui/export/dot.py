@@ -2,17 +2,18 @@
 
 import textwrap
 
-from dtgui.analysis.model import Model
+from dtgui.analysis.summary import Summary
+from dtgui.analysis.task.measures import chi_square_text
 from dtgui.export.text import VISIBLE
-from dtgui.feedback import Progress, no_progress, plural
+from dtgui.feedback import Progress, no_progress
 
 # Graphviz reads \N and &amp; even inside quotes.
 ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "&": "&amp;"})
 WIDTH = 40
 
 
-def dot_text(model: Model, progress: Progress = no_progress) -> str:
-    tree = model.tree
+def dot_text(summary: Summary, progress: Progress = no_progress) -> str:
+    model, tree = summary.model, summary.model.tree
     lines = [
         "digraph tree {",
         f"  graph [label={_label(model.target)}, labelloc=t, ordering=out, fontname=Helvetica];",
@@ -26,7 +27,8 @@ def dot_text(model: Model, progress: Progress = no_progress) -> str:
             answer = _label(model.answer(node), model.figures.evidence(node))
             lines.append(f"  {node} [label={answer}, fillcolor=gray93];")
             continue
-        question = _label(split.input.name + "?", plural(int(tree.rows[node]), "row"))
+        said = chi_square_text(test) if (test := summary.test(node)) else ""
+        question = _label(split.input.name + "?", model.figures.extent(node), said)
         lines.append(f"  {node} [label={question}];")
         for branch, child in enumerate(tree.children(node)):
             lines.append(f"  {node} -> {child} [label={_label(' ' + split.label(branch))}];")

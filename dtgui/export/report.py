@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from html import escape
 from importlib.resources import files
+from itertools import islice
 
 import numpy as np
 
@@ -16,11 +17,19 @@ from dtgui.analysis.explain.wording import node_words, place_words
 from dtgui.analysis.new_rows import needed
 from dtgui.analysis.summary import Summary
 from dtgui.analysis.task.base import Scores
-from dtgui.analysis.task.measures import MEASURES
+from dtgui.analysis.task.measures import MEASURES, chi_square_figures
 from dtgui.data.cells import spelled
 from dtgui.engine.tree import Stop
 from dtgui.export.report_charts import charts
-from dtgui.export.text import class_cells, matrix_cells, sentences
+from dtgui.export.text import (
+    class_cells,
+    interval_cells,
+    matrix_cells,
+    sentences,
+    split_tests,
+    tests_title,
+    weight_words,
+)
 from dtgui.feedback import Notice, plural
 
 LEAST_SCALE = 0.65
@@ -39,7 +48,12 @@ def report_html(
     """`svg` is the tree's picture. The table's rows are left out unless they are asked for."""
     model = summary.model
     title = escape(f"A tree that predicts {model.target}")
-    size, rows = plural(len(model.tree.leaves), "leaf", "leaves"), int(model.tree.rows[0])
+    size, rows = (
+        plural(len(model.tree.leaves), "leaf", "leaves"),
+        plural(int(model.tree.rows[0]), "row"),
+    )
+    total = model.figures.amount(model.figures.total_weight[0])
+    weight = f", of total weight {total}" * model.figures.is_weighted
     said = _notices(summary, reading, include_rows)
     notices = "".join(f"<li>{escape(text)}</li>" for text in said)
     drawn = charts(summary, partial(analysis.scored_rows, True) if analysis else None)
@@ -49,12 +63,13 @@ def report_html(
         f'<meta http-equiv="Content-Security-Policy" content="{POLICY}"/>',
         '<meta name="viewport" content="width=device-width, initial-scale=1"/>',
         f"<title>{title}</title><style>{style}</style></head><body><h1>{title}</h1>",
-        _note(f"{size}, grown from {plural(rows, 'row')} of “{summary.table_name}”."),
+        _note(f"{size}, grown from {rows} of “{summary.table_name}”{weight}."),
         f'<div class="cards">{"".join(_cards(summary))}</div>',
         f'<ul class="notices">{notices}</ul>' if notices else "",
         _picture(svg),
         "<h2>Rules</h2>",
         *_rules(summary),
+        *_tests(summary),
         "<h2>Metrics</h2>",
         *_metrics(summary),
         f'<h2>Charts</h2><div class="charts">{drawn}</div>' if drawn else "",
@@ -122,11 +137,13 @@ def _cards(summary: Summary) -> Iterator[str]:
     ):
         if scores is not None:
             caption = escape(f"{scores.unit} {words}")
+            if interval := scores.interval_text(measure):
+                caption += f"<br/>95% interval {interval}"
             yield f"<div><b>{scores.text(measure)}</b><span>{caption}</span></div>"
 
 
 def _rules(summary: Summary) -> Iterator[str]:
-    tree, fields = summary.model.tree, rule_fields(summary.model)
+    tree, fields = summary.model.tree, rule_fields(summary)
     leaves, numbers = tree.leaves, summary.model.leaf_numbers
     if len(leaves) > MOST_RULES:
         yield _note(
@@ -140,6 +157,15 @@ def _rules(summary: Summary) -> Iterator[str]:
     yield _table(["Leaf", *(field.title for field in fields)], rows, words)
 
 
+def _tests(summary: Summary) -> Iterator[str]:
+    tests = islice(split_tests(summary), MOST_RULES)
+    if rows := [[place, column, *chi_square_figures(test)] for place, column, test in tests]:
+        yield f"<h2>{tests_title(summary)}</h2>"
+        if (count := np.count_nonzero(summary.model.tree.child_count)) > len(rows):
+            yield _note(f"These are the top {len(rows):,} of {count:,} splits.")
+        yield _table(["Rows", "Split by", "χ²", "df", "p"], rows, (0, 1))
+
+
 def _metrics(summary: Summary) -> Iterator[str]:
     both = {"On unseen rows": summary.validation, "On the rows learned from": summary.training}
     scored = {title: scores for title, scores in both.items() if scores is not None}
@@ -149,22 +175,27 @@ def _metrics(summary: Summary) -> Iterator[str]:
         rows.append([MEASURES[name].title, *figures, MEASURES[name].formula])
     yield _table(["", *scored, "Formula"], rows, (0, len(scored) + 1))
     for title, scores in scored.items():
-        yield from _by_class(title, scores)
+        if details := list(_details(summary, scores)):
+            yield from (f"<h3>{title}</h3>", *details)
 
 
-def _by_class(title: str, scores: Scores) -> Iterator[str]:
+def _details(summary: Summary, scores: Scores) -> Iterator[str]:
+    if weighted := weight_words(summary, scores):
+        yield _note(weighted)
     names = ("precision", "recall", "specificity", "npv", "f1", "auc")
     if cells := class_cells(scores, names):
-        yield f"<h3>{title}</h3>"
         if matrix := matrix_cells(scores):
             yield _table(matrix[0], matrix[1:], diagonal=True)
         yield _table(["Class", *(MEASURES[name].title for name in names)], cells)
+    if intervals := interval_cells(scores):
+        yield _table(["", "Score", "95% interval"], intervals)
 
 
 def _settings(summary: Summary) -> list[tuple[str, str]]:
     recipe, model = summary.settings, summary.model
     criterion = CRITERIA[model.criterion]
     splits = "two-way" if recipe.splits == "binary" else "multiway"
+    is_chaid = criterion.is_test and recipe.splits == "multiway"
     adjusted = "on" if recipe.bonferroni else "off"
     weights = [f"rows by {recipe.weights}"] if recipe.weights else []
     weights += ["classes balanced"] if recipe.balance else []
@@ -179,12 +210,17 @@ def _settings(summary: Summary) -> list[tuple[str, str]]:
         "Only the rows where": recipe.only or "",
         "Criterion": f"{criterion.title}. {criterion.sentence}",
         "Bonferroni’s adjustment": adjusted if criterion.is_test else "",
+        "Alpha": np.format_float_positional(model.alpha) if is_chaid else "",
         "Splits": splits + ", each column once on a path" * recipe.once,
         "Depth limit": "none" if recipe.max_depth is None else str(recipe.max_depth),
         "Least rows": f"{recipe.min_leaf} in a leaf, {recipe.min_split} to split",
         "Size": _size(summary),
         "Pruned by": recipe.prune_by,
+        "Counts": recipe.counts or "",
         "Weights": ", ".join(weights),
+        "Group": recipe.group or "",
+        "Time": recipe.time or "",
+        "Tested from": recipe.test_from or "",
         "Pins": "\n".join(pins),
         "Validation": f"{summary.validated_by}, seed {recipe.seed}"
         if summary.validation

@@ -6,7 +6,8 @@ from dtgui.analysis.model import Model
 from dtgui.analysis.new_rows import needed
 from dtgui.analysis.summary import Summary
 from dtgui.analysis.task.base import Scores
-from dtgui.analysis.task.measures import MEASURES
+from dtgui.analysis.task.measures import MEASURES, chi_square_text, format_quantity
+from dtgui.engine.scores import ChiSquareTest
 from dtgui.feedback import Notice, Progress, no_progress, plural
 
 MOST_CLASSES_IN_A_MATRIX = 20
@@ -26,19 +27,19 @@ IN_PLACE_OF_LINKS = {
 VISIBLE = {code: repr(chr(code))[1:-1] for code in (*range(32), *range(127, 160), 0x2028, 0x2029)}
 
 
-def rules_text(model: Model, progress: Progress = no_progress) -> str:
-    return _printable(_rules(model, progress))
+def rules_text(summary: Summary, progress: Progress = no_progress) -> str:
+    return _printable([*_rules(summary.model, progress), *_test_lines(summary)])
 
 
 def summary_text(summary: Summary, reading: Sequence[Notice] = ()) -> str:
     """The rules, the scores and the notices."""
-    lines = list(_rules(summary.model, no_progress))
+    lines = [*_rules(summary.model, no_progress), *_test_lines(summary)]
     for title, scores in (
         (f"On unseen rows ({summary.validated_by})", summary.validation),
         ("On the training rows", summary.training),
     ):
         if scores is not None:
-            lines += _block(title, _score_lines(scores))
+            lines += _block(title, _score_lines(summary, scores))
     if shares := [[name, f"{share:.1%}"] for name, share in summary.importance]:
         lines += _block("Importance", _aligned(shares))
     notes = sentences(summary, reading)
@@ -64,9 +65,10 @@ def matrix_cells(scores: Scores) -> list[list[str]]:
     if scores.confusion is None or len(classes) > MOST_CLASSES_IN_A_MATRIX:
         return []
     rows = zip(classes, scores.confusion.tolist(), strict=True)
+    places = int((scores.confusion % 1).any())
     return [
         ["", *(f"Predicted {label}" for label in classes)],
-        *([f"Actual {label}", *(f"{count:,}" for count in counts)] for label, counts in rows),
+        *([f"Actual {label}", *(f"{n:,.{places}f}" for n in counts)] for label, counts in rows),
     ]
 
 
@@ -76,9 +78,53 @@ def class_cells(scores: Scores, names: Sequence[str]) -> list[list[str]]:
     return [[label, *(MEASURES[n].text(own[n]) for n in names)] for label, own in by_class]
 
 
+def interval_cells(scores: Scores) -> list[list[str]]:
+    """A row for each measure that has an interval: its name, its figure and the interval."""
+    task = scores.task
+    own = (
+        scores.of_class(task.classes.index(task.positive)) if task.positive in task.classes else {}
+    )
+    cells = []
+    for name, measure in MEASURES.items():
+        if interval := scores.interval_text(name):
+            title = measure.short_title + f" for {task.positive}" * (name in own)
+            cells.append(
+                [title, measure.text(own[name]) if name in own else scores.text(name), interval]
+            )
+    return cells
+
+
+def weight_words(summary: Summary, scores: Scores) -> str:
+    """Says that the scores are weighted, if they are."""
+    if not (scores.is_weighted or summary.model.figures.is_weighted):
+        return ""
+    scaled = ", which the matrix scales to the rows" * bool(matrix_cells(scores))
+    rows, weight = plural(scores.count, "row"), format_quantity(scores.weight)
+    return f"Weighted: {rows} of total weight {weight}{scaled}."
+
+
+def tests_title(summary: Summary) -> str:
+    return "Tests of the splits" + " (p is Bonferroni-adjusted)" * bool(summary.settings.bonferroni)
+
+
+def split_tests(summary: Summary) -> Iterator[tuple[str, str, ChiSquareTest]]:
+    """From the root down: the rows that each tested split divides, its column and its test."""
+    model = summary.model
+    for node in range(0 if summary.tests is None else len(model.tree)):
+        if test := summary.test(node):
+            place = " and ".join(model.rule_words(node)) or "All rows"
+            yield place, model.inputs[model.tree.column[node]].name, test
+
+
+def _test_lines(summary: Summary) -> list[str]:
+    tests = split_tests(summary)
+    lines = [f"{place}, by {column}: {chi_square_text(test)}" for place, column, test in tests]
+    return _block(tests_title(summary), lines) if lines else []
+
+
 def _rules(model: Model, progress: Progress) -> Iterator[str]:
     leaves = model.leaves_in_order.tolist()
-    rows = plural(int(model.tree.rows[0]), "row")
+    rows = model.figures.extent(0)
     yield f"{plural(len(leaves), 'rule')} for {model.target}, learned from {rows}"
     for input in needed(model).values():
         if input.formula:
@@ -96,15 +142,19 @@ def _rules(model: Model, progress: Progress) -> Iterator[str]:
         yield "A blank or a new category takes the branch that says “blank”, or else the largest."
 
 
-def _score_lines(scores: Scores) -> list[str]:
+def _score_lines(summary: Summary, scores: Scores) -> list[str]:
     first, *others = (f"{MEASURES[n].short_title} {scores.text(n)}" for n in scores.overall[:3])
     against = f"against {scores.text('baseline')} for always guessing {scores.guess(quoted=False)}"
     lines = [f"{first}, {against}", "; ".join(others)]
+    if weighted := weight_words(summary, scores):
+        lines.append(weighted)
     if matrix := matrix_cells(scores):
         lines += ["", *_aligned(matrix)]
     names = ("precision", "recall", "specificity", "f1", "auc")
     if by_class := class_cells(scores, names):
         lines += ["", *_aligned([["Class", *(MEASURES[n].short_title for n in names)], *by_class])]
+    if intervals := interval_cells(scores):
+        lines += ["", *_aligned([["", "Score", "95% interval"], *intervals])]
     return lines
 
 

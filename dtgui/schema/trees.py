@@ -59,6 +59,7 @@ class ModelRecord(Record):
     sources: tuple[InputRecord, ...]
     nodes: dict[str, ndarray]
     figures: dict[str, ndarray]
+    alpha: float = 0.05
 
     @classmethod
     def of(cls, model: Model) -> Self:
@@ -66,7 +67,9 @@ class ModelRecord(Record):
         inputs, sources = recorded((model.inputs, model.sources))
         nodes = {name: getattr(model.tree, name).astype(kind) for name, kind in _ARRAYS.items()}
         figures = _named(model.figures)
-        return cls(model.task.name, task, model.criterion, inputs, sources, nodes, figures)
+        return cls(
+            model.task.name, task, model.criterion, inputs, sources, nodes, figures, model.alpha
+        )
 
     def restored(self, **others: Any) -> Model:
         task = checked(self.task, TASKS[self.kind])
@@ -77,7 +80,7 @@ class ModelRecord(Record):
         require(tree.counts.shape == (len(tree), len(task.classes)), tree.counts >= 0)
         require(len(tree.stats) == len(tree), task.costs(tree, "errors") >= 0)
         figures = _figures(self.figures, task, len(tree))
-        return Model(tree, figures, inputs, self.criterion, sources)
+        return Model(tree, figures, inputs, self.criterion, sources, self.alpha)
 
 
 class SizesRecord(Record):
@@ -104,6 +107,7 @@ class SummaryRecord(Record):
     intervals: ndarray
     importance: tuple[tuple[str, float], ...]
     caveats: tuple[str, ...]
+    tests: ndarray | None = None
 
     @classmethod
     def of(cls, summary: Summary) -> Self:
@@ -121,6 +125,7 @@ class SummaryRecord(Record):
         for name in ("training", "validation"):
             parts[name] = None if parts[name] is None else _scores(parts[name], task)
         require(self.intervals.shape == (len(parts["model"].tree), 2))
+        require(self.tests is None or self.tests.shape == self.intervals.shape)
         return Summary(**parts, notices=())
 
 

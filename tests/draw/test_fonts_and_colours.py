@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QFontMetricsF
 
+from dtgui.analysis.task.measures import percent
 from dtgui.draw.fonts import Font
 from dtgui.draw.palette import ClassPalette
 from dtgui.draw.theme import GREY, class_colours
-from dtgui.draw.wording import ClassWording, percent
+from dtgui.draw.wording import ClassWording
 from tests.draw.trees import WORDS, model_of, random_shape
 
 pytestmark = pytest.mark.usefixtures("qapp")

@@ -39,7 +39,7 @@ def grown(frame, **settings):
 def test_c06_rules_and_sql_as_printed_put_every_row_in_its_leaf(fixtures):
     path = fixtures / "cases" / "C06.csv"
     analysis, frame = grown(path, target="grade", criterion="gini"), pd.read_csv(path)
-    text, found = rules_text(analysis.model), pd.Series("", frame.index)
+    text, found = rules_text(analysis.summary), pd.Series("", frame.index)
     for conditions, answer in re.findall(r"If (.*)\n  then predict (\w+)", text):
         chosen = pd.Series(True, frame.index)
         for sign, cut in re.findall(r"([≤>]) (\S+)", conditions):
@@ -147,7 +147,7 @@ def test_a_lone_leaf_exports(tmp_path):
     analysis = grown(AGES.assign(y="a"), target="y")
     assert "".join(on_sqlite(sql_text(analysis.model, "t"), AGES, "t")["predicted"]) == "a" * 6
     assert loaded(python_text(analysis.model), tmp_path)({}) == "a"
-    assert "Always predict a (6 of 6 rows)" in rules_text(analysis.model)
+    assert "Always predict a (6 of 6 rows)" in rules_text(analysis.summary)
 
 
 def test_classes_that_are_numbers_come_back_as_numbers(tmp_path):
@@ -280,16 +280,16 @@ def test_the_sql_begins_by_saying_what_each_column_must_hold():
 def test_rules_keep_each_condition_on_its_own_line():
     frame = pd.DataFrame({"note": ["two\nlines", "\x1b[2J", "\x1b[2J"], "y": ["a", "b", "b"]})
     assert "  If   note is two\\nlines\n  then predict a (1 of 1 row)" in rules_text(
-        grown(frame).model
+        grown(frame).summary
     )
-    assert "\x1b" not in rules_text(grown(frame).model)
+    assert "\x1b" not in rules_text(grown(frame).summary)
 
 
 @pytest.mark.skipif(not shutil.which("dot"), reason="Graphviz is not installed")
 def test_graphviz_shows_names_as_they_are():
     labels, classes = ['5" to 9"', "\\N &amp; <b>"], ["{a|b}", "c\\"]
     frame = pd.DataFrame({'R&D "net"': labels, "y": classes})
-    dot = dot_text(grown(frame, use=['R&D "net"'], target="y").model)
+    dot = dot_text(grown(frame, use=['R&D "net"'], target="y").summary)
     svg = ElementTree.fromstring(subprocess.check_output(["dot", "-Tsvg"], input=dot.encode()))
     shown = {text.text.strip() for text in svg.iter("{http://www.w3.org/2000/svg}text")}
     assert {*labels, *classes, 'R&D "net"?'} <= shown

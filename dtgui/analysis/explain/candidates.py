@@ -11,10 +11,16 @@ from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.criteria import CRITERIA, criteria_for
 from dtgui.analysis.split import Split
 from dtgui.analysis.task.base import Figures
-from dtgui.analysis.task.cases import MOST_WRITTEN_OUT
+from dtgui.analysis.task.cases import MOST_WRITTEN_OUT, Cases
 from dtgui.engine import rivals
 from dtgui.engine.inputs import Problem
-from dtgui.engine.scores import effective_rows, split_score, tie_margin
+from dtgui.engine.scores import (
+    ChiSquareTest,
+    chi_square_test,
+    effective_rows,
+    split_score,
+    tie_margin,
+)
 from dtgui.engine.tree import Stop, Tree
 from dtgui.feedback import Progress, no_progress, part_of
 
@@ -46,6 +52,11 @@ class Candidate:
     def rows(self) -> NDArray[np.int64]:
         return self.figures.rows
 
+    @cached_property
+    def test(self) -> ChiSquareTest:
+        """For a criterion that is a test."""
+        return chi_square_test(self.stats, self.effective, self.log10_bonferroni)
+
 
 @dataclass(frozen=True, eq=False)
 class NodeCandidates:
@@ -59,6 +70,14 @@ class NodeCandidates:
     @classmethod
     def at(cls, analysis: Analysis, node: int, criterion: str | None = None) -> Self:
         return cls(analysis, node, criterion or analysis.model.criterion, analysis.rows_of(node))
+
+    @cached_property
+    def cases(self) -> Cases:
+        """The rows with their counts and row weights, which leave out the class weights."""
+        learned = self.analysis.cases
+        if learned.mass is None:
+            return Cases(self.rows)
+        return learned.take(np.searchsorted(learned.rows, self.rows))
 
     @cached_property
     def columns(self) -> list[int]:

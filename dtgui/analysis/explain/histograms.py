@@ -13,6 +13,7 @@ from dtgui.feedback import Progress, no_progress
 
 BARS = 24
 CURVE_STEPS = 400
+SAMPLED = 50_000
 FARTHEST = 1e300  # Beyond this, the width of an axis could overflow.
 TAIL = 0.005  # The share of rows at each end that may be folded into the last bar.
 
@@ -52,7 +53,7 @@ def histogram_of(
     values = candidates.problem.features[position].values[candidates.rows]
     if not split.input.is_numeric:
         return _categories(candidates, split, values)
-    blank, edges = np.isnan(values), _edges(values, split)
+    blank, edges = np.isnan(values), _edges(values, candidates.cases.counts, split)
     count = len(edges) - 1
     bar_of = np.where(blank, count, np.searchsorted(edges[1:-1], values))
     bars = _bars(candidates, bar_of, count + 1)
@@ -72,16 +73,24 @@ def outline(cuts: Floats, scores: Floats, low: float, high: float) -> NDArray[np
     )
 
 
-def _edges(values: Floats, split: Split) -> Floats:
-    finite = values[np.isfinite(values)].clip(-FARTHEST, FARTHEST)
+def _sample(values: Floats, counts: NDArray | None) -> Floats:
+    """Evenly spaced cases, as if the rows were written out."""
+    if counts is None:
+        return values[:: len(values) // SAMPLED + 1]
+    ends = counts.cumsum()
+    return values[np.searchsorted(ends, np.arange(0, ends[-1], ends[-1] // SAMPLED + 1), "right")]
+
+
+def _edges(values: Floats, counts: NDArray | None, split: Split) -> Floats:
+    known = np.isfinite(values)
+    finite = values[known].clip(-FARTHEST, FARTHEST)
     marks = np.clip(split.thresholds, -FARTHEST, FARTHEST).tolist()
     if not len(finite):
-        finite = np.array(marks or [0.0])
+        finite, counts = np.array(marks or [0.0]), None
     low, high = finite.min(), finite.max()
     # A few wild values must not squeeze all the others into one bar.
-    near_low, near_high = np.quantile(
-        finite[:: len(finite) // 50_000 + 1], [TAIL, 1 - TAIL], method="nearest"
-    )
+    sample = _sample(finite, None if counts is None else counts[known])
+    near_low, near_high = np.quantile(sample, [TAIL, 1 - TAIL], method="nearest")
     if 0 < near_high - near_low < (high - low) / 4:
         low, high = near_low, near_high
     low, high = min([low, *marks]), max([high, *marks])
@@ -98,7 +107,7 @@ def _categories(
 ) -> CategoryHistogram:
     names = (*split.input.levels, None)
     codes = np.where(codes < 0, len(names) - 1, codes)
-    sizes = np.bincount(codes, minlength=len(names))
+    sizes = np.bincount(codes, candidates.cases.mass, len(names))
     present = np.flatnonzero(sizes)
     branch_of = {label: branch for branch, group in enumerate(split.groups) for label in group}
     branches = np.array([branch_of.get(names[code], split.otherwise) for code in present])
@@ -110,8 +119,5 @@ def _categories(
 
 
 def _bars(candidates: NodeCandidates, bar_of: NDArray[np.intp], count: int) -> Bars:
-    target = candidates.problem.target
-    weights = None if target.weights is None else target.weights[candidates.rows]
-    return candidates.analysis.model.task.bars(
-        bar_of, count, target.values[candidates.rows], weights
-    )
+    analysis = candidates.analysis
+    return analysis.task.bars(bar_of, count, analysis.actual[candidates.rows], candidates.cases)

@@ -7,11 +7,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtgui.analysis.model import Model
+from dtgui.analysis.summary import Summary
 from dtgui.analysis.task.base import LeafFigure
 from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.table import Table
 from dtgui.feedback import Progress, no_progress
+
+INTERVAL = "Where the leaf’s true rate, or its true mean, is likely to lie."
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,17 +27,20 @@ class LeafField:
     is_words: bool = False
 
 
-def rule_fields(model: Model) -> list[LeafField]:
+def rule_fields(summary: Summary) -> list[LeafField]:
     """Words are made only when asked for, so that any number of leaves opens at once."""
-    figures = model.figures
+    model, figures = summary.model, summary.model.figures
+    weight = LeafFigure("Weight", "Their total weight.", figures.total_weight, figures.amount)
+    basis = "the weight" if figures.is_weighted else "rows"
     shown = [
         LeafFigure(
             "Rows", "How many of the rows learned from end here.", figures.rows, "{:,}".format
         ),
+        *([weight] if figures.is_weighted else []),
         LeafFigure(
             "Share",
-            "The leaf’s share of all rows learned from.",
-            figures.rows / figures.rows[0],
+            f"The leaf’s share of all {basis} learned from.",
+            figures.total_weight / figures.total_weight[0],
             lambda share: f"{share:.1%}" if share >= 0.001 else "< 0.1%",
         ),
         *figures.of_leaves(),
@@ -51,6 +56,7 @@ def rule_fields(model: Model) -> list[LeafField]:
             "Predicts", model.task.prediction_meaning, figures.predictions, model.answer, named
         ),
         *(LeafField(*figure[:3], figure.text) for figure in shown),
+        LeafField("95% interval", INTERVAL, summary.intervals[:, 0], summary.interval_text, True),
     ]
 
 

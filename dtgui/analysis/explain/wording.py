@@ -75,7 +75,10 @@ def verdict(analysis: Analysis, node: int, ranked: Sequence[Candidate]) -> str:
         return f"{top.column} has a higher ratio, but its gain is below average, so it is left out."
     if top is not chosen:
         return f"{top.column} scores as well, within rounding."
-    if chosen.score <= 0:
+    is_test = CRITERIA[analysis.model.criterion].is_test
+    if is_test and not chosen.tied:
+        return f"{chosen.column} wins with the smallest p; {rivals[0].column} comes next."
+    if chosen.score <= 0 and not is_test:
         return "No column gains anything alone, but the next split below this one does."
     if chosen.tied:
         return f"{chosen.column} ties with {rivals[0].column}; the leftmost column wins a tie."

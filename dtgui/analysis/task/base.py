@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -10,11 +11,11 @@ from numpy.typing import NDArray
 
 from dtgui.analysis.task.cases import Cases
 from dtgui.analysis.task.intervals import Interval
-from dtgui.analysis.task.measures import MEASURES
+from dtgui.analysis.task.measures import MEASURES, format_quantity
 from dtgui.data.column import Column
 from dtgui.engine.inputs import Problem
 from dtgui.engine.tree import Tree
-from dtgui.feedback import Notice
+from dtgui.feedback import Notice, plural
 
 FEW_ROWS = 50  # Under this, trees are not pruned and scores are not to be trusted.
 FEWEST_UNUSUAL = 10  # rows that differ from the usual answer; fewer can be guessed by luck
@@ -59,8 +60,18 @@ class Bars(NamedTuple):
     """The target over the bars of a histogram: as stripes, or as a height to mark."""
 
     rows: NDArray[np.int64]
-    counts: NDArray[np.int64] | None = None  # [bar, class]
+    weight: NDArray | None  # None if the rows are not weighted
+    counts: NDArray | None = None  # [bar, class]: the parts of `sizes`
     means: Floats | None = None  # NaN for an empty bar
+
+    @classmethod
+    def of(cls, bar_of: NDArray, count: int, cases: Cases) -> Self:
+        rows = np.bincount(bar_of, cases.counts, count).astype(np.int64)
+        return cls(rows, None if cases.weights is None else np.bincount(bar_of, cases.mass, count))
+
+    @property
+    def sizes(self) -> NDArray:
+        return self.rows if self.weight is None else self.weight
 
 
 class Extremes(NamedTuple):
@@ -117,6 +128,19 @@ class Figures(ABC):
     def total_weight(self) -> Floats:
         """By node, the sum of row weights."""
 
+    @cached_property
+    def is_weighted(self) -> bool:
+        return not np.allclose(self.total_weight, self.rows, rtol=1e-9, atol=0)
+
+    def amount(self, size: float) -> str:
+        """Some rows, or some weight, as a figure."""
+        return format_quantity(size) if self.is_weighted else f"{size:,.0f}"
+
+    def extent(self, node: int) -> str:
+        """Such as "15 rows", or "15 rows of total weight 31.5"."""
+        weight = f" of total weight {self.amount(self.total_weight[node])}"
+        return plural(int(self.rows[node]), "row") + weight * self.is_weighted
+
     @property
     @abstractmethod
     def shares(self) -> Floats:
@@ -168,6 +192,14 @@ class Figures(ABC):
     @abstractmethod
     def intervals(self, effective_rows: Floats) -> Floats:
         """By [node, (low, high)]: the 95% interval of the mean of `Task.outcome`."""
+
+    def outcome_text(self, value: float) -> str:
+        """An end of such an interval, for a reader."""
+        return self.text(value)
+
+    def outcome_words(self, node: int) -> str:
+        """What the node's interval is about."""
+        return f"Prediction {self.text(self.predictions[node])}"
 
     @abstractmethod
     def scores(self, nodes: NDArray[np.integer], actual: NDArray, cases: Cases) -> "Scores":
@@ -308,6 +340,10 @@ class Task(ABC):
     ) -> tuple[Self, list[Notice]]:
         """`values` and `weights` are those of the rows that are learned from."""
 
+    @property
+    def has_class_weights(self) -> bool:
+        return False
+
     def growing_weights(self, values: NDArray, weights: NDArray | None) -> NDArray | None:
         """The row weights that steer the splits."""
         return weights
@@ -323,8 +359,8 @@ class Task(ABC):
         """What a leaf's prediction is."""
 
     @abstractmethod
-    def bars(self, bar_of: NDArray, count: int, values: NDArray, weights: Floats | None) -> Bars:
-        """`count` bars, from each row's bar, value and weight."""
+    def bars(self, bar_of: NDArray, count: int, values: NDArray, cases: Cases) -> Bars:
+        """`count` bars, from the bar and the value of each of the cases."""
 
     def gap_words(self, first: NDArray, second: NDArray) -> str:
         """Ends a sentence on the rows where two trees disagree, if there is more to say."""

@@ -24,6 +24,7 @@ from dtgui.analysis.task.base import (
 from dtgui.analysis.task.cases import Cases
 from dtgui.analysis.task.class_scores import ClassScores, class_intervals
 from dtgui.analysis.task.intervals import wilson
+from dtgui.analysis.task.measures import MEASURES, percent
 from dtgui.data.cells import natural_order
 from dtgui.data.column import Column, ColumnInfo
 from dtgui.engine.inputs import Problem
@@ -78,9 +79,19 @@ class ClassFigures(Figures):
         return np.count_nonzero(self.counts, axis=1) > 1
 
     @cached_property
-    def right(self) -> NDArray[np.int64]:
-        """By node, how many of its rows are of the class that it predicts."""
-        return self.counts[np.arange(len(self.rows)), self.predictions].astype(np.int64)
+    def is_weighted(self) -> bool:
+        """Weights that average 1 in every node can still differ by class."""
+        return self.weights is not self.counts and not np.array_equal(self.weights, self.counts)
+
+    @cached_property
+    def rates(self) -> Floats:
+        """By node, the share of the positive class."""
+        return self.weights[:, self.task.classes.index(str(self.task.positive))] / self.total_weight
+
+    def right_of_all(self, node: int) -> str:
+        """Such as "12 of 15": the rows, or the weight, of the class that the node predicts."""
+        right = self.weights[node, self.predictions[node]]
+        return f"{self.amount(right)} of {self.amount(self.total_weight[node])}"
 
     def value(self, prediction: Any) -> str:
         return self.task.classes[prediction]
@@ -89,25 +100,38 @@ class ClassFigures(Figures):
         return self.value(prediction)
 
     def evidence(self, node: int) -> str:
-        return f"{self.right[node]:,} of {plural(int(self.rows[node]), 'row')}"
+        rows = plural(int(self.rows[node]), "row")
+        if self.is_weighted:
+            return f"weight {self.right_of_all(node)}, from {rows}"
+        return f"{self.counts[node, self.predictions[node]]:,} of {rows}"
 
     def explanation(self, node: int) -> str:
-        counts, share = self.counts[node], self.right[node] / self.rows[node]
+        counts, share = self.weights[node], percent(self.shares[node, self.predictions[node]])
         order = np.argsort(-counts, kind="stable")
         others = [code for code in order if counts[code] and code != self.predictions[node]]
-        named = (f"{self.text(code)} {counts[code]:,}" for code in others[:OTHER_CLASSES_NAMED])
+        named = (
+            f"{self.text(code)} {self.amount(counts[code])}"
+            for code in others[:OTHER_CLASSES_NAMED]
+        )
         more = " and more" if len(others) > OTHER_CLASSES_NAMED else ""
         rest = f" The rest: {', '.join(named)}{more}." if others else ""
-        return f"True of {self.evidence(node)} like this ({share:.0%}).{rest}"
+        if counts.max() > counts[self.predictions[node]] * (1 + 1e-9):
+            rest += " The class weights make it the answer, though it is not the commonest."
+        if self.is_weighted:
+            return f"True of {share} of the weight like this ({self.right_of_all(node)}).{rest}"
+        return f"True of {self.evidence(node)} like this ({share}).{rest}"
 
     def of_leaves(self) -> list[LeafFigure]:
         accuracy = 1 - self.losses / self.total_weight
         lift = accuracy / (self.weights[0, self.predictions] / self.total_weight[0])
-        right = "The share of the leaf’s own rows that it gets right."
+        basis = "weight" if self.is_weighted else "rows"
+        right = f"The share of the leaf’s own {basis} that it gets right."
+        rate = f"The share of “{self.task.positive}” in the leaf’s own {basis}."
         commoner = "How many times commoner the predicted class is here than in all rows."
         return [
             LeafFigure("Accuracy", right, accuracy, "{:.1%}".format),
             LeafFigure("Lift", commoner, lift, "{:.2f}×".format),
+            LeafFigure(f"Rate of {self.task.positive}", rate, self.rates, self.outcome_text),
         ]
 
     def differs(self, predictions: NDArray, other: Task, others: NDArray) -> Mask:
@@ -129,9 +153,13 @@ class ClassFigures(Figures):
         return self.total_weight - self.weights[np.arange(len(self.rows)), self.predictions]
 
     def intervals(self, effective_rows: Floats) -> Floats:
-        return wilson(
-            self.shares[:, self.task.classes.index(str(self.task.positive))], effective_rows
-        )
+        return wilson(self.rates, effective_rows)
+
+    def outcome_text(self, value: float) -> str:
+        return MEASURES["accuracy"].text(round(value, 12))
+
+    def outcome_words(self, node: int) -> str:
+        return f"Rate of {self.task.positive} {self.outcome_text(self.rates[node])}"
 
     def scores(self, nodes: NDArray[np.integer], actual: NDArray, cases: Cases) -> ClassScores:
         held = tally(nodes, actual, self.counts.shape, cases.mass)
@@ -141,8 +169,7 @@ class ClassFigures(Figures):
             nodes, actual = np.nonzero(held)
             cases = Cases(nodes.astype(np.int32), held[nodes, actual])
         code = self.task.classes.index(str(self.task.positive))
-        rates = self.weights[:, code] / self.total_weight
-        intervals = class_intervals(actual, self.predictions[nodes], rates[nodes], code, cases)
+        intervals = class_intervals(actual, self.predictions[nodes], self.rates[nodes], code, cases)
         return replace(scores, intervals=intervals)
 
     def quick_scores(self, tree: Tree) -> ClassScores:
@@ -231,6 +258,10 @@ class Classification(Task):
                 notices.append(Notice(text, "Remove its weight", {"class_weight": others}))
         return replace(self, decision=Decision(tuple(by_class.tolist()))), notices
 
+    @property
+    def has_class_weights(self) -> bool:
+        return len(set(self.decision.class_weights)) > 1
+
     def growing_weights(self, values: NDArray, weights: NDArray | None) -> NDArray | None:
         if not self.decision.class_weights:
             return weights
@@ -251,9 +282,9 @@ class Classification(Task):
     def prediction_meaning(self) -> str:
         return "The class that the leaf gives."
 
-    def bars(self, bar_of: NDArray, count: int, values: NDArray, weights: Floats | None) -> Bars:
-        counts = tally(bar_of, values, (count, len(self.classes)))
-        return Bars(counts.sum(axis=1), counts)
+    def bars(self, bar_of: NDArray, count: int, values: NDArray, cases: Cases) -> Bars:
+        counts = tally(bar_of, values, (count, len(self.classes)), cases.mass)
+        return Bars.of(bar_of, count, cases)._replace(counts=counts)
 
     def strata(self, values: NDArray, for_folds: bool) -> NDArray[np.integer]:
         """The classes. For folds, those that are level with the largest but for chance are one.

@@ -4,6 +4,8 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
+from dtgui.engine.scores import ChiSquareTest
+
 
 def format_quantity(value: float, digits: int = 4) -> str:
     """A mean or an error in a few characters: "211,967", "2.121", "9e-10"."""
@@ -12,6 +14,25 @@ def format_quantity(value: float, digits: int = 4) -> str:
     size = abs(value)
     text = f"{size:,.0f}" if 10 ** (digits - 1) <= size < 1e15 else f"{size:.{digits}g}"
     return "−" + text if value < 0 else text
+
+
+def percent(share: float) -> str:
+    """Never rounded to 0% or 100% unless it is exactly so."""
+    if 0 < share <= 0.005:
+        return "<1%"
+    return ">99%" if 0.995 <= share < 1 - 1e-12 else f"{share:.0%}"
+
+
+def chi_square_figures(test: ChiSquareTest) -> tuple[str, str, str]:
+    """χ², df and p as journals print them."""
+    statistic = f"{test.statistic:,.{1 if test.statistic >= 10 else 2}f}"
+    p = "< 0.001" if test.log10_p < -3 else f"{10**test.log10_p:.3f}"
+    return statistic, f"{test.freedom:,}", p
+
+
+def chi_square_text(test: ChiSquareTest) -> str:
+    """Such as "χ² = 365.9, df = 1, p < 0.001"."""
+    return "χ² = {}, df = {}, p = {}".format(*chi_square_figures(test)).replace("= <", "<")
 
 
 def round_step(least: float) -> float:

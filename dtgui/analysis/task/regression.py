@@ -32,7 +32,7 @@ from dtgui.analysis.task.measures import format_quantity
 from dtgui.data.column import Column, ColumnInfo
 from dtgui.engine.inputs import Problem
 from dtgui.engine.tree import Tree
-from dtgui.feedback import Notice, UserError, plural
+from dtgui.feedback import Notice, UserError
 
 SMALLEST, LARGEST = 1e-140, 1e140  # Beyond these, sums of squares could vanish or overflow.
 STRATA = 10
@@ -150,7 +150,7 @@ class QuantityFigures(Figures):
         return format_quantity(prediction, self.digits)
 
     def evidence(self, node: int) -> str:
-        return f"the {self.task.statistic} of {plural(int(self.rows[node]), 'row')}"
+        return f"the {'weighted ' * self.is_weighted}{self.task.statistic} of {self.extent(node)}"
 
     def explanation(self, node: int) -> str:
         rows, spread = self.evidence(node).capitalize(), format_quantity(self.deviation[node])
@@ -181,6 +181,9 @@ class QuantityFigures(Figures):
         half = student_t(freedom) * self.deviation / np.sqrt(np.maximum(freedom, 1e-9))
         half = np.where(freedom < 1, Z * np.fmax(self.deviation, self.deviation[0]), half)
         return self.mean[:, None] + half[:, None] * (-1, 1)
+
+    def outcome_words(self, node: int) -> str:
+        return f"Mean {self.text(self.mean[node])}"
 
     def scores(self, nodes: NDArray[np.integer], actual: NDArray, cases: Cases) -> QuantityScores:
         errors, rows = np.abs(actual - self.predictions.take(nodes)), cases.size
@@ -260,11 +263,11 @@ class Regression(Task):
     def prediction_meaning(self) -> str:
         return f"The {self.statistic} of the leaf’s rows."
 
-    def bars(self, bar_of: NDArray, count: int, values: NDArray, weights: Floats | None) -> Bars:
-        sums = np.bincount(bar_of, values if weights is None else values * weights, count)
+    def bars(self, bar_of: NDArray, count: int, values: NDArray, cases: Cases) -> Bars:
+        bars = Bars.of(bar_of, count, cases)
+        sums = np.bincount(bar_of, values if cases.mass is None else values * cases.mass, count)
         with np.errstate(invalid="ignore"):
-            means = sums / np.bincount(bar_of, weights, count)
-        return Bars(np.bincount(bar_of, minlength=count), means=means)
+            return bars._replace(means=sums / bars.sizes)
 
     def gap_words(self, first: NDArray, second: NDArray) -> str:
         return f", by {format_quantity(np.abs(first - second).mean())} on average"

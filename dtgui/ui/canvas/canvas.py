@@ -22,6 +22,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QApplication, QToolTip, QWidget
 
 from dtgui.analysis.model import Model
+from dtgui.analysis.summary import Summary
 from dtgui.draw import theme
 from dtgui.draw.fonts import Fonts
 from dtgui.draw.paint import Marks, paint_distant, tree_shapes
@@ -76,9 +77,13 @@ class Canvas(QWidget):
     # What it shows
 
     def show_model(
-        self, model: Model | None, colours: Mapping[str, str], beside: Sequence[Model]
+        self,
+        model: Model | None,
+        colours: Mapping[str, str],
+        beside: Sequence[Model],
+        summary: Summary | None = None,
     ) -> None:
-        look = (model, theme.current(), dict(colours), tuple(beside))
+        look = (model, theme.current(), dict(colours), tuple(beside), summary)
         if look == self._look:
             return
         self._look, self.tree_palette = look, palette_of(model, *look[1:]) if model else None

@@ -112,7 +112,8 @@ class CanvasPane(QWidget):
         models = [analysis.model for analysis in shown if analysis]
         for canvas, analysis in zip(self.canvases, shown, strict=True):
             beside = [model for model in models if analysis and model is not analysis.model]
-            canvas.show_model(analysis.model if analysis else None, colours, beside)
+            summary = analysis.summary if analysis else None
+            canvas.show_model(summary.model if summary else None, colours, beside, summary)
         if any(old is not new for old, new in zip(before, shown, strict=True)):
             first, second = shown
             differing = differing_nodes(first, second) if first and second else (set(), set())

@@ -52,9 +52,12 @@ class CategoryEditor(QWidget):
         self._split, self._histogram = split, histogram
         self._colours, self._classes = colours, classes
         self._multiway = multiway or split.branch_count > 2
-        means = histogram.bars.means
+        means, sizes = histogram.bars.means, histogram.bars.sizes
         widest = (
-            [f"{histogram.bars.rows.max():,}", "Rows"]
+            [
+                *map(self._amount, (sizes.min(), sizes.max())),
+                "Rows" if histogram.bars.weight is None else "Weight",
+            ]
             if means is None
             else [*map(format_quantity, (means.min(), means.max())), "Mean"]
         )
@@ -80,6 +83,8 @@ class CategoryEditor(QWidget):
                 colour=theme.accent if branch % 2 else theme.muted,
             )
         rows = plural(int(bars.rows[row]), "row")
+        if bars.weight is not None:
+            rows += f" of total weight {self._amount(bars.weight[row])}"
         if bars.means is not None:
             floor = min(bars.means.min(), 0)
             share = (bars.means[row] - floor) / ((bars.means.max() - floor) or 1)
@@ -90,9 +95,13 @@ class CategoryEditor(QWidget):
         counts = bars.counts[row]
         present = np.flatnonzero(counts)
         largest = present[np.argsort(-counts[present], kind="stable")[:MOST_CLASSES_NAMED]]
-        tip = "\n".join([rows, *(f"{self._classes[code]}: {counts[code]:,}" for code in largest)])
-        stripes = [(counts[code] / bars.rows[row], self._colours[code]) for code in present]
-        return Cell(tip=tip, bar=stripes) if column == 1 else Cell(f"{bars.rows[row]:,}", tip)
+        parts = (f"{self._classes[code]}: {self._amount(counts[code])}" for code in largest)
+        tip, size = "\n".join([rows, *parts]), bars.sizes[row]
+        stripes = [(counts[code] / size, self._colours[code]) for code in present]
+        return Cell(tip=tip, bar=stripes) if column == 1 else Cell(self._amount(size), tip)
+
+    def _amount(self, size: float) -> str:
+        return f"{size:,.0f}" if self._histogram.bars.weight is None else format_quantity(size)
 
     def _offer(self) -> None:
         chosen = len(self.listing.chosen_rows())

@@ -5,6 +5,7 @@ from functools import partial
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.candidates import Candidate, NodeCandidates, by_criterion
 from dtgui.analysis.explain.wording import agreement_words, format_score
+from dtgui.analysis.task.measures import chi_square_figures, chi_square_text
 from dtgui.draw.theme import current
 from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.explain.loader import CandidateLoader
@@ -56,7 +57,8 @@ class CriteriaPanel(Panel):
         }
         width, criteria = 72 if len(rankings) > 1 else 120, [CRITERIA[name] for name in rankings]
         headings = (
-            Heading(c.score_title, width, RIGHT, f"{c.title}. {c.sentence}") for c in criteria
+            Heading("χ²" if c.is_test else c.score_title, width, RIGHT, f"{c.title}. {c.sentence}")
+            for c in criteria
         )
         self.listing.fill([Heading("Column"), *headings], len(self._columns), self._cell)
         self.note.set_text(agreement_words(candidates.analysis.model.task, rankings))
@@ -67,10 +69,14 @@ class CriteriaPanel(Panel):
         candidate = self._best.get((self._criteria[column - 1], self._columns[row]))
         if candidate is None:
             return Cell("–", "No allowed split.", colour=current().muted)
-        tip = f"{candidate.split.words(0, 6)}\nDouble-click for the worked maths."
+        text, tip = format_score(candidate.score), candidate.split.words(0, 6)
+        if CRITERIA[self._criteria[column - 1]].is_test:
+            text = chi_square_figures(candidate.test)[0]
+            tip += f"\n{chi_square_text(candidate.test)}. The smallest p wins."
+        tip += "\nDouble-click for the worked maths."
         if candidate.wins and candidate.score > 0:
-            return Cell(f"✓ {format_score(candidate.score)}", tip, True, current().accent)
-        return Cell(format_score(candidate.score), tip)
+            return Cell(f"✓ {text}", tip, True, current().accent)
+        return Cell(text, tip)
 
     def _pick(self, row: int, column: int) -> None:
         if (candidates := self._loader.current) and not self._worker.busy:

@@ -186,16 +186,16 @@ class CutChart(Chart):
         widths: np.ndarray,
         colours: list[str],
     ) -> None:
-        theme, counts = current(), histogram.bars.counts
+        theme, counts, sizes = current(), histogram.bars.counts, histogram.bars.sizes
         if counts is None:
-            counts, colours = histogram.bars.rows[:, None], [theme.border]
+            counts, colours = sizes[:, None], [theme.border]
         elif counts.shape[1] > MOST_STRIPES:
             shown = np.sort(np.argsort(-counts.sum(axis=0), kind="stable")[:MOST_STRIPES])
-            others = histogram.bars.rows - counts[:, shown].sum(axis=1)
+            others = sizes - counts[:, shown].sum(axis=1)
             counts = np.column_stack([counts[:, shown], others])
             colours = [*(colours[code] for code in shown), theme.border]
         # Many blanks must not flatten the histogram, so their bar stops at its top.
-        full = np.maximum(histogram.bars.rows, max(histogram.bars.rows[:-1].max(), 1))
+        full = np.maximum(sizes, sizes[:-1].max() or sizes[-1])
         heights = counts * (BARS_TOP - BARS_BOTTOM) / full[:, None]
         bottoms = BARS_BOTTOM + heights.cumsum(axis=1) - heights
         place = {"x": middles, "width": widths, "pen": pg.mkPen(None)}

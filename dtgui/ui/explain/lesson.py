@@ -44,14 +44,14 @@ class LessonPanel(CandidatePanel):
             )
             return
         code = task.classes.index(task.positive)
-        sizes = candidate.stats.sum(axis=1)
+        sizes = candidate.figures.total_weight
         branches = np.sort(np.argsort(-sizes, kind="stable")[:MOST_BRANCHES])
         branches = branches[sizes[branches] > 0]
-        shares = candidate.stats[branches, code] / sizes[branches]
+        shares = candidate.figures.shares[branches, code]
         letters = [branch_letter(branch, len(sizes)) for branch in branches]
         self._draw(shares, letters, f"p, the share of “{task.positive}”")
         labels = [candidate.split.label(branch) for branch in branches]
-        self.words.setHtml(_words(candidate, letters, labels, shares, len(model.classes)))
+        self.words.setHtml(_words(candidate, letters, labels, shares))
 
     def _draw(self, shares: NDArray, letters: list[str], title: str) -> None:
         theme, p = current(), np.linspace(0, 1, 201)
@@ -74,9 +74,7 @@ class LessonPanel(CandidatePanel):
             self.chart.write(name, colour, place, anchor, bold=True)
 
 
-def _words(
-    candidate: Candidate, letters: list[str], labels: list[str], shares: NDArray, class_count: int
-) -> str:
+def _words(candidate: Candidate, letters: list[str], labels: list[str], shares: NDArray) -> str:
     theme = current()
     plain, logged = (f'<b style="color:{colour}">' for colour in (theme.good, theme.accent))
     figures = np.column_stack([shares, without_log(shares), with_log(shares)])
@@ -92,7 +90,9 @@ def _words(
         f"{logged}Log,</b> 1 − H(p), is never negative and is highest at both ends. It bends, so "
         "any split that moves p apart gains.",
     ]
-    if class_count > 2:
+    if candidate.figures.task.has_class_weights:
+        notes.append("These are the real shares. The tree scores them after the class weights.")
+    if len(candidate.figures.task.classes) > 2:
         notes.append("Here one class stands against all the others together.")
     if len(letters) < len(candidate.stats):
         notes.append(f"The {len(letters)} largest of {len(candidate.stats):,} branches are marked.")

@@ -18,7 +18,7 @@ from dtgui.ui.widgets.listing import Listing
 from dtgui.ui.widgets.panel import Panel
 from dtgui.ui.worker import LatestWorker
 
-WIDEST_FIELD = 110
+WIDEST_FIELD = 140
 REMEMBERED = 500  # cells; a deep leaf's rule is slow to word
 SAMPLED = 20  # leaves whose text decides the widths of the columns
 
@@ -58,8 +58,8 @@ class RulesPanel(Panel):
         if self._is_current:
             self._follow_selection()
         elif analysis := self.controller.analysis:
-            model = analysis.model
-            self._worker.submit(lambda _: rule_fields(model), partial(self._show, model))
+            show = partial(self._show, analysis.model)
+            self._worker.submit(lambda _: rule_fields(analysis.summary), show)
 
     def _show(self, model: Model, fields: list[LeafField]) -> None:
         self._model, self._fields = model, fields

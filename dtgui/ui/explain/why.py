@@ -12,6 +12,7 @@ from dtgui.analysis.explain import steering
 from dtgui.analysis.explain.candidates import Candidate, NodeCandidates, resampled_winners
 from dtgui.analysis.explain.histograms import CategoryHistogram, NumberHistogram, histogram_of
 from dtgui.analysis.explain.wording import format_score, stability_words, verdict
+from dtgui.analysis.task.measures import chi_square_figures
 from dtgui.draw.theme import blend, current, font
 from dtgui.feedback import plural
 from dtgui.ui.controller import Changed, Controller
@@ -115,34 +116,38 @@ class WhyPanel(Panel):
     def _list(self, candidates: NodeCandidates, ranked: list[Candidate]) -> None:
         self._listed = candidates
         top = max(candidate.score for candidate in ranked)
+        criterion = CRITERIA[candidates.criterion]
         listings = Counter(candidate.column for candidate in ranked)
 
         def name(candidate: Candidate) -> str:
             by_hand = candidate.chosen and listings[candidate.column] > 1
             return candidate.column + (" (yours)" if by_hand else "")
 
-        def score(candidate: Candidate) -> str:
-            return ("tie  " if candidate.tied else "") + format_score(candidate.score)
+        def figures(candidate: Candidate) -> list[str]:
+            is_test, score = criterion.is_test, format_score(candidate.score)
+            first, *others = chi_square_figures(candidate.test) if is_test else (score,)
+            return ["tie  " * candidate.tied + first, *others]
 
         def cell(row: int, column: int) -> Cell:
             candidate, theme = ranked[row], current()
             tip = _branch_words(candidate)
             if column != 1:
-                return Cell(score(candidate) if column else name(candidate), tip, candidate.chosen)
+                text = figures(candidate)[column - 2] if column else name(candidate)
+                return Cell(text, tip, candidate.chosen)
             colour = theme.accent if candidate.chosen else blend(theme.muted, theme.panel, 0.5)
             return Cell(tip=tip, bar=[(max(candidate.score, 0) / top if top > 0 else 0, colour)])
 
-        title, rows = (
-            CRITERIA[candidates.criterion].score_title,
-            plural(len(candidates.rows), "row"),
-        )
+        p = "Adj. p" if candidates.problem.rules.bonferroni else "p"
+        titles = ["χ²", "df", p] if criterion.is_test else [criterion.score_title]
+        by_column = zip(titles, *map(figures, ranked[:MOST_MEASURED]), strict=True)
+        rows = plural(int(candidates.analysis.tree.rows[candidates.node]), "row")
         names = text_width([rows, *map(name, ranked[:MOST_MEASURED])])
         # Short names leave their room to the bars.
-        short = len(ranked) <= MOST_MEASURED and names <= SHORT_NAMES
+        short = len(ranked) <= MOST_MEASURED and names <= SHORT_NAMES and not criterion.is_test
         headings = [
             Heading(rows, names * short, tip="Each column’s best split of this node’s rows."),
-            Heading("", 0 if short else 56),
-            Heading(title, text_width([title, *map(score, ranked[:MOST_MEASURED])]), RIGHT),
+            Heading("", 0 if short else 36 if criterion.is_test else 56),
+            *(Heading(texts[0], text_width(texts), RIGHT) for texts in by_column),
         ]
         self.ranking.fill(headings, len(ranked), cell)
 
@@ -222,6 +227,6 @@ def _arithmetic(candidates: NodeCandidates, candidate: Candidate) -> str:
 def _branch_words(candidate: Candidate, most: int = 6) -> str:
     split = candidate.split
     return "\n".join(
-        f"{split.words(branch, most)}: {plural(int(candidate.rows[branch]), 'row')}"
+        f"{split.words(branch, most)}: {candidate.figures.extent(branch)}"
         for branch in range(min(split.branch_count, most))
     )

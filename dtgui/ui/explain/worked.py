@@ -15,6 +15,7 @@ from dtgui.analysis.explain import worked
 from dtgui.analysis.explain.arithmetic import number_text, typeset
 from dtgui.analysis.explain.candidates import Candidate
 from dtgui.analysis.model import Model
+from dtgui.analysis.task.measures import chi_square_text
 from dtgui.draw.theme import LIGHT, Theme, current, font
 from dtgui.feedback import Progress
 from dtgui.ui.controller import Controller
@@ -28,6 +29,7 @@ from dtgui.ui.worker import LatestWorker
 LONGEST_UNBROKEN = 24  # characters of a branch's label
 MOST_CELLS = 400  # Beyond this nobody would read the working, and laying it out would be felt.
 MOST_CLASSES_ACROSS = 8  # more are listed down the page
+CLASS_WEIGHTED = "These sums include the class weights, which steer the split. They are not counts."
 
 Line = tuple[str, str, str]  # the symbol, the formula with numbers in it, and the value
 
@@ -86,8 +88,12 @@ class WorkedPanel(CandidatePanel):
     def describe(self, model: Model, candidate: Candidate, criterion: str) -> None:
         title = CRITERIA[criterion].title
         if (cells := count_cells(candidate)) > MOST_CELLS:
+            is_test = CRITERIA[criterion].is_test
+            result = (
+                chi_square_text(candidate.test) if is_test else f"{title} is {candidate.score:.4g}"
+            )
             self.show_empty(
-                f"{title} is {candidate.score:.4g} for {candidate.column}. "
+                f"{result} for {candidate.column}. "
                 f"Its table of {cells:,} counts is too large to work through here."
             )
             return
@@ -130,24 +136,34 @@ class WorkedPage:
             self._classes = [self._classes[code] for code in present]
         working = worked.Working(criterion, candidate)
         self._branches, self._values = len(candidate.stats), working.rounded()
-        self.result = self._number(working.result)
+        self._test = chi_square_text(candidate.test) if CRITERIA[criterion].is_test else ""
+        self.result = self._test or self._number(working.result)
         self.table = self._table(candidate, working)
         self.steps = [(step.name, step.formula, self._lines(step)) for step in working.steps]
         self.key = worked.METHODS[criterion].key
+        if candidate.effective is not None:
+            self.key += " The effective rows are (Σ weight)² / Σ weight² over the node’s rows."
+        if self._test:
+            power = f"10 to the power −{working.result.symbol}"
+            self.key = f"So {self._test}: that p is {power}, and at most 1. {self.key}"
+        self._caution = CLASS_WEIGHTED * model.task.has_class_weights
 
     @property
     def last_line(self) -> str:
-        return _equation(self.steps[-1][2][-1])
+        return self._test or _equation(self.steps[-1][2][-1])
 
     def text(self) -> str:
-        lines = [tabbed(self.table)]
+        lines = [tabbed(self.table), *filter(None, [self._caution])]
         for name, formula, working in self.steps:
             lines += [f"{name}: {formula}", *map(_equation, working), ""]
         return "\n".join([*lines, self.key])
 
     def html(self, theme: Theme) -> str:
         key = f'<p style="color:{theme.muted}; margin-top:6px">{escape(self.key)}</p>'
-        return self._table_html(theme) + self._steps_html(theme) + key
+        caution = (
+            self._caution and f'<p style="color:{theme.muted}; margin:2px 0">{self._caution}</p>'
+        )
+        return self._table_html(theme) + caution + self._steps_html(theme) + key
 
     def _number(self, quantity: worked.Quantity) -> str:
         return number_text(self._values[quantity.ref.name])
