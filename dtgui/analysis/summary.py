@@ -45,7 +45,7 @@ class Summary:
         return self.validation or self.training
 
     def interval_text(self, node: int) -> str:
-        return " to ".join(map(self.model.figures.outcome_text, self.intervals[node].tolist()))
+        return " to ".join(map(self.model.figures.outcome.format, self.intervals[node].tolist()))
 
     def test(self, node: int) -> ChiSquareTest | None:
         """That of the node's split, if the criterion is a test."""

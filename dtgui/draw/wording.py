@@ -93,8 +93,8 @@ class Wording:
             lines.append(test)
         if not tree.child_count[node]:
             if self._summary:
-                interval = self._summary.interval_text(node)
-                lines.append(f"{self.figures.outcome_words(node)}, 95% interval {interval}")
+                outcome, interval = self.figures.outcome, self._summary.interval_text(node)
+                lines.append(f"{outcome.title}: {outcome.text(node)}, 95% interval {interval}")
             lines.append(model.why_leaf(node))
         elif tree.pinned[node]:
             lines.append("This split is pinned.")

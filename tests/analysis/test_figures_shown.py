@@ -82,7 +82,7 @@ def test_counted_rows_are_explained_as_the_table_written_out(settings, qapp):
         for ranked, expected in zip(
             *(by_criterion(c).values() for c in (ours, theirs)), strict=True
         ):
-            assert [each.split for each in ranked] == [each.split for each in expected]
+            assert [e.split.words(0) for e in ranked] == [e.split.words(0) for e in expected]
             assert [list(each.rows) for each in ranked] == [list(each.rows) for each in expected]
             assert [each.score for each in ranked] == pytest.approx([e.score for e in expected])
         for candidate in ours.ranked():
@@ -151,6 +151,12 @@ def test_the_adjusted_test_is_said_alike_everywhere(pins, qapp):
     assert f"<td>{right.statistic:.2f}</td><td>1</td><td>{p:.3f}</td>" in report
 
 
+def test_a_long_weighted_working_keeps_to_a_few_decimals():
+    text = page_of(grown(made_up(), use=("x",), counts="n", weights="w", **CHAID)).text()
+    assert "χ²′ = χ² × effective rows / n(t)" in text
+    assert max(map(len, re.findall(r"\.(\d+)", text))) <= 8
+
+
 def test_a_tiny_p_is_only_said_to_be_small():
     assert chi_square_text(ChiSquareTest(365.887, 1, -81.2)) == "χ² = 365.9, df = 1, p < 0.001"
     assert chi_square_text(ChiSquareTest(0.1, 2, 0.0)) == "χ² = 0.10, df = 2, p = 1.000"
@@ -175,7 +181,7 @@ def test_weighted_percentages_stand_beside_weights(qapp):
     flow = Scene(wording, Fonts(), Style(), analysis.tree.child_count > 0, 0).flow
     assert flow[1] == pytest.approx(2 * flow[2])
     cells = {field.title: field.text(1) for field in rule_fields(summary)}
-    assert cells.items() >= {"Weight": "16", "Share": "66.7%", "Rate of yes": "75.0%"}.items()
+    assert cells.items() >= {"Weight": "16", "Share": "66.7%", "Accuracy": "75.0%"}.items()
     assert summary.model.figures.explanation(1).startswith("True of 75% of the weight like this")
     for text in everything_said(summary):
         assert "total weight 24" in text
@@ -215,7 +221,7 @@ def test_class_weights_change_no_share(weights, qapp):
 
 def test_intervals_and_roles_are_reported(qapp):
     frame = made_up().assign(who=np.arange(150))
-    analysis = grown(frame, use=("x", "c"), counts="n", max_depth=1)
+    analysis = grown(frame, use=("x", "c"), counts="n", split_copies=True, max_depth=1)
     summary, leaf = analysis.summary, frame.iloc[analysis.rows_of(1)]
 
     def wilson(hits, rows):

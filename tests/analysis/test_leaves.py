@@ -19,9 +19,9 @@ def lines(analysis):
 
 def test_rules_merge_conditions_and_give_accuracy_and_lift():
     assert lines(grown(AGES, pins=TWO_CUTS)) == [
-        ["age ≤ 9", "a", "2", "25.0%", "100.0%", "2.00×", "0.0%", "0.0% to 65.8%"],
-        ["age from 10 to 30", "b", "3", "37.5%", "100.0%", "2.00×", "100.0%", "43.9% to 100.0%"],
-        ["age ≥ 31", "a", "3", "37.5%", "66.7%", "1.33×", "33.3%", "6.1% to 79.2%"],
+        ["age ≤ 9", "a", "2", "25.0%", "100.0%", "2.00×", "0.0% (0.0% to 65.8%)"],
+        ["age from 10 to 30", "b", "3", "37.5%", "100.0%", "2.00×", "100.0% (43.9% to 100.0%)"],
+        ["age ≥ 31", "a", "3", "37.5%", "66.7%", "1.33×", "33.3% (6.1% to 79.2%)"],
     ]
 
 
@@ -29,8 +29,8 @@ def test_rules_for_a_quantity_give_the_mean_and_the_spread():
     frame = pd.DataFrame({"x": [1, 1, 2, 2], "y": [1.0, 3.0, 10.0, 14.0]})
     analysis = grown(frame, criterion="rss")
     assert lines(analysis) == [
-        ["x ≤ 1", "2", "2", "50.0%", "1", "−5", "−10.71 to 14.71"],  # 2 ± 12.706 × √2 / √2
-        ["x ≥ 2", "12", "2", "50.0%", "2", "+5", "−13.41 to 37.41"],
+        ["x ≤ 1", "2", "2", "50.0%", "1", "−5", "2 (−10.71 to 14.71)"],  # 2 ± 12.706 × √2 / √2
+        ["x ≥ 2", "12", "2", "50.0%", "2", "+5", "12 (−13.41 to 37.41)"],
     ]
     table = rules_table(rule_fields(analysis.summary), np.array([2]))
     assert [column.text(0) for column in table.columns[:-1]] == [

@@ -51,7 +51,8 @@ def page_of(qapp, tmp_path):
 
 def test_the_report_tells_the_textbook_titanic_tree(page_of):
     page = page_of(sample("titanic", size=4, prune_by="errors"))
-    assert ["1", "sex is female", "survived", "466", "35.6%", "72.7%", "1.90×"] in page.rows
+    rate = "72.7% (68.5% to 76.6%)"  # Wilson's, for 339 of 466
+    assert ["1", "sex is female", "survived", "466", "35.6%", "72.7%", "1.90×", rate] in page.rows
     assert ["Actual died", "679", "130"] in page.rows
     assert ["Actual survived", "137", "363"] in page.rows
     assert ["Size", "at most 4 leaves"] in page.rows and ["Pruned by", "errors"] in page.rows

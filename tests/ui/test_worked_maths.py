@@ -3,11 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication
 
 from dtgui.ui.explain.lesson import LessonPanel
+from dtgui.ui.explain.why import WhyPanel
 from dtgui.ui.explain.worked import WorkedPanel
-from tests.driving import click_button, click_tab, settle, visible_texts
+from tests.driving import cell_text, click_button, click_tab, settle, visible_texts
 
 
 def opened(window, title, kind):
@@ -96,3 +98,18 @@ def test_the_working_grows_with_its_panel(open_window):
     window.workspace.splitters["panels"].setSizes([1, 0])
     settle(window)
     assert view.document().defaultFont().pixelSize() >= 1.5 * small
+
+
+def test_the_lesson_marks_real_shares_whatever_the_class_weights(open_window):
+    frame = pd.DataFrame({"g": list("aaaabbbb"), "y": ["yes"] + ["no"] * 4 + ["yes"] * 3})
+    window = open_window(frame, class_weight={"yes": 9})
+    cells = opened(window, "Log or no log", LessonPanel).words.toPlainText().split()
+    assert {"0.25", "0.75", "−0.50"} <= set(cells)
+
+
+def test_a_counted_chi_square_split_is_listed_in_plain_form(open_window):
+    frame = pd.DataFrame({"g": list("aabb"), "y": ["p", "q"] * 2, "n": [1364, 367, 126, 344]})
+    window = open_window(frame, target="y", counts="n", criterion="chi-square")
+    ranking = window.findChild(WhyPanel).ranking
+    assert ranking.model().headerData(0, Qt.Orientation.Horizontal) == "2,201 rows"
+    assert [cell_text(ranking, 0, column) for column in (2, 3, 4)] == ["456.9", "1", "< 0.001"]

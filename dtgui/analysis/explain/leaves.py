@@ -13,8 +13,6 @@ from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.table import Table
 from dtgui.feedback import Progress, no_progress
 
-INTERVAL = "Where the leaf’s true rate, or its true mean, is likely to lie."
-
 
 @dataclass(frozen=True, eq=False)
 class LeafField:
@@ -27,16 +25,20 @@ class LeafField:
     is_words: bool = False
 
 
-def rule_fields(summary: Summary) -> list[LeafField]:
-    """Words are made only when asked for, so that any number of leaves opens at once."""
+def rule_fields(summary: Summary, brief: bool = False) -> list[LeafField]:
+    """Words are made only when asked for, so that any number of leaves opens at once.
+
+    `brief` is for a narrow panel, which must leave room for the rules themselves.
+    """
     model, figures = summary.model, summary.model.figures
-    weight = LeafFigure("Weight", "Their total weight.", figures.total_weight, figures.amount)
-    basis = "the weight" if figures.is_weighted else "rows"
+    rows = "How many of the rows learned from end here."
+    sizes, basis = [LeafFigure("Rows", rows, figures.rows, "{:,}".format)], "rows"
+    if figures.is_weighted:
+        total = "The total weight of the rows learned from that end here."
+        weight = LeafFigure("Weight", total, figures.total_weight, figures.amount)
+        sizes, basis = [weight] if brief else [*sizes, weight], "the weight"
     shown = [
-        LeafFigure(
-            "Rows", "How many of the rows learned from end here.", figures.rows, "{:,}".format
-        ),
-        *([weight] if figures.is_weighted else []),
+        *sizes,
         LeafFigure(
             "Share",
             f"The leaf’s share of all {basis} learned from.",
@@ -56,8 +58,19 @@ def rule_fields(summary: Summary) -> list[LeafField]:
             "Predicts", model.task.prediction_meaning, figures.predictions, model.answer, named
         ),
         *(LeafField(*figure[:3], figure.text) for figure in shown),
-        LeafField("95% interval", INTERVAL, summary.intervals[:, 0], summary.interval_text, True),
+        _interval_field(summary, brief),
     ]
+
+
+def _interval_field(summary: Summary, brief: bool) -> LeafField:
+    outcome = summary.model.figures.outcome
+
+    def text(node: int) -> str:
+        interval = summary.interval_text(node)
+        return interval.replace("% to ", "–") if brief else f"{outcome.text(node)} ({interval})"
+
+    title = "95% interval" if brief else f"{outcome.title} (95% interval)"
+    return LeafField(title, f"The 95% interval of {outcome.meaning}.", outcome.values, text, True)
 
 
 def rules_table(

@@ -77,7 +77,7 @@ def verdict(analysis: Analysis, node: int, ranked: Sequence[Candidate]) -> str:
         return f"{top.column} scores as well, within rounding."
     is_test = CRITERIA[analysis.model.criterion].is_test
     if is_test and not chosen.tied:
-        return f"{chosen.column} wins with the smallest p; {rivals[0].column} comes next."
+        return f"{chosen.column} has the smallest p; {rivals[0].column} is next."
     if chosen.score <= 0 and not is_test:
         return "No column gains anything alone, but the next split below this one does."
     if chosen.tied:

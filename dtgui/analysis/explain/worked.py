@@ -15,6 +15,7 @@ from dtgui.analysis.explain.candidates import Candidate
 from dtgui.expr.nodes import Expr, Ref, Value, call
 
 Branch = int | None  # None stands for the whole node, t.
+MOST_EXTRA = 3  # decimals
 NOISE = 1e-11  # of the node's own scale
 ONE, HALF, TWO = Value(1), Value(0.5), Value(2)
 
@@ -125,6 +126,9 @@ class Working:
         for extra in range(12):
             places = {name: count + extra for name, count in fewest.items()} | {result: least}
             shown = {name: round(value, places[name]) for name, value in values.items()}
+            if extra >= MOST_EXTRA:  # Long workings seldom agree by luck, so carry the rounding on.
+                for name, expr in lines[:-1]:
+                    shown[name] = round(evaluate(expr, shown), places[name])
             if all(
                 _rounds_to(evaluate(expr, shown), places[name], shown[name]) for name, expr in lines
             ):

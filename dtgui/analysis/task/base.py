@@ -193,13 +193,10 @@ class Figures(ABC):
     def intervals(self, effective_rows: Floats) -> Floats:
         """By [node, (low, high)]: the 95% interval of the mean of `Task.outcome`."""
 
-    def outcome_text(self, value: float) -> str:
-        """An end of such an interval, for a reader."""
-        return self.text(value)
-
-    def outcome_words(self, node: int) -> str:
-        """What the node's interval is about."""
-        return f"Prediction {self.text(self.predictions[node])}"
+    @property
+    def outcome(self) -> LeafFigure:
+        """What those intervals are about."""
+        return LeafFigure("Mean", "the mean", self.predictions, self.text)
 
     @abstractmethod
     def scores(self, nodes: NDArray[np.integer], actual: NDArray, cases: Cases) -> "Scores":

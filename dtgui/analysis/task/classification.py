@@ -126,12 +126,10 @@ class ClassFigures(Figures):
         lift = accuracy / (self.weights[0, self.predictions] / self.total_weight[0])
         basis = "weight" if self.is_weighted else "rows"
         right = f"The share of the leaf’s own {basis} that it gets right."
-        rate = f"The share of “{self.task.positive}” in the leaf’s own {basis}."
         commoner = "How many times commoner the predicted class is here than in all rows."
         return [
             LeafFigure("Accuracy", right, accuracy, "{:.1%}".format),
             LeafFigure("Lift", commoner, lift, "{:.2f}×".format),
-            LeafFigure(f"Rate of {self.task.positive}", rate, self.rates, self.outcome_text),
         ]
 
     def differs(self, predictions: NDArray, other: Task, others: NDArray) -> Mask:
@@ -155,11 +153,13 @@ class ClassFigures(Figures):
     def intervals(self, effective_rows: Floats) -> Floats:
         return wilson(self.rates, effective_rows)
 
-    def outcome_text(self, value: float) -> str:
-        return MEASURES["accuracy"].text(round(value, 12))
+    @property
+    def outcome(self) -> LeafFigure:
+        def text(rate: float) -> str:
+            return MEASURES["accuracy"].text(round(rate, 12))
 
-    def outcome_words(self, node: int) -> str:
-        return f"Rate of {self.task.positive} {self.outcome_text(self.rates[node])}"
+        meaning = f"the rate of “{self.task.positive}”"
+        return LeafFigure(f"Rate of {self.task.positive}", meaning, self.rates, text)
 
     def scores(self, nodes: NDArray[np.integer], actual: NDArray, cases: Cases) -> ClassScores:
         held = tally(nodes, actual, self.counts.shape, cases.mass)

@@ -182,9 +182,6 @@ class QuantityFigures(Figures):
         half = np.where(freedom < 1, Z * np.fmax(self.deviation, self.deviation[0]), half)
         return self.mean[:, None] + half[:, None] * (-1, 1)
 
-    def outcome_words(self, node: int) -> str:
-        return f"Mean {self.text(self.mean[node])}"
-
     def scores(self, nodes: NDArray[np.integer], actual: NDArray, cases: Cases) -> QuantityScores:
         errors, rows = np.abs(actual - self.predictions.take(nodes)), cases.size
         shifted = actual - actual[0]  # So that a constant target has no spread at all.

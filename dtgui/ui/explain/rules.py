@@ -18,7 +18,7 @@ from dtgui.ui.widgets.listing import Listing
 from dtgui.ui.widgets.panel import Panel
 from dtgui.ui.worker import LatestWorker
 
-WIDEST_FIELD = 140
+WIDEST_FIELD = 125
 REMEMBERED = 500  # cells; a deep leaf's rule is slow to word
 SAMPLED = 20  # leaves whose text decides the widths of the columns
 
@@ -59,7 +59,7 @@ class RulesPanel(Panel):
             self._follow_selection()
         elif analysis := self.controller.analysis:
             show = partial(self._show, analysis.model)
-            self._worker.submit(lambda _: rule_fields(analysis.summary), show)
+            self._worker.submit(lambda _: rule_fields(analysis.summary, brief=True), show)
 
     def _show(self, model: Model, fields: list[LeafField]) -> None:
         self._model, self._fields = model, fields
@@ -100,7 +100,10 @@ class RulesPanel(Panel):
             self.listing.go_to(int(rows[0]), max(self.listing.currentIndex().column(), 0))
         else:
             self.listing.selectionModel().clear()
-        self.note.set_text(f"{plural(len(self._leaves), 'rule')}, scored on the rows learned from")
+        note = f"{plural(len(self._leaves), 'rule')}, scored on the rows learned from"
+        if self._model:
+            note += f". Interval: {self._model.figures.outcome.meaning}"
+        self.note.set_text(note)
 
     def _select(self, row: int) -> None:
         if self._model and self._is_current:
