@@ -181,7 +181,7 @@ def test_figures_of_an_unknown_kind_are_drawn_plainly(titanic):
     shared = {
         name: getattr(known, name) for name in ("task", "predictions", "total_weight", "text")
     }
-    model = replace(titanic.model, figures=SimpleNamespace(**shared))
+    model = replace(titanic.model, figures=SimpleNamespace(is_weighted=False, amount=str, **shared))
     words = texts(Picture([replace(titanic.summary, model=model)]).encode(".svg"))
     assert {"sex?", "survived", "466 rows"} <= set(words)
 

@@ -69,7 +69,7 @@ def _interval_field(summary: Summary, brief: bool) -> LeafField:
         interval = summary.interval_text(node)
         return interval.replace("% to ", "–") if brief else f"{outcome.text(node)} ({interval})"
 
-    title = "95% interval" if brief else f"{outcome.title} (95% interval)"
+    title = f"{outcome.title}, 95%" if brief else f"{outcome.title} (95% interval)"
     return LeafField(title, f"The 95% interval of {outcome.meaning}.", outcome.values, text, True)
 
 

@@ -100,10 +100,8 @@ class RulesPanel(Panel):
             self.listing.go_to(int(rows[0]), max(self.listing.currentIndex().column(), 0))
         else:
             self.listing.selectionModel().clear()
-        note = f"{plural(len(self._leaves), 'rule')}, scored on the rows learned from"
-        if self._model:
-            note += f". Interval: {self._model.figures.outcome.meaning}"
-        self.note.set_text(note)
+        rules = plural(len(self._leaves), "rule")
+        self.note.set_text(f"{rules}, scored on the rows learned from, with 95% intervals")
 
     def _select(self, row: int) -> None:
         if self._model and self._is_current:
