@@ -15,8 +15,9 @@ from dtgui.engine.tree import Tree
 
 FEWEST_ROWS = 4
 FIRST_NODES = 4
-SAMPLE_SIZES = (2_048, 50_000)  # the usual, and the most for a rare outcome
-UNUSUAL_WANTED = 200  # cases in a sample that differ from the usual answer
+MOST_TRIED = 40  # columns; in a wider table, the next is found once the first is left out
+SAMPLE_SIZES = (2_048, 30_000)  # the usual, and the most for a rare outcome
+UNUSUAL_WANTED = 100  # cases in a sample that differ from the usual answer
 NEIGHBOURS = np.array([-2, -1, 1, 2, 3])[:, None]
 
 
@@ -39,8 +40,9 @@ def giveaways(
     sure = perfect(training.cases, every)
     # A tree asks about such a column at once, so its first questions clear most tables.
     asked = np.unique(tree.column[:FIRST_NODES][tree.child_count[:FIRST_NODES] > 0]).tolist()
-    is_suspect = sure or near(training.cases, asked)
-    likely = near(training.cases, [one for one in every if is_suspect and one not in sure])
+    likely = near(training.cases, [one for one in asked if one not in sure])
+    if (sure or likely) and len(features) <= MOST_TRIED:
+        likely = near(training.cases, [one for one in every if one not in sure])
     checked = partial(_across_groups, features=features, training=training)
     return checked(sure, perfect), checked(likely, near)
 
