@@ -1,6 +1,7 @@
 """Where two trees differ and on which rows: side by side, or before and after an edit."""
 
 from collections import Counter
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +13,13 @@ from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.wording import NAMED, format_score, place_words
 from dtgui.analysis.model import Model
 from dtgui.analysis.split import Split
+from dtgui.analysis.task.intervals import margin
+from dtgui.analysis.task.measures import format_quantity
 from dtgui.engine.tree import NodePath
 from dtgui.feedback import plural
 
 LONGEST_PLACE = 45  # characters; a longer one pushes the news off the line, and the node glows
+FEWEST_DIFFERENCES = 6  # Fewer could all favour one tree by luck, more than one time in twenty.
 Nodes = NDArray[np.intp]
 
 
@@ -125,6 +129,57 @@ def disagreement(a: Analysis, b: Analysis) -> tuple[NDArray[np.intp], str]:
         return rows, f"They agree on all {total}."
     gap = b.model.task.gap_words(a.predicted[rows], b.predicted[rows])
     return rows, f"They disagree on {len(rows):,} of {total}{gap}."
+
+
+class LossGap(NamedTuple):
+    """The first tree's mean loss less the second's, on the same unseen cases."""
+
+    mean: float
+    margin: float  # half of its 95% interval
+    differences: int  # the independent cases, or groups, on which the losses differ
+
+
+def loss_gap(a: Analysis, b: Analysis) -> LossGap | None:
+    """A paired t interval. None unless both trees were tested on the same cases, in one way."""
+    first, second = a.scored_rows(unseen=True), b.scored_rows(unseen=True)
+    ways = [
+        (x.summary.settings.group, x.summary.settings.time, x.recipe.test_table) for x in (a, b)
+    ]
+    if ways[0] != ways[1] or not all(
+        np.array_equal(getattr(first.cases, part), getattr(second.cases, part))
+        for part in ("rows", "counts", "weights")
+    ):
+        return None
+    # Trees with other predictors may take other rows for copies. The larger groups are safer.
+    found = [each.cases.groups for each in (first, second) if each.cases.groups is not None]
+    cases = replace(first.cases, groups=min(found, key=lambda g: len(pd.unique(g)), default=None))
+    gaps = a.task.loss(first.actual, first.predicted).astype(float)
+    gaps -= b.task.loss(second.actual, second.predicted)
+    mean, differing = float(np.average(gaps, weights=cases.mass)), cases.take(gaps != 0)
+    count = differing.size if differing.groups is None else len(pd.unique(differing.groups))
+    return LossGap(mean, margin((gaps - mean) / cases.total, cases), count)
+
+
+def chance_verdict(a: Analysis, b: Analysis) -> str:
+    """Whether the left tree and the right differ on unseen rows by more than chance."""
+    if not (a.summary.validation and b.summary.validation):
+        is_testing = a.provisional or b.provisional
+        return "Testing…" if is_testing else "Test both trees to see whether one is really better."
+    if (gap := loss_gap(a, b)) is None:
+        return "They are not tested and weighted alike, so their scores do not compare."
+    if not gap.differences:
+        return "They do equally well on every unseen row."
+    if gap.differences < FEWEST_DIFFERENCES:
+        return "They differ on too few unseen rows or groups to tell it from chance."
+    lead, is_share = abs(gap.mean), a.summary.training.error_is_share
+    size, low, high = (
+        format_quantity(100 * value if is_share else value, 2 if is_share else 3)
+        for value in (lead, lead - gap.margin, lead + gap.margin)
+    )
+    verdict = "is more than chance" if lead > gap.margin else "could be chance"
+    unit = "points" if is_share else "in mean squared error"
+    leader = f"the {'left' if gap.mean < 0 else 'right'} tree leads by" if lead else "it is"
+    return f"The difference {verdict}: {leader} {size} {unit} (95% interval {low} to {high})."
 
 
 def headline_figures(analysis: Analysis) -> dict[str, str]:

@@ -6,7 +6,13 @@ import numpy as np
 
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.criteria import CRITERIA, criteria_for
-from dtgui.analysis.explain.compare import disagreement, forks, headline_figures, same_question
+from dtgui.analysis.explain.compare import (
+    chance_verdict,
+    disagreement,
+    forks,
+    headline_figures,
+    same_question,
+)
 from dtgui.analysis.explain.steering import with_pins_tied
 from dtgui.analysis.explain.wording import node_words, place_words
 from dtgui.analysis.recipe import Recipe
@@ -18,7 +24,7 @@ from dtgui.ui.controller import Controller
 from dtgui.ui.widgets.cells import Cell, Heading
 from dtgui.ui.widgets.controls import ElidedLabel, button
 from dtgui.ui.widgets.layouts import across, down
-from dtgui.ui.widgets.listing import Listing
+from dtgui.ui.widgets.listing import Listing, Note
 from dtgui.ui.widgets.panel import Panel
 from dtgui.ui.worker import LIGHT_CELLS, LatestWorker
 
@@ -50,6 +56,7 @@ class ComparePanel(Panel):
         self._figures: list[tuple[str, str, str]] = []
         self.summary = ElidedLabel()
         self.summary.setContentsMargins(6, 0, 0, 0)
+        self.verdict = Note()
         self.show_rows = button("Show those rows", "link")
         self.show_rows.clicked.connect(self._show_rows)
         self.steered = button("Show the pinned trees", "link")
@@ -58,7 +65,7 @@ class ComparePanel(Panel):
         self.listing.wraps = True
         self.listing.picked.connect(self._select)
         top = across(self.summary, self.show_rows, None, self.steered)
-        self.body.setLayout(down(top, (self.listing, 1), margins=(8, 4, 8, 6)))
+        self.body.setLayout(down(top, self.verdict, (self.listing, 1), margins=(8, 4, 8, 6)))
 
     def refresh(self) -> None:
         self._worker.cancel()
@@ -73,14 +80,18 @@ class ComparePanel(Panel):
             )
         else:
             self._worker.submit(
-                lambda _: (*disagreement(a, b), forks(a, b)), lambda found: self._show(a, b, *found)
+                lambda _: (*disagreement(a, b), chance_verdict(a, b), forks(a, b)),
+                lambda found: self._show(a, b, *found),
             )
 
-    def _show(self, a: Analysis, b: Analysis, rows: np.ndarray, summary: str, parted: list) -> None:
+    def _show(
+        self, a: Analysis, b: Analysis, rows: np.ndarray, summary: str, verdict: str, parted: list
+    ) -> None:
         self._pair, self._rows, self._forks = (a, b), rows, parted
         left, right = headline_figures(a), headline_figures(b)
         self._figures = [(title, left[title], right[title]) for title in left]
         self.summary.set_text(summary)
+        self.verdict.set_text(verdict)
         self.show_rows.setVisible(len(rows) > 0)
         self.show_rows.setEnabled(True)
         self.steered.setVisible(bool(self._steered_recipes()))

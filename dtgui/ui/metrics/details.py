@@ -7,9 +7,9 @@ from textwrap import wrap
 
 from PySide6.QtCore import Qt
 
-from dtgui.analysis.task.measures import MEASURES
 from dtgui.ui.controller import Controller
 from dtgui.ui.metrics.basis import Basis, ScoresPanel, Side
+from dtgui.ui.metrics.figures import OUTCOMES, score_lines
 from dtgui.ui.widgets.cells import RIGHT, Cell, Heading, text_width
 from dtgui.ui.widgets.layouts import down
 from dtgui.ui.widgets.listing import Listing
@@ -28,30 +28,38 @@ class DetailsPanel(ScoresPanel):
     def refresh(self) -> None:
         sides = self.basis.sides()
         first = sides[0].scores
-        names, by_class = ("All", *first.task.classes), list(first.of_class(0))
-        keys = [*first.overall, *by_class[4:], *by_class[:4]]  # The four counts go last.
-        columns = list(product(range(len(names)), sides))
+        classes, by_class = first.task.classes, list(first.of_class(0))
+        positives = {side.scores.task.positive for side in sides}
+        names = [None, *sorted(classes, key=lambda name: name not in positives)]  # None is all.
+        columns = list(product(names, sides))
+        # Those with intervals lead and the four counts go last. Accuracy's is in the headline.
+        ranged = {key for side in sides for key in side.scores.intervals if key in by_class}
+        own = sorted(by_class, key=lambda key: (key not in ranged, key in OUTCOMES))
+        lines = list(score_lines([*first.overall, *own], ranged))
 
         @cache
         def values(column: int) -> Mapping[str, float | None]:
-            position, side = columns[column]
-            if position:
-                return side.scores.of_class(position - 1)
+            name, side = columns[column]
+            if name is not None:
+                return side.scores.of_class(classes.index(name))
             return {key: getattr(side.scores, key) for key in first.overall}
 
         def cell(row: int, column: int) -> Cell:
-            key, measure = keys[row], MEASURES[keys[row]]
-            text = measure.text(values(column)[key]) if key in values(column) else ""
-            return Cell(text, measure.definition)
+            line, (name, side) = lines[row], columns[column]
+            is_other = line.is_interval and name != side.scores.task.positive
+            if is_other or line.key not in values(column):
+                return Cell(tip=line.heading.tip)
+            return line.cell(side.scores, values(column)[line.key])
 
-        rows = [Heading(MEASURES[key].short_title, tip=MEASURES[key].definition) for key in keys]
-        self.table.fill([_heading(names[position], side) for position, side in columns], rows, cell)
+        headings = [_heading(name or "All", side, name in positives) for name, side in columns]
+        self.table.fill(headings, [line.heading for line in lines], cell)
 
 
-def _heading(name: str, side: Side) -> Heading:
+def _heading(name: str, side: Side, has_intervals: bool) -> Heading:
     """A long name takes two lines."""
     lines = wrap(name, max(len(name) * 2 // 3, 10), break_long_words=False)
     lines = [*lines[:1], " ".join(lines[1:])]
-    width = min(max(text_width(lines, bold=False) - 6, _NARROWEST), _WIDEST)
+    least = text_width(["0.888–0.888"], bold=False) - 6 if has_intervals else _NARROWEST
+    width = min(max(text_width(lines, bold=False) - 6, least), _WIDEST)
     shown = "\n".join(filter(None, [*lines, side.name.lower()]))
     return Heading(f"{name} {side.name.lower()}".strip(), width, RIGHT, short=shown)

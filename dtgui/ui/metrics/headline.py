@@ -13,21 +13,21 @@ from dtgui.analysis.task.measures import MEASURES
 from dtgui.draw.theme import font
 from dtgui.ui.controller import Controller
 from dtgui.ui.metrics.basis import Basis, ScoresPanel, Side
+from dtgui.ui.metrics.figures import INTERVAL_MEANING, OUTCOMES, amount, score_lines
 from dtgui.ui.metrics.matrix import ConfusionMatrix
 from dtgui.ui.widgets.cells import RIGHT, Cell, Heading
 from dtgui.ui.widgets.controls import ElidedLabel, tooltip
 from dtgui.ui.widgets.layouts import across, down
 from dtgui.ui.widgets.listing import Listing, Note
 
+_MOST_LINES = 12  # more than all the caveats take in the narrowest pane
+
 
 class HeadlinePanel(ScoresPanel):
     def __init__(self, controller: Controller, basis: Basis) -> None:
         super().__init__(controller, basis)
         self.cards = [Scorecard(controller), Scorecard(controller)]
-        self.caution = Note()
-        self.caution.setProperty("role", "error")
-        self.caution.setIndent(0)
-        self.caution.setFont(font(11))
+        self.caution = _small_print("error")
         cards = across(*((card, 1) for card in self.cards), gap=16)
         self.body.setLayout(down((cards, 1), self.caution, margins=(12, 4, 12, 2)))
 
@@ -59,19 +59,22 @@ class Scorecard(QWidget):
         for caption in self.captions[:-1]:
             caption.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Preferred)
         unseen, seen, guess = map(partial(down, gap=0), self.values, self.captions)
-        headline = across(unseen, None, seen, None, guess, None, gap=10, margins=(0, 0, 0, 5))
+        headline = across(unseen, None, seen, None, guess, None, gap=10, margins=(0, 0, 0, 0))
+        self.grounds = _small_print("muted")
         self.matrix = ConfusionMatrix(controller)
         self.outcomes = ElidedLabel(role="muted")
         self.outcomes.setFont(font(12))
         self.errors = Listing("Errors")
-        parts = (self.title, headline, (self.matrix, 1), self.outcomes, (self.errors, 1))
-        self.setLayout(down(*parts, gap=1))
+        parts = (self.title, headline, self.grounds, (self.matrix, 1), self.outcomes)
+        self.setLayout(down(*parts, (self.errors, 1), gap=1))
 
     def show_side(self, side: Side) -> None:
         analysis, confusion = side.analysis, side.scores.confusion
         self.title.setVisible(bool(side.name))
         self.title.set_text(f"{side.name}: {CRITERIA[analysis.model.criterion].title}")
         self._show_headline(analysis, brief=bool(side.name))
+        self.grounds.set_text(_grounds(side))
+        self.grounds.setToolTip(tooltip(INTERVAL_MEANING))
         self.matrix.setVisible(confusion is not None)
         self.outcomes.setVisible(len(analysis.model.classes) > 2)
         self.errors.setVisible(confusion is None)
@@ -114,19 +117,47 @@ class Scorecard(QWidget):
                 each.setToolTip(tooltip(f"{text} {meaning}\n{tip}"))
 
     def _show_outcomes(self, scores: Scores) -> None:
-        positive, names = scores.task.positive, ("tp", "fp", "fn", "tn")
+        positive = scores.task.positive
         own = scores.of_class(scores.task.classes.index(positive))
-        counts = " · ".join(f"{name.upper()} {own[name]:,}" for name in names)
+        counts = " · ".join(f"{name.upper()} {amount(scores, own[name] or 0)}" for name in OUTCOMES)
         self.outcomes.set_text(f"{counts} for “{positive}”")
-        self.outcomes.setToolTip(tooltip("\n".join(MEASURES[name].formula for name in names)))
+        self.outcomes.setToolTip(tooltip("\n".join(MEASURES[name].formula for name in OUTCOMES)))
 
     def _show_measures(self, summary: Summary) -> None:
         both = (("Unseen rows", summary.validation), ("These rows", summary.training))
         columns = [(title, scores) for title, scores in both if scores is not None]
         keys = sorted(summary.training.overall, key=lambda key: key != "r2")  # It reads easiest.
+        lines = list(score_lines(keys, {"r2"}))
 
         def cell(row: int, column: int) -> Cell:
-            return Cell(columns[column][1].text(keys[row]), MEASURES[keys[row]].definition)
+            scores = columns[column][1]
+            return lines[row].cell(scores, getattr(scores, lines[row].key))
 
-        rows = [Heading(MEASURES[key].short_title, tip=MEASURES[key].definition) for key in keys]
+        rows = [line.heading for line in lines]
         self.errors.fill([Heading(title, align=RIGHT) for title, _ in columns], rows, cell)
+
+
+def _small_print(role: str) -> Note:
+    note = Note(_MOST_LINES)
+    note.setProperty("role", role)
+    note.setIndent(0)
+    note.setFont(font(11))
+    return note
+
+
+def _grounds(side: Side) -> str:
+    """How sure the headline is, what its unseen rows were, and what the rows weigh."""
+    summary = side.analysis.summary
+    judged, settings = summary.scores, summary.settings
+    if side.analysis.provisional and not summary.validation:
+        return "Testing…"
+    interval = judged.interval_text(judged.headline)
+    text = f"95% interval {interval}" if interval else "Scored"
+    if not summary.validation:
+        text += " on these rows"
+    elif not side.name or settings.group or settings.time:  # Two cards have little room.
+        text += f", by {summary.validated_by}"
+    if settings.weights:
+        total = amount(side.scores, side.scores.rows)
+        text += f". Weighted by “{settings.weights}”, with a total weight of {total}"
+    return f"{text}."

@@ -11,6 +11,7 @@ from dtgui.draw.theme import blend, current, font
 from dtgui.feedback import Progress, plural
 from dtgui.ui.controller import Controller
 from dtgui.ui.metrics.basis import Side
+from dtgui.ui.metrics.figures import amount
 from dtgui.ui.widgets.cells import Cell, Heading, Index
 from dtgui.ui.widgets.controls import label
 from dtgui.ui.widgets.listing import Listing
@@ -24,7 +25,7 @@ _SHORT_NAME = 44  # pixels; a column is widened for such a name, and not numbere
 class ConfusionMatrix(Listing):
     corner = "Actual \\ Predicted"
     side: Side
-    counts: NDArray[np.int64]
+    counts: NDArray  # with row weights, not whole numbers
     positive: int
 
     def __init__(self, controller: Controller) -> None:
@@ -52,7 +53,7 @@ class ConfusionMatrix(Listing):
         self.picked.connect(self._show_rows)
         self.entered_row.connect(lambda row: self._show_rows(row, self.currentIndex().column()))
 
-    def show_side(self, side: Side, counts: NDArray[np.int64]) -> None:
+    def show_side(self, side: Side, counts: NDArray) -> None:
         task = side.scores.task
         self.side, self.counts, self.positive = side, counts, task.classes.index(task.positive)
         self._fit()
@@ -71,7 +72,8 @@ class ConfusionMatrix(Listing):
         """Columns too narrow for the classes' names go by number, and the rows are the key."""
         classes, measure = self.side.analysis.model.classes, self.fontMetrics().horizontalAdvance
         widest = max(map(measure, classes)) + 6
-        least = max(measure(f"{self.counts.max():,}") + 12, widest * (widest <= _SHORT_NAME))
+        largest = amount(self.side.scores, self.counts.max())
+        least = max(measure(largest) + 12, widest * (widest <= _SHORT_NAME))
         share = (self.width() - _WIDEST_NAMES) // len(classes)
         numbered = len(classes) > 2 and widest > max(share, least)
         keys = [(str(code + 1) * numbered, name) for code, name in enumerate(classes)]
@@ -88,12 +90,14 @@ class ConfusionMatrix(Listing):
         return f"“{classes[actual]}” predicted as “{classes[predicted]}”{unseen}"
 
     def _cell(self, actual: int, predicted: int) -> Cell:
-        count = int(self.counts[actual, predicted])
+        scores, count = self.side.scores, self.counts[actual, predicted]
+        text = amount(scores, count)
+        size = f"A weight of {text}" if scores.is_weighted else plural(round(count), "row")
         outcome = MEASURES[self.outcome(actual, predicted)].title.lower()
         positive = self.side.analysis.model.classes[self.positive]
         return Cell(
-            f"{count:,}",
-            f"{plural(count, 'row')} of {self._words(actual, predicted)}: {outcome} for"
+            text,
+            f"{size} of {self._words(actual, predicted)}: {outcome} for"
             f" “{positive}”.\nClick to see them in the grid.",
         )
 
@@ -110,7 +114,8 @@ class ConfusionMatrix(Listing):
 
         def find(progress: Progress) -> NDArray[np.integer]:
             scored = side.rows()
-            return scored.rows[(scored.actual == actual) & (scored.predicted == predicted)]
+            here = (scored.actual == actual) & (scored.predicted == predicted)
+            return np.unique(scored.rows[here])  # A counted row is there many times.
 
         self._worker.submit(find, show)
 
@@ -126,7 +131,7 @@ class TileDelegate(QStyledItemDelegate):
         theme, matrix = current(), self._matrix
         actual, predicted = index.row(), index.column()
         counts = matrix.counts[actual]
-        count, hue = int(counts[predicted]), theme.good if actual == predicted else theme.bad
+        count, hue = float(counts[predicted]), theme.good if actual == predicted else theme.bad
         depth = round(0.08 + 0.24 * count / counts.sum(), 2) if count else 0
         tile = QRectF(option.rect).adjusted(1, 1, -1, -1)
         picked = option.state & QStyle.StateFlag.State_HasFocus
@@ -138,7 +143,7 @@ class TileDelegate(QStyledItemDelegate):
         roomy = tile.width() > 56 and tile.height() > 24
         painter.setFont(font(14 if roomy else 11, bold=count > 0))
         painter.setPen(QColor(theme.text if count else theme.muted))
-        painter.drawText(tile, Qt.AlignmentFlag.AlignCenter, f"{count:,}")
+        painter.drawText(tile, Qt.AlignmentFlag.AlignCenter, amount(matrix.side.scores, count))
         if len(counts) == 2 and tile.width() > 50:
             painter.setFont(font(10))
             painter.setPen(QColor(theme.muted))

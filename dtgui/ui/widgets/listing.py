@@ -186,8 +186,9 @@ class Listing(QTableView):
 class Note(QLabel):
     """A sentence under a listing. It takes the lines that it needs, up to a few."""
 
-    def __init__(self) -> None:
+    def __init__(self, most_lines: int = MOST_LINES) -> None:
         super().__init__(textFormat=Qt.TextFormat.PlainText, wordWrap=True, indent=PADDING)
+        self._most_lines = most_lines
         self.setFont(font(12))
         self.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
@@ -203,7 +204,7 @@ class Note(QLabel):
 
     def _fit(self) -> None:
         self.setMinimumHeight(0)  # The height that a label asks for is never below its minimum.
-        most = MOST_LINES * (self.fontMetrics().lineSpacing() + 2)
+        most = self._most_lines * (self.fontMetrics().lineSpacing() + 2)
         self.setFixedHeight(min(max(self.heightForWidth(self.width()), 0), most))
 
 

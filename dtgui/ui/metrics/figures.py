@@ -1,0 +1,50 @@
+"""The lines of a table of scores, and how a weighted figure or an interval reads in one."""
+
+from collections.abc import Collection, Iterable, Iterator
+from typing import NamedTuple
+
+from dtgui.analysis.task.base import Scores
+from dtgui.analysis.task.measures import MEASURES, format_quantity
+from dtgui.draw.theme import current
+from dtgui.ui.widgets.cells import Cell, Heading
+
+OUTCOMES = ("tp", "fp", "fn", "tn")
+INTERVAL_MEANING = "The range that the true figure is likely to lie in, given these rows."
+
+
+def amount(scores: Scores, rows: float) -> str:
+    """A number of rows or, with row weights, the part of the total weight that it stands for."""
+    if not scores.is_weighted and rows == round(rows):
+        return f"{rows:,.0f}"
+    return format_quantity(rows * scores.weight / scores.rows, 3)
+
+
+class ScoreLine(NamedTuple):
+    """A measure, or its interval on the line below."""
+
+    key: str
+    is_interval: bool
+
+    @property
+    def heading(self) -> Heading:
+        measure = MEASURES[self.key]
+        if self.is_interval:
+            title = f"{measure.short_title}, 95% interval"
+            return Heading(title, tip=INTERVAL_MEANING, short="   95% interval")
+        return Heading(measure.short_title, tip=measure.definition)
+
+    def cell(self, scores: Scores, value: float | None) -> Cell:
+        measure = MEASURES[self.key]
+        if self.is_interval:
+            text = scores.interval_text(self.key)
+            brief = text if "−" in text else text.replace("% to", " to").replace(" to ", "–")
+            return Cell(brief, text, colour=current().muted)
+        text = amount(scores, value or 0) if self.key in OUTCOMES else measure.text(value)
+        return Cell(text, measure.definition)
+
+
+def score_lines(keys: Iterable[str], with_interval: Collection[str]) -> Iterator[ScoreLine]:
+    for key in keys:
+        yield ScoreLine(key, False)
+        if key in with_interval:
+            yield ScoreLine(key, True)
