@@ -50,6 +50,7 @@ class Walker:
             self.undo: 8,
             self.setting: 8,
             self.more: 4,
+            self.role: 4,
             self.steer: 8,
             self.view: 3,
             self.click_tree: 8,
@@ -145,6 +146,18 @@ class Walker:
             self.random.choice(("view.settings.more", "view.settings.predictors"))
         )
 
+    def role(self):
+        """Counts, groups and times, which a walk through all of More would seldom reach."""
+        if self.window.controller.is_open:
+            picker = self.window.workspace.recipe_bar.more
+            picker.open()
+            more = picker.popover
+            choices = (more.counts, more.weights, more.group, more.testing, more.time)
+            for control in (*self.random.sample(choices, 2), more.test_from, more.alpha):
+                if control.isVisible() and control.isEnabled() and self.random.random() < 0.7:
+                    self._try(control)
+            more.hide()
+
     def steer(self):
         self._pick_from(self.window.commands.menu("tree"))
 
@@ -166,7 +179,8 @@ class Walker:
 
     def panel(self):
         space = self.window.workspace
-        panes = (space.explain, space.explain, space.metrics, space.grid, space.notice_bar)
+        panes = (space.explain, space.explain, space.metrics, space.grid)
+        panes += (space.notice_bar, space.guess_bar)
         self.random.choice((self._click_in, self._try_a_control))(self.random.choice(panes))
 
     def keys(self):
@@ -233,9 +247,10 @@ class Walker:
             for each in parent.findChildren(QWidget)
             if isinstance(each, CONTROLS) and each.isVisible() and each.isEnabled()
         ]
-        if not controls:
-            return
-        control = self.random.choice(controls)
+        if controls:
+            self._try(self.random.choice(controls))
+
+    def _try(self, control):
         self.log.append(f"  try {type(control).__name__} {control.accessibleName()}")
         if isinstance(control, QComboBox):
             control.setCurrentIndex(self.random.randrange(control.count() or 1))

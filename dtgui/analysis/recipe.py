@@ -18,6 +18,7 @@ MAX_FOLDS = 100
 MAX_DEPTH = 200
 TESTS = ("holdout", "test_column", "test_from", "test_table")  # at most one of these is set
 ROLES = ("counts", "group", "time", "weights", "test_column")  # each names one column
+GUESSED_ROLES = ("counts", "group", "time")
 
 
 @dataclass(frozen=True)
@@ -103,6 +104,17 @@ class Recipe:
     @property
     def _roles(self) -> dict[str, Any]:
         return {role: getattr(self, role) for role in ROLES}
+
+    def role_of(self, name: str) -> str | None:
+        """One of `ROLES`, if the column has one."""
+        return next((role for role, own in self._roles.items() if own == name), None)
+
+    def keeping_role(self, name: str, settled: "Recipe") -> Self:
+        """With the role that was guessed for a column made its own. Guesses go by names."""
+        role = settled.role_of(name)
+        is_guess = role in GUESSED_ROLES and getattr(self, role) is None
+        kept: dict[str, Any] = {str(role): name} if is_guess else {}
+        return replace(self, **kept)
 
     def renamed(self, old: str, new: str) -> Self:
         def follow(name: Any) -> Any:

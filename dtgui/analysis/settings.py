@@ -17,7 +17,7 @@ from dtgui.analysis.growing.defaults import (
 )
 from dtgui.analysis.new_rows import read_test_table
 from dtgui.analysis.pins import Pin, Pins, overlaid
-from dtgui.analysis.recipe import TESTS, Recipe
+from dtgui.analysis.recipe import GUESSED_ROLES, ROLES, TESTS, Recipe
 from dtgui.data.column import Column, spell
 from dtgui.data.table import Table
 from dtgui.feedback import UserError, did_you_mean
@@ -26,7 +26,14 @@ HIDDEN = ("test_table", "saved_tree")
 ALIASES = ("pin", "no_bonferroni", "test_file")
 REPEATABLE = ("ignore", "keep", "class_weight", "pins")
 # A guessed target must not move with these settings, nor from under them when a column is added.
-_TIED_TO_THE_TARGET = {"criterion", "use", "pins", "class_weight", "positive"}
+_TIED_TO_THE_TARGET = {"criterion", "use", "pins", "class_weight", "positive", *GUESSED_ROLES}
+_DOES = {
+    "counts": "counts the cases",
+    "group": "groups the rows",
+    "time": "tells which rows are the latest",
+    "weights": "weighs the rows",
+    "test_column": "marks the test rows",
+}
 
 
 def recipe_for(table: Table, settings: Mapping[str, Any], saved: Recipe | None = None) -> Recipe:
@@ -57,7 +64,7 @@ def _typed(table: Table, given: dict[str, Any]) -> dict[str, Any]:
     changes = {name: value for name, value in given.items() if name not in ALIASES}
     for name in changes.keys() & {"target", "weights", "test_column"}:
         changes[name] = _column(table, changes[name])
-    for name in changes.keys() & {"counts", "group", "time"}:
+    for name in changes.keys() & set(GUESSED_ROLES):
         is_none = changes[name] in (False, "") or str(changes[name]).lower() == "none"
         is_column = changes[name] in table or not is_none
         changes[name] = _column(table, changes[name]) if is_column else ""
@@ -94,7 +101,8 @@ def changed(
         target = changes["target"]
         recipe, remarks = _retargeted(recipe, table[changes["target"]], changes)
     elif changes.keys() & _TIED_TO_THE_TARGET and target in table:
-        recipe = replace(recipe, target=target)
+        has_new_role = any(changes.get(role) == target for role in ROLES)
+        recipe = recipe if has_new_role else replace(recipe, target=target)
     if changes.get("criterion") and target is not None and target in table:
         task_for(table[target], changes["criterion"]).check(
             table[target], name_of(changes["criterion"])
@@ -102,6 +110,14 @@ def changed(
     if any(changes.get(name) is not None for name in TESTS):
         changes = dict.fromkeys(TESTS) | dict(changes)
     after = replace(replace(recipe, saved_tree=None), **changes) if changes else recipe
+    taken = {changes.get(role) for role in ROLES} - {None, ""}
+    for role in ROLES:
+        if role not in changes and (name := getattr(after, role)) in taken:
+            freed: dict[str, Any] = {role: None}
+            after = replace(after, **freed)
+            remarks.append(f"“{name}” no longer {_DOES[role]}.")
+    if recipe.time and after.time != recipe.time and "test_from" not in changes:
+        after = replace(after, test_from=None)  # It was a value of the old column.
 
     criterion = after.criterion
     if criterion and CRITERIA[criterion].two_way and after.splits == "multiway":
@@ -114,11 +130,12 @@ def changed(
             after = replace(after, criterion=usual)
             remarks.append(f"{because}, so the criterion is now {name_of(usual).lower()}.")
 
-    # A marker of test rows, or a weight, would mislead as a predictor or as the guessed target.
-    wanted = {after.target, after.weights, after.test_column, *after.ignore}
+    # A marker of test rows, a weight or a count would mislead as a predictor or the guessed target.
+    wanted = {after.target, *(getattr(after, role) for role in ROLES), *after.ignore}
     wanted |= {*changes.get("keep", ()), *(changes.get("use") or ())}
-    for name in (recipe.test_column, recipe.weights):
-        if name is not None and name in table and name not in wanted:
+    # Counts that go back to a guess stay free, or the guess could not take them.
+    for name in (recipe.test_column, recipe.weights, after.counts is not None and recipe.counts):
+        if name and name in table and name not in wanted:
             after = replace(after, ignore=(*after.ignore, name))
             remarks.append(f"“{name}” stays out of the predictors.")
     return after, " ".join(remarks)
@@ -136,8 +153,8 @@ def _retargeted(
         criterion = None
     if recipe.pins:
         remarks.append("The pins were chosen for the old target, so they are removed.")
-    if target.name in (recipe.weights, recipe.test_column):
-        remarks.append(f"“{target.name}” no longer weighs or marks the rows.")
+    if role := recipe.role_of(target.name):
+        remarks.append(f"“{target.name}” no longer {_DOES[role]}.")
     others = recipe.without_column(target.name).untargeted()
     retargeted = replace(
         others,

@@ -134,6 +134,14 @@ class Controller(QObject):
         """The one that was chosen, or else the one that the last tree guessed."""
         return self.recipe.target or (self.analysis.model.target if self.analysis else None)
 
+    def role(self, name: str) -> str | None:
+        """One of the recipe's `ROLES`, whether the column was given it or it was guessed."""
+        recipe, settled = self.recipe, self.analysis.summary.settings if self.analysis else None
+        return (recipe.keeping_role(name, settled) if settled else recipe).role_of(name)
+
+    def can_predict_from(self, name: str) -> bool:
+        return name != self.target and self.role(name) in (None, "time")
+
     @property
     def busy(self) -> bool:
         """Whether a tree is yet to catch up with the project."""

@@ -19,6 +19,7 @@ from dtgui.ui.metrics.pane import MetricsPane
 from dtgui.ui.notices import ErrorBar, NoticeBar, Placeholder, StatusBar
 from dtgui.ui.preferences import preferences
 from dtgui.ui.settings.bar import RecipeBar
+from dtgui.ui.settings.guess import GuessBar
 from dtgui.ui.widgets.layouts import down
 
 # Each splitter's parts at first, in proportion. Two trees need more room than one.
@@ -43,6 +44,7 @@ class Workspace(QWidget):
         add_export_commands(controller, commands, window)
         self.placeholder = Placeholder(controller, self.canvas)
         self.recipe_bar = RecipeBar(controller, commands)
+        self.guess_bar = GuessBar(controller)
         self.notice_bar = NoticeBar(controller)
         self.error_bar = ErrorBar(controller)
         self.status_bar = StatusBar(controller)
@@ -51,7 +53,7 @@ class Workspace(QWidget):
 
         panels = _splitter(Qt.Orientation.Horizontal, self.explain, self.metrics)
         tree = QWidget()
-        self._tree_column = down((self.canvas, 1), gap=0)
+        self._tree_column = down(self.guess_bar, (self.canvas, 1), gap=0)
         tree.setLayout(self._tree_column)
         rows = _splitter(Qt.Orientation.Vertical, tree, panels)
         columns = _splitter(Qt.Orientation.Horizontal, self.grid, rows)
@@ -114,7 +116,8 @@ class Workspace(QWidget):
     def _focus_next_pane(self, step: int) -> None:
         tree = self.placeholder if self.placeholder.isVisible() else self.canvas
         panes = [self.recipe_bar, self.grid, tree, self.explain, self.metrics]
-        panes = [pane for pane in (*panes, self.error_bar, self.notice_bar) if _stops(pane)]
+        panes += [self.error_bar, self.notice_bar, self.guess_bar]
+        panes = [pane for pane in panes if _stops(pane)]
         focused = self.window().focusWidget()
         holding = [i for i, pane in enumerate(panes) if focused and pane.isAncestorOf(focused)]
         pane = panes[(holding[0] + step) % len(panes) if holding else 0]
@@ -125,7 +128,7 @@ class Workspace(QWidget):
         if self.recipe_bar.isHidden():
             self.recipe_bar.show()
             # Notices come and go as the user types, so they move to where the grid stays put.
-            self._tree_column.insertWidget(0, self.notice_bar)
+            self._tree_column.insertWidget(1, self.notice_bar)
         self._pages.setCurrentIndex(1)
         self.grid.view.setFocus()
 

@@ -44,6 +44,7 @@ def write_orders(path, rows=16_000):
             "items": random.integers(1, 9, rows),
             "region": region,
             "day": pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(0, 400, rows), "D"),
+            "customer_id": [f"c{number}" for number in random.integers(0, rows // 4, rows)],
             "returned": np.where(price * random.random(rows) > 10 + 9 * (region == "N"), "y", "n"),
         }
     ).to_csv(path, index=False)

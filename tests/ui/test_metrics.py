@@ -6,6 +6,7 @@ import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from scipy import stats
 from sklearn import metrics as peer
 
 from tests.driving import (
@@ -137,8 +138,8 @@ def test_two_hundred_classes_can_be_scrolled_to_the_last_cell(open_window):
 def test_the_curves_are_scikit_learns_and_can_be_copied(open_window):
     window = open_window("titanic", size=5, folds=0)
     analysis, panel = window.controller.analysis, window.workspace.metrics.curves
-    stats = analysis.tree.stats[analysis.leaf_of_row]
-    share = stats[:, 1] / stats.sum(axis=1)
+    counts = analysis.tree.stats[analysis.leaf_of_row]
+    share = counts[:, 1] / counts.sum(axis=1)
     click_tab(window.workspace.metrics, "ROC")
     settle(window)
     x, y, _ = peer.roc_curve(analysis.actual, share, drop_intermediate=False)
@@ -161,6 +162,7 @@ def test_a_quantity_gets_its_own_figures_and_charts(open_window):
     pane = window.workspace.metrics
     # The residuals are ±1 and ±2; the squares about the mean, 7.5, add up to 110.
     figures = {row: text for (row, _), text in shown(pane.summary.cards[0].errors).items()}
+    del figures["   95% interval"]
     assert figures == {"RSS": "10", "MAE": "1.5", "RMSE": "1.581", "R²": "0.909"}
     click_tab(pane, "Fit")
     choose(pane.curves.kind, "Residuals")
@@ -228,3 +230,53 @@ def test_two_trees_have_their_matrices_side_by_side(open_window):
 def test_six_classes_fit_a_small_screen(open_window):
     matrix = open_window("glass").workspace.metrics.summary.cards[0].matrix
     assert matrix.viewport().rect().contains(matrix.visualRect(matrix.model().index(5, 5)))
+
+
+def test_intervals_are_on_show_and_are_scipys(open_window):
+    window = open_window(counted(wet_yes=6, wet_no=2, dry_yes=4, dry_no=18), folds=0, **STUMP)
+
+    def wilson(right, rows):
+        return stats.binomtest(right, rows).proportion_ci(method="wilson")
+
+    card = window.workspace.metrics.summary.cards[0]
+    assert "95% interval {:.1%} to {:.1%} on these rows.".format(*wilson(24, 30)) in visible_texts(
+        card
+    )
+    details(window)
+    table = window.workspace.metrics.details.table.contents
+    texts = {name.title: table.cell(row, 1).text for row, name in enumerate(table.names)}
+    for measure, (low, high) in {
+        "Precision": wilson(6, 8),
+        "Recall (sensitivity)": wilson(6, 10),
+        "Specificity": wilson(18, 20),
+        "Neg. predictive value": wilson(18, 22),
+    }.items():
+        assert texts[f"{measure}, 95% interval"] == f"{100 * low:.1f}–{high:.1%}"
+    low, high = map(float, texts["AUC, 95% interval"].split("–"))
+    assert low < (0.6 + 0.9) / 2 < high
+
+
+def test_a_weighted_matrix_adds_up_to_the_total_weight(open_window):
+    frame = counted(wet_yes=6, wet_no=2, dry_yes=4, dry_no=18)
+    frame["w"] = np.where(frame.sign == "wet", 2500, 0.75)
+    window = open_window(frame, target="answer", weights="w", folds=0, **STUMP)
+    card = window.workspace.metrics.summary.cards[0]
+    assert list(shown(card.matrix).values()) == ["13.5", "5,000", "3", "15,000"]
+    assert "Weighted by “w”. Total weight 20,01" in card.grounds.text()
+    assert details(window)["True positives", "yes"] == "15,000"
+
+
+def test_a_few_counted_rows_are_many_cases_and_each_is_shown_once(open_window):
+    frame = counted(wet_yes=1, wet_no=1, dry_yes=1, dry_no=1).assign(n=[60, 20, 40, 180])
+    pane = (window := open_window(frame, target="answer", counts="n", **STUMP)).workspace.metrics
+    assert pane.basis.rows.currentText() == "Unseen rows"
+    assert list(shown(pane.summary.cards[0].matrix).values()) == ["180", "20", "40", "60"]
+    click_cell(pane.summary.cards[0].matrix, 1, 0)
+    settle(window)
+    assert window.controller.shown_rows.rows.tolist() == [2]
+
+
+def test_caveats_take_all_the_lines_that_they_need(open_window):
+    caution = open_window("weather").workspace.metrics.summary.caution
+    caution.set_text("A long caveat. " * 20)
+    assert caution.height() >= caution.heightForWidth(caution.width()) > 4 * 11

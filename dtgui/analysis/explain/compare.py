@@ -178,8 +178,8 @@ def chance_verdict(a: Analysis, b: Analysis) -> str:
     )
     verdict = "is more than chance" if lead > gap.margin else "could be chance"
     unit = "points" if is_share else "in mean squared error"
-    leader = f"the {'left' if gap.mean < 0 else 'right'} tree leads by" if lead else "it is"
-    return f"The difference {verdict}: {leader} {size} {unit} (95% interval {low} to {high})."
+    leader = f"The {'left' if gap.mean < 0 else 'right'} tree’s lead" if lead else "The difference"
+    return f"{leader} of {size} {unit} {verdict} (95% interval {low} to {high})."
 
 
 def headline_figures(analysis: Analysis) -> dict[str, str]:

@@ -152,7 +152,7 @@ class GridActions:
 
     def set_used(self, used: bool) -> None:
         chosen = [self._cells.name(position) for position in self._view.selection().columns]
-        names = tuple(name for name in chosen if name != self._cells.predictions.target)
+        names = tuple(name for name in chosen if self._controller.can_predict_from(name))
         self._controller.use_columns("Use columns" if used else "Leave columns out", names, used)
 
     # Sorting and filtering

@@ -47,6 +47,10 @@ ROLE_WORDS = {
     "input": "The tree may ask about this column.",
     "unused": "The tree leaves this column out.",
     "weights": "This column weights the rows.",
+    "counts": "This column says how many cases each row stands for.",
+    "group": "Rows that share a value of this column are held out together.",
+    "time": "The tree is tested on the rows that are latest by this column.",
+    "test": "This column marks the rows to test on.",
 }
 LEFT_BUTTON = Qt.MouseButton.LeftButton
 BARS = 12
@@ -367,11 +371,14 @@ class NameEditor(QLineEdit):
     def commit(self) -> None:
         old, new = self._name, self.text()
         self._close()
+        keep = self._cells.predictions.role_keeper(old or "")
 
         def change(project: Project, progress: Progress) -> Project:
             # Looked up only now, since an edit under way may move the column.
             position = project.table.positions.get(old or "")
-            return project if position is None else rename_column(project, position, new)
+            if position is None or new == old:
+                return project
+            return rename_column(keep(project), position, new)
 
         if old is not None and new.strip():
             self._cells.document.edit(change, "Rename column")

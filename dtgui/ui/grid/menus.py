@@ -100,20 +100,19 @@ class GridMenus:
         def column_is(test: Callable[[Column], object]) -> Slot:
             return lambda: on_column() and test(cells.table.columns[self._view.cell[1]])
 
-        def role_is(role: str) -> Slot:
-            return column_is(lambda column: cells.predictions.role(column.name) == role)
+        def use_is(use: str) -> Slot:
+            return column_is(lambda column: cells.predictions.use(column.name) == use and is_free())
 
         def kind_is(kind: Kind) -> Slot:
             return column_is(lambda column: column.kind == kind)
 
         self._section = "role"
-        is_target = role_is("target")
+        is_target = column_is(lambda column: column.name == cells.predictions.target)
+        is_free = column_is(lambda column: cells.predictions.is_free(column.name))
         add("data.target", "Predict this column", actions.make_target, None, on_column, is_target)
         for role, text in (("input", "Use as a predictor"), ("unused", "Leave out of the tree")):
             use = partial(actions.set_used, role == "input")
-            add(
-                f"data.{role}", text, use, None, column_is(lambda _: not is_target()), role_is(role)
-            )
+            add(f"data.{role}", text, use, None, is_free, use_is(role))
         self._section = "column"
         add("data.formula", "Add formula column", add_formula)
         keep = partial(actions.on_columns, "Turn into values", column_edits.keep_values)

@@ -1,5 +1,8 @@
 """What the grid shows of the active tree: predictions, class colours and the columns' roles."""
 
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import chain, repeat
 from weakref import WeakSet
 
 import numpy as np
@@ -7,6 +10,7 @@ import numpy as np
 from dtgui.analysis.analyse import Analysis
 from dtgui.data.order import Mask, Rows
 from dtgui.data.table import Table
+from dtgui.document.project import Project
 from dtgui.ui.controller import Controller
 
 
@@ -44,9 +48,27 @@ class Predictions:
     def role(self, name: str) -> str:
         if name == self.target:
             return "target"
-        if name == self._controller.recipe.weights:
-            return "weights"
+        if role := self._controller.role(name):
+            return role.removesuffix("_column")
+        return self.use(name)
+
+    def use(self, name: str) -> str:
+        """Whether the tree may ask about it. It may of a column of times, despite that role."""
         return "" if self.inputs is None else "input" if name in self.inputs else "unused"
+
+    def is_free(self, name: str) -> bool:
+        return self._controller.can_predict_from(name)
+
+    def role_keeper(self, name: str) -> Callable[[Project], Project]:
+        """Makes a column's guessed role last through a change of its name."""
+        settled = [each.summary.settings if each else None for each in self._controller.analyses]
+
+        def keep(project: Project) -> Project:
+            pairs = zip(project.recipes, chain(settled, repeat(None)), strict=False)
+            recipes = (own.keeping_role(name, last) if last else own for own, last in pairs)
+            return replace(project, recipes=tuple(recipes))
+
+        return keep
 
     def text(self, row: int) -> str:
         if self.analysis is None or row >= self._table.row_count:

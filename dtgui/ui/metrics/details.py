@@ -14,7 +14,7 @@ from dtgui.ui.widgets.cells import RIGHT, Cell, Heading, text_width
 from dtgui.ui.widgets.layouts import down
 from dtgui.ui.widgets.listing import Listing
 
-_NARROWEST, _WIDEST = 62, 150  # pixels; "undefined" must fit
+_USUAL, _WIDEST = 62, 150  # pixels; "undefined" must fit
 
 
 class DetailsPanel(ScoresPanel):
@@ -51,15 +51,23 @@ class DetailsPanel(ScoresPanel):
                 return Cell(tip=line.heading.tip)
             return line.cell(side.scores, values(column)[line.key])
 
-        headings = [_heading(name or "All", side, name in positives) for name, side in columns]
+        def least_width(column: int) -> int:
+            """Only the first columns are measured, as there may be hundreds of classes."""
+            if column >= 3 * len(sides):
+                return _USUAL
+            return text_width((cell(row, column).text for row in range(len(lines))), bold=False) - 6
+
+        headings = [
+            _heading(name or "All", side, least_width(column))
+            for column, (name, side) in enumerate(columns)
+        ]
         self.table.fill(headings, [line.heading for line in lines], cell)
 
 
-def _heading(name: str, side: Side, has_intervals: bool) -> Heading:
+def _heading(name: str, side: Side, least: int) -> Heading:
     """A long name takes two lines."""
     lines = wrap(name, max(len(name) * 2 // 3, 10), break_long_words=False)
     lines = [*lines[:1], " ".join(lines[1:])]
-    least = text_width(["0.888–0.888"], bold=False) - 6 if has_intervals else _NARROWEST
     width = min(max(text_width(lines, bold=False) - 6, least), _WIDEST)
     shown = "\n".join(filter(None, [*lines, side.name.lower()]))
     return Heading(f"{name} {side.name.lower()}".strip(), width, RIGHT, short=shown)

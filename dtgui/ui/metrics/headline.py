@@ -29,7 +29,7 @@ class HeadlinePanel(ScoresPanel):
         self.cards = [Scorecard(controller), Scorecard(controller)]
         self.caution = _small_print("error")
         cards = across(*((card, 1) for card in self.cards), gap=16)
-        self.body.setLayout(down((cards, 1), self.caution, margins=(12, 4, 12, 2)))
+        self.body.setLayout(down((cards, 1), self.caution, margins=(12, 2, 12, 0)))
 
     def refresh(self) -> None:
         sides = self.basis.sides()
@@ -59,7 +59,7 @@ class Scorecard(QWidget):
         for caption in self.captions[:-1]:
             caption.setSizePolicy(QSizePolicy.Policy.Minimum, QSizePolicy.Policy.Preferred)
         unseen, seen, guess = map(partial(down, gap=0), self.values, self.captions)
-        headline = across(unseen, None, seen, None, guess, None, gap=10, margins=(0, 0, 0, 0))
+        headline = across(unseen, None, seen, None, guess, None, gap=10, margins=(0, 0, 0, 1))
         self.grounds = _small_print("muted")
         self.matrix = ConfusionMatrix(controller)
         self.outcomes = ElidedLabel(role="muted")
@@ -76,7 +76,8 @@ class Scorecard(QWidget):
         self.grounds.set_text(_grounds(side))
         self.grounds.setToolTip(tooltip(INTERVAL_MEANING))
         self.matrix.setVisible(confusion is not None)
-        self.outcomes.setVisible(len(analysis.model.classes) > 2)
+        # Details has these too, so they give their room to a caveat.
+        self.outcomes.setVisible(len(analysis.model.classes) > 2 and not analysis.summary.caveats)
         self.errors.setVisible(confusion is None)
         if confusion is None:
             self._show_measures(analysis.summary)
@@ -156,8 +157,9 @@ def _grounds(side: Side) -> str:
     if not summary.validation:
         text += " on these rows"
     elif not side.name or settings.group or settings.time:  # Two cards have little room.
-        text += f", by {summary.validated_by}"
+        text += f" ({summary.validated_by})"
     if settings.weights:
         total = amount(side.scores, side.scores.rows)
-        text += f". Weighted by “{settings.weights}”, with a total weight of {total}"
+        by = "" if side.name else f"Weighted by “{settings.weights}”. "
+        text += f". {by}Total weight {total}"
     return f"{text}."

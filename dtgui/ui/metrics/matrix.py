@@ -46,7 +46,7 @@ class ConfusionMatrix(Listing):
         names = self.verticalHeader()
         names.setMinimumWidth(axes.sizeHint().width() + 4)
         names.setMaximumWidth(_WIDEST_NAMES)
-        names.setMinimumSectionSize(15)
+        names.setMinimumSectionSize(14)
         names.setMaximumSectionSize(64)
         names.setSectionResizeMode(names.ResizeMode.Stretch)
         self.horizontalHeader().setFont(font(12))
@@ -143,8 +143,10 @@ class TileDelegate(QStyledItemDelegate):
         roomy = tile.width() > 56 and tile.height() > 24
         painter.setFont(font(14 if roomy else 11, bold=count > 0))
         painter.setPen(QColor(theme.text if count else theme.muted))
-        painter.drawText(tile, Qt.AlignmentFlag.AlignCenter, amount(matrix.side.scores, count))
-        if len(counts) == 2 and tile.width() > 50:
+        text = amount(matrix.side.scores, count)
+        painter.drawText(tile, Qt.AlignmentFlag.AlignCenter, text)
+        spare = tile.width() - painter.fontMetrics().horizontalAdvance(text)
+        if len(counts) == 2 and (spare > 36 or tile.height() > 38):
             painter.setFont(font(10))
             painter.setPen(QColor(theme.muted))
             corner = Qt.AlignmentFlag.AlignTop | Qt.AlignmentFlag.AlignLeft

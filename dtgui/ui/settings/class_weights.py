@@ -22,7 +22,7 @@ class ClassWeights(QTableWidget):
         super().__init__(0, 2)
         self._controller = controller
         self._classes: tuple[str, ...] = ()
-        describe(self, "Class weights", "A row of a class with weight 3 counts as three rows.")
+        describe(self, "Class weights", "Missing a class of weight 3 is three times as bad.")
         self.setHorizontalHeaderLabels(["Class", "Weight"])
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.horizontalHeader().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)

@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QLayout,
+    QLineEdit,
     QPushButton,
     QSpinBox,
     QStyle,
@@ -129,6 +130,26 @@ class Count(QSpinBox):
         if value != self.value():
             with QSignalBlocker(self):
                 self.setValue(value)
+
+
+class Entry(QLineEdit):
+    """Reports typed text once it is complete."""
+
+    picked = Signal(str)
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.setFixedWidth(width)
+        self.editingFinished.connect(self._report)
+
+    def show_value(self, text: str) -> None:
+        if not self.isModified():  # A new tree must not wipe what is being typed.
+            self.setText(text)
+
+    def _report(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            self.picked.emit(self.text().strip())
 
 
 class Popover(QFrame):

@@ -48,11 +48,18 @@ class PredictorList(Popover):
                 self._names = names
                 self.list.clear()
                 for name in names:
-                    self.list.add(name, None, False).setToolTip(tooltip(name))
+                    self.list.add(name, None, False)
                 self.list.fit_height()
                 self._filter()
             for row, name in enumerate(names):
-                self.list.item(row).setCheckState(CHECKED if name in used else UNCHECKED)
+                item, role = self.list.item(row), controller.role(name)
+                is_free = controller.can_predict_from(name)
+                item.setText(f"{name}  ({role.replace('_', ' ')})" if role else name)
+                item.setToolTip(
+                    tooltip(name if is_free else f"{name}\nIts role is set under More.")
+                )
+                item.setFlags(Qt.ItemFlag.ItemIsEnabled if is_free else Qt.ItemFlag.NoItemFlags)
+                item.setCheckState(CHECKED if name in used and is_free else UNCHECKED)
 
     def _filter(self) -> None:
         wanted = self.search.text().casefold()
@@ -60,7 +67,7 @@ class PredictorList(Popover):
             self.list.setRowHidden(row, wanted not in name.casefold())
 
     def _change(self, item: QListWidgetItem) -> None:
-        name, wanted = item.text(), is_ticked(item)
+        name, wanted = self._names[self.list.row(item)], is_ticked(item)
         self.controller.use_columns(
             f"Use {name}" if wanted else f"Leave out {name}", [name], wanted
         )
@@ -72,7 +79,7 @@ class PredictorList(Popover):
             super().keyPressEvent(event)
 
     def _use_all(self) -> None:
-        self._use(tuple(self._names))
+        self._use(tuple(filter(self.controller.can_predict_from, self._names)))
 
     def _use(self, names: tuple[str, ...] | None) -> None:
         self.controller.change_recipe("Change the predictors", use=names, ignore=(), keep=())
