@@ -92,6 +92,11 @@ class Recipe:
             )
 
     @property
+    def own_test(self) -> str | None:
+        """The one of `TESTS` that is set. With none, the folds do the testing."""
+        return next((way for way in TESTS if getattr(self, way) is not None), None)
+
+    @property
     def insisted_on(self) -> set[str | None]:
         """The columns that the user wants as predictors."""
         return {*(self.use or ()), *self.keep, *(pin.column for pin in self.pins)}

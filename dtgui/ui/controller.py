@@ -24,7 +24,7 @@ from dtgui.data.moves import RowMove
 from dtgui.document.project import Project
 from dtgui.draw.theme import class_colours
 from dtgui.engine.tree import NodePath
-from dtgui.feedback import Cancelled, Notice, UserError
+from dtgui.feedback import Cancelled, Notice, UserError, plural
 from dtgui.ui.queued_document import QueuedDocument
 from dtgui.ui.tree_job import TreeJob
 from dtgui.ui.worker import Done, Failed, Job, Queue
@@ -375,7 +375,10 @@ class Controller(QObject):
         if analysis.table.row_count != self.project.table.row_count:
             return Changed(0)
         label = " and ".join(analysis.model.rule_words(node))
-        return self._set_rows(RowSet(label, analysis.rows_of(node)))
+        rows, cases = analysis.rows_of(node), int(analysis.tree.rows[node])
+        if cases != len(rows):
+            label += f" (counted as {plural(cases, 'row')})"
+        return self._set_rows(RowSet(label, rows))
 
     def _set_rows(self, rows: RowSet | None) -> Changed:
         old = self.shown_rows

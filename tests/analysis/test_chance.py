@@ -40,8 +40,10 @@ def losses(analysis):
 
 
 def ends(a, b):
+    """Cross-validation doubles the variance, which scipy knows nothing of."""
     gap = loss_gap(a, b)
-    return pytest.approx((gap.mean - gap.margin, gap.mean + gap.margin), rel=1e-3)
+    half = gap.margin / (1 if a.recipe.test_column else np.sqrt(2))
+    return pytest.approx((gap.mean - half, gap.mean + half), rel=1e-3)
 
 
 @pytest.mark.parametrize("target", ["answer", "amount"])
@@ -74,10 +76,14 @@ def test_weights_give_a_ratios_interval_whatever_their_scale():
     assert tuple(stats.ttest_1samp(linear, 0).confidence_interval()) == ends(a, b)
 
 
-def test_two_trees_of_noise_differ_by_chance():
-    a, b = pair(FRAME.assign(x=Z[::-1]))
-    assert stats.ttest_rel(losses(a), losses(b)).pvalue > 0.05
-    assert "could be chance" in chance_verdict(a, b)
+def test_on_held_out_rows_the_verdict_is_scipys():
+    verdicts = set()
+    for signal in (0, 0.1, 0.3, 1, 3):
+        a, b = pair(FRAME.assign(amount=signal * X + NOISE), "amount", test_column="part")
+        is_real = stats.ttest_rel(losses(a), losses(b)).pvalue < 0.05
+        assert ("is more than chance" if is_real else "could be chance") in chance_verdict(a, b)
+        verdicts.add(is_real)
+    assert len(verdicts) == 2
 
 
 def test_no_verdict_is_given_without_grounds():

@@ -274,6 +274,8 @@ def test_a_few_counted_rows_are_many_cases_and_each_is_shown_once(open_window):
     click_cell(pane.summary.cards[0].matrix, 1, 0)
     settle(window)
     assert window.controller.shown_rows.rows.tolist() == [2]
+    window.controller.select((0,))
+    assert window.controller.shown_rows.label == "sign is dry (counted as 220 rows)"
 
 
 def test_caveats_take_all_the_lines_that_they_need(open_window):

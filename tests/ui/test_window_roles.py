@@ -78,7 +78,7 @@ def test_a_role_follows_a_new_name_and_goes_with_its_column(open_window, fault, 
     window = open_window(FAULTS / f"{fault}.csv")
     position = window.controller.project.table.positions[name]
     window.grid.view.setCurrentIndex(window.grid.view.model().index(0, position))
-    window.commands.run("data.rename")
+    window.commands.run("edit.rename")
     type_text("other")
     press("Return")
     assert getattr(in_force(window), role) == "other"
@@ -119,8 +119,8 @@ def test_a_column_has_one_role_at_a_time(open_window):
 
 
 def test_five_folds_can_be_asked_of_a_large_table(open_window):
-    x = np.arange(50_000) % 7
-    window = open_window(pd.DataFrame({"x": x, "y": np.where(x > 3, "a", "b")}))
+    x = np.random.default_rng(0).random(50_000)
+    window = open_window(pd.DataFrame({"x": x, "y": np.where(x > 0.5, "a", "b")}))
     more = open_more(window)
     assert more.folds.text() == "Auto: one part in 5"
     assert "10,000 held-out rows" in grounds(window)

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from dtgui.analysis.analyse import Analysis
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.wording import NAMED, format_score, place_words
+from dtgui.analysis.growing.folds import Scheme
 from dtgui.analysis.model import Model
 from dtgui.analysis.split import Split
 from dtgui.analysis.task.intervals import margin
@@ -20,6 +21,9 @@ from dtgui.feedback import plural
 
 LONGEST_PLACE = 45  # characters; a longer one pushes the news off the line, and the node glows
 FEWEST_DIFFERENCES = 6  # Fewer could all favour one tree by luck, more than one time in twenty.
+# Each fold's tree learns from the other folds, so the folds' results are not independent. Without
+# this, trees that are equally good were said to differ one time in nine.
+FOLDS_WIDEN = 2**0.5
 Nodes = NDArray[np.intp]
 
 
@@ -157,7 +161,15 @@ def loss_gap(a: Analysis, b: Analysis) -> LossGap | None:
     gaps -= b.task.loss(second.actual, second.predicted)
     mean, differing = float(np.average(gaps, weights=cases.mass)), cases.take(gaps != 0)
     count = differing.size if differing.groups is None else len(pd.unique(differing.groups))
-    return LossGap(mean, margin((gaps - mean) / cases.total, cases), count)
+    widen = FOLDS_WIDEN if _is_tested_by_folds(a) else 1.0
+    return LossGap(mean, widen * margin((gaps - mean) / cases.total, cases), count)
+
+
+def _is_tested_by_folds(analysis: Analysis) -> bool:
+    validation = analysis.cross_validation
+    return (
+        bool(validation and validation.folds.scheme is Scheme.EACH) and not analysis.recipe.own_test
+    )
 
 
 def chance_verdict(a: Analysis, b: Analysis) -> str:

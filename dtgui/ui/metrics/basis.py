@@ -6,7 +6,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from dtgui.analysis.analyse import Analysis
-from dtgui.analysis.recipe import TESTS
 from dtgui.analysis.task.base import FEW_ROWS, ScoredRows, Scores, Task
 from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.settings.fields import Choice, describe
@@ -96,8 +95,7 @@ class Basis(QWidget):
 
 
 def _has_tiny_folds(analysis: Analysis) -> bool:
-    own_test = any(getattr(analysis.recipe, way) is not None for way in TESTS)
-    return analysis.cases.size < FEW_ROWS and not own_test
+    return analysis.cases.size < FEW_ROWS and not analysis.recipe.own_test
 
 
 class ScoresPanel(Panel):

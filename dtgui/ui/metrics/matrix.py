@@ -92,7 +92,11 @@ class ConfusionMatrix(Listing):
     def _cell(self, actual: int, predicted: int) -> Cell:
         scores, count = self.side.scores, self.counts[actual, predicted]
         text = amount(scores, count)
-        size = f"A weight of {text}" if scores.is_weighted else plural(round(count), "row")
+        size = (
+            f"A weight of {text}"
+            if self.side.analysis.recipe.weights
+            else plural(round(count), "row")
+        )
         outcome = MEASURES[self.outcome(actual, predicted)].title.lower()
         positive = self.side.analysis.model.classes[self.positive]
         return Cell(

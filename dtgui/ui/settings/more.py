@@ -305,8 +305,7 @@ class MoreSettings(Popover):
 
 
 def _way_to_test(recipe: Recipe, time: str | None) -> str:
-    given = [way for way in TESTS if getattr(recipe, way) is not None]
-    way = given[0] if given else "folds" if recipe.folds != 0 else "none"
+    way = recipe.own_test or ("folds" if recipe.folds != 0 else "none")
     return "time" if way == "test_from" or (time and way in ("folds", "holdout")) else way
 
 
