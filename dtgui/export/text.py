@@ -104,7 +104,8 @@ def weight_words(summary: Summary, scores: Scores) -> str:
 
 
 def tests_title(summary: Summary) -> str:
-    return "Tests of the splits" + " (p is Bonferroni-adjusted)" * bool(summary.settings.bonferroni)
+    title = "Tests of the splits" + ", after class weights" * summary.model.task.has_class_weights
+    return title + " (p is Bonferroni-adjusted)" * bool(summary.settings.bonferroni)
 
 
 def split_tests(summary: Summary) -> Iterator[tuple[str, str, ChiSquareTest]]:

@@ -219,6 +219,13 @@ def test_class_weights_change_no_share(weights, qapp):
     assert "class weights make it the answer" in tilted.model.figures.explanation(1)
 
 
+def test_tests_of_class_weighted_sums_say_so():
+    summary = grown(
+        SURVEY, use=("w",), class_weight=(("yes", 2.0),), criterion="chi-square"
+    ).summary
+    assert "Tests of the splits, after class weights" in summary_text(summary)
+
+
 def test_intervals_and_roles_are_reported(qapp):
     frame = made_up().assign(who=np.arange(150))
     analysis = grown(frame, use=("x", "c"), counts="n", split_copies=True, max_depth=1)
