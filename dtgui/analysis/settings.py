@@ -197,7 +197,7 @@ def _check_together(table: Table, recipe: Recipe, changes: dict[str, Any]) -> No
     labels += [changes["positive"]] if "positive" in changes else []
     if labels:
         target = table[recipe.target or default_target(table, recipe)]
-        task, _ = task_for(target, criterion).encode(target)
+        task, _ = task_for(target, criterion or default_criterion(target, recipe)).encode(target)
         if not (classes := task.classes):
             raise UserError(f"“{target.name}” is {task.noun}, so it has no class “{labels[0]}”.")
         for label in labels:

@@ -135,7 +135,7 @@ def test_a_count_is_predicted_as_a_mean_with_the_way_back():
     assert classes.model.classes[:3] == ("0", "1", "2")
     assert not any("count" in notice.text for notice in classes.summary.notices)
     assert "--criterion entropy" in printed("grow", FAULTS / "E24.csv")
-    assert analyse(analysis.table, replace(analysis.recipe, positive="1")).task.positive == "1"
+    assert analysis_of(FAULTS / "E24.csv", positive=1).task.positive == "1"
 
 
 THINNING = [300, 150, 50, 12, 3]

@@ -262,9 +262,6 @@ def _set_aside(
     elif recipe.test_from is not None:
         held = _from_time(table[str(recipe.time)], recipe.test_from)[cases.rows]
         how = f"from {recipe.test_from} on"
-        if held.all() or not held.any():
-            side = "before" if held.all() else "at or after"
-            raise UserError(f"Cannot test {how}, as no row’s “{recipe.time}” is {side} that.")
     elif recipe.holdout is not None:
         dealt = _independent(cases, compared)
         held, how = sampling.held_out(dealt, recipe.holdout), "held out"
