@@ -124,6 +124,10 @@ def _notes(extract: Extract, questions: list[Question]) -> list[str]:
         "Every count and score is a formula over the Data sheet. Each column keeps the cut or "
         "grouping that was its best at export, so after edits dtgui may find it a better one.",
     ]
+    if extract.analysis.problem.target.weights is not None:
+        notes.append(
+            "The tables add up the weights that the splits were chosen by, with any class weights."
+        )
     count = len(tree) - len(tree.leaves)
     if len(questions) < count:
         levels = plural(int(tree.depth[questions[-1].node]) + 1, "level")
