@@ -250,7 +250,8 @@ class Analysis:
             terms = mass, mass**2 / target.counts_of(self.learned)
             total, squares = (tree.add_up(np.bincount(leaves, a, len(tree))) for a in terms)
             np.divide(total**2, squares, out=effective, where=squares > 0)
-        for node in np.flatnonzero(tree.pinned & (tree.child_count > 0)).tolist():
+        afresh = tree.pinned | bool(self.saved)  # 0.1.0 took weights for cases.
+        for node in np.flatnonzero(afresh & (tree.child_count > 0)).tolist():
             stats = tree.stats[tree.children(node)]
             ways = log10_bonferroni(problem, self.rows_of(node), tree.column[node], len(stats))
             scores[node] = split_score(self.model.criterion, stats, effective[node]) - ways

@@ -94,7 +94,8 @@ def test_a_summary_of_each_kind_comes_back_whole(target):
 
 def scores_and_settings(summary):
     scores = (each.as_dict() for each in (summary.training, summary.validation))
-    return *scores, summary.validated_by, summary.intervals.tolist(), summary.settings
+    by_node = summary.intervals.tolist(), np.asarray(summary.tests).tolist()
+    return *scores, *by_node, summary.validated_by, summary.settings, summary.model.alpha
 
 
 @pytest.mark.parametrize(

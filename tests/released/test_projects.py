@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+from scipy.stats import chi2_contingency
 from sklearn import metrics
 
 from dtgui.analysis.analyse import analyse
@@ -36,8 +37,8 @@ def saved(request):
     expected = json.loads((FOLDER / f"{request.param}.json").read_text("utf-8"))
     for tree in expected["trees"]:
         del tree["notices"]  # Their wording is no promise.
-        for leaf in leaves_of(tree["tree"]):  # The level is now a setting.
-            leaf["reason"] = leaf["reason"].replace(" at the 0.05 level", "")
+        for leaf in leaves_of(tree["tree"]):  # The level now has its name.
+            leaf["reason"] = leaf["reason"].replace("the 0.05 level", "α = 0.05")
     path = FOLDER / f"{request.param}.dtgui"
     if path.stem == "weights":  # 0.1.0 let class weights into the shares that it saved.
         expected["predictions"] |= real_shares(path, expected["predictions"]["leaf"])
@@ -160,3 +161,14 @@ def test_a_tree_saved_without_counts_is_scored_without_them_until_it_is_regrown(
     regrown = grown(path, "--regrow")
     held_out = regrown["metrics"]["validation"]["rows"] * name.endswith("held-out")
     assert (regrown["settings"]["counts"], regrown["tree"]["rows"] + held_out) == ("Freq", 2201)
+
+
+def test_a_saved_weighted_chaid_tree_is_tested_by_its_effective_rows():
+    """0.1.0 took the weights for cases, and so gave its root a p of 1e-740."""
+    result = Result.grow(FOLDER / "guessed" / "weighted-chaid.dtgui")
+    tree, weights = result.model.tree, result.analysis.table["age"].values
+    table = tree.stats[tree.children(0)] * weights.sum() / (weights**2).sum()
+    expected, found = chi2_contingency(table), result.summary.test(0)
+    assert found.statistic == pytest.approx(expected.statistic)
+    assert len(table) == 10  # All ten bands are apart, so there was only one way to merge them.
+    assert 10**found.log10_p == pytest.approx(expected.pvalue, rel=1e-6, abs=0)
