@@ -1,7 +1,7 @@
 """Changing a recipe: by the settings of the command or Python, or by one control of the window."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import fields, replace
 from typing import Any
 
@@ -65,6 +65,8 @@ def _typed(table: Table, given: dict[str, Any]) -> dict[str, Any]:
     for name in changes.keys() & {"target", "weights", "test_column"}:
         changes[name] = _column(table, changes[name])
     for name in changes.keys() & set(GUESSED_ROLES):
+        if not isinstance(changes[name], Hashable):
+            raise UserError(f"The setting “{name}” takes the name of one column, or none.")
         is_none = changes[name] in (False, "") or str(changes[name]).lower() == "none"
         is_column = changes[name] in table or not is_none
         changes[name] = _column(table, changes[name]) if is_column else ""
@@ -186,6 +188,8 @@ def _check_together(table: Table, recipe: Recipe, changes: dict[str, Any]) -> No
     if criterion and CRITERIA[criterion].two_way and changes.get("splits") == "multiway":
         name = name_of(criterion)
         raise UserError(f"{name} compares two branches, so it cannot make multiway splits.")
+    if "test_from" in changes and changes.get("time") == "":
+        raise UserError("To test on the rows from a date, the time column cannot be none.")
     for name in changes.get("use", ()):
         if name == recipe.target:
             raise UserError(f"“{name}” is the target, so it cannot also be a predictor.")
