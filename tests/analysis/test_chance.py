@@ -42,7 +42,7 @@ def losses(analysis):
 def ends(a, b):
     """Cross-validation doubles the variance, which scipy knows nothing of."""
     gap = loss_gap(a, b)
-    half = gap.margin / (1 if a.recipe.test_column else np.sqrt(2))
+    half = gap.margin / (1 if a.recipe.test_column or a.recipe.time else np.sqrt(2))
     return pytest.approx((gap.mean - half, gap.mean + half), rel=1e-3)
 
 
@@ -59,6 +59,12 @@ def test_groups_are_compared_whole():
     a, b = pair(group="shop")
     by_shop = [losses(each).reshape(40, 10).mean(axis=1) for each in (a, b)]
     assert tuple(stats.ttest_rel(*by_shop).confidence_interval()) == ends(a, b)
+
+
+def test_the_latest_rows_are_compared_in_ten_stretches_of_time():
+    a, b = pair(FRAME.assign(day=-np.arange(400)), "amount", time="day")
+    by_stretch = [losses(each).reshape(10, 8).mean(axis=1) for each in (a, b)]
+    assert tuple(stats.ttest_rel(*by_stretch).confidence_interval()) == ends(a, b)
 
 
 def test_counts_give_the_interval_of_the_rows_written_out():

@@ -92,6 +92,9 @@ def test_the_latest_rows_are_tested_from_a_typed_date_and_that_is_saved(open_win
     assert more.testing.currentText() == "Cross-validation"
     choose(more.testing, "The latest rows")
     assert "the latest 80 rows by “date”" in grounds(window)
+    type_number(more.test_from, "soon")
+    settle(window)
+    assert any("Cannot test from “soon”" in text for text in visible_texts(more))
     type_number(more.test_from, "2024-01-01")
     assert f"the latest {400 - 365} rows" in grounds(window)
     save_project(window.controller.project, tmp_path / "a.dtgui")

@@ -24,6 +24,7 @@ FEWEST_DIFFERENCES = 6  # Fewer could all favour one tree by luck, more than one
 # Each fold's tree learns from the other folds, so the folds' results are not independent. Without
 # this, trees that are equally good were said to differ one time in nine.
 FOLDS_WIDEN = 2**0.5
+STRETCHES = 10  # Rows near in time err alike, so the latest rows are compared in this many runs.
 Nodes = NDArray[np.intp]
 
 
@@ -157,6 +158,10 @@ def loss_gap(a: Analysis, b: Analysis) -> LossGap | None:
     # Trees with other predictors may take other rows for copies. The larger groups are safer.
     found = [each.cases.groups for each in (first, second) if each.cases.groups is not None]
     cases = replace(first.cases, groups=min(found, key=lambda g: len(pd.unique(g)), default=None))
+    times = a.fit.training.sampling.times
+    if times is not None and cases.groups is None and a.recipe.test_table is None:
+        ranks = np.argsort(np.argsort(times[cases.rows], kind="stable"))
+        cases = replace(cases, groups=ranks * STRETCHES // len(cases))
     gaps = a.task.loss(first.actual, first.predicted).astype(float)
     gaps -= b.task.loss(second.actual, second.predicted)
     mean, differing = float(np.average(gaps, weights=cases.mass)), cases.take(gaps != 0)

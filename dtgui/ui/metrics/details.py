@@ -1,5 +1,6 @@
 """Every figure, for the tree as a whole and for each class."""
 
+import re
 from collections.abc import Mapping
 from functools import cache
 from itertools import product
@@ -55,7 +56,9 @@ class DetailsPanel(ScoresPanel):
             """Only the first columns are measured, as there may be hundreds of classes."""
             if column >= 3 * len(sides):
                 return _USUAL
-            return text_width((cell(row, column).text for row in range(len(lines))), bold=False) - 6
+            # All digits count alike, so that an edit seldom moves the columns.
+            texts = (re.sub(r"\d", "0", cell(row, column).text) for row in range(len(lines)))
+            return text_width(texts, bold=False) - 4
 
         headings = [
             _heading(name or "All", side, least_width(column))

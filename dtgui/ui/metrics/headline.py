@@ -15,11 +15,12 @@ from dtgui.ui.controller import Controller
 from dtgui.ui.metrics.basis import Basis, ScoresPanel, Side
 from dtgui.ui.metrics.figures import INTERVAL_MEANING, OUTCOMES, amount, score_lines
 from dtgui.ui.metrics.matrix import ConfusionMatrix
-from dtgui.ui.widgets.cells import RIGHT, Cell, Heading
+from dtgui.ui.widgets.cells import RIGHT, Cell, Heading, text_width
 from dtgui.ui.widgets.controls import ElidedLabel, tooltip
 from dtgui.ui.widgets.layouts import across, down
 from dtgui.ui.widgets.listing import Listing, Note
 
+_LINE_HEIGHT = 18
 _MOST_LINES = 12  # more than all the caveats take in the narrowest pane
 
 
@@ -65,6 +66,8 @@ class Scorecard(QWidget):
         self.outcomes = ElidedLabel(role="muted")
         self.outcomes.setFont(font(12))
         self.errors = Listing("Errors")
+        self.errors.verticalHeader().setMinimumSectionSize(_LINE_HEIGHT)
+        self.errors.verticalHeader().setDefaultSectionSize(_LINE_HEIGHT)
         parts = (self.title, headline, self.grounds, (self.matrix, 1), self.outcomes)
         self.setLayout(down(*parts, (self.errors, 1), gap=1))
 
@@ -80,7 +83,7 @@ class Scorecard(QWidget):
         self.outcomes.setVisible(len(analysis.model.classes) > 2 and not analysis.summary.caveats)
         self.errors.setVisible(confusion is None)
         if confusion is None:
-            self._show_measures(analysis.summary)
+            self._show_measures(analysis.summary, brief=bool(side.name))
         else:
             self.matrix.show_side(side, confusion)
             self._show_outcomes(side.scores)
@@ -124,7 +127,7 @@ class Scorecard(QWidget):
         self.outcomes.set_text(f"{counts} for “{positive}”")
         self.outcomes.setToolTip(tooltip("\n".join(MEASURES[name].formula for name in OUTCOMES)))
 
-    def _show_measures(self, summary: Summary) -> None:
+    def _show_measures(self, summary: Summary, brief: bool) -> None:
         both = (("Unseen rows", summary.validation), ("These rows", summary.training))
         columns = [(title, scores) for title, scores in both if scores is not None]
         keys = sorted(summary.training.overall, key=lambda key: key != "r2")  # It reads easiest.
@@ -135,7 +138,13 @@ class Scorecard(QWidget):
             return lines[row].cell(scores, getattr(scores, lines[row].key))
 
         rows = [line.heading for line in lines]
-        self.errors.fill([Heading(title, align=RIGHT) for title, _ in columns], rows, cell)
+        headings = [Heading(title, align=RIGHT) for title, _ in columns]
+        if brief:  # The intervals need all the room that two cards leave.
+            rows[1] = rows[1]._replace(short="95%")
+            headings[0] = headings[0]._replace(
+                width=text_width([cell(1, 0).text, "Unseen rows"], False)
+            )
+        self.errors.fill(headings, rows, cell)
 
 
 def _small_print(role: str) -> Note:

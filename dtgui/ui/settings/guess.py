@@ -1,6 +1,7 @@
 """The line that says that the target is only a guess, and offers the likeliest others."""
 
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame
@@ -8,6 +9,7 @@ from PySide6.QtWidgets import QFrame
 from dtgui.analysis.growing.defaults import likely_targets
 from dtgui.ui.commands import literal
 from dtgui.ui.controller import Changed, Controller
+from dtgui.ui.settings.fields import in_force
 from dtgui.ui.widgets.controls import ElidedLabel, button, label, tooltip
 from dtgui.ui.widgets.layouts import across
 
@@ -35,12 +37,13 @@ class GuessBar(QFrame):
 
     def _refresh(self) -> None:
         controller = self._controller
-        table, recipe, guess = controller.project.table, controller.recipe, controller.target
-        others = []
-        if recipe.target is None and guess in table:
-            others = likely_targets(table, recipe, guess, _OTHERS)
-        self.setVisible(recipe.target is None and guess in table)
-        self._names = [guess or "", *others]
+        table, recipe = controller.project.table, controller.recipe
+        guess: Any = None if recipe.target else in_force(controller, "target")
+        self.setVisible(guess in table)
+        if guess not in table:
+            return
+        others = likely_targets(table, recipe, guess, _OTHERS)
+        self._names = [guess, *others]
         self.text.set_text(f"The target “{guess}” is a guess.")
         self._instead.setVisible(bool(others))
         for position, link in enumerate(self.links[1:]):

@@ -25,6 +25,7 @@ from dtgui.ui.settings.fields import Choice, Count, Entry, Popover, describe, in
 from dtgui.ui.widgets.controls import button, label
 from dtgui.ui.widgets.dialogs import file_to_open
 from dtgui.ui.widgets.layouts import across
+from dtgui.ui.widgets.listing import Note
 
 _PRUNING = [("Impurity", "impurity"), ("Errors", "errors")]
 _WAYS_TO_TEST = [
@@ -58,6 +59,10 @@ class MoreSettings(Popover):
             self.columns.addLayout(self._form)
             self.columns.setAlignment(self._form, Qt.AlignmentFlag.AlignTop)
             fill()
+        self.problem = Note(most_lines=6)  # The panel covers the place where the window says it.
+        self.problem.setProperty("role", "error")
+        self.problem.setIndent(0)
+        self._form.addRow(self.problem)
 
     def _add_limits(self) -> None:
         self._form.addRow(label("Limits", "title"))
@@ -154,6 +159,9 @@ class MoreSettings(Popover):
         self._show_limits(controller.recipe)
         self._show_weights(controller.recipe, others)
         self._show_testing(controller.recipe, others)
+        problem = controller.jobs[controller.active].problem if controller.is_open else ""
+        self.problem.set_text(problem)
+        self._form.setRowVisible(self.problem, bool(problem))
 
     def _show_limits(self, recipe: Recipe) -> None:
         value: Callable[[str], Any] = partial(in_force, self.controller)
@@ -221,7 +229,7 @@ class MoreSettings(Popover):
 
     def _guess(self, role: str) -> tuple[str, None]:
         """The entry that leaves a role to be guessed, with the guess if it is in force."""
-        if getattr(self.controller.recipe, role) is not None:
+        if getattr(self.controller.recipe, role) is not None or not self.controller.analysis:
             return "Auto", None
         return f"Auto: {in_force(self.controller, role) or 'none'}", None
 
