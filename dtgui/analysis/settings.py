@@ -11,13 +11,13 @@ from dtgui.analysis.criteria import CRITERIA, criteria_for, name_of
 from dtgui.analysis.growing.defaults import (
     default_criterion,
     default_target,
-    is_quantity,
     suits,
     task_for,
 )
 from dtgui.analysis.new_rows import read_test_table
 from dtgui.analysis.pins import Pin, Pins, overlaid
 from dtgui.analysis.recipe import GUESSED_ROLES, ROLES, TESTS, Recipe
+from dtgui.analysis.task.classification import Classification
 from dtgui.data.column import Column, spell
 from dtgui.data.table import Table
 from dtgui.feedback import UserError, did_you_mean
@@ -164,7 +164,7 @@ def _retargeted(
         use=others.use or None,
         only=recipe.only,
         criterion=criterion,
-        balance=recipe.balance and not is_quantity(target),
+        balance=recipe.balance and task_for(target, None) is Classification,
     )
     return retargeted, remarks
 

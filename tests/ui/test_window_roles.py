@@ -159,3 +159,12 @@ def test_a_guessed_target_is_marked_until_one_is_chosen(open_window):
     settle(window)
     click_button(bar, "Keep it")
     assert in_force(window).target == "Survived" and not bar.isVisible()
+
+
+def test_balanced_classes_do_not_follow_the_target_to_a_count(open_window):
+    window = open_window(FAULTS / "E24.csv")
+    count = in_force(window).target
+    window.controller.change_recipe("Other", target=in_force(window).use[0])
+    window.controller.change_recipe("Balance", balance=True)
+    choose(window.workspace.recipe_bar.target, count)
+    assert (in_force(window).criterion, in_force(window).balance) == ("rss", False)
