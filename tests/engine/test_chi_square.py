@@ -1,14 +1,17 @@
 """CHAID's settings, and what weights do to a test."""
 
 from dataclasses import replace
+from math import log10
 
 import numpy as np
 import pytest
+from scipy.special import stirling2
 from scipy.stats import chi2_contingency
 
 from dtgui.engine.grow import grow
 from dtgui.engine.inputs import Forced, TargetValues
 from dtgui.engine.kernels.criteria import NAMES
+from dtgui.engine.rivals import log10_bonferroni
 from dtgui.engine.scores import chi_square_test, effective_rows, split_score
 from dtgui.engine.tree import Stop
 from tests.engine.tables import all_rows, problem_of, random_problem
@@ -66,6 +69,15 @@ def test_a_group_that_is_too_small_joins_the_most_alike_or_for_numbers_a_neighbo
     assert chaid(table, min_leaf=11).counts[1:].tolist() == [[100, 110], [200, 0], [160, 40]]
     assert chaid(table, float, min_leaf=11).counts[1:].tolist() == [[200, 10], *table[2:]]
     assert chaid(table[:2], min_leaf=11).stop[0] == Stop.NO_SPLIT
+
+
+@pytest.mark.parametrize(
+    ("categories", "groups"), [(2, 2), (7, 3), (3000, 2), (200, 190), (400, 300), (300, 300)]
+)
+def test_the_ways_to_group_categories_are_stirlings_however_many(categories, groups):
+    problem = problem_of([np.arange(categories)], np.arange(categories) % 2, "chi-square")
+    expected = log10(stirling2(categories, groups, exact=True))
+    assert log10_bonferroni(problem, all_rows(problem), 0, groups) == pytest.approx(expected)
 
 
 def test_effective_rows_are_kishs():

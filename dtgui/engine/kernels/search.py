@@ -143,12 +143,14 @@ def log10_ways(is_category: bool, values: int, blank: bool, groups: int, ways: N
     if not is_category:
         apart = lgamma(values) - lgamma(groups - 1) - lgamma(values - groups + 2)
         return apart / LN10 + log10(1 + groups * (values - groups + 1) / (groups - 1))
-    # Stirling's number of the second kind, scaled at each step so that it cannot overflow.
-    for k in range(groups + 1):
-        ways[k] = k == 0
-    categories = values + int(blank)
-    for _ in range(categories):
-        for k in range(groups, 0, -1):
-            ways[k] = (k * ways[k] + ways[k - 1]) / groups
-        ways[0] = 0.0
-    return max(log10(ways[groups]) + categories * log10(groups), 0.0)
+    # Stirling's S(n, groups), as the product of what each further category multiplies it by.
+    # `ways[k]` is S(n, k − 1) ÷ S(n, k), which stays in range where the numbers themselves do not.
+    total = 0.0
+    for n in range(1, values + int(blank)):
+        if n <= groups:
+            ways[n] = n * (n - 1) / 2
+        if n >= groups:
+            total += log10(groups + ways[groups])
+        for k in range(min(n, groups), 1, -1):
+            ways[k] *= (k - 1 + ways[k - 1]) / (k + ways[k])
+    return total
