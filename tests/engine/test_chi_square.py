@@ -37,7 +37,7 @@ def test_the_unit_of_the_weights_changes_nothing(criterion, multiway):
         problem = random_problem(seed, criterion, 600, multiway=multiway)
         weights, rows = np.random.default_rng(seed).lognormal(size=600), all_rows(problem)
         expected = grow(weighted(problem, weights), rows)
-        for factor in (1000, 0.001):
+        for factor in (1000, 0.001, 1e-100):
             tree = grow(weighted(problem, weights * factor), rows)
             assert shape_of(tree) == shape_of(expected)
             scores = tree.score / (factor if criterion == "rss" else 1)

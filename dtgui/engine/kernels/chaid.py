@@ -68,15 +68,16 @@ def _most_alike(
 @inlined
 def _difference(scorer: NodeScorer, first: NDArray, second: NDArray) -> float:
     """−log10 p of Pearson's test on two groups, over the classes that either holds."""
-    first_weight, second_weight = weight_of(scorer, first), weight_of(scorer, second)
+    whole = weight_of(scorer, scorer.total)  # By shares of it, as products of weights can vanish.
+    first_share, second_share = weight_of(scorer, first) / whole, weight_of(scorer, second) / whole
     chi_square, classes = 0.0, 0
     for j in range(1, scorer.width):
         if first[j] + second[j] > 0:
-            lead = first[j] * second_weight - second[j] * first_weight
-            chi_square += lead * lead / (first[j] + second[j])
+            lead = first[j] * second_share - second[j] * first_share
+            chi_square += lead / (first[j] + second[j]) * lead
             classes += 1
-    cases_a_weight = scorer.effective / weight_of(scorer, scorer.total)
-    return neg_log10_p(chi_square / (first_weight * second_weight) * cases_a_weight, classes - 1)
+    chi_square *= scorer.effective / (whole * first_share * second_share)
+    return neg_log10_p(chi_square, classes - 1)
 
 
 @inlined
