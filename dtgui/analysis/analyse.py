@@ -297,7 +297,7 @@ class Analysis:
         if self.problem.forced and self._unseen:
             caveats.append("Pins make the score on unseen rows optimistic.")
         if self._is_unstable():
-            caveats.append("The folds’ trees often answer unlike this one, so its shape is unsure.")
+            caveats.append("The folds’ trees often answer unlike this one.")
         return tuple(caveats)
 
     def _is_unstable(self) -> bool:

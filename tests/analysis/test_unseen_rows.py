@@ -118,6 +118,23 @@ def test_a_place_or_a_product_is_no_subject(name):
     assert (settings.group, name in settings.use) == ("", True)
 
 
+@pytest.mark.parametrize(
+    "settings",
+    [{"pin": {"root": "customer_id"}}, {"use": ["customer_id", "basket"], "size": "full"}],
+)
+def test_a_group_that_the_user_splits_on_is_still_held_out_together(fixtures, settings):
+    result = dtgui.grow(fixtures / "faults" / "E02.csv", **settings).to_dict()
+    assert result["tree"]["column"] == "customer_id"
+    assert result["metrics"]["validation"]["accuracy"] < 0.62
+
+
+def test_a_tariff_is_not_a_table_of_copies():
+    rng = np.random.default_rng(8)
+    frame = pd.DataFrame({"zone": rng.integers(0, 5, 3000), "band": rng.integers(0, 6, 3000)})
+    frame["fee"] = rng.uniform(5, 50, (5, 6))[frame["zone"], frame["band"]]
+    assert analysis_of(frame).summary.validation.r2 > 0.99
+
+
 def test_the_user_can_choose_the_group_or_none():
     frame = patients(np.random.default_rng(1)).rename(columns={"code": "town"})
     assert analysis_of(frame).summary.validation.accuracy > 0.8

@@ -1,5 +1,6 @@
 """Finding rows that are copies of each other, and not just alike by chance."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -24,7 +25,10 @@ def hashed(values: NDArray, salt: int) -> NDArray[np.uint64]:
 
 
 def copy_groups(columns: Sequence[NDArray], cases: Cases) -> NDArray[np.intp] | None:
-    """A group for each case, which it shares with its copies. None if the table has no copies."""
+    """A group for each case, which it shares with its copies. None if the table has no copies.
+
+    The first of the columns is the target.
+    """
     if not _any_repeat(columns, cases.rows):
         return None
     keys = np.zeros(len(cases), np.uint64)
@@ -32,10 +36,12 @@ def copy_groups(columns: Sequence[NDArray], cases: Cases) -> NDArray[np.intp] | 
         keys += hashed(values[cases.rows], salt)
     kind_of, _ = pd.factorize(keys)
     sizes = np.bincount(kind_of)
-    if len(columns) < 3 and np.median(sizes) >= LOOKUP_ROWS:
-        return None  # One column that settles the target is a rule, and its values will come again.
     example = np.empty(len(sizes), np.intp)
     example[kind_of] = np.arange(len(cases))
+    if np.median(sizes) >= LOOKUP_ROWS and _has_every_mix(columns[1:], cases.rows[example]):
+        return (
+            None  # Columns that settle the target are a tariff, and their values will come again.
+        )
     judged = np.random.default_rng(0).permutation(len(sizes))[:MOST_JUDGED]
     expected = _expected_matches(columns, cases.rows[example], keys[example], sizes, judged)
     unlikely = sizes[judged[expected < UNLIKELY]]
@@ -49,6 +55,11 @@ def copy_groups(columns: Sequence[NDArray], cases: Cases) -> NDArray[np.intp] | 
     # they would leave the tree only their neighbours of the other class to learn from.
     order = pd.Series(kind_of).groupby(kind_of).cumcount().to_numpy()
     return pd.factorize(order // unlikely.max() * len(sizes) + kind_of)[0]
+
+
+def _has_every_mix(predictors: Sequence[NDArray], distinct_rows: NDArray) -> bool:
+    mixes = math.prod(len(np.unique(values[distinct_rows])) for values in predictors)
+    return len(distinct_rows) >= 0.8 * mixes
 
 
 def _any_repeat(columns: Sequence[NDArray], rows: NDArray) -> bool:

@@ -180,8 +180,7 @@ def _with_group_and_time(
             raise UserError("To test on the rows from a date, say which column holds the time.")
         time = dates[0]
     if group is None and not time and not recipe.counts:
-        free = [column for column in offered if column.name not in recipe.insisted_on]
-        group = guess_group(free, table.columns)
+        group = guess_group(offered, table.columns)
     if time is None and not group and not recipe.counts:
         time = guess_time(offered, task, values, rows)
     return replace(recipe, group=group or "", time=time or "")
@@ -199,10 +198,12 @@ def _guess_notices(asked: Recipe, settled: Recipe, cases: Cases) -> list[Notice]
         text = f"“{settled.counts}” counts the cases in each row: {cases.size:,} in all."
         notices.append(Notice(text, "Count each row once", {"counts": ""}))
     if asked.group is None and settled.group:
-        text = f"Several rows share each “{settled.group}”, so they are held out together, "
-        text += "and the tree does not ask about it."
+        text = f"Several rows share each “{settled.group}”, so they are held out together"
+        text += (
+            "." if settled.group in asked.insisted_on else ", and the tree does not ask about it."
+        )
         notices.append(Notice(text, "Treat the rows as separate", {"group": ""}))
-    is_tested = asked.folds != 0 or asked.holdout
+    is_tested = asked.holdout or (asked.folds != 0 and not (asked.test_column or asked.test_table))
     if asked.time is None and settled.time and asked.test_from is None and is_tested:
         text = f"“{settled.target}” drifts with “{settled.time}”, so the tree is tested on the "
         notices.append(Notice(text + "latest rows.", "Test on random rows", {"time": ""}))
@@ -229,16 +230,14 @@ def _compared(table: Table, recipe: Recipe) -> tuple[NDArray, ...]:
     """Copies share their group and their time, so either of those keeps them together already."""
     if recipe.split_copies or recipe.group or recipe.time:
         return ()
-    skipped = {recipe.weights, recipe.counts, recipe.test_column, *recipe.ignore}
-    return tuple(
+    skipped = {recipe.target, recipe.weights, recipe.counts, recipe.test_column, *recipe.ignore}
+    predictors = (
         column.values
         for column in table.columns
-        if column.name == recipe.target
-        or (
-            column.name not in skipped
-            and (not identifies_rows(column) if recipe.use is None else column.name in recipe.use)
-        )
+        if column.name not in skipped
+        and (not identifies_rows(column) if recipe.use is None else column.name in recipe.use)
     )
+    return table[str(recipe.target)].values, *predictors
 
 
 def _independent(cases: Cases, compared: tuple[NDArray, ...]) -> Cases:

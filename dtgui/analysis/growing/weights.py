@@ -13,7 +13,7 @@ from dtgui.data.table import Table
 from dtgui.feedback import Notice, UserError, plural
 
 MOST_CASES = 2_000_000_000
-MOST_WEIGHT = 1e15
+LEAST_WEIGHT, MOST_WEIGHT = 1e-50, 1e15
 MOST_LEVELS = 120  # of a column in a counted table
 _COUNT_NAME = re.compile(
     r"freq(uency)?|counts?|cnt|n|count\(\*\)|cases|people|persons|respondents|number|anzahl"
@@ -83,5 +83,7 @@ def _check(column: Column, word: str) -> None:
         row = int(wrong.argmax())
         found = f"“{column.name}” is {column.text(row)} in row {row + 1:,}"
         raise UserError(f"A {word} must be {need}, but {found}.")
+    if 0 < np.fmax.reduce(values, initial=0) < LEAST_WEIGHT:  # Their squares would vanish.
+        raise UserError(f"The weights in “{column.name}” are too small: the limit is 1e-50.")
     if word == "count" and np.nansum(values) > MOST_CASES:
         raise UserError(f"The counts in “{column.name}” add up to more than {MOST_CASES:,}.")
