@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from dtgui.analysis.analyse import analyse
 from dtgui.analysis.recipe import Recipe
-from dtgui.data.frames import from_frame
+from dtgui.data.reading.frames import from_frame
 from dtgui.samples import open_sample
 from tests.driving import cell_text, settle
 

@@ -3,10 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from dtgui.data.arrow import arrow_column
 from dtgui.data.cells import type_column, with_cells
 from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.table import Table
+from dtgui.data.writing.parquet import arrow_column
 
 AWKWARD_LABELS = [
     *("plain", "two words", "Köln", "東京", "👩‍🔬", 'say "hi"', "a,b", "a;b", "a|b", "a\tb"),

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -308,14 +308,6 @@ class Analysis:
         baseline = self.task.loss(actual, self.model.figures.predictions[0])
         gap, scale = (np.average(loss, weights=cases.mass) for loss in (apart, baseline))
         return self.cases.size >= FEW_ROWS and len(self.tree) > 1 and gap > UNSTABLE * scale
-
-    def __getattr__(self, name: str) -> Any:  # shim
-        if name == "growth":
-            return type("Growth", (), {"outcome": self.fit.training})
-        old = {"settled": "settings", "validation_words": "validated_by"}
-        if name in old or name in Summary.__annotations__.keys() - {"model"}:
-            return getattr(self.summary, old.get(name, name))
-        raise AttributeError(name)
 
 
 def _importance(model: Model) -> tuple[tuple[str, float], ...]:

@@ -22,7 +22,6 @@ from dtgui.data.values.numbers import (
     plain_numbers,
 )
 from dtgui.data.values.shown import distinct_texts, spelled
-from dtgui.data.values.shown import labelled as labelled  # shim
 from dtgui.data.values.spellings import merged, same_words
 from dtgui.data.values.texts import Texts, matches, strings
 

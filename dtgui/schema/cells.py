@@ -9,11 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from dtgui.data.cells import labelled
 from dtgui.data.column import Column, ColumnInfo
 from dtgui.data.reading.arrow import check_footer
 from dtgui.data.table import Table
 from dtgui.data.values.dates import within_calendar
+from dtgui.data.values.shown import labelled
 from dtgui.data.values.texts import Texts, strings
 from dtgui.data.writing.parquet import write_groups
 from dtgui.feedback import Progress

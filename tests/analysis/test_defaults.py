@@ -13,7 +13,7 @@ from dtgui.analysis.growing.defaults import default_target, likely_targets
 from dtgui.analysis.recipe import MAX_DEPTH, Recipe
 from dtgui.analysis.task.classification import MAX_CLASSES
 from dtgui.data.formulas import formula_column
-from dtgui.data.frames import from_frame
+from dtgui.data.reading.frames import from_frame
 from dtgui.data.reading.read import read_table
 from dtgui.feedback import UserError
 from tests.growing import analysis_of, sample_frame
@@ -142,7 +142,7 @@ def test_numbers_that_count_the_rows_are_left_out_from_50_rows():
 def test_a_notice_puts_a_column_back_and_use_overrides_all():
     frame = two_classes(name=[f"person {n}" for n in range(60)])
     analysis = analysis_of(frame)
-    (notice,) = (notice for notice in analysis.notices if "“name”" in notice.text)
+    (notice,) = (notice for notice in analysis.summary.notices if "“name”" in notice.text)
     again = analyse(analysis.table, replace(analysis.recipe, **notice.changes))
     assert (analysis.summary.settings.use, again.summary.settings.use) == (("x",), ("name", "x"))
     assert analysis_of(frame, use=["name"]).summary.settings.use == ("name",)
@@ -191,7 +191,7 @@ def test_sorting_the_rows_cannot_change_a_close_verdict():
 def test_saved_predictions_are_never_predictors():
     frame = two_classes()
     saved = frame.assign(**{"predicted": frame["y"], "leaf": 1, "share of a": 0.5})
-    settled = analysis_of(saved).settled
+    settled = analysis_of(saved).summary.settings
     assert (settled.target, settled.use) == ("y", ("x",))
 
 
@@ -256,7 +256,7 @@ def test_rare_positives_still_give_the_high_rate_segments():
 
 @pytest.mark.parametrize(("rows", "least"), [(49, 1), (50, 5), (19_999, 5), (100_000, 50)])
 def test_the_least_leaf_depends_on_the_rows(rows, least):
-    settled = analysis_of(two_classes(rows), max_depth=1).settled
+    settled = analysis_of(two_classes(rows), max_depth=1).summary.settings
     assert (settled.min_leaf, settled.min_split) == (least, 2 * least)
 
 

@@ -17,7 +17,7 @@ from dtgui.analysis.pins import Pin
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.split import Input, Split
 from dtgui.data.column import ColumnInfo
-from dtgui.data.frames import from_frame
+from dtgui.data.reading.frames import from_frame
 from dtgui.feedback import UserError
 from tests.growing import analysis_of, sample_frame
 
@@ -160,7 +160,7 @@ def test_folds_refit_a_pinned_cut_unless_it_was_typed():
 )
 def test_a_pin_that_does_not_fit_says_so_and_changes_nothing(pin, reason):
     analysis = steered(pin, Pin((*pin.path, 0), None))
-    (notice,) = analysis.notices
+    (notice,) = analysis.summary.notices
     assert reason in notice.text
     assert notice.changes == {"pins": ()}
     assert analysis.model.predicts_like(steered().model)

@@ -10,7 +10,7 @@ from dtgui.analysis.new_rows import new_rows
 from dtgui.analysis.predictions import prediction_names, scored
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.formulas import formula_column
-from dtgui.data.frames import from_frame
+from dtgui.data.reading.frames import from_frame
 from dtgui.data.table import Table
 from dtgui.estimator import TreeClassifier
 from dtgui.feedback import UserError

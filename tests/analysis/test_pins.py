@@ -10,7 +10,7 @@ from dtgui.analysis.analyse import analyse
 from dtgui.analysis.explain import steering
 from dtgui.analysis.pins import Pin
 from dtgui.analysis.split import Split
-from dtgui.data.frames import from_frame
+from dtgui.data.reading.frames import from_frame
 from dtgui.document.column_edits import merge_categories, rename_column
 from dtgui.document.project import Project
 from tests import growing
@@ -56,7 +56,7 @@ def governed(analysis):
 
 
 def misfits(analysis):
-    return [notice.text for notice in analysis.notices if "does not fit" in notice.text]
+    return [notice.text for notice in analysis.summary.notices if "does not fit" in notice.text]
 
 
 def typed(frame, label, over):

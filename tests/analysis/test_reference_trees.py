@@ -84,7 +84,7 @@ def sized(expected, path, **settings):
 
 def test_the_pruning_sequence_is_scikit_learns(reference):
     expected, path = reference("sklearn-gini-credit-ccp")
-    sizes = sized(expected, path).sizes
+    sizes = sized(expected, path).summary.sizes
     assert sizes.leaves.tolist() == [step["leaves"] for step in expected["ccp_path"]]
     assert sizes.alphas / 1000 == pytest.approx([step["alpha"] for step in expected["ccp_path"]])
 
@@ -93,7 +93,7 @@ def test_the_pruning_sequence_is_scikit_learns(reference):
 def test_the_pruning_sequence_is_rparts(reference, name):
     expected, path = reference(name)
     analysis = sized(expected, path)
-    sizes, table = analysis.sizes, expected["cp_table"][::-1]
+    sizes, table = analysis.summary.sizes, expected["cp_table"][::-1]
     root_rss = analysis.tree.stats[0, 2]
     assert sizes.leaves.tolist() == [step["splits"] + 1 for step in table]
     assert sizes.alphas / root_rss == pytest.approx([step["cp"] for step in table])

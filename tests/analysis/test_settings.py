@@ -10,7 +10,7 @@ from dtgui.analysis.analyse import analyse, stages
 from dtgui.analysis.pins import Pin
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.settings import changed, recipe_for
-from dtgui.data.frames import from_frame
+from dtgui.data.reading.frames import from_frame
 
 
 @pytest.fixture

@@ -39,7 +39,7 @@ def test_the_mutations_trees_can_be_built_by_hand(splits, confusion):
     for path, column in splits.items():
         analysis = split_on(analysis, path, column)
     assert questions(analysis) == splits
-    assert analysis.training.confusion.tolist() == confusion
+    assert analysis.summary.training.confusion.tolist() == confusion
 
 
 def test_a_pin_holds_the_columns_above_it(titanic):

@@ -11,7 +11,7 @@ from dtgui.analysis.analyse import analyse, stages
 from dtgui.analysis.growing.training import ONE_PART_FROM
 from dtgui.analysis.growing.validation import cross_validate
 from dtgui.analysis.recipe import Recipe
-from dtgui.data.frames import from_frame
+from dtgui.data.reading.frames import from_frame
 from dtgui.engine.route import route
 from dtgui.feedback import Cancelled, UserError, no_progress
 from dtgui.result import Result

@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 from pyarrow import csv
 
-from dtgui.data.read import read_table
+from dtgui.data.reading.read import read_table
 from tests.benchmarks.measuring import made_up, report, timed
 
 

@@ -11,8 +11,8 @@ import pandas as pd
 
 import dtgui
 from dtgui.analysis.criteria import CRITERIA
-from dtgui.data.read import read_table
-from dtgui.data.write import write_table
+from dtgui.data.reading.read import read_table
+from dtgui.data.writing.write import write_table
 from tests.benchmarks.measuring import made_up, timed
 
 FIXED = {"target": "y", "max_depth": 6, "min_leaf": 5, "size": "full", "folds": 0}

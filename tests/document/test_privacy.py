@@ -19,7 +19,7 @@ from dtgui.analysis.recipe import Recipe
 from dtgui.cli import main
 from dtgui.data.cells import with_cells
 from dtgui.data.formulas import formula_column
-from dtgui.data.read import read_table
+from dtgui.data.reading.read import read_table
 from dtgui.document.project import Project
 from dtgui.document.storage import open_project, save_project
 from dtgui.estimator import TreeClassifier, TreeRegressor

@@ -13,7 +13,7 @@ import pytest
 
 from dtgui.analysis.analyse import analyse
 from dtgui.analysis.recipe import Recipe
-from dtgui.data.frames import from_frame
+from dtgui.data.reading.frames import from_frame
 from dtgui.engine import compiler, kernels, rivals
 from dtgui.engine.grow import grow
 from dtgui.engine.route import route

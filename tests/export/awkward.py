@@ -8,11 +8,11 @@ import pandas as pd
 from dtgui.analysis.analyse import Analysis, analyse
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.formulas import formula_column, recompute
-from dtgui.data.frames import from_frame
-from dtgui.data.kinds import decide
 from dtgui.data.options import ReadOptions
+from dtgui.data.reading.frames import from_frame
 from dtgui.data.table import Table
-from dtgui.data.texts import Texts
+from dtgui.data.values.kinds import decide
+from dtgui.data.values.texts import Texts
 from dtgui.expr.parse import bracket
 from tests.growing import answers_for
 

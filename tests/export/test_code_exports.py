@@ -19,7 +19,7 @@ from dtgui.analysis.analyse import analyse
 from dtgui.analysis.pins import Pin
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.formulas import formula_column
-from dtgui.data.frames import from_frame
+from dtgui.data.reading.frames import from_frame
 from dtgui.export.code.python import python_text
 from dtgui.export.code.sql import sql_text
 from dtgui.export.dot import dot_text

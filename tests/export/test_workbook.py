@@ -13,7 +13,7 @@ from dtgui.analysis.analyse import analyse
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.task.regression import QuantityFigures
 from dtgui.data.formulas import formula_column
-from dtgui.data.read import read_text
+from dtgui.data.reading.read import read_text
 from dtgui.data.table import Table
 from dtgui.export.workbook import extract, working_sheet
 from dtgui.exports import export

@@ -15,7 +15,7 @@ from sklearn import metrics
 from dtgui.analysis.analyse import analyse
 from dtgui.analysis.pins import Pin
 from dtgui.analysis.recipe import Recipe
-from dtgui.data.read import read_text
+from dtgui.data.reading.read import read_text
 from dtgui.export.workbook import extract, working_sheet
 from tests.explaining import grown, sample
 from tests.export import awkward

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dtgui.data.column import Column, ColumnInfo
-from dtgui.data.frames import from_frame
+from dtgui.data.reading.frames import from_frame
 from dtgui.data.table import Table
 
 FILLED = 12  # The rows above this one have no blanks.

@@ -12,7 +12,7 @@ import pytest
 
 from dtgui.analysis.encode import input_of
 from dtgui.data.formulas import formula_column
-from dtgui.data.frames import from_frame
+from dtgui.data.reading.frames import from_frame
 from dtgui.export.code.dialects import dialect_named
 from dtgui.export.code.excel import column_formula
 from dtgui.export.code.sql_formulas import formula_sql, inlined

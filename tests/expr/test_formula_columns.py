@@ -7,7 +7,7 @@ import pytest
 
 from dtgui.data.cells import as_kind, with_cells
 from dtgui.data.formulas import formula_column, matching_rows, recompute, sources
-from dtgui.data.frames import from_frame
+from dtgui.data.reading.frames import from_frame
 from dtgui.data.table import Table
 from dtgui.expr.functions import FUNCTIONS
 from dtgui.expr.nodes import FormulaError

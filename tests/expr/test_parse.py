@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from dtgui.data.formulas import formula_column
-from dtgui.data.frames import from_frame
+from dtgui.data.reading.frames import from_frame
 from dtgui.expr.functions import FUNCTIONS
 from dtgui.expr.nodes import FormulaError, Ref, Value, call
 from dtgui.expr.parse import MAX_LENGTH, parse, references, rename

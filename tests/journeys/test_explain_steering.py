@@ -181,6 +181,6 @@ def test_one_click_shows_the_articles_two_trees(open_window):
     assert "They agree on all 6 rows." in notices(window)
     click_button(window, "Show the pinned trees")
     settle(window)
-    matrices = [each.training.confusion.tolist() for each in window.controller.analyses]
+    matrices = [each.summary.training.confusion.tolist() for each in window.controller.analyses]
     assert matrices == [[[1, 1], [0, 4]], [[2, 0], [1, 3]]]
     assert "They disagree on 2 of 6 rows." in notices(window)

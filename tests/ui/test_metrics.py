@@ -199,7 +199,7 @@ def test_the_size_chart_and_slider_resize_without_growing_again(open_window):
         settle(window)
         sizes.append(len(controller.analysis.tree.leaves))
     QTest.mouseRelease(slider, LEFT, pos=QPoint(slider.width(), grip.y()))
-    assert 2 < sizes[0] < sizes[1] == max(controller.analysis.sizes.leaves)
+    assert 2 < sizes[0] < sizes[1] == max(controller.analysis.summary.sizes.leaves)
 
     press("Ctrl+Z")
     settle(window)

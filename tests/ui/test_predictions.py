@@ -38,7 +38,7 @@ def test_added_predictions_are_never_learned_from_and_can_be_undone(open_window)
     choose_command(window, "Add predictions to the table")
     names = window.controller.project.table.names
     assert names[2:7] == ("predicted", "leaf", "share of a", "share of b", "predicted (2)")
-    settled = window.controller.analysis.settled
+    settled = window.controller.analysis.summary.settings
     assert (settled.target, settled.use) == ("y", ("size",))
     window.activateWindow()
     wait_until(window.isActiveWindow)
@@ -51,7 +51,7 @@ def test_saved_predictions_do_not_leak_into_the_next_tree(open_window, dialogs, 
     dialogs.append(tmp_path / "out")
     choose_command(open_window(FRAME), "Save predictions")
     assert "".join(pd.read_csv(tmp_path / "out.csv")["predicted"]) == "aaabbb"
-    settled = dtgui.grow(tmp_path / "out.csv").analysis.settled
+    settled = dtgui.grow(tmp_path / "out.csv").analysis.summary.settings
     assert (settled.target, settled.use) == ("y", ("size",))
 
 

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from dtgui.data.read import WORKBOOK_ENDINGS
+from dtgui.data.reading.read import WORKBOOK_ENDINGS
 from dtgui.ui.widgets.controls import button
 
 Role = QMessageBox.ButtonRole

@@ -12,8 +12,8 @@ from PySide6.QtCore import QAbstractTableModel, QItemSelectionModel, QModelIndex
 from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QHeaderView, QLabel, QSizePolicy, QTableView
 
-from dtgui.data.quoting import guarded
-from dtgui.data.texts import strings
+from dtgui.data.fields import guarded
+from dtgui.data.values.texts import strings
 from dtgui.draw.theme import font
 from dtgui.feedback import Progress
 from dtgui.ui.commands import offer_copy

@@ -1,1 +1,0 @@
-from dtgui.analysis.analyse import *  # noqa: F403  # shim

@@ -1,1 +1,0 @@
-from dtgui.data.writing.parquet import *  # noqa: F403  # shim

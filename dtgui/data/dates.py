@@ -1,1 +1,0 @@
-from dtgui.data.values.dates import *  # noqa: F403  # shim

@@ -1,1 +1,0 @@
-from dtgui.data.reading.frames import *  # noqa: F403  # shim

@@ -1,1 +1,0 @@
-from dtgui.data.values.kinds import *  # noqa: F403  # shim

@@ -1,1 +1,0 @@
-from dtgui.data.values.numbers import *  # noqa: F403  # shim

@@ -1,1 +1,0 @@
-from dtgui.data.fields import *  # noqa: F403  # shim

@@ -1,1 +1,0 @@
-from dtgui.data.values.spellings import *  # noqa: F403  # shim

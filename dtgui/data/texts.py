@@ -1,1 +1,0 @@
-from dtgui.data.values.texts import *  # noqa: F403  # shim

@@ -1,1 +1,0 @@
-from dtgui.data.writing.write import *  # noqa: F403  # shim

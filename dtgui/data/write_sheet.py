@@ -1,1 +1,0 @@
-from dtgui.data.writing.sheet import *  # noqa: F403  # shim

@@ -1,1 +1,0 @@
-from dtgui.ui.widgets.charts import *  # noqa: F403  # shim

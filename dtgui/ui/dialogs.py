@@ -1,1 +1,0 @@
-from dtgui.ui.widgets.dialogs import *  # noqa: F403  # shim

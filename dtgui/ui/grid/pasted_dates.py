@@ -1,1 +1,0 @@
-from dtgui.ui.grid.clipboard import *  # noqa: F403  # shim

@@ -1,1 +1,0 @@
-from dtgui.ui.widgets.panel import *  # noqa: F403  # shim

@@ -1,1 +1,0 @@
-from dtgui.ui.widgets.controls import *  # noqa: F403  # shim
