@@ -90,7 +90,7 @@ def test_a_pin_whose_category_is_gone_says_so_and_returns_with_it():
         "The pinned split on “tenure” where contract is One year does not fit: "
         "the tree has no such segment."
     ]
-    assert after.notices[0].changes == {"pins": (Pin((), "contract"),)}
+    assert after.summary.notices[0].changes == {"pins": (Pin((), "contract"),)}
     assert governed(regrown(after, customers(), pins=after.placed_pins.pins)) == [YEARLY]
 
 
