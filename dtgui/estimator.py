@@ -17,8 +17,8 @@ from sklearn.utils.validation import (
     validate_data,
 )
 
-from dtgui.analysis.analyse import analyse
 from dtgui.analysis.criteria import criteria_for, name_of
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.settings import class_label, recipe_for
 from dtgui.analysis.task.classification import Classification

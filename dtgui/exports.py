@@ -12,7 +12,7 @@ from dtgui.atomic import refuse_overwriting, replacing
 from dtgui.feedback import Notice, Progress, UserError, either, no_progress
 
 if TYPE_CHECKING:
-    from dtgui.analysis.analyse import Analysis
+    from dtgui.analysis.analysis import Analysis
     from dtgui.analysis.summary import Summary
 
 PICTURES = (".png", ".svg", ".pdf")

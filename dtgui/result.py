@@ -14,9 +14,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import infer_dtype
 
-from dtgui.analysis.analyse import Analysis, analyse
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.model import Model
 from dtgui.analysis.new_rows import new_rows
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.summary import Summary
 from dtgui.data.options import naming_flag
 from dtgui.data.table import Table

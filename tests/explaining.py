@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from dtgui.analysis.analyse import analyse
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.reading.frames import from_frame
 from dtgui.samples import open_sample

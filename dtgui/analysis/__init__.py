@@ -1,7 +1,7 @@
 """Puts names and meaning on the engine's arrays.
 
-Start at `analyse`, which takes a table and a `recipe`, runs the steps in `growing`, and gives an
-`Analysis`. That holds the rows, and a `summary` without them, whose `model` is a tree of `split`s.
+Start at `pipeline`, which takes a table and a `recipe`, runs the steps in `growing`, and gives an
+`analysis`. That holds the rows, and a `summary` without them, whose `model` is a tree of `split`s.
 `task` has a class for each kind of target, and `criteria` a row for each criterion.
 
 `settings` changes a recipe, with `checks`; `pins` overrule the split of a `segment`; `encode` turns

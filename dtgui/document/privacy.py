@@ -6,7 +6,7 @@ from functools import cache, partial
 
 import numpy as np
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.encode import coded, distinct_count
 from dtgui.analysis.matching import Matcher
 from dtgui.analysis.model import Model

@@ -10,7 +10,7 @@ from typing import IO, Any
 
 import msgspec
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.model import Model
 from dtgui.analysis.pins import tied
 from dtgui.analysis.recipe import Recipe

@@ -10,7 +10,7 @@ from itertools import islice
 
 import numpy as np
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.leaves import rule_fields
 from dtgui.analysis.explain.wording import node_words, place_words

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from PySide6.QtCore import QObject
 
 from dtgui.analysis import settings
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.explain.compare import followed
 from dtgui.analysis.model import Model
 from dtgui.analysis.recipe import Recipe

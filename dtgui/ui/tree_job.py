@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QObject, Signal
 
-from dtgui.analysis.analyse import Analysis, stages
+from dtgui.analysis.analysis import Analysis
+from dtgui.analysis.pipeline import stages
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.table import Table
 from dtgui.feedback import Progress, UserError

@@ -16,7 +16,7 @@ from dtgui.ui.widgets.controls import label
 from dtgui.ui.worker import Worker
 
 if TYPE_CHECKING:
-    from dtgui.analysis.analyse import Analysis
+    from dtgui.analysis.analysis import Analysis
     from dtgui.ui.workspace import Workspace
 
 _FIRST_SIZE = QSize(1500, 920)

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 from scipy.stats import chi2_contingency
 
-from dtgui.analysis.analyse import analyse
 from dtgui.analysis.explain.candidates import NodeCandidates, by_criterion, resampled_winners
 from dtgui.analysis.explain.wording import agreement_words, stability_words, verdict
 from dtgui.analysis.pins import Pin
+from dtgui.analysis.pipeline import analyse
 from tests.explaining import grown, sample
 from tests.growing import analysis_of, candidates
 

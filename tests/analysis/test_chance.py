@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from dtgui.analysis.analyse import analyse
 from dtgui.analysis.explain.compare import chance_verdict, loss_gap
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.reading.read import read_table
 

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtgui.analysis.analyse import analyse
 from dtgui.analysis.explain.compare import differing_nodes, followed, forks, what_changed
 from dtgui.analysis.pins import Pin
+from dtgui.analysis.pipeline import analyse
 from tests.explaining import grown, sample
 
 LINE = pd.DataFrame({"x": [0.5, 1.5, 2.5, 3.5, 4.5, 5.5], "y": list("aaabbb")})

@@ -8,8 +8,8 @@ import pandas as pd
 import pytest
 
 import dtgui
-from dtgui.analysis.analyse import analyse
 from dtgui.analysis.growing.defaults import default_target, likely_targets
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.recipe import MAX_DEPTH, Recipe
 from dtgui.analysis.task.classification import MAX_CLASSES
 from dtgui.data.formulas import formula_column

@@ -11,9 +11,9 @@ import pandas as pd
 import pytest
 
 import dtgui
-from dtgui.analysis.analyse import analyse
 from dtgui.analysis.encode import feature_of
 from dtgui.analysis.pins import Pin
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.split import Input, Split
 from dtgui.data.column import ColumnInfo

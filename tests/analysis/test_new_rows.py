@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 import dtgui
-from dtgui.analysis.analyse import analyse
 from dtgui.analysis.new_rows import new_rows
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.predictions import prediction_names, scored
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.formulas import formula_column

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtgui.analysis.analyse import analyse
+from dtgui.analysis.pipeline import analyse
 from tests.growing import analysis_of, printed
 
 FAULTS = Path(__file__).parents[1] / "fixtures" / "faults"

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtgui.analysis.analyse import analyse
 from dtgui.analysis.explain import steering
 from dtgui.analysis.pins import Pin
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.split import Split
 from dtgui.data.reading.frames import from_frame
 from dtgui.document.column_edits import merge_categories, rename_column

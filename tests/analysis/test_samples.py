@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 
-from dtgui.analysis.analyse import analyse
+from dtgui.analysis.pipeline import analyse
 from dtgui.samples import SAMPLES, open_sample, sample_named
 from tests.growing import grown, leaves_of, nodes_of, sample_path
 

@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dtgui.analysis.analyse import analyse, stages
 from dtgui.analysis.pins import Pin
+from dtgui.analysis.pipeline import analyse, stages
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.settings import changed, recipe_for
 from dtgui.data.reading.frames import from_frame

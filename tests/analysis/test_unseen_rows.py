@@ -177,6 +177,17 @@ def test_the_rows_from_a_date_are_neither_learned_from_nor_used_for_the_size(set
     assert (scores.count, scores.rmse) == (66, pytest.approx(np.sqrt(np.mean(errors**2))))
 
 
+@pytest.mark.parametrize("staggered", [False, True])
+def test_with_a_group_and_a_time_no_subject_is_on_both_sides(staggered):
+    frame = patients(np.random.default_rng(1))
+    frame["month"] = frame.index % 6 + frame["code"] * staggered
+    analysis, codes = analysis_of(frame, target="event", group="code", time="month"), frame["code"]
+    for learned, held in parts(analysis):
+        assert not set(codes[learned]) & set(codes[held])
+    tested = set(codes[analysis.scored_rows(unseen=True).rows])
+    assert tested == set(range(121 if staggered else 1, 151))
+
+
 def test_a_cut_off_that_is_no_date_is_refused():
     with pytest.raises(UserError, match="Cannot test from “soon”"):
         analysis_of(walk(np.random.default_rng(5)), test_from="soon")

@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 
 import dtgui
-from dtgui.analysis.analyse import analyse, stages
 from dtgui.analysis.growing.training import ONE_PART_FROM
 from dtgui.analysis.growing.validation import cross_validate
+from dtgui.analysis.pipeline import analyse, stages
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.reading.frames import from_frame
 from dtgui.engine.route import route

@@ -11,7 +11,7 @@ from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QApplication
 
 import dtgui
-from dtgui.analysis.analyse import analyse
+from dtgui.analysis.pipeline import analyse
 from dtgui.draw.picture import Picture
 from dtgui.samples import SAMPLES, open_sample
 from dtgui.ui.canvas.canvas import Canvas

@@ -13,8 +13,8 @@ import pyarrow.parquet as pq
 import pytest
 
 import dtgui
-from dtgui.analysis.analyse import analyse
 from dtgui.analysis.pins import Pin
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.recipe import Recipe
 from dtgui.cli import main
 from dtgui.data.cells import with_cells

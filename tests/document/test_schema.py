@@ -11,7 +11,7 @@ import pandas as pd
 import pytest
 
 import dtgui
-from dtgui.analysis.analyse import analyse
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.task.registry import TASKS
 from dtgui.document.storage import open_project, open_tree
 from dtgui.feedback import UserError

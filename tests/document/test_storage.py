@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from dtgui.analysis.analyse import analyse
 from dtgui.analysis.pins import Pin
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.cells import type_column
 from dtgui.data.column import Spelling

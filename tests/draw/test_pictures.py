@@ -15,8 +15,8 @@ from PySide6.QtGui import QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 
 import dtgui
-from dtgui.analysis.analyse import analyse
 from dtgui.analysis.explain.compare import differing_nodes
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.task.regression import Regression
 from dtgui.draw.page import PRESETS
 from dtgui.draw.picture import Picture

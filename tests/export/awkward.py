@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from dtgui.analysis.analyse import Analysis, analyse
+from dtgui.analysis.analysis import Analysis
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.formulas import formula_column, recompute
 from dtgui.data.options import ReadOptions

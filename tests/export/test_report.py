@@ -9,8 +9,8 @@ import pandas as pd
 import pytest
 
 import dtgui
-from dtgui.analysis.analyse import analyse
 from dtgui.analysis.pins import Pin
+from dtgui.analysis.pipeline import analyse
 from dtgui.export import report
 from dtgui.exports import export
 from tests.explaining import grown, sample

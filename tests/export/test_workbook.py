@@ -9,7 +9,7 @@ import openpyxl
 import pandas as pd
 import pytest
 
-from dtgui.analysis.analyse import analyse
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.task.regression import QuantityFigures
 from dtgui.data.formulas import formula_column

@@ -12,8 +12,8 @@ from openpyxl.formula.translate import Translator
 from scipy.stats import binomtest
 from sklearn import metrics
 
-from dtgui.analysis.analyse import analyse
 from dtgui.analysis.pins import Pin
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.recipe import Recipe
 from dtgui.data.reading.read import read_text
 from dtgui.export.workbook import extract, working_sheet

@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 from PySide6.QtWidgets import QFileDialog
 
-from dtgui.analysis.analyse import analyse
+from dtgui.analysis.pipeline import analyse
 from dtgui.document.storage import open_project, save_project
 from dtgui.feedback import Cancelled, UserError
 from dtgui.result import Result

@@ -8,7 +8,7 @@ import pytest
 from scipy.stats import chi2_contingency
 from sklearn import metrics
 
-from dtgui.analysis.analyse import analyse
+from dtgui.analysis.pipeline import analyse
 from dtgui.document.storage import open_project
 from dtgui.result import Result
 from tests.growing import grown, leaves_of, printed

@@ -10,7 +10,7 @@ from PySide6.QtGui import QColor, QContextMenuEvent, QHelpEvent, QTextDocumentFr
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QColorDialog, QComboBox, QToolTip
 
-from dtgui.analysis.analyse import stages
+from dtgui.analysis.pipeline import stages
 from dtgui.draw.theme import DARK, LIGHT
 from tests.driving import (
     LEFT,

@@ -12,7 +12,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog
 
-from dtgui.analysis import analyse
+from dtgui.analysis import pipeline
 from dtgui.document.storage import open_tree
 from dtgui.export import workbook
 from dtgui.export.workbook import extract
@@ -210,9 +210,9 @@ def test_text_is_previewed_then_saved(open_window, picks, tmp_path, text, ending
 
 def test_an_export_waits_for_the_validated_tree(open_window, picks, tmp_path, monkeypatch):
     window = open_window("titanic")
-    go_on, validate = threading.Event(), analyse.cross_validate
+    go_on, validate = threading.Event(), pipeline.cross_validate
     monkeypatch.setattr(
-        analyse, "cross_validate", lambda *given: go_on.wait(60) and validate(*given)
+        pipeline, "cross_validate", lambda *given: go_on.wait(60) and validate(*given)
     )
     type_into(window.grid.view, 0, window.controller.project.table.positions["age"], "77.5")
     wait_until(lambda: window.controller.analysis.provisional)

@@ -256,14 +256,15 @@ def test_intervals_are_on_show_and_are_scipys(open_window):
     assert low < (0.6 + 0.9) / 2 < high
 
 
-def test_a_weighted_matrix_adds_up_to_the_total_weight(open_window):
+def test_a_weighted_matrix_adds_up_to_the_rows(open_window):
     frame = counted(wet_yes=6, wet_no=2, dry_yes=4, dry_no=18)
     frame["w"] = np.where(frame.sign == "wet", 2500, 0.75)
     window = open_window(frame, target="answer", weights="w", folds=0, **STUMP)
     card = window.workspace.metrics.summary.cards[0]
-    assert list(shown(card.matrix).values()) == ["13.5", "5,000", "3", "15,000"]
+    # Weights of 13.5, 5,000, 3 and 15,000, each times 30 rows over their total of 20,016.5.
+    assert list(shown(card.matrix).values()) == ["0.0202", "7.49", "0.0045", "22.5"]
     assert "Weighted by “w”. Total weight 20,01" in card.grounds.text()
-    assert details(window)["True positives", "yes"] == "15,000"
+    assert details(window)["True positives", "yes"] == "22.5"
 
 
 def test_a_few_counted_rows_are_many_cases_and_each_is_shown_once(open_window):

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from PySide6.QtWidgets import QComboBox
 
-from dtgui.analysis.analyse import analyse
 from dtgui.analysis.pins import Pin
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.recipe import Recipe
 from dtgui.document.project import Project
 from dtgui.document.recovery import Recovery, recovery_root

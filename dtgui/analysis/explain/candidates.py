@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.criteria import CRITERIA, criteria_for
 from dtgui.analysis.split import Split
 from dtgui.analysis.task.base import Figures

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.wording import NAMED, format_score, place_words
 from dtgui.analysis.growing.folds import Scheme

@@ -9,12 +9,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from dtgui.analysis.analyse import Analysis, analyse
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.candidates import Candidate, NodeCandidates
 from dtgui.analysis.explain.wording import no_split
 from dtgui.analysis.growing.pins import force
 from dtgui.analysis.pins import Pin, Pins
+from dtgui.analysis.pipeline import analyse
 from dtgui.analysis.recipe import Recipe
 from dtgui.analysis.segment import Condition, Segment, SegmentFinder
 from dtgui.analysis.split import Split

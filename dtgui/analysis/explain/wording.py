@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.candidates import Candidate
 from dtgui.analysis.model import Model

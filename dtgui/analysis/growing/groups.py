@@ -74,7 +74,8 @@ def guess_group(offered: Sequence[Column], columns: Sequence[Column]) -> str | N
 @per_column
 def _repeats(column: Column) -> _Repeats | None:
     """None if the column cannot be a group, whatever the others hold."""
-    if column.kind == "date" or (column.is_numeric and not is_whole(column)):
+    has_codes = is_whole(column) if column.is_numeric else len(column.labels) >= FEWEST_GROUPS[0]
+    if column.kind == "date" or not has_codes:
         return None
     words = name_words(column.name)
     name = next(name for name in _Name if _NAMES[name].fullmatch(words))
@@ -84,7 +85,7 @@ def _repeats(column: Column) -> _Repeats | None:
     rows = np.flatnonzero(abs(head) < LARGEST_CODE if column.is_numeric else head >= 0)
     values = head[rows]
     span = np.ptp(values) + 1 if len(rows) else 0
-    if span < FEWEST_GROUPS[name]:
+    if span < max(FEWEST_GROUPS[name], len(rows) / LARGEST_GROUP * (name > _Name.SUBJECT)):
         return None
     order = np.argsort(values, kind="stable")
     same = values[order[1:]] == values[order[:-1]]

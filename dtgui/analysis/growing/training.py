@@ -113,6 +113,10 @@ def training_target(table: Table, recipe: Recipe) -> TrainingTarget:
     settled = _with_group_and_time(table, settled, task, values, cases.rows)
     if settled.group:
         cases = replace(cases, groups=group_codes(table[settled.group], cases.rows))
+        if settled.time and settled.test_from is None and _begin_together(table, settled, cases):
+            text = f"Nearly every “{settled.group}” begins at the same “{settled.time}”, "
+            notices.append(Notice(text + "so they are held out at random, and not the latest."))
+            settled = replace(settled, time="")
     notices[:0] = _guess_notices(recipe, settled, cases)
     times = times_of(table[settled.time]) if settled.time else None
     sampling, compared = Sampling(task, values, recipe.seed, times), _compared(table, settled)
@@ -190,6 +194,12 @@ def group_codes(column: Column, rows: Rows) -> NDArray[np.intp]:
     """A row with no group is a group of its own."""
     codes = pd.factorize(column.values[rows])[0]
     return np.where(column.blanks()[rows], len(rows) + np.arange(len(rows)), codes)
+
+
+def _begin_together(table: Table, recipe: Recipe, cases: Cases) -> bool:
+    times = pd.Series(times_of(table[str(recipe.time)])[cases.rows])
+    starts = times.groupby(np.asarray(cases.groups)).transform("min")
+    return bool((starts == starts.min()).mean() > 1 - 1 / DEFAULT_FOLDS)
 
 
 def _guess_notices(asked: Recipe, settled: Recipe, cases: Cases) -> list[Notice]:

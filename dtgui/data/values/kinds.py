@@ -1,5 +1,6 @@
 """Decide what a column holds, looking at the whole of it, and say what was guessed."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -41,10 +42,8 @@ def decide(
     known, texts = (
         (raw, words_of(raw).take(slice(None))) if isinstance(raw, Column) else (None, raw)
     )
-    kinds = [known.kind] if known is not None else ["number", "date"]
+    kinds = [known.kind] if known is not None else [kind] if kind else _worth_parsing(texts)
     for tried in (one for one in kinds if kind in (None, one)):
-        if not kind and known is None and not _worth_parsing(texts, tried):
-            continue
         if tried == "number":
             numbers = parse_numbers(texts.distinct, bool(options.decimal_comma), unit)
             if kind or _mostly(texts, numbers.values, known):
@@ -66,17 +65,18 @@ def means_blank(texts: pa.Array) -> NDArray[np.bool_]:
     return matches(texts, f"{ERROR}|{BLANK_WORD}")
 
 
-def _worth_parsing(texts: Texts, kind: str) -> bool:
+def _worth_parsing(texts: Texts) -> Iterator[Kind]:
     """A quick look that spares parsing columns of plain words, and long ones of codes."""
-    if len(texts.distinct) <= _GLANCE:
-        values = matches(texts.distinct, MAYBE_VALUE)
-        if not values.any():
-            return False
+    if len(texts.distinct) > _GLANCE:
+        some = texts.distinct.take(np.linspace(0, len(texts.distinct) - 1, _GLANCE).astype(int))
+        if not np.isnan(parse_numbers(some).values).all():
+            yield "number"
+        if not np.isnan(parse_dates(some).values).all():
+            yield "date"
+    elif (values := matches(texts.distinct, MAYBE_VALUE)).any():
         words = matches(texts.distinct, r"^\pL") & ~values & ~means_blank(texts.distinct)
-        return bool(texts.counts @ words <= texts.counts @ values)
-    some = texts.distinct.take(np.linspace(0, len(texts.distinct) - 1, _GLANCE).astype(int))
-    parsed = parse_numbers(some) if kind == "number" else parse_dates(some)
-    return not np.isnan(parsed.values).all()
+        if texts.counts @ words <= texts.counts @ values:
+            yield from ("number", "date")
 
 
 def few_strays(strays: int | np.integer, values: int | np.integer) -> bool:

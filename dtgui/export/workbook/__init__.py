@@ -12,7 +12,7 @@ from pathlib import Path
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.atomic import replacing
 from dtgui.export.workbook.data_sheet import DataColumns, write_data
 from dtgui.export.workbook.extract import Extract

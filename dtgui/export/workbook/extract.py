@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from xlsxwriter.utility import xl_range_abs, xl_rowcol_to_cell
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.growing.defaults import identifies_rows
 from dtgui.analysis.task.cases import Cases
 from dtgui.data.column import Column

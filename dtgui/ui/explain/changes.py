@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.explain.compare import TreeChange, what_changed
 from dtgui.ui.controller import Changed, Controller, Message
 from dtgui.ui.explain.comparison import SIDES

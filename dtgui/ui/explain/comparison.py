@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.criteria import CRITERIA, criteria_for
 from dtgui.analysis.explain.compare import (
     chance_verdict,

@@ -7,7 +7,7 @@ from functools import partial
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QPushButton
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.explain import steering
 from dtgui.analysis.pins import Pins
 from dtgui.analysis.segment import Segment, segment_of

@@ -8,7 +8,7 @@ from typing import Any
 
 from PySide6.QtGui import QGuiApplication, QImage
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.compare import differing_nodes
 from dtgui.atomic import refuse_overwriting

@@ -7,7 +7,7 @@ from itertools import chain, count
 from pathlib import Path
 from typing import Any
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.model import Model
 from dtgui.analysis.predictions import prediction_columns, scored
 from dtgui.atomic import refuse_overwriting

@@ -7,7 +7,7 @@ from weakref import WeakSet
 
 import numpy as np
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.data.order import Mask, Rows
 from dtgui.data.table import Table
 from dtgui.document.project import Project

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.task.base import FEW_ROWS, ScoredRows, Scores, Task
 from dtgui.ui.controller import Changed, Controller
 from dtgui.ui.settings.fields import Choice, describe

@@ -12,11 +12,9 @@ OUTCOMES = ("tp", "fp", "fn", "tn")
 INTERVAL_MEANING = "The range that the true figure is likely to lie in, given these rows."
 
 
-def amount(scores: Scores, rows: float) -> str:
-    """A number of rows or, with row weights, the part of the total weight that it stands for."""
-    if not scores.is_weighted and rows == round(rows):
-        return f"{rows:,.0f}"
-    return format_quantity(rows * scores.weight / scores.rows, 3)
+def amount(rows: float) -> str:
+    """A number of rows, which row weights can make a fraction."""
+    return f"{rows:,.0f}" if rows == round(rows) else format_quantity(rows, 3)
 
 
 class ScoreLine(NamedTuple):
@@ -39,7 +37,7 @@ class ScoreLine(NamedTuple):
             text = scores.interval_text(self.key)
             brief = text if "−" in text else text.replace("% to", " to").replace(" to ", "–")
             return Cell(brief, text, colour=current().muted)
-        text = amount(scores, value or 0) if self.key in OUTCOMES else measure.text(value)
+        text = amount(value or 0) if self.key in OUTCOMES else measure.text(value)
         return Cell(text, measure.definition)
 
 

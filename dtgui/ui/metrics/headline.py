@@ -5,7 +5,7 @@ from functools import partial
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.summary import Summary
 from dtgui.analysis.task.base import Scores
@@ -123,7 +123,7 @@ class Scorecard(QWidget):
     def _show_outcomes(self, scores: Scores) -> None:
         positive = scores.task.positive
         own = scores.of_class(scores.task.classes.index(positive))
-        counts = " · ".join(f"{name.upper()} {amount(scores, own[name] or 0)}" for name in OUTCOMES)
+        counts = " · ".join(f"{name.upper()} {amount(own[name] or 0)}" for name in OUTCOMES)
         self.outcomes.set_text(f"{counts} for “{positive}”")
         self.outcomes.setToolTip(tooltip("\n".join(MEASURES[name].formula for name in OUTCOMES)))
 
@@ -168,7 +168,7 @@ def _grounds(side: Side) -> str:
     elif not side.name or settings.group or settings.time:  # Two cards have little room.
         text += f" ({summary.validated_by})"
     if settings.weights:
-        total = amount(side.scores, side.scores.rows)
+        total = amount(side.scores.weight)
         by = "" if side.name else f"Weighted by “{settings.weights}”. "
         text += f". {by}Total weight {total}"
     return f"{text}."

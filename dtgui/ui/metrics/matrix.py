@@ -72,7 +72,7 @@ class ConfusionMatrix(Listing):
         """Columns too narrow for the classes' names go by number, and the rows are the key."""
         classes, measure = self.side.analysis.model.classes, self.fontMetrics().horizontalAdvance
         widest = max(map(measure, classes)) + 6
-        largest = amount(self.side.scores, self.counts.max())
+        largest = amount(self.counts.max())
         least = max(measure(largest) + 12, widest * (widest <= _SHORT_NAME))
         share = (self.width() - _WIDEST_NAMES) // len(classes)
         numbered = len(classes) > 2 and widest > max(share, least)
@@ -90,10 +90,10 @@ class ConfusionMatrix(Listing):
         return f"“{classes[actual]}” predicted as “{classes[predicted]}”{unseen}"
 
     def _cell(self, actual: int, predicted: int) -> Cell:
-        scores, count = self.side.scores, self.counts[actual, predicted]
-        text = amount(scores, count)
+        count = self.counts[actual, predicted]
+        text = amount(count)
         size = (
-            f"A weight of {text}"
+            f"The weight of {text} average rows"
             if self.side.analysis.recipe.weights
             else plural(round(count), "row")
         )
@@ -147,7 +147,7 @@ class TileDelegate(QStyledItemDelegate):
         roomy = tile.width() > 56 and tile.height() > 24
         painter.setFont(font(14 if roomy else 11, bold=count > 0))
         painter.setPen(QColor(theme.text if count else theme.muted))
-        text = amount(matrix.side.scores, count)
+        text = amount(count)
         painter.drawText(tile, Qt.AlignmentFlag.AlignCenter, text)
         spare = tile.width() - painter.fontMetrics().horizontalAdvance(text)
         if len(counts) == 2 and (spare > 36 or tile.height() > 38):

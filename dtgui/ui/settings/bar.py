@@ -12,7 +12,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.criteria import CRITERIA
 from dtgui.analysis.explain.compare import forks, same_question
 from dtgui.draw.theme import current, font

@@ -23,7 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from dtgui.analysis.analyse import Analysis
+from dtgui.analysis.analysis import Analysis
 from dtgui.analysis.growing.defaults import default_target
 from dtgui.draw.theme import icon
 from dtgui.feedback import UserError
