@@ -19,8 +19,11 @@ from tests.benchmarks.measuring import made_up, report, timed
 
 def write(path, millions, decimals):
     with path.open("wb") as file:
-        frame = pa.Table.from_pandas(made_up(1_000_000).round(decimals))
         for part in range(millions):
+            # Shifted a little each time, since copies of rows would be held out together.
+            rows = made_up(1_000_000)
+            rows["x0"] += part / 100
+            frame = pa.Table.from_pandas(rows.round(decimals))
             csv.write_csv(frame, file, csv.WriteOptions(include_header=not part))
 
 

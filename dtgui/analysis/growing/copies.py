@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from dtgui.analysis.encode import BLOCK
 from dtgui.analysis.task.cases import Cases
 
 FEWEST_COPIED = 5
@@ -15,35 +16,48 @@ FEWEST_COPIED = 5
 LEAST_SHARE, LEAST_SHARE_IF_COMMON = 0.04, 0.12
 UNLIKELY = 0.02  # matches that chance would give a row
 LOOKUP_ROWS = 3
+FIRST_TRIED = 4  # columns
 MOST_JUDGED = 2_000
 
 
-def hashed(values: NDArray, salt: int) -> NDArray[np.uint64]:
+def _hashed(values: NDArray, salt: int) -> NDArray[np.uint64]:
     """A column's part of a row's hash. The parts are summed, so one can be taken out again."""
-    keys = (values + 0).view(f"u{values.itemsize}") + np.uint64(salt * 0x632BE59BD9B4E019 % 2**64)
-    return pd.util.hash_array(keys)
+    keys = (values + 0).view(f"u{values.itemsize}").astype(np.uint64, copy=False)  # −0 is 0.
+    keys += np.uint64(salt * 0x632BE59BD9B4E019 % 2**64)
+    for factor in (0xBF58476D1CE4E5B9, 0x94D049BB133111EB):
+        keys ^= keys >> np.uint64(31)
+        keys *= np.uint64(factor)
+    return keys
 
 
-def copy_groups(columns: Sequence[NDArray], cases: Cases) -> NDArray[np.intp] | None:
+def _row_hashes(columns: Sequence[NDArray], rows: NDArray) -> NDArray[np.uint64]:
+    keys = np.zeros(len(rows), np.uint64)
+    for start in range(0, len(rows), BLOCK):
+        block = slice(start, start + BLOCK)
+        for salt, values in enumerate(columns):
+            keys[block] += _hashed(values[rows[block]], salt)
+    return keys
+
+
+def copy_groups(columns: Sequence[NDArray], cases: Cases) -> NDArray[np.integer] | None:
     """A group for each case, which it shares with its copies. None if the table has no copies.
 
     The first of the columns is the target.
     """
-    if not _any_repeat(columns, cases.rows):
-        return None
-    keys = np.zeros(len(cases), np.uint64)
-    for salt, values in enumerate(columns):
-        keys += hashed(values[cases.rows], salt)
-    kind_of, _ = pd.factorize(keys)
+    for some in (columns[:FIRST_TRIED], columns):  # Most tables are cleared by their first few.
+        kind_of, keys = pd.factorize(_row_hashes(some, cases.rows))
+        if len(cases) - len(keys) < FEWEST_COPIED:
+            return None
+    kind_of = kind_of.astype(np.int32)
     sizes = np.bincount(kind_of)
-    example = np.empty(len(sizes), np.intp)
-    example[kind_of] = np.arange(len(cases))
-    if np.median(sizes) >= LOOKUP_ROWS and _has_every_mix(columns[1:], cases.rows[example]):
+    example = np.empty(len(sizes), np.int32)  # a row of each kind
+    example[kind_of] = cases.rows
+    if np.median(sizes) >= LOOKUP_ROWS and _has_every_mix(columns[1:], example):
         return (
             None  # Columns that settle the target are a tariff, and their values will come again.
         )
     judged = np.random.default_rng(0).permutation(len(sizes))[:MOST_JUDGED]
-    expected = _expected_matches(columns, cases.rows[example], keys[example], sizes, judged)
+    expected = _expected_matches(columns, example, keys, sizes, judged)
     unlikely = sizes[judged[expected < UNLIKELY]]
     least = LEAST_SHARE if (sizes[judged] - 1).sum() > 5 * expected.sum() else LEAST_SHARE_IF_COMMON
     if (
@@ -51,6 +65,8 @@ def copy_groups(columns: Sequence[NDArray], cases: Cases) -> NDArray[np.intp] | 
         or (unlikely - 1).sum() < least * unlikely.sum()
     ):
         return None
+    if sizes.max() == unlikely.max():
+        return kind_of
     # Far more like rows than any row has copies are mostly alike by chance. Held out all together,
     # they would leave the tree only their neighbours of the other class to learn from.
     order = pd.Series(kind_of).groupby(kind_of).cumcount().to_numpy()
@@ -60,19 +76,6 @@ def copy_groups(columns: Sequence[NDArray], cases: Cases) -> NDArray[np.intp] | 
 def _has_every_mix(predictors: Sequence[NDArray], distinct_rows: NDArray) -> bool:
     mixes = math.prod(len(np.unique(values[distinct_rows])) for values in predictors)
     return len(distinct_rows) >= 0.8 * mixes
-
-
-def _any_repeat(columns: Sequence[NDArray], rows: NDArray) -> bool:
-    """Most tables are cleared by their first few columns."""
-    keys = np.zeros(len(rows), np.uint64)
-    for salt, values in enumerate(columns):
-        keys += hashed(values[rows], salt)
-        if salt.bit_count() == 1 or salt == len(columns) - 1:
-            repeated = pd.Index(keys).duplicated(keep=False)
-            keys, rows = keys[repeated], rows[repeated]
-            if len(rows) < 2 * FEWEST_COPIED:
-                return False
-    return True
 
 
 def _expected_matches(
@@ -90,7 +93,7 @@ def _expected_matches(
 
     expected = np.zeros(len(judged))
     for salt, values in enumerate(columns):
-        part = hashed(values[rows], salt)
+        part = _hashed(values[rows], salt)
         same = others_sharing(part)
         odds = same / np.maximum(sizes.sum() - sizes[judged] - same, 1)
         expected = np.maximum(expected, others_sharing(keys - part) * odds)

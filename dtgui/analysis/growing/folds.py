@@ -84,8 +84,10 @@ class Sampling:
         """
         rows, unit_of = cases.rows, None
         if cases.groups is not None:
-            _, first, unit_of = np.unique(cases.groups, return_index=True, return_inverse=True)
-            rows = rows[first]
+            present = np.bincount(cases.groups) > 0
+            unit_of = (present.cumsum(dtype=np.int32) - 1)[cases.groups]
+            rows = np.empty(np.count_nonzero(present), np.int32)
+            rows[unit_of[::-1]] = cases.rows[::-1]  # Each group's first row stands for it.
         shuffled = np.random.default_rng(self.seed).permutation(len(rows))
         strata = self.task.strata(self.values[rows][shuffled], for_folds)
         turns = np.empty(len(rows), np.intp)

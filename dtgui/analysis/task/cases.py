@@ -20,7 +20,7 @@ class Cases:
     rows: NDArray[np.int32]
     counts: NDArray[np.int64] | None = None
     weights: NDArray[np.float64] | None = None  # of one case
-    groups: NDArray[np.integer] | None = None  # Cases of one group are not independent.
+    groups: NDArray[np.integer] | None = None  # codes from 0; cases of a group are not independent
 
     def __len__(self) -> int:
         return len(self.rows)

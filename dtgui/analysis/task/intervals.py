@@ -59,6 +59,6 @@ def margin(influence: Floats, cases: Cases) -> float:
     if cases.groups is None:
         units, squares = cases.size, counts @ terms**2
     else:
-        sums: NDArray = np.bincount(pd.factorize(cases.groups)[0], counts * terms)
-        units, squares = len(sums), sums @ sums
+        sums: NDArray = np.bincount(cases.groups, counts * terms)
+        units, squares = int(np.count_nonzero(np.bincount(cases.groups))), sums @ sums
     return float(student_t(units - 1) * np.sqrt(squares * units / max(units - 1, 1)))
