@@ -7,6 +7,7 @@ from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QApplication
 
 from dtgui.ui import worker
+from dtgui.ui.grid import clipboard
 from tests.driving import click_cell, menu_item, press, settle
 from tests.ui.grid_driving import click_header, click_row_header, open_pets, type_lines
 
@@ -51,6 +52,8 @@ def act(window, chance):
 @pytest.mark.parametrize(("seed", "light_cells"), [(0, worker.LIGHT_CELLS), (1, 0)])
 def test_whatever_is_done_can_be_undone(open_window, monkeypatch, seed, light_cells):
     monkeypatch.setattr(worker, "LIGHT_CELLS", light_cells)
+    # A copy of whole columns carries their names, so pasting it can ask a question.
+    monkeypatch.setattr(clipboard, "ask", lambda *question: question[-1])
     window, grid = open_pets(open_window)
     document, chance = window.controller.document, random.Random(seed)
     start = cells_of(document.project.table)
